@@ -1,0 +1,2 @@
+export * from './episode.js';
+export * from './trace.js';

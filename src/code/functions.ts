@@ -1,0 +1,124 @@
+import { canParse, type SyntaxNode, withSyntaxTree } from './syntax-tree.js';
+
+export interface CodeFunction {
+  name: string;
+  /** With its class or receiver, as in `Parser.parse`. */
+  qualifiedName: string;
+  /** Lines count from 1 and include both ends; the offsets index the text. */
+  startLine: number;
+  endLine: number;
+  startOffset: number;
+  endOffset: number;
+  text: string;
+}
+
+const FUNCTION_TYPES = [
+  'function_definition',
+  'function_declaration',
+  'generator_function_declaration',
+  'function_expression',
+  'arrow_function',
+  'function_item',
+  'method',
+  'singleton_method',
+  'method_definition',
+  'method_declaration',
+  'constructor_declaration',
+];
+const OWNER_TYPE = /^(class|class_(definition|declaration|specifier)|struct_specifier|impl_item|module)$/;
+
+/** The named functions of a file in source order, nested ones included. None without a grammar. */
+export async function findFunctions(path: string, text: string): Promise<CodeFunction[]> {
+  if (!canParse(path)) return [];
+  return withSyntaxTree(path, text, (root) =>
+    root.descendantsOfType(FUNCTION_TYPES).flatMap((node) => {
+      const fullName = nameOf(node);
+      if (fullName === undefined) return [];
+      const parts = [...ownersOf(node), ...fullName.split(/::|\.(?:prototype\.)?/)];
+      return {
+        name: parts.at(-1) ?? fullName,
+        qualifiedName: parts.join('.'),
+        startLine: node.startPosition.row + 1,
+        endLine: node.endPosition.row + 1,
+        startOffset: node.startIndex,
+        endOffset: node.endIndex,
+        text: node.text,
+      };
+    }),
+  );
+}
+
+/**
+ * The functions whose own text differs between two versions of a file; one side is absent for a
+ * function that was added or removed. A change inside a nested named function counts for it alone.
+ */
+export async function changedFunctions(
+  path: string,
+  beforeText: string,
+  afterText: string,
+): Promise<{ before?: CodeFunction; after?: CodeFunction }[]> {
+  const before = withOwnText(await findFunctions(path, beforeText));
+  const unmatched = new Set(withOwnText(await findFunctions(path, afterText)));
+  const take = (matches: (other: OwnText) => boolean): OwnText | undefined => {
+    const found = [...unmatched].find(matches);
+    if (found) unmatched.delete(found);
+    return found;
+  };
+  // Names repeat (overloads, #ifdef branches), so unchanged functions are paired off first.
+  const changed = before
+    .filter((old) => !take(({ name, own }) => name === old.name && own === old.own))
+    .map((old) => ({ before: old.code, after: take(({ name }) => name === old.name)?.code }));
+  return [...changed, ...[...unmatched].map(({ code }) => ({ after: code }))];
+}
+
+interface OwnText {
+  code: CodeFunction;
+  name: string;
+  own: string;
+}
+
+function withOwnText(functions: CodeFunction[]): OwnText[] {
+  return functions.map((code, index) => {
+    let own = '';
+    let from = code.startOffset;
+    for (let next = index + 1; (functions[next]?.startOffset ?? Infinity) < code.endOffset; next++) {
+      const nested = functions[next] as CodeFunction;
+      if (nested.startOffset < from) continue;
+      own += code.text.slice(from - code.startOffset, nested.startOffset - code.startOffset);
+      from = nested.endOffset;
+    }
+    return { code, name: code.qualifiedName, own: own + code.text.slice(from - code.startOffset) };
+  });
+}
+
+function nameOf(node: SyntaxNode): string | undefined {
+  const name = node.childForFieldName('name');
+  if (name) return name.text;
+  let declarator = node.childForFieldName('declarator');
+  if (declarator) {
+    while (declarator?.type.endsWith('declarator')) {
+      declarator = declarator.childForFieldName('declarator') ?? declarator.lastNamedChild;
+    }
+    return declarator?.text;
+  }
+  // An anonymous function goes by what it is assigned to.
+  const { parent } = node;
+  if (
+    !parent ||
+    !/^(variable_declarator|assignment_expression|pair|\w*field_definition)$/.test(parent.type)
+  ) {
+    return undefined;
+  }
+  return parent.firstNamedChild?.text.replace(/^['"]|['"]$/g, '');
+}
+
+function ownersOf(node: SyntaxNode): string[] {
+  const receiver = node.childForFieldName('receiver')?.descendantsOfType('type_identifier')[0];
+  const owners = receiver ? [receiver.text] : [];
+  for (let outer = node.parent; outer; outer = outer.parent) {
+    if (!OWNER_TYPE.test(outer.type)) continue;
+    const name = outer.childForFieldName('name') ?? outer.childForFieldName('type');
+    if (name) owners.unshift(name.text);
+  }
+  return owners;
+}

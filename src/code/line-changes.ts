@@ -1,0 +1,27 @@
+import { diffLines } from 'diff';
+
+/** One run of changed lines. Lines count from 1; a side with no lines starts at the line that follows. */
+export interface LineChange {
+  before: { start: number; count: number };
+  after: { start: number; count: number };
+}
+
+export function lineChanges(before: string, after: string): LineChange[] {
+  const changes: LineChange[] = [];
+  let beforeLine = 1;
+  let afterLine = 1;
+  let open: LineChange | undefined;
+  for (const { added, removed, count } of diffLines(before, after)) {
+    if (!added && !removed) open = undefined;
+    else {
+      if (!open) {
+        open = { before: { start: beforeLine, count: 0 }, after: { start: afterLine, count: 0 } };
+        changes.push(open);
+      }
+      (added ? open.after : open.before).count += count;
+    }
+    if (!added) beforeLine += count;
+    if (!removed) afterLine += count;
+  }
+  return changes;
+}

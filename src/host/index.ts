@@ -1,0 +1,11 @@
+export { cacheDir } from './cache-dir.js';
+export { canonicalJson, sha256 } from './digest.js';
+export { findProgram } from './find-program.js';
+export { packagePath, packageVersion, readAsset } from './package-path.js';
+export { parseJson, parseWith } from './parse-with.js';
+export { printable } from './printable.js';
+export { decodeText, readText } from './read-text.js';
+export { type ProgramOptions, type ProgramResult, programOutput, runProgram } from './run-program.js';
+export { isRunning, makeTempDir, removeAbandonedTempDirs, removeTree, withTempDir } from './temp-dir.js';
+export { textTable } from './text-table.js';
+export { writeAtomic, writeJson } from './write-atomic.js';

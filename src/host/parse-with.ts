@@ -1,0 +1,32 @@
+import type { z } from 'zod';
+import { errorMessage, InputError } from '../errors/index.js';
+
+/** Checks outside data against its schema. `where` names the file, and the line if there is one. */
+export function parseWith<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  where: string,
+): z.output<Schema> {
+  const parsed = schema.safeParse(value, {
+    error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'is missing' : undefined),
+  });
+  if (parsed.success) return parsed.data;
+  const causes = parsed.error.issues
+    .slice(0, 3)
+    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
+  throw new InputError(`${where}: ${causes.join('; ')}`);
+}
+
+export function parseJson<Schema extends z.ZodType>(
+  schema: Schema,
+  text: string,
+  where: string,
+): z.output<Schema> {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (cause) {
+    throw new InputError(`${where}: not valid JSON (${errorMessage(cause)})`, { cause });
+  }
+  return parseWith(schema, value, where);
+}

@@ -1,0 +1,2 @@
+export * from './stored-format.js';
+export type * from './track.js';

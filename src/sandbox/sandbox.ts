@@ -1,0 +1,93 @@
+export interface Mount {
+  /** A folder or file of the host. */
+  source: string;
+  /** Its absolute path inside the sandbox. */
+  target: string;
+  /** `overlay` is writable inside and leaves the source untouched; its changes end with the sandbox. */
+  mode: 'read-only' | 'writable' | 'overlay';
+}
+
+export interface SandboxLimits {
+  memoryBytes?: number;
+  processes?: number;
+  cpus?: number;
+}
+
+export interface SandboxSpec {
+  mounts: Mount[];
+  /** Where commands start. */
+  workdir: string;
+  /** Added to a fixed minimal environment. Nothing of the host's is inherited. */
+  env?: Record<string, string>;
+  /** For set-up only: the network, and the user's package-client settings and certificates. */
+  network?: boolean;
+  /** Programs of the host, by name or path, whose installations are mounted read-only and put on PATH. */
+  toolchains?: string[];
+  limits?: SandboxLimits;
+  /** The container back end's image, in place of its default. */
+  image?: string;
+}
+
+export interface ExecRequest {
+  /** The program and its arguments. No shell is involved. */
+  command: string[];
+  cwd?: string;
+  env?: Record<string, string>;
+  stdin?: string | Uint8Array;
+  timeoutMs: number;
+  /** For each stream. The head is kept. */
+  maxOutputBytes?: number;
+  signal?: AbortSignal;
+}
+
+export interface ExecResult {
+  /** 128 plus the signal's number when a signal ended the command; 127 for a program that is not there. */
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+  /** The size of both streams before the cut. */
+  outputBytes: number;
+  truncated: boolean;
+  /** The limit that ended the command, if one did. What it printed until then is kept. */
+  limit?: 'time' | 'output' | 'memory' | 'processes';
+  durationMs: number;
+}
+
+/** A path under an overlay mount that was written or deleted; it may still equal the source's. */
+export type OverlayChange =
+  | { type: 'file'; path: string; executable: boolean; size: number; read: () => Promise<Buffer> }
+  | { type: 'symlink'; path: string; linkTarget: string }
+  | { type: 'deleted'; path: string };
+
+/** Files under writable and overlay mounts, and in /tmp, last from one command to the next. Processes do not. */
+export interface Sandbox {
+  /** Resolves whatever the command does. Rejects only when the sandbox itself fails or `signal` aborts. */
+  exec(request: ExecRequest): Promise<ExecResult>;
+  /** File by file, what changed under the overlay mounted at `target`. Paths are relative to it. */
+  changes(target: string): Promise<OverlayChange[]>;
+  close(): Promise<void>;
+}
+
+export interface ImageRequest {
+  dockerfile: string;
+  context: string;
+  tag: string;
+  buildArgs?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+export interface SandboxBackend {
+  name: 'bubblewrap' | 'docker' | 'podman';
+  /** What holds memory and processes to their limits on this machine. */
+  limitedBy: 'cgroup' | 'watchdog';
+  open(spec: SandboxSpec): Promise<Sandbox>;
+  /** Container back ends only. Resolves to the image's id. */
+  buildImage?(request: ImageRequest): Promise<string>;
+}
+
+export interface SandboxChoice {
+  /** Left out: bubblewrap where it works, else Docker or Podman. */
+  backend?: SandboxBackend['name'];
+  /** The container back end's default image. */
+  image?: string;
+}
