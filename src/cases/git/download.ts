@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { withoutCredentials } from './clone-location.js';
+import { git, gitComplaint, tryGit } from './run-git.js';
+
+const WAIT_AN_HOUR = { retries: 7200, factor: 1, minTimeout: 500 };
+
+/** Brings `revision` into our own bare clone, unless `isPresent` says that it came meanwhile. */
+export async function downloadRevision(
+  { gitDir, url, revision }: { gitDir: string; url: string; revision: string },
+  isPresent: () => Promise<boolean>,
+): Promise<void> {
+  await mkdir(gitDir, { recursive: true });
+  const release = await lock(gitDir, { retries: WAIT_AN_HOUR, stale: 30_000, onCompromised: () => {} });
+  try {
+    await git(gitDir, ['init', '--quiet', '--bare']);
+    if (await isPresent()) return;
+    const fetch = ['-c', 'gc.auto=0', 'fetch', '--quiet', '--force'];
+    // A full commit id can be asked for alone, which spares the history of a large project.
+    const commit = revision.match(/^[0-9a-f]{40}/)?.[0];
+    if (commit) {
+      await tryGit(gitDir, [
+        ...fetch,
+        '--depth=2',
+        '--no-tags',
+        '--',
+        url,
+        `${commit}:refs/wanted/${commit}`,
+      ]);
+      if (await isPresent()) return;
+    }
+    const deepen = existsSync(join(gitDir, 'shallow')) ? ['--unshallow'] : [];
+    const refs = ['refs/heads/*:refs/heads/*', 'refs/tags/*:refs/tags/*'];
+    const { exitCode, stderr } = await tryGit(gitDir, [
+      ...fetch,
+      ...deepen,
+      '--update-head-ok',
+      '--',
+      url,
+      ...refs,
+    ]);
+    if (exitCode !== 0) {
+      throw new Error(
+        `cannot download ${withoutCredentials(url)}: ${gitComplaint(stderr)}. --mirror finds local clones.`,
+      );
+    }
+  } finally {
+    await release();
+  }
+}

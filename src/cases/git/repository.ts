@@ -1,0 +1,73 @@
+import { InputError } from '../../errors/index.js';
+import { cacheDir, sha256 } from '../../host/index.js';
+import type { SourceOptions } from '../case.js';
+import { findMirror, gitDirOf, isRemote, localPath, withoutCredentials } from './clone-location.js';
+import { downloadRevision } from './download.js';
+import { git, tryGit } from './run-git.js';
+
+export interface GitRepository {
+  gitDir: string;
+  /** The full id of a commit, downloaded first if need be. */
+  resolve(revision: string): Promise<string>;
+  parents(commit: string): Promise<string[]>;
+  /** Nothing when the commit has no such file, or the clone lacks it. */
+  readFile(commit: string, path: string): Promise<Buffer | undefined>;
+  /** A rename counts as both of its paths. */
+  changedPaths(before: string, after: string): Promise<string[]>;
+}
+
+/** A local path, a clone that `mirrors` finds, or our own clone of a URL. The user's clones are only read. */
+export async function openRepository(repo: string, options: SourceOptions = {}): Promise<GitRepository> {
+  const local = isRemote(repo) ? findMirror(repo, options.mirrors ?? []) : gitDirOf(localPath(repo));
+  if (local === undefined && !isRemote(repo)) throw new InputError(`${repo} is not a git repository`);
+  const gitDir = local ?? cacheDir('repositories', sha256(withoutCredentials(repo)).slice(0, 32));
+
+  async function lookUp(revision: string): Promise<string | undefined> {
+    const args = ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`];
+    const { exitCode, stdout } = await tryGit(gitDir, args);
+    return exitCode === 0 ? stdout.toString().trim() : undefined;
+  }
+
+  async function resolve(revision: string): Promise<string> {
+    let commit = await lookUp(revision);
+    if (commit === undefined && local === undefined) {
+      if (options.offline) {
+        throw new InputError(
+          `no local clone of ${withoutCredentials(repo)} has ${revision}, and --offline forbids downloads. Check --mirror.`,
+        );
+      }
+      await downloadRevision(
+        { gitDir, url: repo, revision },
+        async () => (await lookUp(revision)) !== undefined,
+      );
+      commit = await lookUp(revision);
+    }
+    if (commit !== undefined) return commit;
+    throw new InputError(`unknown commit ${revision} in ${local ?? withoutCredentials(repo)}`);
+  }
+
+  return {
+    gitDir,
+    resolve,
+    async parents(commit) {
+      // The commit's own text names its parents even at the edge of a shallow clone.
+      const text = (await git(gitDir, ['cat-file', 'commit', await resolve(commit)])).toString();
+      return [...text.slice(0, text.indexOf('\n\n')).matchAll(/^parent (\w+)$/gm)].map(
+        (match) => match[1] ?? '',
+      );
+    },
+    async readFile(commit, path) {
+      const { exitCode, stdout } = await tryGit(gitDir, [
+        'cat-file',
+        'blob',
+        `${await resolve(commit)}:${path}`,
+      ]);
+      return exitCode === 0 ? stdout : undefined;
+    },
+    async changedPaths(before, after) {
+      const commits = [await resolve(before), await resolve(after)];
+      const listing = await git(gitDir, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', ...commits]);
+      return listing.toString().split('\0').filter(Boolean);
+    },
+  };
+}

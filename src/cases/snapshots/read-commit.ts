@@ -1,0 +1,112 @@
+import { join } from 'node:path';
+import { withTempDir } from '../../host/index.js';
+import type { SnapshotFile } from '../case.js';
+import { git } from '../git/run-git.js';
+import { storeBlob, storedSize } from './blobs.js';
+import { readTar } from './read-archive.js';
+import { entryGuard } from './tree-limits.js';
+
+export interface TreeContent {
+  files: SnapshotFile[];
+  missing: string[];
+}
+
+const BATCH_BYTES = 32 * 2 ** 20;
+const MODES: Record<string, SnapshotFile['mode']> = { '100755': 'executable', '120000': 'symlink' };
+
+// The user's line-ending and LFS settings would change the bytes that GitHub exports.
+const EXPORT_SETTINGS = [
+  'core.autocrlf=false',
+  'core.eol=lf',
+  'core.attributesFile=/dev/null',
+  'filter.lfs.smudge=',
+  'filter.lfs.process=',
+  'filter.lfs.required=false',
+].flatMap((setting) => ['-c', setting]);
+
+/** A commit's tree byte for byte. Only the blobs that the store lacks are read. */
+export async function readCommit(gitDir: string, commit: string): Promise<TreeContent> {
+  const { present, missing } = await listTree(gitDir, commit);
+  const files = present.map((entry) => ({ ...entry, size: storedSize(entry) ?? -1 }));
+  const wanted = files.filter(({ size }) => size < 0);
+  if (wanted.length > 0) {
+    const sizes = (await git(gitDir, ['cat-file', '--batch-check=%(objectsize)'], idLines(wanted)))
+      .toString()
+      .split('\n');
+    wanted.forEach((file, index) => {
+      file.size = Number(sizes[index]);
+    });
+  }
+  const guard = entryGuard(`commit ${commit}`);
+  for (const { path, size } of files) guard(path, size);
+
+  for (const batch of batches(wanted)) {
+    const output = await git(gitDir, ['cat-file', '--batch'], idLines(batch));
+    let offset = 0;
+    for (const file of batch) {
+      const start = output.indexOf('\n', offset) + 1;
+      storeBlob(file, output.subarray(start, start + file.size));
+      offset = start + file.size + 1;
+    }
+  }
+  return { files, missing };
+}
+
+/** A commit's tree as `git archive` and GitHub export it. */
+export async function exportCommit(gitDir: string, commit: string): Promise<TreeContent> {
+  const { missing } = await listTree(gitDir, commit);
+  return withTempDir(async (dir) => {
+    const archive = join(dir, 'tree.tar');
+    const exclusions = missing.map((path) => `:(top,exclude,literal)${path}`);
+    await git(gitDir, [
+      ...EXPORT_SETTINGS,
+      'archive',
+      '--format=tar',
+      '--output',
+      archive,
+      commit,
+      ...exclusions,
+    ]);
+    return { files: await readTar(archive, `commit ${commit}`), missing };
+  });
+}
+
+async function listTree(
+  gitDir: string,
+  commit: string,
+): Promise<{ present: Omit<SnapshotFile, 'size'>[]; missing: string[] }> {
+  const [listing, objects] = await Promise.all([
+    git(gitDir, ['ls-tree', '-r', '-z', '--full-tree', commit]),
+    // Unlike cat-file, this does not make a partial clone download what it lacks.
+    git(gitDir, ['rev-list', '--objects', '--quiet', '--missing=print', `${commit}^{tree}`]),
+  ]);
+  const absent = new Set(objects.toString().match(/(?<=^\?)\w+$/gm));
+  const entries = listing
+    .toString()
+    .split('\0')
+    .flatMap((line) => {
+      const [, bits = '', id, path] = line.match(/^(\d+) blob (\w+)\t(.+)$/s) ?? [];
+      return id && path ? { path, id, mode: MODES[bits] ?? 'file' } : [];
+    });
+  return {
+    present: entries.filter(({ id }) => !absent.has(id)),
+    missing: entries.filter(({ id }) => absent.has(id)).map(({ path }) => path),
+  };
+}
+
+function idLines(files: SnapshotFile[]): string {
+  return files.map(({ id }) => `${id}\n`).join('');
+}
+
+function* batches(files: SnapshotFile[]): Generator<SnapshotFile[]> {
+  let batch: SnapshotFile[] = [];
+  let bytes = 0;
+  for (const file of files) {
+    batch.push(file);
+    bytes += file.size;
+    if (bytes < BATCH_BYTES) continue;
+    yield batch;
+    [batch, bytes] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
+}

@@ -1,0 +1,136 @@
+import { existsSync } from 'node:fs';
+import { readFile, stat, utimes } from 'node:fs/promises';
+import { InputError } from '../../errors/index.js';
+import { cacheDir, canonicalJson, sha256, writeAtomic } from '../../host/index.js';
+import type { Snapshot, Source, SourceOptions } from '../case.js';
+import { withoutCredentials } from '../git/clone-location.js';
+import { openRepository } from '../git/repository.js';
+import { contentMd5 } from './content-md5.js';
+import { readZip, withoutTopFolder } from './read-archive.js';
+import { exportCommit, readCommit, type TreeContent } from './read-commit.js';
+import { readRelease } from './read-release.js';
+import { settleTree } from './settle-tree.js';
+import { writeTree } from './write-tree.js';
+
+export interface SnapshotStore {
+  /** From the cache, or built into it. Throws when it does not match a hash that the source declares. */
+  get(source: Source): Promise<Snapshot>;
+  /**
+   * The same tree with files of its own, all of one date, for an agent that can call `stat`. In
+   * `Snapshot.dir`, link counts and dates would tell which files the fix changed.
+   */
+  plainCopy(snapshot: Snapshot): Promise<string>;
+}
+
+/** What the cache remembers of a source. */
+type SourceRecord = Omit<Snapshot, 'dir'> & { contentMd5?: string };
+
+export function openSnapshots(options: SourceOptions = {}): SnapshotStore {
+  const underWay = new Map<string, Promise<unknown>>();
+  function once<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
+    if (!underWay.has(key))
+      underWay.set(
+        key,
+        work().finally(() => underWay.delete(key)),
+      );
+    return underWay.get(key) as Promise<Result>;
+  }
+  return {
+    get: (source) => once(canonicalJson(source), () => getSnapshot(source, options)),
+    plainCopy: ({ digest, files }) =>
+      once(digest, async () => {
+        const dir = cacheDir('snapshots', digest, 'plain');
+        await writeTree(dir, files, 'copy');
+        return dir;
+      }),
+  };
+}
+
+export function describeSource(source: Source): string {
+  if (source.type === 'zip') return source.path;
+  if (source.type === 'release') return `${source.name}@${source.version}`;
+  return `${withoutCredentials(source.repo)} at ${source.revision}`;
+}
+
+const treeDir = (digest: string): string => cacheDir('snapshots', digest, 'tree');
+
+async function getSnapshot(source: Source, options: SourceOptions): Promise<Snapshot> {
+  const recordPath = cacheDir('sources', `${sha256(canonicalJson(await identify(source, options)))}.json`);
+  const cached = await readRecord(recordPath);
+  let record = cached ?? (await build(source, options));
+  // The clone at hand may hold what an earlier one lacked. It is not worth a download.
+  if (cached && cached.missing.length > 0)
+    record = await build(source, { ...options, offline: true }).catch(() => cached);
+
+  const dir = treeDir(record.digest);
+  if (source.contentMd5 !== undefined && record.missing.length === 0 && record.contentMd5 === undefined) {
+    record = { ...record, contentMd5: await contentMd5({ dir, files: record.files }) };
+  }
+  if (record !== cached) await writeAtomic(recordPath, JSON.stringify(record));
+  // Pruning takes the snapshots that have gone unused for longest.
+  await utimes(cacheDir('snapshots', record.digest), new Date(), new Date()).catch(() => {});
+
+  const { contentMd5: md5, ...snapshot } = record;
+  // With files missing no hash can match; such a snapshot rests on its commit id, and says what it lacks.
+  if (record.missing.length === 0) {
+    checkHash(source, 'content MD5', source.contentMd5, md5);
+    checkHash(source, 'digest', source.digest, record.digest);
+  }
+  return { dir, ...snapshot };
+}
+
+function checkHash(
+  source: Source,
+  name: string,
+  declared: string | undefined,
+  found: string | undefined,
+): void {
+  if (declared === undefined || declared === found) return;
+  throw new InputError(
+    `hash mismatch: ${describeSource(source)} has ${name} ${found}, but the case declares ${declared}`,
+  );
+}
+
+/** What has to stay the same for a cached snapshot to be this source's. */
+async function identify(source: Source, options: SourceOptions): Promise<unknown> {
+  if (source.type === 'release') return [source.registry, source.name, source.version];
+  if (source.type === 'zip') {
+    const file = await stat(source.path).catch(() => undefined);
+    return [source.path, file?.size, file?.mtimeMs, file?.ctimeMs];
+  }
+  const cannotMove = /^[0-9a-f]{40}[\^~\d]*$/.test(source.revision);
+  const commit = cannotMove
+    ? source.revision
+    : await (await openRepository(source.repo, options)).resolve(source.revision);
+  return [commit, source.exported ?? false];
+}
+
+async function readRecord(path: string): Promise<SourceRecord | undefined> {
+  try {
+    const record = JSON.parse(await readFile(path, 'utf8')) as SourceRecord;
+    return existsSync(treeDir(record.digest)) ? record : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function build(source: Source, options: SourceOptions): Promise<SourceRecord> {
+  const { files, missing } = await readSource(source, options);
+  const tree = settleTree(files, describeSource(source));
+  await writeTree(treeDir(tree.digest), tree.files, 'link');
+  return { ...tree, missing };
+}
+
+async function readSource(source: Source, options: SourceOptions): Promise<TreeContent> {
+  if (source.type === 'zip') return { files: withoutTopFolder(await readZip(source.path)), missing: [] };
+  if (source.type === 'release') {
+    if (options.offline)
+      throw new InputError(`${describeSource(source)} is not in the cache, and --offline forbids downloads`);
+    return { files: await readRelease(source), missing: [] };
+  }
+  const repository = await openRepository(source.repo, options);
+  return (source.exported ? exportCommit : readCommit)(
+    repository.gitDir,
+    await repository.resolve(source.revision),
+  );
+}
