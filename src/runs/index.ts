@@ -1,2 +1,25 @@
+export type { Attempt } from './attempt.js';
+export {
+  executeRun,
+  type RunControls,
+  type RunCounts,
+  type RunOutcome,
+  type RunRequest,
+} from './execute-run.js';
+export type { Batch, Executor } from './executor.js';
+export { type ImportedTrial, importTrials } from './import-trials.js';
+export { createLocalGate } from './local-gate.js';
+export {
+  readManifest,
+  readRun,
+  readTrace,
+  type StoredRun,
+  type StoredTrack,
+  trialCost,
+  trialReader,
+} from './read-run.js';
+export { artifactsPath, trialId } from './run-folder.js';
+export { withRunLock } from './run-lock.js';
+export { removeTrials, replaceResult } from './store-trial.js';
 export * from './stored-format.js';
 export type * from './track.js';

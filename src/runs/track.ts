@@ -41,7 +41,8 @@ export interface RunPlan<Settings, Input> {
   settings: Settings;
   /**
    * What a result depends on, by name, such as `protocol` or `agent openai:gpt-5`. The run folder
-   * records these. Resuming may add a name, and is refused when one has changed.
+   * records these. Resuming may add a name, and is refused when one has changed under a scored trial.
+   * A name such as `agent X` or `case X` concerns only the trials of that agent or case.
    */
   pins: Record<string, unknown>;
   trials: PlannedTrial<Input>[];

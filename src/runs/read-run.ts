@@ -1,0 +1,85 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import type { z } from 'zod';
+import type { TraceEvent } from '../agents/index.js';
+import { errorCode, InputError } from '../errors/index.js';
+import { parseJson, readText } from '../host/index.js';
+import { manifestPath, tracePath, trialId, trialPath } from './run-folder.js';
+import {
+  manifestSchema,
+  type RunManifest,
+  type StoredTrial,
+  traceSchema,
+  trialSchema,
+} from './stored-format.js';
+import type { TrialKey } from './track.js';
+
+export interface StoredRun<Result> {
+  manifest: RunManifest;
+  /** In the order of the plan. */
+  trials: StoredTrial<Result>[];
+  /** Planned, with nothing whole stored. */
+  pending: TrialKey[];
+  /** The pending trials whose files are there but cut short or altered. */
+  damaged: TrialKey[];
+}
+
+export interface StoredTrack<Result> {
+  name: string;
+  resultSchema: z.ZodType<Result>;
+}
+
+export async function readManifest(dir: string): Promise<RunManifest> {
+  const path = manifestPath(dir);
+  if (!existsSync(path)) throw new InputError(`${dir} is not a run folder: it has no run.json`);
+  return parseJson(manifestSchema, await readText(path), path);
+}
+
+/** Reads a run without its traces. Safe while the run goes on. */
+export async function readRun<Result>(dir: string, track: StoredTrack<Result>): Promise<StoredRun<Result>> {
+  const manifest = await readManifest(dir);
+  if (manifest.track !== track.name) {
+    throw new InputError(
+      `${dir} holds a ${manifest.track} run, not a ${track.name} run. Choose another folder.`,
+    );
+  }
+  const read = trialReader(dir, track);
+  const run: StoredRun<Result> = { manifest, trials: [], pending: [], damaged: [] };
+  for (const [index, key] of manifest.planned.entries()) {
+    const trial = read(trialId(key));
+    if (typeof trial === 'object') run.trials.push(trial);
+    else run.pending.push(key);
+    if (trial === 'damaged') run.damaged.push(key);
+    if (index % 512 === 511) await setImmediate();
+  }
+  return run;
+}
+
+/** Reads single trials by id. Synchronous, which for many small files is several times as fast. */
+export function trialReader<Result>(
+  dir: string,
+  track: StoredTrack<Result>,
+): (id: string) => StoredTrial<Result> | 'absent' | 'damaged' {
+  const schema = trialSchema(track.resultSchema);
+  return (id) => {
+    try {
+      const trial = schema.safeParse(JSON.parse(readFileSync(trialPath(dir, id), 'utf8'))).data;
+      const traceBytes = statSync(tracePath(dir, id), { throwIfNoEntry: false })?.size;
+      return trial?.id === id && trial.trace_bytes === traceBytes ? trial : 'damaged';
+    } catch (error) {
+      if (error instanceof SyntaxError) return 'damaged';
+      if (errorCode(error) === 'ENOENT') return 'absent';
+      throw error;
+    }
+  };
+}
+
+export async function readTrace(dir: string, id: string): Promise<TraceEvent[]> {
+  const path = tracePath(dir, id);
+  return parseJson(traceSchema, await readText(path), path).events;
+}
+
+/** What a trial's attempts have cost, as far as their models have prices. */
+export function trialCost(trial: StoredTrial<unknown>): number {
+  return trial.earlier_cost_usd + (trial.usage.cost_usd ?? 0);
+}
