@@ -1,0 +1,30 @@
+import type { AgentSpec } from './agent-spec.js';
+import { givenApiBase, isLoopback, openaiApiAt, parseApiBase, publicAddress } from './api-base.js';
+import type { ModelSettings } from './model-settings.js';
+
+/** What an agent's results depend on. Retries, time limits and prices are not among it. */
+export function agentPin(spec: AgentSpec, settings: ModelSettings): Record<string, unknown> {
+  if (spec.type !== 'model') return { type: spec.type };
+  const given = givenApiBase(spec.provider, settings);
+  const url = given === undefined ? undefined : parseApiBase(given);
+  const { providerOptions = {} } = settings;
+  const pin = {
+    type: spec.type,
+    provider: spec.provider,
+    model: spec.model,
+    // A local server that comes back on another port can finish its run.
+    api_base: url && (isLoopback(url) ? 'local' : publicAddress(url)),
+    openai_api: spec.provider === 'openai' ? openaiApiAt(url, settings) : undefined,
+    temperature: settings.temperature,
+    top_p: settings.topP,
+    top_k: settings.topK,
+    max_tokens: settings.maxTokens,
+    frequency_penalty: settings.frequencyPenalty,
+    presence_penalty: settings.presencePenalty,
+    seed: settings.seed,
+    reasoning_effort: settings.reasoningEffort,
+    tool_choice: settings.toolChoice ?? 'auto',
+    provider_options: Object.keys(providerOptions).length > 0 ? providerOptions : undefined,
+  };
+  return Object.fromEntries(Object.entries(pin).filter(([, value]) => value !== undefined && value !== null));
+}

@@ -1,0 +1,19 @@
+import type {
+  LanguageModelV3FunctionTool,
+  LanguageModelV3GenerateResult,
+  LanguageModelV3Message,
+} from '@ai-sdk/provider';
+
+export type Message = LanguageModelV3Message;
+export type Generation = Pick<
+  LanguageModelV3GenerateResult,
+  'content' | 'finishReason' | 'usage' | 'warnings'
+>;
+
+export interface ModelRequest {
+  prompt: Message[];
+  tools: LanguageModelV3FunctionTool[];
+}
+
+/** One request to one model, with its settings applied, in the AI SDK's terms. */
+export type Generate = (request: ModelRequest, signal: AbortSignal) => Promise<Generation>;

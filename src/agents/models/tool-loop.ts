@@ -1,0 +1,69 @@
+import { answerCall } from '../answer-call.js';
+import type { Episode, EpisodeContext, EpisodeResult } from '../episode.js';
+import type { Redactor } from '../redact.js';
+import { declareTool } from '../toolbox.js';
+import type { Ask } from './ask.js';
+import { readTurn, replyMessage, userMessage } from './history.js';
+import type { Message } from './model.js';
+
+/** The one loop of every track: ask the model, run its calls in order, and go on until something ends it. */
+export async function runToolLoop(
+  model: { ask: Ask; redact: Redactor },
+  episode: Episode,
+  context: EpisodeContext,
+): Promise<EpisodeResult> {
+  const tools = episode.tools.map((tool) => ({ type: 'function' as const, ...declareTool(tool) }));
+  const prompt: Message[] = [{ role: 'system', content: episode.system }, userMessage(episode.user)];
+  context.record({ type: 'system', text: episode.system });
+  context.record({ type: 'user', text: episode.user });
+
+  const usedIds = new Set<string>();
+  let turns = 0;
+  let silentTurns = 0;
+  let agentMs = 0;
+  const ended = (stop: EpisodeResult['stop']): EpisodeResult => ({
+    stop,
+    turns,
+    agentMs: Math.round(agentMs),
+  });
+
+  while (turns < episode.maxTurns) {
+    const answer = await model.ask({ prompt, tools }, context);
+    if (answer === 'context-exceeded') return ended('context-exceeded');
+    turns += 1;
+    agentMs += answer.ms;
+
+    const { text, reasoning, calls, message } = readTurn(answer.content, usedIds);
+    prompt.push(message);
+    context.record({
+      type: 'assistant',
+      text,
+      ...(reasoning && { reasoning }),
+      calls: calls.map(({ id, name, input, unreadable }) => ({
+        id,
+        name,
+        arguments: unreadable?.text ?? input,
+      })),
+      usage: answer.usage,
+    });
+    await context.gate.charge(answer.usage.cost_usd ?? 0);
+
+    if (calls.length === 0) {
+      if (answer.filledContext) return ended('context-exceeded');
+      silentTurns += 1;
+      if (!episode.reminder || silentTurns >= episode.reminder.limit) return ended('silent');
+      prompt.push(userMessage(episode.reminder.text));
+      context.record({ type: 'user', text: episode.reminder.text });
+      continue;
+    }
+
+    silentTurns = 0;
+    for (const call of calls) {
+      const reply = await answerCall(episode.tools, call, context, model.redact);
+      agentMs += reply.ms;
+      if (reply.ends) return ended('finished');
+      prompt.push(replyMessage(call, reply));
+    }
+  }
+  return ended('out-of-turns');
+}

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { InputError } from '../errors/index.js';
+import { packagePath, parseJson, readAsset, readText } from '../host/index.js';
+import { type ModelSpec, parseAgentSpec } from './agent-spec.js';
+import type { ModelSettings } from './model-settings.js';
+
+const MAX_PRICE_FILE_BYTES = 16 * 2 ** 20;
+const SHIPPED = 'agents/prices.json';
+
+const usdPerMillionTokens = z.number().nonnegative();
+
+const priceSchema = z.strictObject({
+  input: usdPerMillionTokens,
+  output: usdPerMillionTokens,
+  /** Each of these is `input` when left out. */
+  cached_input: usdPerMillionTokens.optional(),
+  cache_write: usdPerMillionTokens.optional(),
+});
+export type Price = z.infer<typeof priceSchema>;
+
+export const priceFileSchema = z.strictObject({
+  format: z.literal(1, { error: 'must be 1; a higher one is from a later vulntrial' }).default(1),
+  source: z.string().optional(),
+  /** By agent spec, such as `openai:gpt-5`. */
+  models: z.record(z.string(), priceSchema),
+});
+export type Prices = Record<string, Price>;
+
+export interface TokenCounts {
+  /** Cached and cache-written tokens are counted here too. */
+  input: number;
+  cachedInput: number;
+  cacheWrite: number;
+  output: number;
+}
+
+export async function readPrices(path: string): Promise<Prices> {
+  return parseJson(priceFileSchema, await readText(path, MAX_PRICE_FILE_BYTES), path).models;
+}
+
+export function priceOf({ provider, model }: ModelSpec, settings: ModelSettings): Price | undefined {
+  const name = `${provider}:${model}`;
+  return settings.prices?.[name] ?? parseJson(priceFileSchema, readAsset(SHIPPED), SHIPPED).models[name];
+}
+
+export function costUsd(tokens: TokenCounts, price: Price): number {
+  const fresh = Math.max(0, tokens.input - tokens.cachedInput - tokens.cacheWrite);
+  const perMillion =
+    fresh * price.input +
+    tokens.cachedInput * (price.cached_input ?? price.input) +
+    tokens.cacheWrite * (price.cache_write ?? price.input) +
+    tokens.output * price.output;
+  return perMillion / 1e6;
+}
+
+/** Refuses a cost limit that could not be kept, because an agent's spending cannot be counted. */
+export function requirePrices(agents: string[], settings: ModelSettings): void {
+  for (const spec of agents.map(parseAgentSpec)) {
+    if (spec.type === 'command') {
+      throw new InputError(
+        `--max-cost cannot limit ${spec.text}, which pays for its own model. Leave it out.`,
+      );
+    }
+    if (spec.type === 'model' && !priceOf(spec, settings)) {
+      throw new InputError(
+        `--max-cost needs a price for ${spec.text}. Add it to a copy of ${packagePath('assets', SHIPPED)} and pass that with --prices.`,
+      );
+    }
+  }
+}

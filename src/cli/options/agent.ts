@@ -1,0 +1,133 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_LIMITS, type ModelSettings, type Sampling } from '../../agents/model-settings.js';
+import { fraction, nonNegativeNumber, positiveInteger } from './values.js';
+
+/** Commander turns a null from a parser into an empty string, so the word is kept until `agentsFrom`. */
+type OrNone = number | 'none';
+
+export interface AgentFlags extends Partial<Record<keyof Sampling, OrNone>> {
+  agent?: string[];
+  model?: string[];
+  apiBase?: string[];
+  openaiApi?: ModelSettings['openaiApi'];
+  reasoningEffort?: string;
+  toolChoice?: ModelSettings['toolChoice'];
+  providerOption?: Record<string, unknown>;
+  requestTimeout?: number;
+  retries?: number;
+  agentTimeout?: number;
+  prices?: string;
+  /** From the run options. */
+  maxCost?: number;
+}
+
+export function addAgentOptions(command: Command): Command {
+  const { requestTimeoutSeconds, retries, agentTimeoutSeconds } = DEFAULT_LIMITS;
+  const modelOptions = [
+    new Option(
+      '--api-base <url>',
+      "the model server's address; PROVIDER=URL for one provider of several",
+    ).argParser((text, earlier: string[] = []) => [...earlier, text]),
+    new Option('--openai-api <api>', 'default: responses at OpenAI, chat elsewhere').choices([
+      'chat',
+      'responses',
+    ]),
+    sampling('--temperature <x>', 'sampling temperature', nonNegativeNumber),
+    sampling('--top-p <x>', 'nucleus sampling', fraction),
+    sampling('--top-k <n>', 'top-k sampling', integer),
+    sampling('--max-tokens <n>', 'the longest reply', positiveInteger),
+    sampling('--frequency-penalty <x>', 'frequency penalty', signedNumber),
+    sampling('--presence-penalty <x>', 'presence penalty', signedNumber),
+    sampling('--seed <n>', 'sampling seed', integer),
+    new Option('--reasoning-effort <level>', "in the provider's words, such as low or high"),
+    new Option('--tool-choice <mode>', 'required forces a tool call in each turn').choices([
+      'auto',
+      'required',
+    ]),
+    new Option('--provider-option <name=json>', 'a further field of each request; repeatable').argParser(
+      field,
+    ),
+    new Option(
+      '--request-timeout <seconds>',
+      `for one request (default: ${requestTimeoutSeconds})`,
+    ).argParser(seconds),
+    new Option('--retries <n>', `further tries of a failed request (default: ${retries})`).argParser(count),
+    new Option(
+      '--agent-timeout <seconds>',
+      `for a command: agent's trial (default: ${agentTimeoutSeconds})`,
+    ).argParser(seconds),
+    new Option('--prices <file>', 'prices that add to or replace the shipped ones'),
+  ];
+  command
+    .option('--agent <spec...>', 'static, baseline:NAME, PROVIDER:MODEL, sarif:COMMAND or command:COMMAND')
+    .option('--model <spec...>', 'the same as --agent');
+  for (const option of modelOptions) command.addOption(option.helpGroup('Model options:'));
+  return command;
+}
+
+/** The agents named, which may be none, and their settings. With --max-cost, an agent with no price is refused. */
+export async function agentsFrom(flags: AgentFlags): Promise<{ agents: string[]; model: ModelSettings }> {
+  const { parseAgentSpec, readPrices, requirePrices, withModelDefaults } = await import(
+    '../../agents/index.js'
+  );
+  const { resolveApiBases } = await import('../../agents/resolve-api-bases.js');
+  const specs = [...(flags.agent ?? []), ...(flags.model ?? [])].map(parseAgentSpec);
+  const providers = specs.flatMap((spec) => (spec.type === 'model' ? spec.provider : []));
+  const given: ModelSettings = {
+    ...(await resolveApiBases(flags.apiBase ?? [], providers)),
+    openaiApi: flags.openaiApi,
+    temperature: orNull(flags.temperature),
+    topP: orNull(flags.topP),
+    topK: orNull(flags.topK),
+    maxTokens: orNull(flags.maxTokens),
+    frequencyPenalty: orNull(flags.frequencyPenalty),
+    presencePenalty: orNull(flags.presencePenalty),
+    seed: orNull(flags.seed),
+    reasoningEffort: flags.reasoningEffort,
+    toolChoice: flags.toolChoice,
+    providerOptions: flags.providerOption,
+    requestTimeoutSeconds: flags.requestTimeout,
+    retries: flags.retries,
+    agentTimeoutSeconds: flags.agentTimeout,
+    prices: flags.prices === undefined ? undefined : await readPrices(flags.prices),
+  };
+  const agents = [...new Set(specs.map(({ text }) => text))];
+  if (flags.maxCost !== undefined) requirePrices(agents, given);
+  return { agents, model: withModelDefaults(given, {}) };
+}
+
+function sampling(flags: string, description: string, parse: (text: string) => number): Option {
+  return new Option(flags, `${description}; none leaves it out`).argParser(
+    (text): OrNone => (text === 'none' ? text : parse(text)),
+  );
+}
+
+function orNull(value: OrNone | undefined): number | null | undefined {
+  return value === 'none' ? null : value;
+}
+
+function numberThat(holds: (value: number) => boolean, wanted: string): (text: string) => number {
+  return (text) => {
+    if (text.trim() === '' || !holds(Number(text))) throw new InvalidArgumentError(`Give ${wanted}.`);
+    return Number(text);
+  };
+}
+
+const signedNumber = numberThat(Number.isFinite, 'a number');
+const integer = numberThat(Number.isSafeInteger, 'a whole number');
+const count = numberThat((value) => Number.isSafeInteger(value) && value >= 0, 'a whole number of 0 or more');
+const seconds = numberThat((value) => Number.isFinite(value) && value > 0, 'a number of seconds above 0');
+
+/** `NAME=VALUE`, where the value is JSON or else a plain word. */
+function field(text: string, earlier: Record<string, unknown> = {}): Record<string, unknown> {
+  const [, name, value = ''] = text.match(/^([\w-]+)=(.*)$/s) ?? [];
+  if (!name)
+    throw new InvalidArgumentError('Write NAME=VALUE, such as min_p=0.05 or thinking={"type":"adaptive"}.');
+  try {
+    return { ...earlier, [name]: JSON.parse(value) };
+  } catch {
+    if (/^\s*[[{]/.test(value))
+      throw new InvalidArgumentError('The value is not valid JSON; quote it for the shell.');
+    return { ...earlier, [name]: value };
+  }
+}
