@@ -1,1 +1,3 @@
+export type { BackendDiagnosis } from './diagnosis.js';
 export type * from './sandbox.js';
+export { sandboxDiagnostics, selectBackend } from './select-backend.js';

@@ -8,8 +8,11 @@ export interface Mount {
 }
 
 export interface SandboxLimits {
+  /** Resident memory of all processes together. Default 4 GiB. */
   memoryBytes?: number;
+  /** Processes and threads at one time. Default 1,024. */
   processes?: number;
+  /** Cores' worth of processor time. Only a cgroup holds this one. */
   cpus?: number;
 }
 
@@ -35,8 +38,10 @@ export interface ExecRequest {
   env?: Record<string, string>;
   stdin?: string | Uint8Array;
   timeoutMs: number;
-  /** For each stream. The head is kept. */
+  /** For each stream. The head is kept, and the command goes on. Default 1 MiB. */
   maxOutputBytes?: number;
+  /** The command is stopped once both streams together pass this. Default 64 MiB, or twice `maxOutputBytes`. */
+  stopAtOutputBytes?: number;
   signal?: AbortSignal;
 }
 
@@ -59,7 +64,10 @@ export type OverlayChange =
   | { type: 'symlink'; path: string; linkTarget: string }
   | { type: 'deleted'; path: string };
 
-/** Files under writable and overlay mounts, and in /tmp, last from one command to the next. Processes do not. */
+/**
+ * Files under writable and overlay mounts, and in /tmp, last from one command to the next. Processes do not.
+ * One command runs at a time; further calls wait their turn.
+ */
 export interface Sandbox {
   /** Resolves whatever the command does. Rejects only when the sandbox itself fails or `signal` aborts. */
   exec(request: ExecRequest): Promise<ExecResult>;
@@ -90,4 +98,8 @@ export interface SandboxChoice {
   backend?: SandboxBackend['name'];
   /** The container back end's default image. */
   image?: string;
+  /** `watchdog` does without cgroups even where they are available. */
+  limitedBy?: 'watchdog';
+  /** `copy` does without overlay mounts even where they work. */
+  overlay?: 'copy';
 }

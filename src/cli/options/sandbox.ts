@@ -1,0 +1,25 @@
+import { type Command, Option } from 'commander';
+import { InputError } from '../../errors/index.js';
+import type { SandboxChoice } from '../../sandbox/index.js';
+
+export interface SandboxFlags {
+  sandbox?: SandboxChoice['backend'];
+  image?: string;
+}
+
+export function addSandboxOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--sandbox <name>', 'where code under test runs (default: the first of these that works)')
+        .choices(['bubblewrap', 'docker', 'podman'])
+        .env('VULNTRIAL_SANDBOX'),
+    )
+    .option('--image <name>', 'the image for Docker or Podman (default: one that is built on first use)');
+}
+
+export function sandboxChoiceFrom({ sandbox, image }: SandboxFlags): SandboxChoice {
+  if (image && sandbox === 'bubblewrap') {
+    throw new InputError('--image is for containers. Leave it out, or use --sandbox docker or podman.');
+  }
+  return { ...(sandbox && { backend: sandbox }), ...(image && { image }) };
+}

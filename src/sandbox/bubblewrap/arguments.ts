@@ -1,0 +1,66 @@
+import { lstatSync, readlinkSync } from 'node:fs';
+import { isWithin, type Workspace } from '../files/workspace.js';
+import { hiddenSystemFolders, systemPaths } from '../host-access/system-paths.js';
+import type { Toolchain } from '../host-access/toolchain.js';
+
+/** Commands run as this user whoever starts the harness, so that they behave the same under root. */
+export const SANDBOX_UID = '1000';
+
+export interface Layout {
+  workspace: Workspace;
+  workdir: string;
+  network: boolean;
+  links: Toolchain['links'];
+  /** Whether commands can be kept from making user namespaces of their own. */
+  disableUserns: boolean;
+  /** The folder with the sandbox's own passwd, group and hosts. */
+  etc: string;
+}
+
+export function bubblewrapArguments({
+  workspace,
+  workdir,
+  network,
+  links,
+  disableUserns,
+  etc,
+}: Layout): string[] {
+  const system = systemPaths(network);
+  const hidden = hiddenSystemFolders();
+  const mounted = [
+    ...system,
+    ...workspace.mounts.map(({ target }) => target).filter((path) => path !== '/tmp'),
+  ];
+  const isMounted = (path: string): boolean => mounted.some((folder) => isWithin(path, folder));
+  return [
+    ...['--unshare-all', '--unshare-user', '--uid', SANDBOX_UID, '--gid', SANDBOX_UID, '--cap-drop', 'ALL'],
+    ...(network ? ['--share-net'] : []),
+    ...(disableUserns ? ['--disable-userns'] : []),
+    ...['--hostname', 'sandbox', '--as-pid-1', '--new-session', '--die-with-parent'],
+    ...system.flatMap((path) =>
+      !path.startsWith('/etc/') && lstatSync(path).isSymbolicLink()
+        ? ['--symlink', readlinkSync(path), path]
+        : ['--ro-bind', path, path],
+    ),
+    ...hidden.flatMap((path) => ['--tmpfs', path]),
+    ...['passwd', 'group', ...(network ? [] : ['hosts'])].flatMap((name) => [
+      '--ro-bind',
+      `${etc}/${name}`,
+      `/etc/${name}`,
+    ]),
+    ...['--proc', '/proc', '--dev', '/dev'],
+    ...workspace.mounts.flatMap(({ source, target, mode }) => {
+      const overlay = workspace.overlays.find((each) => each.target === target);
+      if (overlay?.type === 'mount')
+        return ['--overlay-src', source, '--overlay', overlay.upper, overlay.work, target];
+      return [mode === 'writable' ? '--bind' : '--ro-bind', source, target];
+    }),
+    ...[...new Map(links.map(({ path, to }) => [path, to]))]
+      .filter(([path]) => !isMounted(path))
+      .flatMap(([path, to]) => ['--symlink', to, path]),
+    ...(isMounted(workdir) ? [] : ['--dir', workdir]),
+    // These live in memory, which a watchdog would not see fill up.
+    ...['/', '/dev', ...hidden].flatMap((path) => ['--remount-ro', path]),
+    ...['--chdir', '/'],
+  ];
+}

@@ -1,0 +1,97 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { readAsset } from '../../host/index.js';
+import { createWorkspace, HOME_PATH, normalTarget, type Overlay } from '../files/workspace.js';
+import { clientSettings } from '../host-access/client-settings.js';
+import { isSystemPath, SYSTEM_PATH } from '../host-access/system-paths.js';
+import { resolveToolchain } from '../host-access/toolchain.js';
+import type { Limiter } from '../limits/find-limiter.js';
+import { type Limits, resolveLimits } from '../limits/limits.js';
+import type { Mount, Sandbox, SandboxSpec } from '../sandbox.js';
+import { commandLoopArguments, type Launch } from '../session/session.js';
+import { BASE_ENV, SessionSandbox } from '../session/session-sandbox.js';
+import { bubblewrapArguments, type Layout, SANDBOX_UID } from './arguments.js';
+
+/** This machine's bubblewrap and what it can do. */
+export interface Bubblewrap {
+  program: string;
+  overlayBy: Overlay['type'];
+  disableUserns: boolean;
+  limiter: Limiter;
+}
+
+const ETC_FILES = {
+  passwd: `root:x:0:0::/root:/bin/sh\nsandbox:x:${SANDBOX_UID}:${SANDBOX_UID}::${HOME_PATH}:/bin/sh\n`,
+  group: `root:x:0:\nsandbox:x:${SANDBOX_UID}:\n`,
+  hosts: '127.0.0.1 localhost sandbox\n::1 localhost\n',
+};
+
+export async function openBubblewrap(bubblewrap: Bubblewrap, spec: SandboxSpec): Promise<Sandbox> {
+  const limits = resolveLimits(spec.limits);
+  const workdir = normalTarget(spec.workdir);
+  const network = spec.network ?? false;
+  const toolchains = await Promise.all((spec.toolchains ?? []).map(resolveToolchain));
+  const clients = network ? await clientSettings() : { env: {}, paths: [] };
+  const hostMounts = [...toolchains.flatMap(({ paths }) => paths), ...clients.paths]
+    .filter((path) => !isSystemPath(path))
+    .map((path): Mount => ({ source: path, target: path, mode: 'read-only' }));
+  const binFolders = toolchains
+    .flatMap((each) => each.binFolders)
+    .filter((path) => !SYSTEM_PATH.includes(path));
+  const PATH = [...new Set([...binFolders, ...SYSTEM_PATH])].join(':');
+
+  const workspace = await createWorkspace([...hostMounts, ...spec.mounts], bubblewrap.overlayBy);
+  const layout = { workspace, workdir, network, links: toolchains.flatMap(({ links }) => links) };
+  return SessionSandbox.open({
+    workspace,
+    workdir,
+    env: { ...BASE_ENV, PATH, HOME: HOME_PATH, USER: 'sandbox', ...clients.env, ...spec.env },
+    launch: () => launch(bubblewrap, layout, limits),
+  });
+}
+
+async function launch(
+  { program, disableUserns, limiter }: Bubblewrap,
+  layout: Omit<Layout, 'etc' | 'disableUserns'>,
+  limits: Limits,
+): Promise<Launch> {
+  const dir = mkdtempSync(join(layout.workspace.dir, 'session-'));
+  for (const [name, text] of Object.entries(ETC_FILES)) writeFileSync(join(dir, name), text);
+  mkdirSync(join(dir, 'shm'));
+  const shm: Mount = { source: join(dir, 'shm'), target: '/dev/shm', mode: 'writable' };
+  const workspace = { ...layout.workspace, mounts: [shm, ...layout.workspace.mounts] };
+  const options = bubblewrapArguments({ ...layout, workspace, disableUserns, etc: dir });
+
+  const { joinFiles, wrapper, monitor, release } = await limiter.confine(limits);
+  const launcher = ['-c', readAsset('sandbox/launch-bubblewrap.sh'), 'launch', dir, ...joinFiles, '--'];
+  const command = [program, '--info-fd', '3', '--clearenv', ...options, '/bin/sh', ...commandLoopArguments()];
+  const { PATH, XDG_RUNTIME_DIR, DBUS_SESSION_BUS_ADDRESS } = process.env;
+  const child = spawn('/bin/sh', [...launcher, ...wrapper, ...command], {
+    env: { PATH: [...SYSTEM_PATH, PATH].join(':'), XDG_RUNTIME_DIR, DBUS_SESSION_BUS_ADDRESS },
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    // Ctrl-C is for the harness, which then ends its commands in order.
+    detached: true,
+  });
+  const pid = firstProcess(child.stdio[3] as Readable);
+  return {
+    name: 'bubblewrap',
+    child: child as ChildProcessWithoutNullStreams,
+    monitor: async () => monitor(await pid),
+    kill: async () => void child.kill('SIGKILL'),
+    release,
+  };
+}
+
+/** The host's id of the sandbox's first process, from what bubblewrap writes to `--info-fd`. */
+function firstProcess(info: Readable): Promise<number> {
+  let text = '';
+  return new Promise((resolve) => {
+    info.on('data', (chunk: Buffer) => {
+      text += chunk;
+      const pid = /"child-pid": (\d+)\D/.exec(text)?.[1];
+      if (pid) resolve(Number(pid));
+    });
+  });
+}

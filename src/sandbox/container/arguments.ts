@@ -1,0 +1,68 @@
+import type { Limits } from '../limits/limits.js';
+import type { Mount } from '../sandbox.js';
+import { commandLoopArguments } from '../session/session.js';
+import type { Engine } from './engine.js';
+
+export interface Container {
+  name: string;
+  image: string;
+  user: string;
+  mounts: Mount[];
+  network: boolean;
+  limits: Limits;
+}
+
+/** The container's own cgroup, in version 2 and in version 1. */
+const COUNTER_FILES = ['memory.events', 'pids.events', 'memory/memory.oom_control', 'pids/pids.events'].map(
+  (file) => `/sys/fs/cgroup/${file}`,
+);
+
+/** Docker fills these from its own configuration. */
+const PROXY_VARIABLES = ['http', 'https', 'ftp', 'all', 'no'].flatMap((kind) => [
+  `${kind}_proxy`,
+  `${kind.toUpperCase()}_PROXY`,
+]);
+
+export function runArguments(
+  engine: Engine,
+  { name, image, user, mounts, network, limits }: Container,
+): string[] {
+  const noProxies =
+    engine.name === 'podman' ? ['--http-proxy=false'] : PROXY_VARIABLES.map((each) => `--env=${each}=`);
+  return [
+    ...['run', '--rm', '--interactive', `--name=${name}`, '--pull=never', '--log-driver=none'],
+    ...[
+      '--init=false',
+      '--no-healthcheck',
+      `--user=${user}`,
+      '--cap-drop=ALL',
+      '--security-opt=no-new-privileges',
+    ],
+    // Under SELinux the other way to read a mount is to relabel the user's files.
+    '--security-opt=label=disable',
+    // The host's network, as under bubblewrap, so that a proxy or mirror on localhost can be reached.
+    ...(network ? ['--network=host'] : ['--network=none', ...noProxies]),
+    ...(engine.cgroups ? limitOptions(engine, limits) : []),
+    ...mounts.map(mountOption),
+    ...['--workdir=/', '--entrypoint=/bin/sh', '--', image],
+    ...commandLoopArguments(engine.cgroups ? COUNTER_FILES : []),
+  ];
+}
+
+function limitOptions(engine: Engine, { memoryBytes, processes, cpus }: Limits): string[] {
+  return [
+    ...[`--memory=${memoryBytes}`, `--memory-swap=${memoryBytes}`, `--pids-limit=${processes}`],
+    ...(cpus && engine.cpuQuota ? [`--cpus=${Math.min(cpus, engine.cpus)}`] : []),
+  ];
+}
+
+/** Both engines read the value as a line of CSV. */
+function mountOption({ source, target, mode }: Mount): string {
+  const fields = [
+    'type=bind',
+    `source=${source}`,
+    `target=${target}`,
+    ...(mode === 'read-only' ? ['readonly'] : []),
+  ];
+  return `--mount=${fields.map((field) => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)).join(',')}`;
+}

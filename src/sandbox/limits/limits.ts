@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { InputError } from '../../errors/index.js';
+import type { SandboxLimits } from '../sandbox.js';
+
+export interface Limits extends SandboxLimits {
+  memoryBytes: number;
+  processes: number;
+}
+
+export type ResourceLimit = 'memory' | 'processes';
+
+export interface LimitMonitor {
+  /** Asked while a command runs, and once after it with the command loop's report. */
+  exceeded(report?: string): ResourceLimit | undefined;
+}
+
+/** How often the kernel killed a process for memory, and refused a new one. */
+export type LimitEvents = Record<ResourceLimit, number>;
+
+const DEFAULT_MEMORY_BYTES = 4 * 2 ** 30;
+const DEFAULT_PROCESSES = 1024;
+/** Bubblewrap, the command loop and its watcher. */
+const OWN_PROCESSES = 3;
+
+export function resolveLimits(limits: SandboxLimits = {}): Limits {
+  for (const [name, value] of Object.entries(limits)) {
+    if (value !== undefined && !(value > 0 && Number.isFinite(value))) {
+      throw new InputError(`The sandbox's limit on ${name} is ${value}. Give a number above 0.`);
+    }
+  }
+  return {
+    memoryBytes: Math.ceil(limits.memoryBytes ?? DEFAULT_MEMORY_BYTES),
+    processes: Math.ceil(limits.processes ?? DEFAULT_PROCESSES) + OWN_PROCESSES,
+    cpus: limits.cpus,
+  };
+}
+
+/** A cgroup's counters only rise, so a command met a limit if one rose while it ran. */
+export function eventMonitor(read: (report?: string) => LimitEvents | undefined): LimitMonitor {
+  let atStart: LimitEvents = { memory: 0, processes: 0 };
+  return {
+    exceeded(report) {
+      const now = read(report) ?? atStart;
+      const risen = (['memory', 'processes'] as const).find((limit) => now[limit] > atStart[limit]);
+      if (report !== undefined) atStart = now;
+      return risen;
+    },
+  };
+}
+
+/** The text of a file of /proc or a cgroup, which is empty once its subject has gone. */
+export function readKernelFile(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** The number in a line such as `oom_kill 2` or `RssAnon:  640 kB`, or 0. */
+export function counter(text: string, name: string): number {
+  return Number(new RegExp(`^${name}:?\\s+(\\d+)`, 'm').exec(text)?.[1] ?? 0);
+}

@@ -1,0 +1,105 @@
+import { randomBytes } from 'node:crypto';
+import { rm, writeFile } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { InputError } from '../../errors/index.js';
+import { removeTree } from '../../host/index.js';
+import { listChanges } from '../files/list-changes.js';
+import { CONTROL_PATH, normalTarget, type Workspace } from '../files/workspace.js';
+import type { ExecRequest, ExecResult, OverlayChange, Sandbox } from '../sandbox.js';
+import { commandScript, shellWord } from './command-script.js';
+import { type Launch, Session } from './session.js';
+
+export const BASE_ENV = { LANG: 'C.UTF-8', TZ: 'UTC', TERM: 'dumb', TMPDIR: '/tmp' };
+
+export interface SessionSandboxOptions {
+  workspace: Workspace;
+  workdir: string;
+  env: Record<string, string>;
+  launch(): Promise<Launch>;
+}
+
+/** What both back ends share: one long-lived sandbox, in which a loop starts each command. */
+export class SessionSandbox implements Sandbox {
+  readonly #options: SessionSandboxOptions;
+  readonly #closed = new AbortController();
+  #session: Session;
+  #turn: Promise<unknown> = Promise.resolve();
+  #closing: Promise<void> | undefined;
+
+  /** Takes over the workspace, and removes it if the sandbox does not start. */
+  static async open(options: SessionSandboxOptions): Promise<Sandbox> {
+    try {
+      return new SessionSandbox(options, await Session.start(await options.launch()));
+    } catch (error) {
+      await removeTree(options.workspace.dir);
+      throw error;
+    }
+  }
+
+  private constructor(options: SessionSandboxOptions, session: Session) {
+    this.#options = options;
+    this.#session = session;
+  }
+
+  exec(request: ExecRequest): Promise<ExecResult> {
+    const { workspace, workdir, env } = this.#options;
+    return this.#inTurn(async () => {
+      if (request.command.length === 0) throw new InputError('A command needs a program to run.');
+      // A new name each time, since the file sharing of a virtual machine may cache an old file.
+      const stdinName = request.stdin?.length ? `stdin-${randomBytes(8).toString('hex')}` : undefined;
+      if (stdinName) await writeFile(join(workspace.control, stdinName), request.stdin ?? '');
+      try {
+        const script = commandScript({
+          command: request.command,
+          cwd: posix.resolve(workdir, request.cwd ?? '.'),
+          env: { ...env, ...request.env },
+          stdinPath: stdinName && posix.join(CONTROL_PATH, stdinName),
+        });
+        return await this.#run(script, request);
+      } finally {
+        if (stdinName) await rm(join(workspace.control, stdinName), { force: true });
+      }
+    });
+  }
+
+  changes(target: string): Promise<OverlayChange[]> {
+    return this.#inTurn(() => {
+      const overlay = this.#options.workspace.overlays.find((each) => each.target === normalTarget(target));
+      if (!overlay) throw new InputError(`${target} is not an overlay mount of this sandbox.`);
+      return listChanges(overlay, (paths) => this.#exist(paths));
+    });
+  }
+
+  close(): Promise<void> {
+    this.#closed.abort(new Error('The sandbox is closed.'));
+    this.#closing ??= this.#turn
+      .then(() => this.#session.close())
+      .finally(() => removeTree(this.#options.workspace.dir));
+    return this.#closing;
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#turn.then(() => {
+      this.#closed.signal.throwIfAborted();
+      return work();
+    });
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  async #run(script: string, request: Omit<ExecRequest, 'command'>): Promise<ExecResult> {
+    if (this.#session.sacrificed) {
+      await this.#session.close();
+      this.#session = await Session.start(await this.#options.launch());
+    }
+    const signal = AbortSignal.any([this.#closed.signal, ...(request.signal ? [request.signal] : [])]);
+    return this.#session.run(script, { ...request, signal });
+  }
+
+  async #exist(paths: string[]): Promise<boolean[]> {
+    const script = `for path in ${paths.map(shellWord).join(' ')}; do [ -e "$path" ] || [ -L "$path" ]; printf $?; done`;
+    const { stdout, stderr } = await this.#run(script, { timeoutMs: 60_000 });
+    if (stdout.length !== paths.length) throw new Error(`The overlay could not be read: ${stderr}`);
+    return [...stdout].map((status) => status === '0');
+  }
+}
