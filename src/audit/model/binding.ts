@@ -1,0 +1,96 @@
+import { z } from 'zod';
+
+export const SIDES = ['vulnerable', 'fixed'] as const;
+export type Side = (typeof SIDES)[number];
+
+const lines = z.array(z.int());
+
+const extentSchema = z.object({ start_line: z.int(), end_line: z.int(), text: z.string() });
+export type Extent = z.infer<typeof extentSchema>;
+
+/** One edit that the fix made to a function, and what it takes to exercise it. */
+export const changeSchema = z.object({
+  /** `cosmetic` and `logging` cannot repair anything. `context` is a name that the fix redefined elsewhere. */
+  kind: z.enum(['cosmetic', 'logging', 'guard', 'type', 'constant', 'bound', 'statement', 'context']),
+  vulnerable_lines: lines,
+  fixed_lines: lines,
+  /** For a guard: `true` when its true branch is the one that rejects, else both have to be seen. */
+  rejects_on: z.enum(['true', 'either']).optional(),
+  text: z.string(),
+});
+export type Change = z.infer<typeof changeSchema>;
+
+/** S1: one function on both sides of the fix. */
+export const boundFunctionSchema = z.object({
+  /** `FILE:NAME`, with `@LINE` where the file has several of that name. */
+  id: z.string(),
+  file: z.string(),
+  name: z.string(),
+  vulnerable: extentSchema,
+  /** Null when the fix removed it. */
+  fixed: extentSchema.nullable(),
+  /** Lines that differ. Where lines were only added, the other side has the line at which they stand. */
+  changed_lines: z.object({ vulnerable: lines, fixed: lines }),
+  changes: z.array(changeSchema),
+});
+export type BoundFunction = z.infer<typeof boundFunctionSchema>;
+
+export const bodyMatchSchema = z.enum(['identical', 'cosmetic', 'truncated', 'different']);
+export type BodyMatch = z.infer<typeof bodyMatchSchema>;
+
+/** A label to audit. It holds nothing of what the answer is expected to be. */
+export const labelSchema = z.object({
+  dataset: z.string(),
+  instance: z.string(),
+  file: z.string().optional(),
+  function: z.string().optional(),
+  body: z.string().optional(),
+  cve: z.string().optional(),
+  cwe: z.array(z.string()).optional(),
+});
+export type Label = z.infer<typeof labelSchema>;
+
+export const boundLabelSchema = labelSchema.extend({
+  function_id: z.string().nullable(),
+  body_match: bodyMatchSchema.nullable(),
+  /** Why no experiment can measure it, if none can. */
+  barrier: z.string().optional(),
+});
+export type BoundLabel = z.infer<typeof boundLabelSchema>;
+
+export const changedFileSchema = z.object({
+  path: z.string(),
+  status: z.enum(['added', 'modified', 'deleted']),
+  /** `code` differs between the sides. The fixed revision's `test` and `build` files serve on both. */
+  role: z.enum(['code', 'test', 'build']),
+});
+export type ChangedFile = z.infer<typeof changedFileSchema>;
+
+export const bindingSchema = z.object({
+  repo: z.string(),
+  project: z.string(),
+  fix_sha: z.string(),
+  parent_sha: z.string(),
+  files: z.array(changedFileSchema),
+  /** Every function that the commit changed or a label names. */
+  functions: z.array(boundFunctionSchema),
+  labels: z.array(boundLabelSchema),
+  /** Changed functions that are no instances: tests, and those that the fix added. */
+  skipped: z.array(z.object({ file: z.string(), function: z.string(), reason: z.string() })),
+  /** Paths whose content the clone lacked. */
+  missing_paths: z.array(z.string()),
+});
+export type Binding = z.infer<typeof bindingSchema>;
+
+export function isInert(change: Change): boolean {
+  return change.kind === 'cosmetic' || change.kind === 'logging';
+}
+
+export function isChanged(bound: BoundFunction): boolean {
+  return bound.vulnerable.text !== bound.fixed?.text;
+}
+
+/** The text of a line of the function, by the line's number in its file. */
+export function lineOf(extent: Extent | null, line: number): string | undefined {
+  return extent?.text.split('\n')[line - extent.start_line];
+}

@@ -1,0 +1,168 @@
+import { type Attempt, runsOf } from '../model/attempt.js';
+import type { BoundFunction } from '../model/binding.js';
+import type { Check, Evidence, Note, Outcome, Verdict } from '../model/verdict.js';
+import { attribute } from './attribution.js';
+import {
+  invertedDifferential,
+  rationaleDefects,
+  speaksAgainstLabel,
+  unresolvedSignals,
+} from './correction.js';
+import { cweMismatch, equalBuilds, sourceDiscrepancy } from './notes.js';
+import { levelsOf, reached, siteOf } from './observations.js';
+import { sevenChecks } from './seven-checks.js';
+import { type Violation, violationsOf } from './witness.js';
+
+/** S6: the outcome that the evidence supports, and what a decision still lacks. */
+export function adjudicate(evidence: Evidence): Verdict {
+  const { label, attempts, attemptCount } = evidence;
+  const bound = evidence.functions.find(({ id }) => id === label.function_id);
+  if (!bound || label.barrier) return withoutDecision('not_measured', [label.barrier ?? 'a source binding']);
+
+  const lost = Array.from({ length: attemptCount }, (_, index) => index + 1).filter(
+    (number) => !attempts.some((attempt) => attempt.number === number),
+  );
+  if (lost.length > 0) {
+    return withoutDecision('undecided', [`attempt ${lost.join(', ')}: the evidence is invalid without it`]);
+  }
+  const measured = attempts.filter((attempt) => observes(attempt, bound));
+  if (measured.length === 0) return withoutDecision('not_measured', [barrierOf(attempts.at(-1))]);
+
+  const verdict = confirm(evidence, bound) ?? correctOrLeave(evidence, bound, measured);
+  return { ...verdict, notes: [...verdict.notes, ...sourceDiscrepancy(label)] };
+}
+
+/** A usable dynamic observation: a program that holds the function ran. */
+function observes(attempt: Attempt, bound: BoundFunction): boolean {
+  return attempt.runs.some((run) => run.input !== 'control' && run.coverage?.[bound.id]);
+}
+
+function barrierOf(last: Attempt | undefined): string {
+  if (!last) return 'an experiment: none was run';
+  if (last.stop === 'source-altered') return 'a build that leaves the audited source as it is';
+  const broken = last.variants.findLast((variant) => !variant.built);
+  if (last.stop === 'build-failed' && broken) {
+    return `a build: that of the ${broken.name} side exited with ${broken.build_exit_code} (${broken.build_log})`;
+  }
+  const [run] = last.runs;
+  const ended = run ? `; the command exited with ${run.exit_code} (${run.log})` : '';
+  return `a run of a program that holds the function${ended}`;
+}
+
+function withoutDecision(outcome: Outcome, missing: string[]): Verdict {
+  const rationale = `${outcome === 'undecided' ? 'Attacked but undecided' : 'Not measured'}. Missing: ${missing[0]}.`;
+  return { outcome, missing, rationale, attempt: null, signature: null, checks: [], notes: [] };
+}
+
+function confirm(evidence: Evidence, bound: BoundFunction): Verdict | undefined {
+  const candidates = evidence.attempts
+    .flatMap((attempt) => violationsOf(attempt).map((violation) => ({ attempt, violation })))
+    .filter(({ attempt, violation }) => confirmationGaps(evidence, attempt, violation, bound).length === 0);
+  // A fault that the fix removes makes the better witness, and of those one that ends the program.
+  const rank = ({ persists, finding }: Violation): number =>
+    Number(persists) * 2 + Number(finding.oracle === 'ubsan');
+  const [best] = candidates.sort((a, b) => rank(a.violation) - rank(b.violation));
+  if (!best) return undefined;
+  const { attempt, violation } = best;
+  const attribution = attribute({ attempt, violation, bound, functions: evidence.functions });
+  if (attribution.type !== 'attributed') return undefined;
+
+  const site = siteOf(violation.finding);
+  const where = site ? ` at ${site.file}:${site.line}` : '';
+  const codes = ['vulnerable', 'fixed'].map((side) => runsOf(attempt, side)[0]?.exit_code).join(' against ');
+  const note = (applies: unknown, type: Note['type'], text: string): Note[] =>
+    applies ? [{ type, text }] : [];
+  return {
+    outcome: 'confirmed',
+    missing: [],
+    rationale: `${violation.finding.summary}${where}, in every one of ${runsOf(attempt, 'vulnerable').length} runs; exit codes ${codes}. It is ${bound.name}'s: ${attribution.reason}.`,
+    attempt: attempt.number,
+    signature: violation.signature,
+    checks: sevenChecks(attempt, bound, evidence.label),
+    notes: [
+      ...cweMismatch(evidence.label, violation.finding),
+      ...note(violation.persists, 'persists-after-fix', 'The fixed revision shows the same fault.'),
+      ...note(attribution.joint, 'joint-fix', "This function's edit is one part of the repair."),
+      ...note(
+        attempt.plan.injection,
+        'injected-failure',
+        'The failure was injected; that an attacker can cause it is not shown.',
+      ),
+      ...equalBuilds(attempt),
+    ],
+  };
+}
+
+/** What keeps this violation from confirming this function. */
+function confirmationGaps(
+  evidence: Evidence,
+  attempt: Attempt,
+  violation: Violation,
+  bound: BoundFunction,
+): string[] {
+  const attribution = attribute({ attempt, violation, bound, functions: evidence.functions });
+  if (attribution.type === 'cleared') return [`a violation that is this function's: ${attribution.reason}`];
+  const { control, injection } = attempt.plan;
+  return [
+    ...violation.defects,
+    ...(reached(runsOf(attempt, 'vulnerable'), bound.id) ? [] : ['coverage that shows the function running']),
+    ...(control === undefined || reached(runsOf(attempt, 'vulnerable', 'control'), bound.id)
+      ? []
+      : ['a control input that reaches the function']),
+    ...(injection === undefined || bound.changed_lines.fixed.includes(injection.fix_line)
+      ? []
+      : ["a line of this function's fix that addresses the injected failure"]),
+    ...(attribution.type === 'open' ? [attribution.missing] : []),
+  ];
+}
+
+/** Equation 2: all seven checks and the rationale. Anything less is undecided. */
+function correctOrLeave(evidence: Evidence, bound: BoundFunction, measured: Attempt[]): Verdict {
+  const { rationale, label } = evidence;
+  const argued = measured.find(({ number }) => number === rationale?.attempt);
+  const attempt = argued ?? closest(measured, bound, evidence);
+  const checks = sevenChecks(attempt, bound, label);
+  const signals = unresolvedSignals(evidence, bound);
+  const inverted = invertedDifferential(attempt, bound);
+  const missing = [
+    ...(signals.length > 0 ? nearMisses(evidence, bound) : []),
+    ...signals,
+    ...checks
+      .filter(({ passed }) => !passed)
+      .map(({ number, name, detail }) => `check ${number}, ${name.toLowerCase()}: ${detail}`),
+    ...(signals.length > 0 || speaksAgainstLabel(evidence, attempt, bound)
+      ? []
+      : ['evidence against the label, such as a witness that clears the function: silence is no correction']),
+  ];
+  if (rationale && argued) missing.push(...rationaleDefects(rationale, attempt, bound));
+  else if (rationale)
+    missing.push(`a rationale about an attempt that ran the function: ${rationale.attempt} did not`);
+  else if (missing.length === 0) missing.push('a rationale that cites source lines');
+
+  const notes: Note[] = equalBuilds(attempt);
+  if (inverted) notes.push({ type: 'inverted-differential', text: `Only the fixed side shows ${inverted}.` });
+  const base = { attempt: attempt.number, checks, notes };
+  return rationale && missing.length === 0
+    ? { ...base, outcome: 'label_correction', missing, rationale: rationale.text, signature: null }
+    : { ...withoutDecision('undecided', [...new Set(missing)]), ...base };
+}
+
+/** Why the latest fault that may be this function's does not confirm it. */
+function nearMisses(evidence: Evidence, bound: BoundFunction): string[] {
+  const gaps = evidence.attempts.flatMap((attempt) =>
+    violationsOf(attempt)
+      .filter(
+        (violation) =>
+          attribute({ attempt, violation, bound, functions: evidence.functions }).type !== 'cleared',
+      )
+      .map((violation) => confirmationGaps(evidence, attempt, violation, bound)),
+  );
+  return gaps.at(-1) ?? [];
+}
+
+function closest(attempts: Attempt[], bound: BoundFunction, { label }: Evidence): Attempt {
+  const score = (attempt: Attempt): number =>
+    sevenChecks(attempt, bound, label).filter(({ passed }: Check) => passed).length +
+    Object.values(levelsOf(attempt, bound)).filter(Boolean).length;
+  return attempts.reduce((best, attempt) => (score(attempt) >= score(best) ? attempt : best));
+}

@@ -1,0 +1,134 @@
+import { type Attempt, runsOf } from '../model/attempt.js';
+import { type BoundFunction, isChanged, isInert } from '../model/binding.js';
+import {
+  distinctFindings,
+  finished,
+  hybridOf,
+  neverReached,
+  reached,
+  shows,
+  signatureOf,
+  siteOf,
+} from './observations.js';
+import type { Violation } from './witness.js';
+
+export type Attribution =
+  | { type: 'attributed'; reason: string; joint: boolean }
+  | { type: 'cleared'; reason: string }
+  | { type: 'open'; missing: string };
+
+interface Question {
+  attempt: Attempt;
+  violation: Violation;
+  bound: BoundFunction;
+  functions: BoundFunction[];
+}
+
+/** S4: does the violation follow this function? */
+export function attribute(question: Question): Attribution {
+  const { attempt, violation, bound } = question;
+  if (neverReached(attempt, bound.id) && !onStack(question)) {
+    return { type: 'cleared', reason: 'the input never calls it' };
+  }
+  if (violation.persists) return attributeByFrame(question);
+  return attributeByExperiment(question) ?? clearByExperiment(question) ?? open(question);
+}
+
+/** With no side free of the fault there is nothing to vary, so only the faulting frame speaks. */
+function attributeByFrame(question: Question): Attribution {
+  return isSite(question) && question.violation.finding.kind !== 'leak'
+    ? { type: 'attributed', reason: 'the fault is in its own lines, on both sides', joint: false }
+    : { type: 'open', missing: 'a fault in its own lines: this one is on both sides, and not there' };
+}
+
+function attributeByExperiment(question: Question): Attribution | undefined {
+  const { attempt, violation, bound } = question;
+  if (!reached(runsOf(attempt, 'vulnerable'), bound.id)) return undefined;
+  if (bound.fixed === null) {
+    const reason = 'the fault is in its own lines, and the fix removes the function';
+    return isSite(question) ? { type: 'attributed', reason, joint: false } : undefined;
+  }
+  // Layout and logging can move a fault about, and cannot cause one.
+  if (!isChanged(bound) || bound.changes.every(isInert)) return undefined;
+  const fix = hybridOf(attempt, bound.id, 'fix');
+  const revert = hybridOf(attempt, bound.id, 'revert');
+  const removes = fix?.runs.every((run) => !shows(run, violation.signature) && run.limit === null) ?? false;
+  const restores = revert?.runs.every((run) => shows(run, violation.signature)) ?? false;
+  const attributed = (reason: string, joint = false): Attribution => ({ type: 'attributed', reason, joint });
+
+  if (restores && revert?.alone) {
+    if (removes && fix?.alone) {
+      return attributed('its fix alone removes the violation, and reverting it alone brings it back');
+    }
+    if (!fix && !isSite(question)) return undefined;
+    // A caller may only hand its callee what the callee's repair needs.
+    if (callsChangedSite(question)) return undefined;
+    return attributed('reverting it alone brings the violation back; the repair needs other edits too', true);
+  }
+  if (!isSite(question)) return undefined;
+  if (removes && fix?.alone && revert) {
+    return attributed('the fault is in its own lines, and its fix alone removes it');
+  }
+  const ownRepair = bound.changes.some((change) =>
+    ['guard', 'bound', 'constant', 'statement'].includes(change.kind),
+  );
+  if (removes && restores && ownRepair) {
+    const partners = (revert?.togetherWith ?? []).join(', ');
+    return attributed(
+      `the fault is in its own lines and follows its fix, which compiles only with ${partners}`,
+      true,
+    );
+  }
+  return undefined;
+}
+
+function clearByExperiment(question: Question): Attribution | undefined {
+  const { attempt, violation, bound, functions } = question;
+  if (isSite(question)) {
+    const elsewhere = functions.some(
+      (other) => other.id !== bound.id && attributeByExperiment({ ...question, bound: other }),
+    );
+    if (!elsewhere) return undefined;
+  }
+  const fix = hybridOf(attempt, bound.id, 'fix');
+  const revert = hybridOf(attempt, bound.id, 'revert');
+  const fixed = runsOf(attempt, 'fixed');
+  if (!fix || !revert || fixed.length === 0) return undefined;
+  const background = new Set(distinctFindings(fixed).map(signatureOf));
+  const stays = fix.runs.every((run) => shows(run, violation.signature));
+  // A test that fails without this function's change, even with no oracle firing, says that the change matters.
+  const likeFixed = revert.runs.every(
+    (run) =>
+      finished(run) &&
+      run.exit_code === fixed[0]?.exit_code &&
+      run.findings.every((finding) => background.has(signatureOf(finding))),
+  );
+  const reason = 'the violation stays when it alone is fixed, and does not return when it alone is reverted';
+  return stays && likeFixed ? { type: 'cleared', reason } : undefined;
+}
+
+function open(question: Question): Attribution {
+  const { attempt, bound } = question;
+  const hybrids = [hybridOf(attempt, bound.id, 'fix'), hybridOf(attempt, bound.id, 'revert')];
+  const partners = hybrids.flatMap((hybrid) => hybrid?.togetherWith ?? []);
+  let why = 'its hybrids neither clear it nor pin the violation on it';
+  if (!isChanged(bound)) why = 'the fix does not change it';
+  else if (hybrids.includes(undefined)) why = 'one of its hybrids could not be built and run';
+  else if (partners.length > 0) why = `it compiles only together with ${[...new Set(partners)].join(', ')}`;
+  const caller = onStack(question) && !isSite(question) ? '; being on the stack is no fault' : '';
+  return { type: 'open', missing: `an experiment that separates it: ${why}${caller}` };
+}
+
+function isSite({ violation, bound }: Question): boolean {
+  return siteOf(violation.finding)?.function_id === bound.id;
+}
+
+function onStack({ violation, bound }: Question): boolean {
+  return violation.finding.frames.some((frame) => frame.function_id === bound.id);
+}
+
+function callsChangedSite(question: Question): boolean {
+  const siteId = siteOf(question.violation.finding)?.function_id;
+  const site = question.functions.find(({ id }) => id === siteId);
+  return !isSite(question) && onStack(question) && site !== undefined && !site.changes.every(isInert);
+}

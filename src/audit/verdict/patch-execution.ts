@@ -1,0 +1,90 @@
+import { type Attempt, type Coverage, type Run, runsOf } from '../model/attempt.js';
+import { type BoundFunction, type Change, isInert, type Side } from '../model/binding.js';
+import { coverageOf, disputedLines, finished, hitsAt } from './observations.js';
+
+/**
+ * Coverage of one version of the function, from attack runs that came to their end. Counts are
+ * derived from one another, so in a run that died the lines after the fault only seem to have run.
+ */
+export function exactCoverage(attempt: Attempt, id: string, version: Side): Coverage[] {
+  return attempt.runs
+    .filter((run) => run.input === 'attack' && finished(run))
+    .flatMap((run) => run.coverage?.[id] ?? [])
+    .filter((coverage) => coverage.version === version && coverage.calls > 0);
+}
+
+export function lineRan(attempt: Attempt, bound: BoundFunction, side: Side, line: number): boolean {
+  const extent = bound[side];
+  return (
+    extent !== null && exactCoverage(attempt, bound.id, side).some((one) => hitsAt(one, extent, line) > 0)
+  );
+}
+
+/** Check 7: what of the function's change this attempt left unexercised. */
+export function unexercised(attempt: Attempt, bound: BoundFunction): string[] {
+  if (bound.fixed === null) return ['the fix removes the function, so there is no patch of it to run'];
+  if (disputedLines(attempt, bound, 'vulnerable').length === 0) {
+    return ['the fix does not change the function, and the plan names no disputed line'];
+  }
+  const lines = (['vulnerable', 'fixed'] as const).flatMap((side) => {
+    const cold = disputedLines(attempt, bound, side).filter((line) => !lineRan(attempt, bound, side, line));
+    return cold.length > 0 ? `line ${cold.join(', ')} of the ${side} revision did not run` : [];
+  });
+  const changes = bound.changes.flatMap((change) =>
+    isInert(change) ? [] : (gapOf(attempt, bound, change) ?? []),
+  );
+  return [...changes, ...lines];
+}
+
+function gapOf(attempt: Attempt, bound: BoundFunction, change: Change): string | undefined {
+  const line = change.fixed_lines[0] ?? change.vulnerable_lines[0];
+  const where = `${line === undefined ? '' : `at line ${line} `}(${change.text})`;
+  if (change.kind === 'guard') {
+    return guardRejected(attempt, bound, change)
+      ? undefined
+      : `no input took the rejecting branch of the new guard ${where}`;
+  }
+  if (change.kind === 'statement') {
+    // Whether an edit of another kind could be a repair takes reading, which replaying tests does not do.
+    const judged = attempt.driver === 'agent' && compiled(attempt, bound, change);
+    return judged &&
+      (branchesOf(attempt, bound, change).length === 0 || guardRejected(attempt, bound, change))
+      ? undefined
+      : `no input was aimed at the changed statement ${where}`;
+  }
+  const what = change.kind === 'context' ? 'definition that it uses' : change.kind;
+  return probed(attempt, bound) ? undefined : `no input probed the changed ${what} ${where}`;
+}
+
+function compiled(attempt: Attempt, bound: BoundFunction, change: Change): boolean {
+  const [line] = change.fixed_lines;
+  return line === undefined || exactCoverage(attempt, bound.id, 'fixed').some(({ lines }) => line in lines);
+}
+
+/** The conditions on the change's lines, as the fixed side ran them. */
+function branchesOf(attempt: Attempt, bound: BoundFunction, change: Change): Coverage['branches'] {
+  const branches = coverageOf(runsOf(attempt, 'fixed').filter(finished), bound.id)?.branches ?? [];
+  return branches.filter(({ line }) => change.fixed_lines.includes(line));
+}
+
+function guardRejected(attempt: Attempt, bound: BoundFunction, change: Change): boolean {
+  const branches = branchesOf(attempt, bound, change);
+  const taken = branches.every(
+    (branch) => branch.true > 0 && (change.rejects_on === 'true' || branch.false > 0),
+  );
+  return branches.length > 0 && taken;
+}
+
+/** The plan aimed an input at the change, and the two versions measurably parted on it, without a fault. */
+function probed(attempt: Attempt, bound: BoundFunction): boolean {
+  if (!attempt.plan.probes.some((probe) => probe.function === bound.id)) return false;
+  const [vulnerable] = runsOf(attempt, 'vulnerable');
+  const [fixed] = runsOf(attempt, 'fixed');
+  if (!vulnerable || !fixed || !finished(vulnerable) || !finished(fixed)) return false;
+  return behaviour(vulnerable, bound.id) !== behaviour(fixed, bound.id);
+}
+
+function behaviour(run: Run, id: string): string {
+  const counts = new Set(Object.values(run.coverage?.[id]?.lines ?? {}));
+  return JSON.stringify([run.exit_code, run.stdout_sha256, [...counts].sort((a, b) => a - b)]);
+}

@@ -1,0 +1,70 @@
+import { type Attempt, runsOf } from '../model/attempt.js';
+import { type BoundFunction, type BoundLabel, SIDES } from '../model/binding.js';
+import { CHECK_NAMES, type Check } from '../model/verdict.js';
+import { finished, twoSided } from './observations.js';
+import { exactCoverage, unexercised } from './patch-execution.js';
+import { witnessesOf } from './witness.js';
+
+type Result = [passed: boolean, detail: string];
+
+/** Table 1: what a dynamic negative needs. */
+export function sevenChecks(attempt: Attempt, bound: BoundFunction, label: BoundLabel): Check[] {
+  const results = [
+    measuredExecution(attempt),
+    functionExecution(attempt, bound),
+    attackInput(attempt, bound),
+    oracleRelevance(attempt),
+    searchScope(attempt),
+    sourceCompleteness(label),
+    patchExecution(attempt, bound),
+  ];
+  return CHECK_NAMES.map((name, index) => {
+    const [passed, detail] = results[index] as Result;
+    return { number: index + 1, name, passed, detail };
+  });
+}
+
+function measuredExecution(attempt: Attempt): Result {
+  if (!twoSided(attempt)) return [false, 'both sides did not run'];
+  if (attempt.runs.some((run) => finished(run) && !run.log_complete)) return [false, 'a log was cut short'];
+  const codes = SIDES.map((side) => runsOf(attempt, side)[0]?.exit_code);
+  return [true, `exit codes ${codes.join(' against ')}, with logs of both sides`];
+}
+
+function functionExecution(attempt: Attempt, bound: BoundFunction): Result {
+  const calls = exactCoverage(attempt, bound.id, 'vulnerable')[0]?.calls;
+  return calls === undefined
+    ? [false, 'the labelled version was not called in a run that came to its end']
+    : [true, `the labelled version was called ${calls === 1 ? 'once' : `${calls} times`}`];
+}
+
+function attackInput(attempt: Attempt, bound: BoundFunction): Result {
+  if (witnessesOf(attempt).length > 0) return [true, `the commit's witness: ${attempt.plan.input}`];
+  if (attempt.driver === 'upstream')
+    return [false, "no test or input of the commit shows the commit's fault"];
+  return attempt.plan.functions.includes(bound.id)
+    ? [true, attempt.plan.input]
+    : [false, 'the attempt was aimed at another function'];
+}
+
+function oracleRelevance({ plan, runs }: Attempt): Result {
+  const instrumented = runs.some((run) => Object.keys(run.binaries).length > 0);
+  return instrumented || ['assertion', 'hang', 'resource'].includes(plan.oracle.type)
+    ? [true, `${plan.oracle.type}: ${plan.oracle.rationale}`]
+    : [false, `${plan.oracle.type} sees nothing without a program that the harness instrumented`];
+}
+
+function searchScope({ plan, stop }: Attempt): Result {
+  return [stop === 'completed', `through ${plan.entry_point}: ${plan.scope} Stopped: ${stop}.`];
+}
+
+function sourceCompleteness({ body_match }: BoundLabel): Result {
+  const dataset = body_match === null ? '' : `; the dataset's body is ${body_match}`;
+  // What ran is upstream's function. A body that is something else was not what the attack tested.
+  return [body_match !== 'different', `the complete function of the parent commit was run${dataset}`];
+}
+
+function patchExecution(attempt: Attempt, bound: BoundFunction): Result {
+  const gaps = unexercised(attempt, bound);
+  return gaps.length > 0 ? [false, gaps.join('; ')] : [true, 'every disputed line ran in both versions'];
+}

@@ -1,0 +1,105 @@
+import { type Attempt, type Finding, runsOf } from '../model/attempt.js';
+import {
+  distinctFindings,
+  finished,
+  HANG_MARGIN,
+  shows,
+  signatureOf,
+  siteOf,
+  twoSided,
+} from './observations.js';
+
+/** A violation on the vulnerable side, and whatever keeps it from being a witness. */
+export interface Violation {
+  finding: Finding;
+  signature: string;
+  /** The fixed side shows it too. */
+  persists: boolean;
+  defects: string[];
+}
+
+export function violationsOf(attempt: Attempt): Violation[] {
+  const onVulnerable = attempt.runs.filter((run) => run.variant === 'vulnerable' && run.input !== 'control');
+  return distinctFindings(onVulnerable).map((finding) => {
+    const signature = signatureOf(finding);
+    const persists = runsOf(attempt, 'fixed').some((run) => shows(run, signature));
+    const violation = { finding, signature, persists };
+    return { ...violation, defects: RULES.flatMap((rule) => rule(attempt, violation) ?? []) };
+  });
+}
+
+/** Sound violations that the fix removes: what the commit is known to repair. */
+export function witnessesOf(attempt: Attempt): Violation[] {
+  return violationsOf(attempt).filter(({ persists, defects }) => !persists && defects.length === 0);
+}
+
+type Rule = (attempt: Attempt, violation: Omit<Violation, 'defects'>) => string | undefined;
+
+const ranOnBothSides: Rule = (attempt) =>
+  twoSided(attempt) ? undefined : 'runs of both sides: a one-sided run supports no claim';
+
+const repeats: Rule = (attempt, { signature }) => {
+  const runs = runsOf(attempt, 'vulnerable');
+  const seen = runs.filter((run) => shows(run, signature)).length;
+  return seen === runs.length ? undefined : `a steady fault: it showed in ${seen} of ${runs.length} runs`;
+};
+
+const outsideTheDriver: Rule = (_attempt, { finding }) => {
+  const site = siteOf(finding);
+  if (site?.driver) return `a fault in the project: this one is in the driver, at ${site.file}:${site.line}`;
+  const stackless = ['hang', 'resource', 'assertion'].includes(finding.oracle);
+  return site || stackless ? undefined : 'a fault in the project: no frame of this one is in the tree';
+};
+
+/** Upstream's own test keeps the contract by upstream's word, if the fixed revision gets through it. */
+const controlPasses: Rule = (attempt, { signature, persists }) => {
+  if (attempt.plan.control === undefined) {
+    const fixed = runsOf(attempt, 'fixed');
+    const vouched = attempt.driver === 'upstream' && !persists && fixed.every(finished);
+    return vouched ? undefined : 'a control input, to show that the driver keeps the calling contract';
+  }
+  const runs = runsOf(attempt, 'vulnerable', 'control');
+  const passes = runs.every((run) => finished(run) && run.exit_code === 0 && !shows(run, signature));
+  return runs.length > 0 && passes ? undefined : 'a control input that passes on the vulnerable side';
+};
+
+const publicIfOnBothSides: Rule = (attempt, { finding, persists }) =>
+  !persists || (attempt.plan.route === 'full_project' && finding.public_entry)
+    ? undefined
+    : 'a stack through a public entry point of the full project, since the fault is on both sides';
+
+const clearOfTheTimeLimit: Rule = (attempt, { finding, persists }) => {
+  if (finding.oracle !== 'hang' || persists) return undefined;
+  const fastest = Math.min(...runsOf(attempt, 'fixed').map((run) => run.duration_ms));
+  return fastest * HANG_MARGIN <= attempt.plan.timeout_seconds * 1000
+    ? undefined
+    : `a time limit of ${HANG_MARGIN} times what the fixed side needs, to tell a hang from a slow run`;
+};
+
+/** A test that gives up at a changed expectation skips its own clean-up. */
+const leakIsNoEarlyExit: Rule = (attempt, { finding }) =>
+  finding.kind !== 'leak' ||
+  runsOf(attempt, 'vulnerable').every((run) => run.exit_code === runsOf(attempt, 'fixed')[0]?.exit_code)
+    ? undefined
+    : 'a driver that ends the same way on both sides: this leak may come from its early exit';
+
+const injectionOccurred: Rule = (attempt, { persists }) => {
+  if (attempt.plan.injection === undefined) return undefined;
+  if (persists) return 'a fix that handles the injected failure';
+  const sides = [...runsOf(attempt, 'vulnerable'), ...runsOf(attempt, 'fixed')];
+  const control = runsOf(attempt, 'vulnerable', 'control');
+  return sides.every((run) => run.injected) && control.length > 0 && !control.some((run) => run.injected)
+    ? undefined
+    : "the injector's marker on both sides, and a control without it";
+};
+
+const RULES = [
+  ranOnBothSides,
+  repeats,
+  outsideTheDriver,
+  controlPasses,
+  publicIfOnBothSides,
+  clearOfTheTimeLimit,
+  leakIsNoEarlyExit,
+  injectionOccurred,
+];
