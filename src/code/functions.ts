@@ -1,3 +1,5 @@
+import { scanDefinitions } from './c-definitions.js';
+import { languageOf } from './language.js';
 import { canParse, type SyntaxNode, withSyntaxTree } from './syntax-tree.js';
 
 export interface CodeFunction {
@@ -25,27 +27,67 @@ const FUNCTION_TYPES = [
   'method_declaration',
   'constructor_declaration',
 ];
+/** What a misread macro leaves as a function's name. */
+const C_KEYWORD = /^(if|else|for|while|switch|void|int|char|struct)$/;
 const OWNER_TYPE = /^(class|class_(definition|declaration|specifier)|struct_specifier|impl_item|module)$/;
 
 /** The named functions of a file in source order, nested ones included. None without a grammar. */
 export async function findFunctions(path: string, text: string): Promise<CodeFunction[]> {
   if (!canParse(path)) return [];
-  return withSyntaxTree(path, text, (root) =>
-    root.descendantsOfType(FUNCTION_TYPES).flatMap((node) => {
-      const fullName = nameOf(node);
-      if (fullName === undefined) return [];
-      const parts = [...ownersOf(node), ...fullName.split(/::|\.(?:prototype\.)?/)];
-      return {
-        name: parts.at(-1) ?? fullName,
-        qualifiedName: parts.join('.'),
-        startLine: node.startPosition.row + 1,
-        endLine: node.endPosition.row + 1,
-        startOffset: node.startIndex,
-        endOffset: node.endIndex,
-        text: node.text,
-      };
-    }),
+  const { parsed, flawless } = await withSyntaxTree(path, text, (root) => ({
+    parsed: root.descendantsOfType(FUNCTION_TYPES).flatMap((node) => parsedFunction(node) ?? []),
+    flawless: !root.hasError,
+  }));
+  const language = languageOf(path);
+  if (language !== 'c' && language !== 'cpp') return parsed;
+  const sound = parsed.filter(({ name }) => !C_KEYWORD.test(name));
+  if (flawless && sound.length === parsed.length && !parsed.some(({ name }) => /^[A-Z\d_]+$/.test(name))) {
+    return parsed;
+  }
+  // The scan knows C alone, so where C++ may be about it only fills the grammar's gaps.
+  const scanned = scannedFunctions(text);
+  const plainC = language === 'c' && !/^\s*(class|namespace|template)\b/m.test(text);
+  if (plainC) return scanned;
+  const gaps = scanned.filter(
+    (one) => !sound.some((other) => other.startOffset < one.endOffset && one.startOffset < other.endOffset),
   );
+  return [...sound, ...gaps].sort((a, b) => a.startOffset - b.startOffset);
+}
+
+function parsedFunction(node: SyntaxNode): CodeFunction | undefined {
+  const fullName = nameOf(node);
+  if (fullName === undefined) return undefined;
+  const parts = [...ownersOf(node), ...fullName.split(/::|\.(?:prototype\.)?/)];
+  return {
+    name: parts.at(-1) ?? fullName,
+    qualifiedName: parts.join('.'),
+    startLine: node.startPosition.row + 1,
+    endLine: node.endPosition.row + 1,
+    startOffset: node.startIndex,
+    endOffset: node.endIndex,
+    text: node.text,
+  };
+}
+
+function scannedFunctions(text: string): CodeFunction[] {
+  let offset = 0;
+  let line = 1;
+  const newlines = (from: number, to: number): number => text.slice(from, to).split('\n').length - 1;
+  return scanDefinitions(text)
+    .sort((a, b) => a.start - b.start)
+    .map(({ name, qualifiedName, start, end }) => {
+      line += newlines(offset, start);
+      offset = start;
+      return {
+        name,
+        qualifiedName,
+        startLine: line,
+        endLine: line + newlines(start, end),
+        startOffset: start,
+        endOffset: end,
+        text: text.slice(start, end),
+      };
+    });
 }
 
 /**

@@ -1,0 +1,147 @@
+import { diffArrays } from 'diff';
+import type { Change } from '../model/binding.js';
+import {
+  IDENTIFIER,
+  isSubsequence,
+  loggingWasHarmless,
+  normalise,
+  splitLogging,
+  undoRenames,
+} from './inert-edits.js';
+import type { Statement } from './statements.js';
+
+const JUMP = /^(return|goto|break|continue|throw|raise|exit|_exit|abort)$/;
+const TYPE_WORD =
+  /^(unsigned|signed|char|short|int|long|float|double|bool|volatile|static|u_?\w*(int|char|long)\w*|\w+_t|[US]\d+)$/;
+const BOUND_TOKEN = /^([<>]=?|[=!]==?|sizeof|\[|len|length|min|max|MIN|MAX)$/;
+const CONSTANT_TOKEN =
+  /^(-?\d|[a-zA-Z]{0,2}["'`/].|[A-Z][A-Z\d_]+$|(true|false|True|False|None|null|nullptr)$)/;
+
+/**
+ * What kinds of edit lead from one version of a function to the other. When in doubt an edit is
+ * not inert, since only inert edits and exercised guards let a label be corrected unread.
+ */
+export function classifyChanges(
+  before: Statement[],
+  after: Statement[],
+  isLocal: (name: string) => boolean,
+): Change[] {
+  undoRenames(before, after, isLocal);
+  const [old, now] = [splitLogging(before), splitLogging(after)];
+  const logic = hunks(normalise(old.logic), normalise(now.logic)).flatMap(classifyHunk);
+  const logs = hunks(old.logging, now.logging);
+  const added = logs.flatMap((hunk) => hunk.added);
+  const logging = logs.map((hunk) =>
+    change(hunk.removed.every((one) => loggingWasHarmless(one, added)) ? 'logging' : 'statement', hunk),
+  );
+  const changes = [...logic, ...logging];
+  return changes.length > 0
+    ? changes
+    : [{ kind: 'cosmetic', vulnerable_lines: [], fixed_lines: [], text: 'layout, comments or names' }];
+}
+
+interface Hunk {
+  removed: Statement[];
+  added: Statement[];
+}
+
+function hunks(before: Statement[], after: Statement[]): Hunk[] {
+  const key = ({ type, tokens }: Statement): string => `${type} ${tokens.join(' ')}`;
+  const found: Hunk[] = [];
+  let open: Hunk | undefined;
+  let [inBefore, inAfter] = [0, 0];
+  for (const { added, removed, count } of diffArrays(before.map(key), after.map(key))) {
+    if (!added && !removed) open = undefined;
+    else if (!open) {
+      open = { removed: [], added: [] };
+      found.push(open);
+    }
+    if (removed) open?.removed.push(...before.slice(inBefore, inBefore + count));
+    if (added) open?.added.push(...after.slice(inAfter, inAfter + count));
+    if (!added) inBefore += count;
+    if (!removed) inAfter += count;
+  }
+  return found;
+}
+
+function classifyHunk(hunk: Hunk): Change[] {
+  const changes: Change[] = [];
+  let { removed, added } = hunk;
+  for (const head of hunk.added) {
+    if (head.type !== 'if' || !added.includes(head)) continue;
+    const previous = removed.find(({ type }) => type === 'if');
+    if (previous && !addsCondition(previous, head)) continue;
+    const body = previous ? [] : rejectingBody(head, added);
+    // `f();` that became `if (f() < 0) return;` is all in the guard.
+    const absorbed =
+      previous ??
+      removed.find((one) => one.type === 'simple' && head.tokens.join(' ').includes(one.tokens.join(' ')));
+    const negated = head.tokens.some((token, at) => token === '!' && head.tokens[at + 1] === '(');
+    changes.push({
+      ...change('guard', { removed: absorbed ? [absorbed] : [], added: [head] }),
+      rejects_on: body.length > 0 && !negated ? 'true' : 'either',
+    });
+    removed = removed.filter((one) => one !== absorbed);
+    added = added.filter((one) => one !== head && !body.includes(one));
+  }
+  const rest = { removed: removed.filter(hasText), added: added.filter(hasText) };
+  if (rest.removed.length + rest.added.length > 0) changes.push(change(kindOf(rest), rest));
+  // A block that only lost its end has taken in the statements that follow.
+  else if (removed.length > 0) changes.push({ ...change('statement', rest), text: 'the extent of a block' });
+  return changes;
+}
+
+function hasText({ type }: Statement): boolean {
+  return type !== 'end';
+}
+
+function addsCondition(before: Statement, after: Statement): boolean {
+  const operators = ({ tokens }: Statement): number =>
+    tokens.filter((token) => /^(&&|\|\||and|or)$/.test(token)).length;
+  return operators(after) > operators(before) && isSubsequence(before.tokens, after.tokens);
+}
+
+/** The new statements under a new `if`, when they end by leaving. */
+function rejectingBody(head: Statement, added: Statement[]): Statement[] {
+  const body: Statement[] = [];
+  for (const one of added.slice(added.indexOf(head) + 1)) {
+    if (one.type !== 'simple') break;
+    body.push(one);
+    if (JUMP.test(one.tokens[0] ?? '')) return body;
+  }
+  return [];
+}
+
+function kindOf({ removed, added }: Hunk): Change['kind'] {
+  const tokensOf = (statements: Statement[]): string[] => statements.flatMap(({ tokens }) => tokens);
+  const differing = diffArrays(tokensOf(removed), tokensOf(added))
+    .filter((part) => part.added || part.removed)
+    .flatMap(({ value }) => value);
+  const all = [...removed, ...added];
+  const edited = removed.length > 0 && added.length > 0;
+  if (
+    all.some(({ type }) => type === 'signature') ||
+    (edited && differing.some((token) => TYPE_WORD.test(token)))
+  )
+    return 'type';
+  if (all.some(({ type, tokens }) => type === 'if' || /^(for|while)$/.test(tokens[0] ?? ''))) return 'bound';
+  if (differing.some((token) => BOUND_TOKEN.test(token))) return 'bound';
+  if (differing.some((token) => CONSTANT_TOKEN.test(token))) return 'constant';
+  const declaration = all.every(
+    ({ tokens }) =>
+      tokens.length > 1 &&
+      tokens.slice(0, 2).every((token) => IDENTIFIER.test(token)) &&
+      !JUMP.test(tokens[0] ?? ''),
+  );
+  return edited && declaration ? 'type' : 'statement';
+}
+
+function change(kind: Change['kind'], { removed, added }: Hunk): Change {
+  const linesOf = (statements: Statement[]): number[] => [
+    ...new Set(statements.flatMap(({ lines }) => lines)),
+  ];
+  const text = ((added[0] ?? removed[0])?.tokens ?? [])
+    .join(' ')
+    .replace(/ ?(->|\.|[([]) ?| (?=[)\],])/g, '$1');
+  return { kind, vulnerable_lines: linesOf(removed), fixed_lines: linesOf(added), text: text.slice(0, 100) };
+}

@@ -1,0 +1,176 @@
+import { InputError } from '../../errors/index.js';
+import { type Binding, type BoundFunction, isChanged, type Side } from '../model/binding.js';
+import { FUNCTION_MARKER } from '../model/plan.js';
+import { encodingOf, type SourceFile } from './bind-commit.js';
+
+/** The unit of all that a fix changes outside its functions: macros, types, prototypes, new helpers. */
+export const DECLARATIONS = 'declarations';
+
+export interface TreeFile {
+  content: Buffer;
+  executable: boolean;
+}
+
+/** Where a version of a function stands in a composed tree. */
+export interface Placement {
+  id: string;
+  version: Side;
+  file: string;
+  startLine: number;
+  endLine: number;
+  /** Added to a line here, it gives the line of the upstream revision. */
+  shift: number;
+}
+
+/** A tree, as its differences from the parent commit. Null deletes a path. */
+export interface ComposedTree {
+  files: Map<string, TreeFile | null>;
+  placements: Placement[];
+}
+
+export interface Composition {
+  binding: Binding;
+  sources: SourceFile[];
+  driver: Map<string, TreeFile>;
+  /** Whether the fix's build files and new source files serve on the vulnerable side too. */
+  carryBuild: boolean;
+}
+
+export function unitsOf({ functions }: Binding): string[] {
+  return [DECLARATIONS, ...functions.filter((bound) => bound.fixed && isChanged(bound)).map(({ id }) => id)];
+}
+
+/** The parent's tree with the fixed revision's tests, the driver, and just these units of the fix. */
+export function composeTree(
+  { binding, sources, driver, carryBuild }: Composition,
+  applied: Set<string>,
+): ComposedTree {
+  const base: Side = applied.has(DECLARATIONS) ? 'fixed' : 'vulnerable';
+  const sourceOf = (side: Side, path: string): SourceFile | undefined =>
+    sources.find((source) => source.side === side && source.path === path);
+  const versionOf = (bound: BoundFunction): Side =>
+    bound.fixed && (isChanged(bound) ? applied.has(bound.id) : base === 'fixed') ? 'fixed' : 'vulnerable';
+  const tree: ComposedTree = { files: new Map(), placements: [] };
+
+  for (const { path, role, status } of binding.files) {
+    const carried = role === 'test' || (carryBuild && (role === 'build' || status === 'added'));
+    if (carried || base === 'fixed') tree.files.set(path, sourceOf('fixed', path) ?? null);
+  }
+  for (const path of new Set(binding.functions.map(({ file }) => file))) {
+    const source = sourceOf(base, path);
+    if (!source || binding.files.some((file) => file.path === path && file.role !== 'code')) continue;
+    const encoding = encodingOf(sourceOf('vulnerable', path)?.content, sourceOf('fixed', path)?.content);
+    const functions = binding.functions.filter(({ file }) => file === path);
+    const text = splice(
+      { text: source.content.toString(encoding), side: base, firstLine: 1, at: 1 },
+      functions,
+      versionOf,
+      tree.placements,
+    );
+    tree.files.set(path, { content: Buffer.from(text, encoding), executable: source.executable });
+  }
+  for (const [path, file] of driver)
+    tree.files.set(path, insertFunctions(path, file, binding, versionOf, tree));
+  return tree;
+}
+
+interface Passage {
+  text: string;
+  side: Side;
+  /** Its first line in the upstream file, and in the composed one. */
+  firstLine: number;
+  at: number;
+}
+
+/** Puts the chosen version of each function into a passage, and likewise within each for those nested in it. */
+function splice(
+  passage: Passage,
+  functions: BoundFunction[],
+  versionOf: (bound: BoundFunction) => Side,
+  placements: Placement[],
+): string {
+  const { text, side, firstLine } = passage;
+  const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  const located = functions
+    .flatMap((bound) => {
+      const extent = bound[side];
+      const lineStart = extent ? lineStarts[extent.start_line - firstLine] : undefined;
+      const start = extent && lineStart !== undefined ? text.indexOf(extent.text, lineStart) : -1;
+      return extent && start >= 0 ? { bound, start, end: start + extent.text.length } : [];
+    })
+    .sort((a, b) => a.start - b.start || b.end - a.end);
+  let spliced = '';
+  let from = 0;
+  for (const { bound, start, end } of located) {
+    if (start < from) continue;
+    spliced += text.slice(from, start);
+    const version = versionOf(bound);
+    const extent = bound[version] ?? bound.vulnerable;
+    const at = passage.at + lineCount(spliced) - 1;
+    const others = functions.filter((other) => other !== bound);
+    const body = splice(
+      { text: extent.text, side: version, firstLine: extent.start_line, at },
+      others,
+      versionOf,
+      placements,
+    );
+    placements.push({
+      id: bound.id,
+      version,
+      file: bound.file,
+      startLine: at,
+      endLine: at + lineCount(body) - 1,
+      shift: extent.start_line - at,
+    });
+    spliced += body;
+    from = end;
+  }
+  return spliced + text.slice(from);
+}
+
+/** The extracted route: the harness, not the controller, puts upstream's body into the driver. */
+function insertFunctions(
+  path: string,
+  file: TreeFile,
+  binding: Binding,
+  versionOf: (bound: BoundFunction) => Side,
+  tree: ComposedTree,
+): TreeFile {
+  if (!file.content.includes('{{function:')) return file;
+  let added = 0;
+  const template = file.content.toString();
+  const text = template.replace(FUNCTION_MARKER, (_marker, name: string, offset: number) => {
+    const bound = functionNamed(binding, name);
+    const version = versionOf(bound);
+    const extent = bound[version] ?? bound.vulnerable;
+    const startLine = lineCount(template.slice(0, offset)) + added;
+    const length = lineCount(extent.text) - 1;
+    added += length;
+    tree.placements = tree.placements.filter(({ id }) => id !== bound.id);
+    tree.placements.push({
+      id: bound.id,
+      version,
+      file: path,
+      startLine,
+      endLine: startLine + length,
+      shift: extent.start_line - startLine,
+    });
+    return extent.text;
+  });
+  return { ...file, content: Buffer.from(text) };
+}
+
+export function functionNamed({ functions }: Binding, name: string): BoundFunction {
+  const matches = functions.filter(
+    (bound) => bound.id === name || bound.name === name || bound.id.endsWith(`:${name}`),
+  );
+  if (matches.length === 1) return matches[0] as BoundFunction;
+  const choices = (matches.length > 0 ? matches : functions).map(({ id }) => id).join(', ');
+  throw new InputError(
+    `"${name}" names ${matches.length > 0 ? 'several functions' : 'no function'} of this audit. Choose from: ${choices}`,
+  );
+}
+
+function lineCount(text: string): number {
+  return text.split('\n').length;
+}
