@@ -13,7 +13,8 @@ export async function answerCall(
   const started = performance.now();
   const reply = await callTool(tools, call);
   const ms = performance.now() - started;
-  const text = redact.content(reply.text);
+  // Servers refuse JSON with half of a character, which cutting a long output can leave.
+  const text = redact.content(reply.text).replace(/\p{Cs}/gu, '\ufffd');
   context.record({
     type: 'tool',
     call_id: call.id,

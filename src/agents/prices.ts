@@ -9,12 +9,17 @@ const SHIPPED = 'agents/prices.json';
 
 const usdPerMillionTokens = z.number().nonnegative();
 
-const priceSchema = z.strictObject({
+const ratesSchema = z.strictObject({
   input: usdPerMillionTokens,
   output: usdPerMillionTokens,
   /** Each of these is `input` when left out. */
   cached_input: usdPerMillionTokens.optional(),
   cache_write: usdPerMillionTokens.optional(),
+});
+
+const priceSchema = ratesSchema.extend({
+  /** The rates of a whole request whose prompt has more than `above` tokens. */
+  long_prompt: ratesSchema.extend({ above: z.int().positive() }).optional(),
 });
 export type Price = z.infer<typeof priceSchema>;
 
@@ -44,12 +49,13 @@ export function priceOf({ provider, model }: ModelSpec, settings: ModelSettings)
 }
 
 export function costUsd(tokens: TokenCounts, price: Price): number {
+  const rates = price.long_prompt && tokens.input > price.long_prompt.above ? price.long_prompt : price;
   const fresh = Math.max(0, tokens.input - tokens.cachedInput - tokens.cacheWrite);
   const perMillion =
-    fresh * price.input +
-    tokens.cachedInput * (price.cached_input ?? price.input) +
-    tokens.cacheWrite * (price.cache_write ?? price.input) +
-    tokens.output * price.output;
+    fresh * rates.input +
+    tokens.cachedInput * (rates.cached_input ?? rates.input) +
+    tokens.cacheWrite * (rates.cache_write ?? rates.input) +
+    tokens.output * rates.output;
   return perMillion / 1e6;
 }
 

@@ -8,7 +8,8 @@ import { timerMs } from '../timer-ms.js';
 import type { Usage } from '../trace.js';
 import type { Endpoint } from './endpoint.js';
 import type { Generate, Generation, ModelRequest } from './model.js';
-import { faultKind, ModelFault, serverMessage } from './model-fault.js';
+import { ModelFault, malformedReplyKind, serverMessage } from './model-fault.js';
+import { createRemarker, remarksOn } from './remarks.js';
 import { retryWaitMs } from './retry-wait.js';
 
 export interface Answer {
@@ -32,41 +33,44 @@ export function createAsk(
   const retries = settings.retries ?? DEFAULT_LIMITS.retries;
   const seconds = settings.requestTimeoutSeconds ?? DEFAULT_LIMITS.requestTimeoutSeconds;
   const price = priceOf(spec, settings);
-  const told = new WeakMap<EpisodeContext, Set<string>>();
-  const toldUser = new Set<string>();
-
-  /** Once in each trace, and once to the user. */
-  function remark(context: EpisodeContext, text: string): void {
-    const traced = told.get(context) ?? new Set();
-    if (!traced.has(text)) context.record({ type: 'note', text });
-    if (!toldUser.has(text)) context.notify(`${spec.text}: ${text}`);
-    told.set(context, traced.add(text));
-    toldUser.add(text);
-  }
+  const remark = createRemarker(spec);
 
   async function tryOnce(request: ModelRequest, context: EpisodeContext): Promise<Answer | ModelFault> {
-    context.signal.throwIfAborted();
     const release = await context.gate.enter(spec.provider, context.signal);
+    try {
+      const started = performance.now();
+      const generation = await generateInTime(request, context.signal);
+      if (generation instanceof ModelFault) return generation;
+      const ms = performance.now() - started;
+      const usage = usageOf(generation, price);
+      // Before the place is given up, so that the next request meets the cost limit with this one counted.
+      if (usage.cost_usd) await context.gate.charge(usage.cost_usd);
+      for (const text of remarksOn(generation, price)) remark(context, text);
+      const filledContext = generation.finishReason.raw === 'model_context_window_exceeded';
+      return { content: generation.content, usage, ms, filledContext };
+    } finally {
+      release();
+    }
+  }
+
+  async function generateInTime(
+    request: ModelRequest,
+    signal: AbortSignal,
+  ): Promise<Generation | ModelFault> {
+    signal.throwIfAborted();
     const cancel = new AbortController();
     const abort = (): void => cancel.abort();
     const timer = setTimeout(abort, timerMs(seconds));
-    context.signal.addEventListener('abort', abort);
+    signal.addEventListener('abort', abort);
     try {
-      context.signal.throwIfAborted();
-      const started = performance.now();
-      const generation = await generate(request, cancel.signal);
-      const ms = performance.now() - started;
-      for (const text of remarksOn(generation, price)) remark(context, text);
-      const filledContext = generation.finishReason.raw === 'model_context_window_exceeded';
-      return { content: generation.content, usage: usageOf(generation, price), ms, filledContext };
+      return await generate(request, cancel.signal);
     } catch (error) {
-      context.signal.throwIfAborted();
+      signal.throwIfAborted();
       if (!cancel.signal.aborted) return asFault(error, endpoint);
       return new ModelFault('rejected', `no reply within ${seconds} s; --request-timeout raises the limit`);
     } finally {
       clearTimeout(timer);
-      context.signal.removeEventListener('abort', abort);
-      release();
+      signal.removeEventListener('abort', abort);
     }
   }
 
@@ -98,13 +102,10 @@ function givingUp({ retryAfterMs }: ModelFault, tries: number): string {
 /** The SDK's errors hold the whole exchange, so only a redacted message is kept of them. */
 function asFault(error: unknown, { redact }: Endpoint): ModelFault {
   if (error instanceof ModelFault) return error;
-  if (!(error instanceof Error && 'responseBody' in error)) {
-    return new ModelFault('rejected', serverMessage(redact.error(errorMessage(error))));
-  }
-  // Some gateways send their errors with status 200.
-  const body = String(error.responseBody);
-  const kind = /^\s*\{\s*"error"/.test(body) ? faultKind(500, body) : 'transient';
-  return new ModelFault(kind, `the reply is not in this API's format: ${serverMessage(redact.error(body))}`);
+  const body =
+    error instanceof Error && 'responseBody' in error ? String(error.responseBody) : errorMessage(error);
+  const message = `the reply is not in this API's format: ${serverMessage(redact.error(body))}`;
+  return new ModelFault(malformedReplyKind(body), message);
 }
 
 function usageOf({ usage }: Generation, price: Price | undefined): Usage {
@@ -117,18 +118,4 @@ function usageOf({ usage }: Generation, price: Price | undefined): Usage {
     output_tokens: output,
     cost_usd: price && counted ? costUsd({ input, cachedInput, cacheWrite, output }, price) : null,
   };
-}
-
-function remarksOn({ warnings, finishReason, usage }: Generation, price: Price | undefined): string[] {
-  const remarks = warnings.map((warning) =>
-    warning.type === 'other'
-      ? warning.message
-      : (warning.details ?? `${warning.feature} is not supported, and was left out`),
-  );
-  if (finishReason.unified === 'length') remarks.push('a reply was cut off at its token limit');
-  if (finishReason.unified === 'content-filter') remarks.push('the model or its provider refused to reply');
-  if (price && usage.inputTokens.total === undefined) {
-    remarks.push('the server counts no tokens, so the cost is unknown and --max-cost cannot limit it');
-  }
-  return remarks;
 }

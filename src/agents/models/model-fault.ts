@@ -26,13 +26,14 @@ export class ModelFault extends Error {
 const anyOf = (...wordings: string[]): RegExp => new RegExp(wordings.join('|'), 'i');
 
 const CONTEXT_EXCEEDED = anyOf(
-  'context_length_exceeded|exceeds the context window', // OpenAI
+  'context[_ ]length[_ ]exceeded|exceeds the context window', // OpenAI
   'maximum context length|maximum model length|context length is only', // OpenAI, vLLM
   'prompt is too long|exceed context limit|request_too_large', // Anthropic
   'exceed_context_size_error|exceeds the available context size|context size has been exceeded', // llama.cpp
   'exceeds the context length|exceeded max context length', // Ollama
   "longer than the model's context length|maximum allowed input length", // SGLang, Poolside
   'greater than the context length|input token count.{0,40}exceeds', // LM Studio, Gemini
+  'maximum prompt length|reduce the length of the messages', // xAI, Groq
 );
 const QUOTA_SPENT = anyOf(
   'insufficient[_ ](quota|credits|balance)',
@@ -46,18 +47,25 @@ const SHORT_WINDOW = /per[ _-]?(minute|second)/i;
 const UNUSABLE_MODEL = anyOf(
   'model_not_found|(invalid|unknown) model|not a valid model',
   'model.{0,200}(not found|does not exist)',
-  'does not support tools|--enable-auto-tool-choice|requires --jinja',
+  'does not support tools|--enable-auto-tool-choice',
 );
 
 export function faultKind(status: number, body: string): FaultKind {
   if (status === 401 || status === 402 || status === 403) return 'fatal';
+  if (status !== 429 && CONTEXT_EXCEEDED.test(body)) return 'context-exceeded';
+  if (status === 529) return 'rate-limit';
+  // llama.cpp quotes the model's output in a 500, so words in one must not stop the run.
+  if (status >= 500 || status === 408 || status === 409) return 'transient';
   if (QUOTA_SPENT.test(body) && !SHORT_WINDOW.test(body)) return 'fatal';
   if (status === 429) return 'rate-limit';
-  if (CONTEXT_EXCEEDED.test(body)) return 'context-exceeded';
   const wrongAddress = status === 404 || status === 405 || (status >= 300 && status < 400);
-  if (wrongAddress || UNUSABLE_MODEL.test(body)) return 'fatal';
-  if (status === 529) return 'rate-limit';
-  return status >= 500 || status === 408 || status === 409 ? 'transient' : 'rejected';
+  return wrongAddress || UNUSABLE_MODEL.test(body) ? 'fatal' : 'rejected';
+}
+
+/** A reply with status 200 that the API's schema refuses. Some gateways send their errors so. */
+export function malformedReplyKind(body: string): FaultKind {
+  const kind = /^\s*\{\s*"error"/.test(body) ? faultKind(400, body) : 'rejected';
+  return kind === 'rejected' ? 'transient' : kind;
 }
 
 const MAX_MESSAGE_CHARS = 600;

@@ -2,11 +2,10 @@ import type { LanguageModelV3, LanguageModelV3CallOptions } from '@ai-sdk/provid
 import type { ModelSpec } from '../agent-spec.js';
 import { openaiApiAt, ownerOf } from '../api-base.js';
 import type { ModelSettings } from '../model-settings.js';
-import type { JsonObject } from '../toolbox.js';
+import { isJsonObject } from '../toolbox.js';
 import type { Endpoint } from './endpoint.js';
-import { mergeFields } from './merge-fields.js';
-import type { Generate, Message } from './model.js';
-import { post } from './post.js';
+import type { Generate, Message, ModelRequest } from './model.js';
+import { sdkFetch } from './sdk-fetch.js';
 
 /** The SDK wants a key even for a server that has none. The real one is added when the request is sent. */
 const NO_KEY = 'unused';
@@ -22,7 +21,7 @@ export async function openSdkModel(
   endpoint: Endpoint,
   settings: ModelSettings,
 ): Promise<Generate> {
-  const { model, options, preparePrompt } = await adapterFor(spec, endpoint, settings);
+  const { model, options, prepare } = await adapterFor(spec, endpoint, settings);
   const fixed: Partial<LanguageModelV3CallOptions> = {
     temperature: settings.temperature ?? undefined,
     topP: settings.topP ?? undefined,
@@ -34,51 +33,70 @@ export async function openSdkModel(
     toolChoice: { type: settings.toolChoice ?? 'auto' },
     ...options,
   };
-  return async ({ prompt, tools }, abortSignal) =>
-    model.doGenerate({ ...fixed, prompt: preparePrompt?.(prompt) ?? prompt, tools, abortSignal });
+  return async (request, abortSignal) =>
+    model.doGenerate({ ...fixed, ...request, ...prepare?.(request), abortSignal });
 }
 
 interface Adapter {
   model: LanguageModelV3;
   options?: Partial<LanguageModelV3CallOptions>;
-  preparePrompt?(prompt: Message[]): Message[];
+  prepare?(request: ModelRequest): Partial<ModelRequest>;
 }
 
-async function adapterFor(spec: ModelSpec, endpoint: Endpoint, settings: ModelSettings): Promise<Adapter> {
-  const { reasoningEffort, topK } = settings;
-  const baseURL = endpoint.address;
-  const url = new URL(baseURL);
-  const sending = (fields: JsonObject): typeof fetch =>
-    sdkFetch(endpoint, fields, settings.providerOptions ?? {});
-
-  if (spec.provider === 'anthropic') {
-    const { createAnthropic } = await import('@ai-sdk/anthropic');
-    const send = sending({ output_config: reasoningEffort && { effort: reasoningEffort } });
-    return {
-      model: createAnthropic({ baseURL, apiKey: NO_KEY, fetch: send })(spec.model),
-      preparePrompt: withCacheMarks,
-    };
+function adapterFor(spec: ModelSpec, endpoint: Endpoint, settings: ModelSettings): Promise<Adapter> {
+  const { provider, model } = spec;
+  const url = new URL(endpoint.address);
+  if (provider === 'anthropic') return anthropicAdapter(model, endpoint, settings);
+  if (provider === 'openai') {
+    const api = openaiApiAt(url, settings);
+    if (api === 'responses' || OPENAI_MODEL.test(model)) return openaiAdapter(api, model, endpoint, settings);
   }
+  // Poolside's service lists its models as poolside/NAME.
+  const prefix = ownerOf(url) === 'poolside' && !model.includes('/') ? 'poolside/' : '';
+  return compatibleAdapter(prefix + model, endpoint, settings);
+}
 
-  const api = spec.provider === 'openai' ? openaiApiAt(url, settings) : undefined;
-  if (api === 'responses' || (api === 'chat' && OPENAI_MODEL.test(spec.model))) {
-    const { createOpenAI } = await import('@ai-sdk/openai');
-    const openai = createOpenAI({ baseURL, apiKey: NO_KEY, fetch: sending({}) });
-    // With nothing stored at OpenAI, reasoning comes back encrypted and travels in the history.
-    const stateless = { store: false, ...(reasoningEffort && { forceReasoning: true }) };
-    const providerOptions = { openai: { reasoningEffort, ...(api === 'responses' && stateless) } };
-    return { model: openai[api](spec.model), options: { providerOptions } };
-  }
-
-  const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-  const send = sending({ top_k: topK ?? undefined, reasoning_effort: reasoningEffort });
-  const atPoolside = ownerOf(url) === 'poolside' && !spec.model.includes('/');
-  // The adapter files Gemini's thought signatures under this name, and sends back only those under `google`.
-  const server = createOpenAICompatible({ name: 'google', baseURL, fetch: send });
+async function anthropicAdapter(id: string, endpoint: Endpoint, settings: ModelSettings): Promise<Adapter> {
+  const { createAnthropic } = await import('@ai-sdk/anthropic');
+  const { reasoningEffort: effort, providerOptions: extra } = settings;
+  const fetch = sdkFetch(endpoint, { output_config: effort && { effort } }, extra);
+  const thinks = isJsonObject(extra?.thinking) && extra.thinking.type !== 'disabled';
   return {
-    model: server.chatModel(atPoolside ? `poolside/${spec.model}` : spec.model),
-    options: { topK: undefined },
+    model: createAnthropic({ baseURL: endpoint.address, apiKey: NO_KEY, fetch })(id),
+    // Told of any thinking, the SDK drops the sampling that it forbids. The user's own field then replaces this one.
+    options: thinks ? { providerOptions: { anthropic: { thinking: { type: 'adaptive' } } } } : {},
+    prepare: ({ prompt }) => ({ prompt: withCacheMarks(prompt) }),
   };
+}
+
+async function openaiAdapter(
+  api: 'chat' | 'responses',
+  id: string,
+  endpoint: Endpoint,
+  settings: ModelSettings,
+): Promise<Adapter> {
+  const { createOpenAI } = await import('@ai-sdk/openai');
+  const { reasoningEffort } = settings;
+  const fetch = sdkFetch(endpoint, settings.providerOptions);
+  const model = createOpenAI({ baseURL: endpoint.address, apiKey: NO_KEY, fetch })[api](id);
+  if (api === 'chat') return { model, options: { providerOptions: { openai: { reasoningEffort } } } };
+  // With nothing stored at OpenAI, reasoning comes back encrypted and travels in the history.
+  const openai = { store: false, reasoningEffort, forceReasoning: reasoningEffort ? true : undefined };
+  return {
+    model,
+    options: { providerOptions: { openai } },
+    // This API is strict unless told otherwise, which would make every optional argument required.
+    prepare: ({ tools }) => ({ tools: tools.map((tool) => ({ ...tool, strict: false })) }),
+  };
+}
+
+async function compatibleAdapter(id: string, endpoint: Endpoint, settings: ModelSettings): Promise<Adapter> {
+  const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+  const fields = { top_k: settings.topK ?? undefined, reasoning_effort: settings.reasoningEffort };
+  const fetch = sdkFetch(endpoint, fields, settings.providerOptions);
+  // The adapter files Gemini's thought signatures under this name, and sends back only those under `google`.
+  const server = createOpenAICompatible({ name: 'google', baseURL: endpoint.address, fetch });
+  return { model: server.chatModel(id), options: { topK: undefined } };
 }
 
 /** Anthropic caches only up to a mark: one for what all trials share, one for this trial's history. */
@@ -87,17 +105,4 @@ function withCacheMarks(prompt: Message[]): Message[] {
   return prompt.map((message, index) =>
     index === 0 || index === prompt.length - 1 ? { ...message, providerOptions } : message,
   );
-}
-
-/** Extra fields go into the finished body, because the SDK drops the options that it does not know. */
-function sdkFetch(endpoint: Endpoint, ...extras: JsonObject[]): typeof fetch {
-  const patches = extras.filter((fields) => Object.values(fields).some((value) => value !== undefined));
-  return async (url, init) => {
-    const made = String(init?.body);
-    const body = patches.length > 0 ? JSON.stringify(patches.reduce(mergeFields, JSON.parse(made))) : made;
-    const { authorization: _, 'x-api-key': __, ...headers } = Object.fromEntries(new Headers(init?.headers));
-    return new Response(
-      await post(endpoint, { url: String(url), body, headers, signal: init?.signal ?? undefined }),
-    );
-  };
 }

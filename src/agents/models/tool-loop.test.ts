@@ -28,7 +28,7 @@ describe.each(ROUTES)('the tool loop on $name', (route) => {
       usage: { input_tokens: 100, cached_input_tokens: 40, output_tokens: 10, cost_usd: 0.00024 },
     });
     const provider = route.spec.split(':')[0];
-    expect(gate).toEqual([provider, 'release', 0.00024, provider, 'release', 0.0003]);
+    expect(gate).toEqual([provider, 0.00024, 'release', provider, 0.0003, 'release']);
   });
 
   it('runs the calls of one turn in order (Antares: only the first)', async () => {
@@ -74,6 +74,12 @@ describe('the tool loop', () => {
     const { run, eventsOf } = await play(route, [{ text: 'Done.' }]);
     expect(await run()).toMatchObject({ stop: 'silent', turns: 1 });
     expect(eventsOf('assistant')[0]?.usage?.cost_usd).toBeNull();
+  });
+
+  it('mends a character that a tool cut in half', async () => {
+    const { run, requests } = await play(route, [{ calls: [echo('😀😀'.slice(0, 3))] }, SUBMIT]);
+    await run();
+    expect(requests[1]?.replies[0]?.text).toBe('echo 😀\ufffd');
   });
 
   it('stops when the turns are spent', async () => {

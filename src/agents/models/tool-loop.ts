@@ -46,7 +46,6 @@ export async function runToolLoop(
       })),
       usage: answer.usage,
     });
-    await context.gate.charge(answer.usage.cost_usd ?? 0);
 
     if (calls.length === 0) {
       if (answer.filledContext) return ended('context-exceeded');
