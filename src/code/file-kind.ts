@@ -12,9 +12,10 @@ const CAMEL_TEST_FILE =
   /(Tests?|TestCase|[a-z]IT)\.(java|kt|scala|groovy|cs|php|swift)$|Spec\.(scala|groovy)$|^Test[A-Z]\w*\.java$/;
 const EXAMPLE_FOLDER = /^(_?examples?|samples?|demos?|docs?|documentation)$/i;
 const VENDORED_FOLDER = /^(vendor|_vendor|node_modules|bower_components|third[-_]?party|Godeps)$/i;
-const GENERATED_FILE = /[.-]min\.js$|\.pb(\.\w+)?\.(go|cc|h)$|_pb2(_grpc)?\.py$|^zz_generated|\.d\.[cm]?ts$/;
+const GENERATED_FILE =
+  /[.-]min\.[cm]?js$|\.pb(\.\w+)?\.(go|cc|h)$|_pb2(_grpc)?\.py$|^zz_generated|\.d\.[cm]?ts$/;
 const CONFIG_FILE =
-  /^(setup\.py|noxfile\.py|(gulp|grunt)file\..+|\..+rc\.[cm]?js|(webpack|rollup|vite|vitest|jest|karma|babel|eslint|prettier|playwright|tailwind|postcss)\.(.+\.)?conf(ig)?\..+)$/i;
+  /^(setup\.py|noxfile\.py|(gulp|grunt|jake)file\..+|\..+rc\.[cm]?js|(webpack|rollup|vite|vitest|jest|karma|babel|eslint|prettier|playwright|tailwind|postcss)\.(.+\.)?conf(ig)?\..+)$/i;
 
 /** Judges a path by whole segments and the file's name, so `latest.py` is source and `a.spec.ts` a test. */
 export function fileKind(path: string): FileKind {
@@ -28,6 +29,6 @@ export function fileKind(path: string): FileKind {
   if (folders.some((folder) => TEST_FOLDER.test(folder) || CAMEL_TEST_FOLDER.test(folder))) return 'test';
   if (main < 0 && (TEST_FILE.test(name) || CAMEL_TEST_FILE.test(name))) return 'test';
   if (folders.some((folder) => EXAMPLE_FOLDER.test(folder))) return 'example';
-  if (GENERATED_FILE.test(name)) return 'generated';
+  if (GENERATED_FILE.test(name) || (folders.includes('dist') && /\.[cm]?js$/.test(name))) return 'generated';
   return CONFIG_FILE.test(name) ? 'config' : 'source';
 }

@@ -8,6 +8,8 @@ export interface ProgramOptions {
   env?: Record<string, string | undefined>;
   input?: string | Uint8Array;
   signal?: AbortSignal;
+  /** In a process group of its own, all of which `signal` ends. For a shell command line. */
+  group?: boolean;
 }
 
 export interface ProgramResult {
@@ -23,9 +25,17 @@ export function runProgram(
   args: string[],
   options: ProgramOptions = {},
 ): Promise<ProgramResult> {
-  const { cwd, env, input, signal } = options;
+  const { cwd, env, input, signal, group } = options;
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, signal });
+    const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, signal, detached: group });
+    const killGroup = (): void => {
+      try {
+        if (group && child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
+      } catch {
+        // The group has ended by itself.
+      }
+    };
+    child.on('exit', killGroup).on('error', killGroup);
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
