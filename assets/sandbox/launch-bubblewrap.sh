@@ -5,7 +5,8 @@ set -e
 mkfifo "$1/stdout" "$1/stderr"
 cat "$1/stdout" 3>&- &
 cat "$1/stderr" >&2 3>&- &
-exec >"$1/stdout" 2>"$1/stderr"
+# Bubblewrap reports on descriptor 3, reads its options from 4 and copies the loop's shell from 5.
+exec >"$1/stdout" 2>"$1/stderr" 4<"$1/options" 5</bin/sh
 shift
 while [ "$1" != -- ]; do
   echo 0 >"$1"

@@ -1,7 +1,8 @@
 # Both back ends, and the sanitizers and package clients that must work inside them.
 apt_packages bubblewrap podman runc debootstrap debian-archive-keyring git util-linux procps \
-  clang libclang-rt-dev valgrind python3 python3-venv
+  busybox-static clang libclang-rt-dev valgrind python3 python3-venv
 conda_program go go
+conda_program docker docker-cli
 
 # What Podman needs on a host with hybrid cgroups, no systemd and low hard limits.
 cat >"$tools/containers.conf" <<'CONF'

@@ -18,7 +18,7 @@ export interface SandboxLimits {
 
 export interface SandboxSpec {
   mounts: Mount[];
-  /** Where commands start. */
+  /** Where commands start: a folder of a mount or of the system. */
   workdir: string;
   /** Added to a fixed minimal environment. Nothing of the host's is inherited. */
   env?: Record<string, string>;
@@ -77,6 +77,7 @@ export interface Sandbox {
 }
 
 export interface ImageRequest {
+  /** The file's path. */
   dockerfile: string;
   context: string;
   tag: string;

@@ -2,13 +2,13 @@ import { lstatSync, readlinkSync } from 'node:fs';
 import { isWithin, type Workspace } from '../files/workspace.js';
 import { hiddenSystemFolders, systemPaths } from '../host-access/system-paths.js';
 import type { Toolchain } from '../host-access/toolchain.js';
+import { LOOP_SHELL } from '../session/session-sandbox.js';
 
 /** Commands run as this user whoever starts the harness, so that they behave the same under root. */
 export const SANDBOX_UID = '1000';
 
 export interface Layout {
   workspace: Workspace;
-  workdir: string;
   network: boolean;
   links: Toolchain['links'];
   /** Whether commands can be kept from making user namespaces of their own. */
@@ -17,14 +17,8 @@ export interface Layout {
   etc: string;
 }
 
-export function bubblewrapArguments({
-  workspace,
-  workdir,
-  network,
-  links,
-  disableUserns,
-  etc,
-}: Layout): string[] {
+/** The descriptors are those that launch-bubblewrap.sh opens. */
+export function bubblewrapArguments({ workspace, network, links, disableUserns, etc }: Layout): string[] {
   const system = systemPaths(network);
   const hidden = hiddenSystemFolders();
   const mounted = [
@@ -48,6 +42,7 @@ export function bubblewrapArguments({
       `${etc}/${name}`,
       `/etc/${name}`,
     ]),
+    ...['--clearenv', '--info-fd', '3', '--perms', '0111', '--file', '5', LOOP_SHELL],
     ...['--proc', '/proc', '--dev', '/dev'],
     ...workspace.mounts.flatMap(({ source, target, mode }) => {
       const overlay = workspace.overlays.find((each) => each.target === target);
@@ -58,7 +53,6 @@ export function bubblewrapArguments({
     ...[...new Map(links.map(({ path, to }) => [path, to]))]
       .filter(([path]) => !isMounted(path))
       .flatMap(([path, to]) => ['--symlink', to, path]),
-    ...(isMounted(workdir) ? [] : ['--dir', workdir]),
     // These live in memory, which a watchdog would not see fill up.
     ...['/', '/dev', ...hidden].flatMap((path) => ['--remount-ro', path]),
     ...['--chdir', '/'],

@@ -1,4 +1,13 @@
-import { chmodSync, cpSync, mkdirSync, mkdtempSync, readdirSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  closeSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readdirSync,
+  symlinkSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -34,6 +43,17 @@ test('the system’s folders are read-only, and /etc is cut down', async () => {
   expect((await sh('whoami; touch ~/a /dev/shm/b && awk "BEGIN { print 1 }"')).stdout).toBe('sandbox\n1\n');
 });
 
+test('a folder that the harness inherited open does not reach a command', async () => {
+  const folder = openSync(scratch({ 'of-the-host': '' }), 'r');
+  onTestFinished(() => closeSync(folder));
+  const script = `
+    const sandbox = await (await selectBackend({ backend: 'bubblewrap' })).open({ mounts: [], workdir: '/' });
+    console.log((await sandbox.exec({ command: ['readlink', '/proc/self/fd/40'], timeoutMs: 60000 })).stdout);
+    await sandbox.close();`;
+  const descriptors = [...Array(37).fill('ignore'), folder];
+  expect((await startHarness(script, { descriptors }).done).stdout.trim()).toBe('/dev/null');
+});
+
 test('bubblewrap’s own failure rejects with its message', async () => {
   const mounts = [{ source: scratch(), target: '/usr/no-such-folder', mode: 'writable' as const }];
   await expect((await selectBackend(BEST)).open({ mounts, workdir: '/' })).rejects.toThrow(
@@ -50,7 +70,7 @@ describe('a bubblewrap that lacks something', () => {
 
   test.each([
     ['is old', '[ "$1" = --version ] && exec echo bubblewrap 0.6.1'],
-    ['cannot mount overlays here', 'for word; do [ "$word" = --overlay ] && exit 1; done'],
+    ['cannot mount overlays here', '[ "$1" = --args ] && grep -qe --overlay /proc/$$/fd/$2 && exit 1'],
   ])('copies when it %s', async (_why, line) => {
     wrapBubblewrap(line);
     expect((await probeBubblewrap({})).diagnosis).toMatchObject({ works: true, overlay: 'copy' });

@@ -3,16 +3,17 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { readAsset } from '../../host/index.js';
-import { createWorkspace, HOME_PATH, normalTarget, type Overlay } from '../files/workspace.js';
+import { createWorkspace, HOME_PATH, isWithin, normalTarget, type Overlay } from '../files/workspace.js';
 import { clientSettings } from '../host-access/client-settings.js';
 import { isSystemPath, SYSTEM_PATH } from '../host-access/system-paths.js';
 import { resolveToolchain } from '../host-access/toolchain.js';
 import type { Limiter } from '../limits/find-limiter.js';
 import { type Limits, resolveLimits } from '../limits/limits.js';
 import type { Mount, Sandbox, SandboxSpec } from '../sandbox.js';
-import { commandLoopArguments, type Launch } from '../session/session.js';
-import { BASE_ENV, SessionSandbox } from '../session/session-sandbox.js';
+import type { Launch } from '../session/session.js';
+import { BASE_ENV, LOOP_SCRIPT, LOOP_SHELL, SessionSandbox } from '../session/session-sandbox.js';
 import { bubblewrapArguments, type Layout, SANDBOX_UID } from './arguments.js';
+import { maskInheritedDescriptors } from './inherited-descriptors.js';
 
 /** This machine's bubblewrap and what it can do. */
 export interface Bubblewrap {
@@ -34,22 +35,32 @@ export async function openBubblewrap(bubblewrap: Bubblewrap, spec: SandboxSpec):
   const network = spec.network ?? false;
   const toolchains = await Promise.all((spec.toolchains ?? []).map(resolveToolchain));
   const clients = network ? await clientSettings() : { env: {}, paths: [] };
-  const hostMounts = [...toolchains.flatMap(({ paths }) => paths), ...clients.paths]
-    .filter((path) => !isSystemPath(path))
-    .map((path): Mount => ({ source: path, target: path, mode: 'read-only' }));
+  const hostPaths = [...toolchains.flatMap(({ paths }) => paths), ...clients.paths];
   const binFolders = toolchains
     .flatMap((each) => each.binFolders)
     .filter((path) => !SYSTEM_PATH.includes(path));
   const PATH = [...new Set([...binFolders, ...SYSTEM_PATH])].join(':');
 
-  const workspace = await createWorkspace([...hostMounts, ...spec.mounts], bubblewrap.overlayBy);
-  const layout = { workspace, workdir, network, links: toolchains.flatMap(({ links }) => links) };
+  const workspace = await createWorkspace(
+    [...hostMounts(hostPaths, spec.mounts), ...spec.mounts],
+    bubblewrap.overlayBy,
+  );
+  const layout = { workspace, network, links: toolchains.flatMap(({ links }) => links) };
   return SessionSandbox.open({
     workspace,
     workdir,
     env: { ...BASE_ENV, PATH, HOME: HOME_PATH, USER: 'sandbox', ...clients.env, ...spec.env },
     launch: () => launch(bubblewrap, layout, limits),
   });
+}
+
+/** Each path read-only in its own place, unless another mount already shows it there. */
+function hostMounts(paths: string[], requested: Mount[]): Mount[] {
+  const inPlace = requested.filter(({ source, target }) => source === target).map(({ target }) => target);
+  return paths
+    .filter((path) => !isSystemPath(path) && !inPlace.some((folder) => isWithin(path, folder)))
+    .filter((path) => !paths.some((other) => other !== path && isWithin(path, other)))
+    .map((path) => ({ source: path, target: path, mode: 'read-only' }));
 }
 
 async function launch(
@@ -63,14 +74,16 @@ async function launch(
   const shm: Mount = { source: join(dir, 'shm'), target: '/dev/shm', mode: 'writable' };
   const workspace = { ...layout.workspace, mounts: [shm, ...layout.workspace.mounts] };
   const options = bubblewrapArguments({ ...layout, workspace, disableUserns, etc: dir });
+  // In a file, since systemd-run would expand a `$` in a path.
+  writeFileSync(join(dir, 'options'), `${options.join('\0')}\0`);
 
   const { joinFiles, wrapper, monitor, release } = await limiter.confine(limits);
   const launcher = ['-c', readAsset('sandbox/launch-bubblewrap.sh'), 'launch', dir, ...joinFiles, '--'];
-  const command = [program, '--info-fd', '3', '--clearenv', ...options, '/bin/sh', ...commandLoopArguments()];
+  const command = [program, '--args', '4', LOOP_SHELL, LOOP_SCRIPT];
   const { PATH, XDG_RUNTIME_DIR, DBUS_SESSION_BUS_ADDRESS } = process.env;
   const child = spawn('/bin/sh', [...launcher, ...wrapper, ...command], {
     env: { PATH: [...SYSTEM_PATH, PATH].join(':'), XDG_RUNTIME_DIR, DBUS_SESSION_BUS_ADDRESS },
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe', ...maskInheritedDescriptors(4)],
     // Ctrl-C is for the harness, which then ends its commands in order.
     detached: true,
   });

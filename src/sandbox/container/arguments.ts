@@ -1,6 +1,8 @@
+import { posix } from 'node:path';
+import { readAsset } from '../../host/index.js';
 import type { Limits } from '../limits/limits.js';
 import type { Mount } from '../sandbox.js';
-import { commandLoopArguments } from '../session/session.js';
+import { LOOP_SCRIPT, LOOP_SHELL } from '../session/session-sandbox.js';
 import type { Engine } from './engine.js';
 
 export interface Container {
@@ -44,8 +46,10 @@ export function runArguments(
     ...(network ? ['--network=host'] : ['--network=none', ...noProxies]),
     ...(engine.cgroups ? limitOptions(engine, limits) : []),
     ...mounts.map(mountOption),
+    `--tmpfs=${posix.dirname(LOOP_SHELL)}:exec,mode=1777,size=16m`,
     ...['--workdir=/', '--entrypoint=/bin/sh', '--', image],
-    ...commandLoopArguments(engine.cgroups ? COUNTER_FILES : []),
+    ...['-c', readAsset('sandbox/start-container.sh'), 'start', LOOP_SHELL, LOOP_SCRIPT],
+    ...(engine.cgroups ? COUNTER_FILES : []),
   ];
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode } from '../../errors/index.js';
@@ -23,11 +23,11 @@ interface Setting {
   controller: 'memory' | 'pids' | 'cpu';
   file: string;
   value: string | number;
-  /** The kernel has no such file unless it accounts for swap. */
+  /** The kernel may not account for swap, and refuses a quota above the parent's, which then holds. */
   optional?: boolean;
 }
 
-export function cgroupSettings(version: 1 | 2, { memoryBytes, processes, cpus }: Limits): Setting[] {
+function cgroupSettings(version: 1 | 2, { memoryBytes, processes, cpus }: Limits): Setting[] {
   const quota = cpus && Math.max(1000, Math.round(cpus * CPU_PERIOD_US));
   const settings: Setting[] =
     version === 2
@@ -61,7 +61,11 @@ export async function createCgroup(parents: CgroupFolders, limits: Limits): Prom
       const folder = join(parent, name);
       if (!folders.has(folder)) mkdirSync(folder);
       folders.add(folder);
-      if (!optional || existsSync(join(folder, file))) writeFileSync(join(folder, file), String(value));
+      try {
+        writeFileSync(join(folder, file), String(value));
+      } catch (error) {
+        if (!optional) throw error;
+      }
     }
   } catch (error) {
     await release();

@@ -1,3 +1,5 @@
+const MAX_ENDING_BYTES = 4096;
+
 /** One command's share of an output stream, which ends in MARK, a report, MARK. Only the head is kept. */
 export class MarkedStream {
   /** What the command printed, kept or not. */
@@ -28,6 +30,10 @@ export class MarkedStream {
     this.#undecided = data.subarray(decided);
     const closing = opening >= 0 ? this.#undecided.indexOf(this.#mark, this.#mark.length) : -1;
     if (closing >= 0) this.report = this.#undecided.toString('utf8', this.#mark.length, closing);
+    else if (this.#undecided.length > MAX_ENDING_BYTES) {
+      this.#keep(this.#undecided);
+      this.#undecided = Buffer.alloc(0);
+    }
   }
 
   /** For a stream that was cut off before its ending. */

@@ -1,15 +1,21 @@
 import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { InputError } from '../../errors/index.js';
-import { removeTree } from '../../host/index.js';
+import { readAsset } from '../../host/index.js';
 import { listChanges } from '../files/list-changes.js';
-import { CONTROL_PATH, normalTarget, type Workspace } from '../files/workspace.js';
+import { CONTROL_PATH, normalTarget, removeWorkspace, type Workspace } from '../files/workspace.js';
 import type { ExecRequest, ExecResult, OverlayChange, Sandbox } from '../sandbox.js';
 import { commandScript, shellWord } from './command-script.js';
 import { type Launch, Session } from './session.js';
 
 export const BASE_ENV = { LANG: 'C.UTF-8', TZ: 'UTC', TERM: 'dumb', TMPDIR: '/tmp' };
+
+const LOOP_FILE = 'command-loop.sh';
+export const LOOP_SCRIPT = posix.join(CONTROL_PATH, LOOP_FILE);
+/** A copy of sh that can be run but not read. The kernel lets no command inspect such a process. */
+export const LOOP_SHELL = '/.vulntrial-loop/sh';
 
 export interface SessionSandboxOptions {
   workspace: Workspace;
@@ -29,9 +35,10 @@ export class SessionSandbox implements Sandbox {
   /** Takes over the workspace, and removes it if the sandbox does not start. */
   static async open(options: SessionSandboxOptions): Promise<Sandbox> {
     try {
+      writeFileSync(join(options.workspace.control, LOOP_FILE), readAsset(`sandbox/${LOOP_FILE}`));
       return new SessionSandbox(options, await Session.start(await options.launch()));
     } catch (error) {
-      await removeTree(options.workspace.dir);
+      await removeWorkspace(options.workspace);
       throw error;
     }
   }
@@ -74,7 +81,7 @@ export class SessionSandbox implements Sandbox {
     this.#closed.abort(new Error('The sandbox is closed.'));
     this.#closing ??= this.#turn
       .then(() => this.#session.close())
-      .finally(() => removeTree(this.#options.workspace.dir));
+      .finally(() => removeWorkspace(this.#options.workspace));
     return this.#closing;
   }
 

@@ -1,6 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { readAsset } from '../../host/index.js';
 import type { LimitMonitor } from '../limits/limits.js';
 import type { ExecRequest, ExecResult } from '../sandbox.js';
 import { shellWord } from './command-script.js';
@@ -30,13 +29,24 @@ export interface Launch {
 
 type RunOptions = Pick<ExecRequest, 'timeoutMs' | 'maxOutputBytes' | 'stopAtOutputBytes' | 'signal'>;
 
-export function commandLoopArguments(counterFiles: string[] = []): string[] {
-  return ['-c', readAsset('sandbox/command-loop.sh'), 'sandbox', ...counterFiles];
+/** Lets waiting output be read first: a command that ended while the harness was busy did not run late. */
+function after(delayMs: number, act: () => void): () => void {
+  let immediate: NodeJS.Immediate | undefined;
+  const timer = setTimeout(
+    () => {
+      immediate = setImmediate(act);
+    },
+    Math.min(delayMs, LONGEST_TIMER_MS),
+  );
+  return () => {
+    clearTimeout(timer);
+    clearImmediate(immediate);
+  };
 }
 
 /** The harness's end of the command loop. It runs one script at a time. */
 export class Session {
-  /** The harness had to kill this session to stop a command, so a new one may take its place. */
+  /** This session was killed to hold a command to its limits, so a new one may take its place. */
   sacrificed = false;
   readonly #launch: Launch;
   readonly #exited: Promise<void>;
@@ -86,27 +96,27 @@ export class Session {
       signal?.throwIfAborted();
       if (this.#ending) throw this.#failure('');
       let limit: ExecResult['limit'];
-      let deadline: NodeJS.Timeout | undefined;
+      let cancelDeadline: (() => void) | undefined;
 
       const stop = (cause?: ExecResult['limit']): void => {
-        if (deadline) return;
+        if (cancelDeadline) return;
         limit = cause;
         child.stdin.write(cause === 'time' ? '#\n' : '\n');
-        deadline = setTimeout(() => {
+        cancelDeadline = after(STOP_DEADLINE_MS, () => {
           this.sacrificed = true;
           void this.#launch.kill();
-        }, STOP_DEADLINE_MS);
+        });
       };
       const onAbort = (): void => stop();
-      const timeout = setTimeout(stop, Math.min(timeoutMs, LONGEST_TIMER_MS), 'time');
+      const cancelTimeout = after(timeoutMs, () => stop('time'));
       const poll = setInterval(() => {
         const exceeded = this.#monitor.exceeded();
         if (exceeded) stop(exceeded);
       }, LIMIT_POLL_MS);
 
       const finish = (): void => {
-        clearTimeout(timeout);
-        clearTimeout(deadline);
+        cancelTimeout();
+        cancelDeadline?.();
         clearInterval(poll);
         signal?.removeEventListener('abort', onAbort);
         child.stdout.off('data', onStdout);
@@ -114,6 +124,8 @@ export class Session {
         this.#onExit = undefined;
         if (this.#ending) for (const stream of [stdout, stderr]) stream.flush();
         const exceeded = this.#monitor.exceeded(stdout.report ?? '');
+        // Out of memory, the kernel may kill the loop along with the command.
+        if (this.#ending && exceeded === 'memory') this.sacrificed = true;
         if (signal?.aborted) reject(signal.reason);
         else if (this.#ending && !this.sacrificed) reject(this.#failure(stderr.text()));
         else {

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { cacheDir, sha256 } from '../../host/index.js';
@@ -11,9 +12,9 @@ import { type Sandbox, type SandboxChoice, selectBackend } from '../index.js';
 import { markedSleep, PATIENTLY, shellSandbox } from './shell-sandbox.js';
 
 /** What every back end must do. */
-export function conformance(choice: SandboxChoice) {
+export function conformance(choice: SandboxChoice, awkwardName = 'a, "b": c') {
   describe('commands', () => commands(choice));
-  describe('isolation', () => isolation(choice));
+  describe('isolation', () => isolation(choice, awkwardName));
   describe('overlays', () => overlays(choice));
   describe('stopping', () => stopping(choice));
 }
@@ -100,7 +101,7 @@ function commands(choice: SandboxChoice) {
   });
 }
 
-function isolation(choice: SandboxChoice) {
+function isolation(choice: SandboxChoice, awkwardName: string) {
   test('the host’s environment, home, cache and other folders are out of sight', async () => {
     vi.stubEnv('SOME_SECRET', 'from-the-host');
     vi.stubEnv('https_proxy', 'http://from-the-host.invalid');
@@ -134,12 +135,12 @@ function isolation(choice: SandboxChoice) {
   });
 
   test('a read-only mount stays so, and a writable one reaches the host', async () => {
-    const [tree, out] = [scratch({ 'a, "b": c/file': 'original' }), scratch()];
+    const [tree, out] = [scratch({ [`${awkwardName}/file`]: 'original' }), scratch()];
     const { sh } = await shellSandbox(choice, {
       workdir: '/repo',
       mounts: [
-        { source: join(tree, 'a, "b": c/file'), target: '/out/single', mode: 'read-only' },
-        { source: join(tree, 'a, "b": c'), target: '/repo/', mode: 'read-only' },
+        { source: join(tree, awkwardName, 'file'), target: '/out/single', mode: 'read-only' },
+        { source: join(tree, awkwardName), target: '/repo/', mode: 'read-only' },
         { source: out, target: '/out', mode: 'writable' },
       ],
     });
@@ -152,6 +153,15 @@ function isolation(choice: SandboxChoice) {
     );
     await sh('cat file /out/single >/out/result');
     expect(readFileSync(join(out, 'result'), 'utf8')).toBe('originaloriginal');
+  });
+
+  test('a command cannot look into the loop that reports on it', async () => {
+    const { sh } = await shellSandbox(choice);
+    const descriptors = await sh(
+      'exec find /proc/self/fd/ -type l ! -lname /dev/null ! -lname "/proc/*" ! -lname /tmp',
+    );
+    expect(descriptors.stdout).toBe('/proc/self/fd/1\n/proc/self/fd/2\n');
+    expect((await sh('cat /proc/1/environ')).stderr).toContain('Permission denied');
   });
 
   test('a bad mount or limit is refused by name', async () => {
@@ -215,6 +225,7 @@ function overlays(choice: SandboxChoice) {
       'to-link': '-> /etc',
     });
     for (const name of names) expect(readFileSync(join(source, name), 'utf8')).toBe('old');
+    await sh(`cd /tmp; python3 -c 'import os\nfor _ in range(50): os.mkdir("d" * 99); os.chdir("d" * 99)'`);
     await expect(sandbox.changes('/tmp')).rejects.toThrow('not an overlay');
     await sandbox.close();
     expect(readdirSync(cacheDir('tmp'))).toEqual([]);
@@ -276,6 +287,18 @@ function stopping(choice: SandboxChoice) {
     expect(sleep.pids()).toEqual([]);
     expect((await sh(sleep.command, { timeoutMs: 0 })).limit).toBe('time');
     expect(await sh('echo next')).toMatchObject({ exitCode: 0, stdout: 'next\n' });
+  });
+
+  test('a command that ended while the harness was busy did not time out', async () => {
+    const out = scratch();
+    const { sh } = await shellSandbox(choice, {
+      mounts: [{ source: out, target: '/out', mode: 'writable' }],
+    });
+    const running = sh('touch /out/ran', { timeoutMs: 500 });
+    await setImmediate();
+    do Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500);
+    while (!existsSync(join(out, 'ran')));
+    expect((await running).limit).toBeUndefined();
   });
 
   test('a command that kills everything in sight still times out, and its files last', async () => {
@@ -341,6 +364,13 @@ export function limitConformance(choice: SandboxChoice) {
 m = mmap.mmap(-1, 1 << 40, mmap.MAP_PRIVATE, 0); b = b"x" * (50 << 20); os.fork(); os.fork(); time.sleep(0.3)`;
     const result = await sh(`python3 -c '${modest}'`);
     expect([result.exitCode, result.limit]).toEqual([0, undefined]);
+  });
+
+  test('filling shared memory ends no later command', async () => {
+    const { sh } = await shellSandbox(choice, { limits });
+    const fill = 'import os; f = os.memfd_create("a")\nfor _ in range(200): os.write(f, bytes(1 << 20))';
+    await sh(`python3 -c '${fill}'`);
+    expect(await sh('echo next')).toMatchObject({ exitCode: 0, stdout: 'next\n' });
   });
 
   test('processes and threads are limited', async () => {
