@@ -1,4 +1,16 @@
 export { type ClusteredValue, clusteredMean, type Estimate, percentileInterval } from './bootstrap.js';
+export {
+  bestF1Threshold,
+  type ClassificationMetrics,
+  type Confusion,
+  classificationMetrics,
+  type Ranking,
+  rankByScore,
+  type ScoredItem,
+} from './classification.js';
 export { groupBy, mean, quantile, sum } from './describe.js';
+export { type Agreement, cohensKappa } from './kappa.js';
+export { definedInterval, pairedBootstrap } from './paired-bootstrap.js';
 export { seededRandom, shuffled } from './seeded-random.js';
+export { standardDeviation } from './standard-deviation.js';
 export { wilsonInterval } from './wilson-interval.js';
