@@ -1,0 +1,63 @@
+import { parseWord } from '../corpus/cell-values.js';
+
+export const OUTCOMES = ['confirmed', 'label_correction', 'undecided', 'not_measured'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** The two outcomes that say something of the label. */
+export const DECISIONS = ['confirmed', 'label_correction'] as const;
+export type Decision = (typeof DECISIONS)[number];
+
+export const VERDICTS = ['supported', 'contradicted', 'insufficient'] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** Ours, and the paper's. */
+export const OUTCOME_WORDS: Record<string, Outcome> = {
+  confirmed: 'confirmed',
+  label_correction: 'label_correction',
+  undecided: 'undecided',
+  attacked_but_undecided: 'undecided',
+  not_measured: 'not_measured',
+  not_successfully_measured: 'not_measured',
+};
+
+export interface InstanceId {
+  /** Absent in a plain table, whose ids then have to be unambiguous. */
+  dataset?: string;
+  id: string;
+}
+
+export interface AuditedInstance extends InstanceId {
+  outcome: Outcome;
+  /** The dataset's body lacks or adds code, compared with the function that was audited. */
+  sourceDiscrepancy: boolean;
+  /** The reviewers' verdict on the outcome, if the instance was sampled. */
+  verdict?: Verdict;
+  repo?: string;
+  commit?: string;
+  file?: string;
+  function?: string;
+  /** The evidence package's folder. */
+  evidence?: string;
+}
+
+export function isDecision(outcome: Outcome): outcome is Decision {
+  return outcome === 'confirmed' || outcome === 'label_correction';
+}
+
+export function isUnsupported({ verdict }: AuditedInstance): boolean {
+  return verdict !== undefined && verdict !== 'supported';
+}
+
+/** Decisions that the review did not support are "conservatively grouped with Attacked but undecided". */
+export function postReviewOutcome(instance: AuditedInstance): Outcome {
+  return isUnsupported(instance) && isDecision(instance.outcome) ? 'undecided' : instance.outcome;
+}
+
+export function parseVerdict(cell: string | undefined): Verdict {
+  return parseWord<Verdict>('verdict', cell, {
+    supported: 'supported',
+    contradicted: 'contradicted',
+    insufficient: 'insufficient',
+    insufficient_evidence: 'insufficient',
+  });
+}

@@ -1,0 +1,132 @@
+import { statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { InputError } from '../../errors/index.js';
+import { parseId, parseWord } from '../corpus/cell-values.js';
+import { datasetName } from '../corpus/corpus.js';
+import { withoutDataset } from '../corpus/index-rows.js';
+import { BadRow } from '../tables/bad-rows.js';
+import type { Database } from '../tables/database.js';
+import { readSheet } from '../tables/sheet.js';
+import { type AuditedInstance, type InstanceId, OUTCOME_WORDS, parseVerdict } from './outcome.js';
+
+export interface OutcomeOptions {
+  /** `outcomes.jsonl` of `audit run` or its folder, or any table with `id` and `outcome`. */
+  outcomes?: readonly string[];
+  /** `verdicts.csv` of `dataset review score` or its folder, or any table with `id` and `verdict`. */
+  reviews?: readonly string[];
+}
+
+export const ID_COLUMNS = ['instance', 'id', 'idx', 'index', 'sample_index'];
+export const VERDICTS_FILE = 'verdicts.csv';
+
+const OUTCOME_COLUMNS = {
+  required: { id: ID_COLUMNS, outcome: ['outcome'] },
+  optional: {
+    format: ['format'],
+    dataset: ['dataset'],
+    bodyMatch: ['body_match'],
+    repo: ['repo'],
+    commit: ['fix_sha'],
+    file: ['file'],
+    function: ['function'],
+    evidence: ['evidence'],
+  },
+};
+
+/** The audit's outcomes, each with its review verdict. */
+export async function readOutcomes(database: Database, options: OutcomeOptions): Promise<AuditedInstance[]> {
+  const { outcomes, reviews } = outcomeFiles(options);
+  const instances = new Map<string, AuditedInstance>();
+  for (const path of outcomes) {
+    await readSheet(database, path, OUTCOME_COLUMNS, ({ format = '1', bodyMatch, evidence, ...cells }) => {
+      if (Number(format) > 1) throw new BadRow('this format is from a later vulntrial; upgrade to read it');
+      const instance: AuditedInstance = {
+        ...cells,
+        ...parseInstanceId(cells),
+        outcome: parseWord('outcome', cells.outcome, OUTCOME_WORDS),
+        sourceDiscrepancy: bodyMatch !== undefined && isSubstantive(bodyMatch),
+        evidence: evidence && resolve(dirname(path), evidence),
+      };
+      const earlier = instances.get(instanceKey(instance));
+      if (earlier && earlier.outcome !== instance.outcome) {
+        throw new BadRow(
+          `${instanceKey(instance)} already has the outcome ${earlier.outcome}. Keep one of the two`,
+        );
+      }
+      if (!earlier || instance.sourceDiscrepancy) instances.set(instanceKey(instance), instance);
+    });
+  }
+  if (reviews.length > 0 && outcomes.length === 0)
+    throw new InputError('--review needs the --outcomes that it judged.');
+
+  const find = finder([...instances.values()]);
+  const columns = { required: { id: ID_COLUMNS, verdict: ['verdict'] }, optional: { dataset: ['dataset'] } };
+  for (const path of reviews) {
+    await readSheet(database, path, columns, (cells) => {
+      const verdict = parseVerdict(cells.verdict);
+      const instance = find(parseInstanceId(cells));
+      if (!instance) throw new BadRow(`the outcomes have no instance ${instanceKey(parseInstanceId(cells))}`);
+      // One review that withholds support is enough to exclude a row.
+      if (instance.verdict === undefined || verdict !== 'supported') instance.verdict = verdict;
+    });
+  }
+  return [...instances.values()];
+}
+
+export function outcomeFiles({ outcomes = [], reviews = [] }: OutcomeOptions): Required<OutcomeOptions> {
+  return {
+    outcomes: outcomes.map((path) => fileIn(path, 'outcomes.jsonl')),
+    reviews: reviews.map((path) => fileIn(path, VERDICTS_FILE)),
+  };
+}
+
+export function parseInstanceId(cells: { dataset?: string; id?: string }): InstanceId {
+  const id = parseId(cells.id);
+  const dataset = cells.dataset === undefined ? undefined : datasetName(cells.dataset);
+  return { dataset, id: dataset === undefined ? id : withoutDataset(dataset, id) };
+}
+
+export function instanceKey({ dataset, id }: InstanceId): string {
+  return dataset === undefined ? id : `${dataset}:${id}`;
+}
+
+/** Finds an item by `dataset:id`, or by its id alone where either side names no dataset. */
+export function finder<Item extends InstanceId>(
+  items: Iterable<Item>,
+): (wanted: InstanceId) => Item | undefined {
+  const byDataset = new Map<string | undefined, Map<string, Item>>();
+  for (const item of items) {
+    const byId = byDataset.get(item.dataset) ?? new Map<string, Item>();
+    if (!byId.has(item.id)) byDataset.set(item.dataset, byId.set(item.id, item));
+  }
+  return (wanted) => {
+    const { dataset, id } = wanted;
+    if (dataset !== undefined) {
+      const unnamed = byDataset.get(undefined);
+      return byDataset.get(dataset)?.get(id) ?? unnamed?.get(instanceKey(wanted)) ?? unnamed?.get(id);
+    }
+    const found = [...byDataset].flatMap(
+      ([name, byId]) => byId.get(name ? withoutDataset(name, id) : id) ?? [],
+    );
+    if (found.length > 1) {
+      throw new InputError(
+        `The id ${id} could be ${found.map(instanceKey).join(' or ')}. Add a "dataset" column.`,
+      );
+    }
+    return found[0];
+  };
+}
+
+function isSubstantive(bodyMatch: string): boolean {
+  const words = {
+    identical: 'identical',
+    cosmetic: 'cosmetic',
+    truncated: 'truncated',
+    different: 'different',
+  };
+  return ['truncated', 'different'].includes(parseWord('body_match', bodyMatch, words));
+}
+
+function fileIn(path: string, name: string): string {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, name) : path;
+}

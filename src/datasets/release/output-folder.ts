@@ -1,0 +1,69 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { InputError } from '../../errors/index.js';
+import { readText, removeTree } from '../../host/index.js';
+import { CHECKSUMS_FILE, RELEASE_FILE } from './release-format.js';
+
+/** Builds a release beside `out` and moves it there when it is whole. Only an earlier release is replaced. */
+export async function buildReleaseFolder<Result>(
+  out: string,
+  inputs: readonly string[],
+  build: (dir: string) => Promise<Result>,
+): Promise<Result> {
+  const target = existsSync(out) ? await realpath(out) : resolve(out);
+  if (existsSync(target)) await assertReplaceable(out, target, inputs);
+  await mkdir(dirname(target), { recursive: true });
+  const partial = await mkdtemp(join(dirname(target), `.${basename(target)}.partial-`));
+  try {
+    const dir = join(partial, 'release');
+    await mkdir(dir);
+    const result = await build(dir);
+    let checksums = '';
+    for (const file of await filesIn(dir)) checksums += `${await fileSha256(join(dir, file))}  ${file}\n`;
+    await writeFile(join(dir, CHECKSUMS_FILE), checksums);
+    if (existsSync(target)) await rename(target, join(partial, 'earlier'));
+    await rename(dir, target);
+    return result;
+  } finally {
+    await removeTree(partial);
+  }
+}
+
+export async function fileSha256(path: string): Promise<string> {
+  const digest = createHash('sha256');
+  for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 }))
+    digest.update(chunk as Buffer);
+  return digest.digest('hex');
+}
+
+async function assertReplaceable(out: string, target: string, inputs: readonly string[]): Promise<void> {
+  if (!(await stat(target)).isDirectory())
+    throw new InputError(`${out}: this is a file. Name a folder for --out.`);
+  const files = await filesIn(target);
+  const listed =
+    files.includes(RELEASE_FILE) && files.includes(CHECKSUMS_FILE)
+      ? await readText(join(target, CHECKSUMS_FILE))
+      : '';
+  const own = new Set(listed.split('\n').map((line) => line.slice(66)));
+  const foreign = files.find((file) => !own.has(file) && !(listed && file === CHECKSUMS_FILE));
+  if (foreign !== undefined) {
+    throw new InputError(
+      `${out} holds ${foreign}, which is not part of an earlier release. Name a new or empty folder for --out.`,
+    );
+  }
+  for (const input of inputs) {
+    if ((await realpath(input)).startsWith(target + sep)) {
+      throw new InputError(`${input} would be replaced by the release. Name another folder for --out.`);
+    }
+  }
+}
+
+async function filesIn(dir: string): Promise<string[]> {
+  const entries = await readdir(dir, { recursive: true, withFileTypes: true });
+  return entries
+    .filter((entry) => !entry.isDirectory())
+    .map(({ parentPath, name }) => relative(dir, join(parentPath, name)))
+    .sort();
+}

@@ -1,0 +1,95 @@
+import { BadRow, badRowsError, type RowProblem, throwOnRejects } from './bad-rows.js';
+import { type Database, sqlName, sqlText } from './database.js';
+import { type Condense, condensedText, type Selection, streamText } from './read-text-cells.js';
+import { type CsvTable, csvSource, jsonArguments, parquetSource, type Table } from './table.js';
+
+/** The text of each wanted cell; a JSON or Parquet list comes as JSON. Absent when empty or null. */
+export type Cells<Field extends string> = Partial<Record<Field, string>>;
+
+/**
+ * Streams a table's rows in order, with `position` counting from 0. `visit` may throw `BadRow`;
+ * the scan goes on and then fails with the line of each. Returns the number of rows.
+ * With `condense`, one field arrives as what `to` makes of its bytes, which is much faster.
+ */
+export async function scanTable<Field extends string>(
+  database: Database,
+  table: Table,
+  columns: Partial<Record<Field, string>>,
+  visit: (cells: Cells<Field>, position: number) => void,
+  condense?: { field: Field; to: Condense },
+): Promise<number> {
+  const fields = (Object.keys(columns) as Field[]).filter((field) => columns[field] !== undefined);
+  const names = fields.map((field) => columns[field] as string);
+  const problems: RowProblem[] = [];
+  let position = 0;
+  let blanks = 0;
+  const selection = selectionOf(table, names);
+  const chunks = condense
+    ? condensedText(database, table, selection, fields.indexOf(condense.field), condense.to)
+    : streamText(database, table, selection);
+  for await (const chunk of chunks) {
+    for (const values of chunk) {
+      if (table.kind === 'csv' && values.every((value) => !value?.trim())) {
+        blanks++;
+        continue;
+      }
+      const cells: Cells<Field> = {};
+      for (const [index, field] of fields.entries()) cells[field] = values[index] ?? undefined;
+      try {
+        visit(cells, position);
+      } catch (error) {
+        if (!(error instanceof BadRow)) throw error;
+        problems.push({ position, cause: error.message });
+      }
+      position++;
+    }
+  }
+  if (table.kind === 'csv') {
+    await throwOnRejects(database, table, 'rejects');
+    await database.connection.run('DROP TABLE rejects; DROP TABLE reject_scans');
+    if (blanks > 0) await throwOnHalfBlankRows(database, table, names);
+  }
+  if (problems.length > 0) throw await badRowsError(table, problems);
+  return position;
+}
+
+/** The rows that a scan visits, with all their cells. */
+export function filledCsvRows(table: CsvTable): string {
+  return `FROM ${csvSource(table, 'ignore_errors = true')} WHERE NOT (${allBlank(table.columns.keys())})`;
+}
+
+function selectionOf(table: Table, names: string[]): Selection {
+  const indexes = names.map((name) => table.columns.indexOf(name));
+  if (table.kind === 'csv') {
+    const rejects = "store_rejects = true, rejects_table = 'rejects', rejects_line_size_limit = 1000";
+    return { cells: indexes.map((index) => `c${index}`), from: csvSource(table, rejects) };
+  }
+  if (table.kind === 'parquet') {
+    const cells = indexes.map((index) => parquetText(`#${index + 1}`, table.types[index] ?? ''));
+    return { cells, from: parquetSource(table) };
+  }
+  const types = [...new Set(names)].map((name) => `${sqlText(name)}: 'VARCHAR'`);
+  const from = `read_json(${jsonArguments(table)}, records = true, columns = {${types}})`;
+  return { cells: names.map(sqlName), from };
+}
+
+function parquetText(column: string, type: string): string {
+  if (type === 'BLOB') return `decode(${column})`;
+  return type.endsWith(']') ? `to_json(${column})::VARCHAR` : `${column}::VARCHAR`;
+}
+
+function allBlank(indexes: Iterable<number>): string {
+  return [...indexes].map((index) => `NOT regexp_matches(coalesce(c${index}, ''), '\\S')`).join(' AND ');
+}
+
+/** A scan reads only the wanted columns, so a row that looked blank may have text in the others. */
+async function throwOnHalfBlankRows(database: Database, table: CsvTable, names: string[]): Promise<void> {
+  const blank = allBlank(names.map((name) => table.columns.indexOf(name)));
+  const result = await database.connection.runAndReadAll(
+    `SELECT position FROM (SELECT row_number() OVER () - 1 AS position, ${blank} AS blank
+     ${filledCsvRows(table)}) WHERE blank`,
+  );
+  const cause = `the row has nothing under ${names.map((name) => `"${name}"`).join(', ')}`;
+  const problems = result.getRows().map(([position]) => ({ position: Number(position), cause }));
+  if (problems.length > 0) throw await badRowsError(table, problems);
+}

@@ -1,0 +1,61 @@
+import { stringify } from 'csv-stringify/sync';
+import { InputError } from '../../errors/index.js';
+import { writeAtomic } from '../../host/index.js';
+import type { Database } from './database.js';
+import { openTable } from './open-table.js';
+import { type Cells, scanTable } from './scan-table.js';
+import { findColumn, hasColumn } from './table.js';
+
+/** What a spreadsheet would run. Leading apostrophes count too, so that the guard can be undone exactly. */
+const FORMULA = /^['\s]*[=+\-@＝＋－＠]/;
+
+/** A CSV file for people to open. No cell is a live formula. */
+export function writeSheet(
+  path: string,
+  rows: readonly (readonly (string | number | null | undefined)[])[],
+): Promise<void> {
+  const guarded = rows.map((row) =>
+    row.map((cell) => (typeof cell === 'string' && FORMULA.test(cell) ? `'${cell}` : cell)),
+  );
+  // A spreadsheet may split at semicolons or tabs, which must not start a new cell.
+  return writeAtomic(path, stringify(guarded, { quoted_match: /[;\t\r]/ }));
+}
+
+export interface SheetColumns<Required extends string, Optional extends string> {
+  /** Each field with the column names that it may have, best first. */
+  required: Record<Required, readonly string[]>;
+  optional?: Record<Optional, readonly string[]>;
+}
+
+/** Reads a small table in any supported format. Cells are trimmed, and `parse` may throw `BadRow`. */
+export async function readSheet<Required extends string, Optional extends string, Row>(
+  database: Database,
+  path: string,
+  { required, optional }: SheetColumns<Required, Optional>,
+  parse: (cells: Cells<Required | Optional>, columns: Cells<Required | Optional>) => Row,
+): Promise<Row[]> {
+  const needed = Object.values<readonly string[]>(required);
+  const table = await openTable(database, path, (columns) =>
+    needed.every((names) => hasColumn(columns, ...names)),
+  );
+  const missing = needed.find((names) => !hasColumn(table.columns, ...names));
+  if (missing) {
+    throw new InputError(`${path}: no column "${missing[0]}". Its columns are: ${table.columns.join(', ')}`);
+  }
+  const columns = Object.fromEntries(
+    Object.entries<readonly string[]>({ ...required, ...optional }).map(([field, names]) => [
+      field,
+      findColumn(table, names) ?? (table.kind.startsWith('json') ? names[0] : undefined),
+    ]),
+  ) as Cells<Required | Optional>;
+  const rows: Row[] = [];
+  await scanTable(database, table, columns, (cells) => {
+    for (const field of Object.keys(cells) as Required[]) {
+      const text = cells[field]?.trim() || undefined;
+      cells[field] =
+        table.kind === 'csv' && text?.startsWith("'") && FORMULA.test(text) ? text.slice(1) : text;
+    }
+    rows.push(parse(cells, columns));
+  });
+  return rows;
+}
