@@ -14,7 +14,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findProgram, packagePath, removeTree } from '../../host/index.js';
 import { scratch } from '../../testing/index.js';
 import { selectBackend } from '../index.js';
-import { conformance, limitConformance } from '../testing/conformance.js';
+import { conformance, limitConformance } from '../testing/conformance/index.js';
 import { startHarness } from '../testing/harness-process.js';
 import { shellSandbox } from '../testing/shell-sandbox.js';
 import { probeBubblewrap } from './probe-bubblewrap.js';

@@ -4,7 +4,7 @@ import { programOutput, runProgram } from '../../host/index.js';
 import { scratch } from '../../testing/index.js';
 import { resolveLimits } from '../limits/limits.js';
 import { NAME_PREFIX } from '../owner-name.js';
-import { conformance, limitConformance } from '../testing/conformance.js';
+import { conformance, limitConformance } from '../testing/conformance/index.js';
 import { podmanBackend, podmanChoice, TEST_IMAGE } from '../testing/index.js';
 import { shellSandbox } from '../testing/shell-sandbox.js';
 import { runArguments } from './arguments.js';

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, vi } from 'vitest';
 import { scratch } from '../../testing/index.js';
-import { conformance, limitConformance } from '../testing/conformance.js';
+import { conformance, limitConformance } from '../testing/conformance/index.js';
 import { podmanChoice } from '../testing/index.js';
 import { PATIENTLY } from '../testing/shell-sandbox.js';
 

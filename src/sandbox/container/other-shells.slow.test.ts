@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe } from 'vitest';
 import { findProgram, runProgram } from '../../host/index.js';
 import { scratch } from '../../testing/index.js';
-import { conformance, limitConformance } from '../testing/conformance.js';
+import { conformance, limitConformance } from '../testing/conformance/index.js';
 import { podmanBackend, podmanChoice, TEST_IMAGE } from '../testing/index.js';
 
 // The command loop runs in whatever /bin/sh is: dash on Debian, bash on Fedora, BusyBox on Alpine.
