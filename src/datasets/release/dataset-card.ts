@@ -11,7 +11,7 @@ export function datasetCard({
   other_inputs,
   warnings,
 }: Release): string {
-  return fillTemplate('datasets/card.md', {
+  return fillTemplate('datasets/card.template', {
     rows: String(merged.rows),
     vulnerable: String(merged.vulnerable),
     pairs: String(merged.pairs),
