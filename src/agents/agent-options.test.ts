@@ -79,6 +79,7 @@ describe('the pin', () => {
       '--agent openai:m --api-base https://me:secret@proxy.invalid/v1/?key=secret --temperature 0 --top-p 0.9',
       '--top-k -1 --max-tokens 9 --frequency-penalty -0.5 --presence-penalty 1 --seed 3 --reasoning-effort none',
       '--tool-choice required --provider-option min_p=0.1 --provider-option service_tier=flex',
+      '--provider-option api_key=secret',
     ];
     expect(await pinOf(line.join(' '))).toStrictEqual({
       type: 'model',
@@ -95,7 +96,7 @@ describe('the pin', () => {
       seed: 3,
       reasoning_effort: 'none',
       tool_choice: 'required',
-      provider_options: { min_p: 0.1, service_tier: 'flex' },
+      provider_options: { min_p: 0.1, service_tier: 'flex', api_key: '[redacted]' },
     });
   });
 

@@ -1,6 +1,6 @@
 import type { AgentSpec } from './agent-spec.js';
 import { givenApiBase, isLoopback, openaiApiAt, parseApiBase, publicAddress } from './api-base.js';
-import type { ModelSettings } from './model-settings.js';
+import { type ModelSettings, samplingFields } from './model-settings.js';
 
 /** What an agent's results depend on. Retries, time limits and prices are not among it. */
 export function agentPin(spec: AgentSpec, settings: ModelSettings): Record<string, unknown> {
@@ -15,16 +15,19 @@ export function agentPin(spec: AgentSpec, settings: ModelSettings): Record<strin
     // A local server that comes back on another port can finish its run.
     api_base: url && (isLoopback(url) ? 'local' : publicAddress(url)),
     openai_api: spec.provider === 'openai' ? openaiApiAt(url, settings) : undefined,
-    temperature: settings.temperature,
-    top_p: settings.topP,
-    top_k: settings.topK,
-    max_tokens: settings.maxTokens,
-    frequency_penalty: settings.frequencyPenalty,
-    presence_penalty: settings.presencePenalty,
-    seed: settings.seed,
+    ...samplingFields(settings),
     reasoning_effort: settings.reasoningEffort,
     tool_choice: settings.toolChoice ?? 'auto',
-    provider_options: Object.keys(providerOptions).length > 0 ? providerOptions : undefined,
+    provider_options:
+      Object.keys(providerOptions).length > 0 ? withoutCredentials(providerOptions) : undefined,
   };
   return Object.fromEntries(Object.entries(pin).filter(([, value]) => value !== undefined && value !== null));
+}
+
+/** Some gateways take a key in the request's body. */
+function withoutCredentials(options: Record<string, unknown>): unknown {
+  const credential = /api[_-]?key|authorization|password|secret/i;
+  return JSON.parse(
+    JSON.stringify(options, (name, value: unknown) => (credential.test(name) ? '[redacted]' : value)),
+  );
 }

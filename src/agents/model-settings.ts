@@ -39,3 +39,16 @@ export function withModelDefaults(settings: ModelSettings, defaults: ModelSettin
   const given = Object.entries(settings).filter(([, value]) => value !== undefined);
   return { ...defaults, ...Object.fromEntries(given) };
 }
+
+/** Under the names that requests and records use. */
+export function samplingFields(sampling: Sampling): Record<string, number | null | undefined> {
+  return {
+    temperature: sampling.temperature,
+    top_p: sampling.topP,
+    top_k: sampling.topK,
+    max_tokens: sampling.maxTokens,
+    frequency_penalty: sampling.frequencyPenalty,
+    presence_penalty: sampling.presencePenalty,
+    seed: sampling.seed,
+  };
+}

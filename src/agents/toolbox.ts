@@ -24,11 +24,17 @@ const jsonSchemas = new WeakMap<z.ZodType, ToolDeclaration['inputSchema']>();
 export function declareTool({ name, description, schema }: Tool): ToolDeclaration {
   let inputSchema = jsonSchemas.get(schema);
   if (!inputSchema) {
-    const { $schema: _, ...converted } = z.toJSONSchema(schema, { io: 'input' });
+    const { $schema: _, ...converted } = z.toJSONSchema(schema, { io: 'input', override: dropImpliedBounds });
     inputSchema = { ...converted, type: 'object' };
     jsonSchemas.set(schema, inputSchema);
   }
   return { name, description, inputSchema };
+}
+
+/** zod bounds every integer by the safe range, which costs tokens on each turn and tells a model nothing. */
+function dropImpliedBounds({ jsonSchema }: { jsonSchema: JsonObject }): void {
+  if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
 }
 
 export function isJsonObject(value: unknown): value is JsonObject {

@@ -4,6 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const KEPT_OUTPUT_CHARS = 20_000;
 const MAX_SWEEPS = 20;
+/** Descriptor 3 closes when the harness dies, however it dies, and the command's group then ends too. */
+const WATCHED_SHELL = '(read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec /bin/sh -c "$1" 3<&-';
 
 export interface AgentProcessOptions {
   cwd: string;
@@ -25,7 +27,12 @@ export function startAgentProcess(
   command: string,
   { cwd, env, input, mark }: AgentProcessOptions,
 ): AgentProcess {
-  const child = spawn(command, { shell: true, detached: true, cwd, env: { ...process.env, ...env } });
+  const child = spawn('/bin/sh', ['-c', WATCHED_SHELL, 'sh', command], {
+    cwd,
+    env: { ...process.env, ...env },
+    detached: true,
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+  });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (text: string) => {
@@ -45,7 +52,7 @@ export function startAgentProcess(
       strays.forEach(kill);
     }
   };
-  // In a group of its own, the command would outlive a harness that exits in a hurry.
+  // Those that left the group would outlive a harness that exits in a hurry.
   process.setMaxListeners(process.getMaxListeners() + 1).on('exit', killAll);
 
   return {
@@ -57,8 +64,7 @@ export function startAgentProcess(
       killAll();
       process.off('exit', killAll).setMaxListeners(process.getMaxListeners() - 1);
       await Promise.race([drained, sleep(1000, undefined, { ref: false })]);
-      child.stdout.destroy();
-      child.stderr.destroy();
+      for (const stream of child.stdio) stream?.destroy();
       return output;
     },
   };

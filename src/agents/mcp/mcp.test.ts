@@ -125,6 +125,23 @@ describe('a command: agent', () => {
     await expect.poll(() => pids.filter(isAlive), { timeout: 10_000 }).toEqual([]);
   });
 
+  it('does not outlive a harness that is killed', async () => {
+    const dir = scratch();
+    const spec = `command:echo $$ >'${dir}/pid'; kill -9 $PPID; sleep 600`;
+    const script = `import { createToolAgent, parseAgentSpec } from './dist/agents/index.js';
+      const agent = await createToolAgent(parseAgentSpec(process.argv[1]));
+      await agent.run({ tools: [] }, { signal: new AbortController().signal, record() {} });`;
+    const args = ['--input-type=module', '--eval', script, spec];
+    const { exitCode } = await runProgram(process.execPath, args, {
+      cwd: packagePath(),
+      env: { TMPDIR: dir },
+    });
+    expect(exitCode).toBe(137);
+    await expect
+      .poll(() => isAlive(readFileSync(`${dir}/pid`, 'utf8').trim()), { timeout: 10_000 })
+      .toBe(false);
+  });
+
   it('shows no key that it prints', async () => {
     vi.stubEnv('SOME_AUTH_TOKEN', 'token-0123456789abcdef');
     const { run, events } = await outside('echo "$SOME_AUTH_TOKEN"; echo "$SOME_AUTH_TOKEN" >&2; exit 1');

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { readAsset } from '../../host/index.js';
 import type { ModelSpec } from '../agent-spec.js';
-import type { ModelSettings } from '../model-settings.js';
+import { type ModelSettings, samplingFields } from '../model-settings.js';
 import { ANTARES_STOP, parseAntaresReply, renderAntaresPrompt } from './antares-format.js';
 import type { Endpoint } from './endpoint.js';
 import { mergeFields } from './merge-fields.js';
@@ -23,16 +23,7 @@ const completionSchema = z.object({
 /** The SDK's completion model puts its own role labels around a prompt, so this one posts by itself. */
 export function openAntaresModel(spec: ModelSpec, endpoint: Endpoint, settings: ModelSettings): Generate {
   const toolsTemplate = readAsset('agents/antares-tools.txt');
-  const sampling = {
-    temperature: settings.temperature,
-    top_p: settings.topP,
-    top_k: settings.topK,
-    max_tokens: settings.maxTokens,
-    frequency_penalty: settings.frequencyPenalty,
-    presence_penalty: settings.presencePenalty,
-    seed: settings.seed,
-  };
-  const fields = [sampling, settings.providerOptions ?? {}].reduce(mergeFields, {
+  const fields = [samplingFields(settings), settings.providerOptions ?? {}].reduce(mergeFields, {
     model: spec.model,
     stop: ANTARES_STOP,
   });

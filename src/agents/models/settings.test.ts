@@ -86,6 +86,7 @@ describe('settings on the wire', () => {
   it('keeps optional arguments optional on the responses API', async () => {
     const { body } = await sent('openai:gpt-5', { openaiApi: 'responses' });
     expect(body.tools[0]).toMatchObject({ strict: false, parameters: { required: ['text'] } });
+    expect(body.tools[0].parameters.properties.times).toEqual({ type: 'integer', default: 1 });
   });
 
   it("gives Antares its stop strings and lifts the endpoint's own 16-token limit", async () => {
