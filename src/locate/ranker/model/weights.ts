@@ -1,0 +1,23 @@
+import { readAsset } from '../../../host/index.js';
+import type { Forest } from './forest.js';
+
+/** What training/train.mjs writes. */
+export interface Weights {
+  format: 1;
+  /** Orders the shortlist. */
+  first: Forest;
+  /** Gives each finalist its probability. */
+  second: Forest;
+  /** The odds that the code is not yet patched. */
+  state: Forest;
+  unseen: number;
+}
+
+export const WEIGHTS_ASSET = 'ranker/weights.json';
+
+let loaded: Weights | undefined;
+
+export function weights(): Weights {
+  loaded ??= JSON.parse(readAsset(WEIGHTS_ASSET)) as Weights;
+  return loaded;
+}

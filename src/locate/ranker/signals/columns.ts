@@ -1,0 +1,61 @@
+/** Signals by name, as `group.signal`, each with a value for every file of a list. */
+export type Columns = Record<string, ArrayLike<number>>;
+
+export function largest(values: ArrayLike<number>): number {
+  let most = Number.NEGATIVE_INFINITY;
+  for (let index = 0; index < values.length; index++) most = Math.max(most, values[index] as number);
+  return most;
+}
+
+export function ofLargest(values: ArrayLike<number>): Float64Array {
+  const most = largest(values);
+  return Float64Array.from(values).map((value) => (most > 0 ? value / most : 0));
+}
+
+export function ofTotal(values: ArrayLike<number>): Float64Array {
+  const copy = Float64Array.from(values);
+  const total = copy.reduce((sum, value) => sum + value, 0);
+  return copy.map((value) => (total > 0 ? value / total : 0));
+}
+
+/** The indexes of the `count` largest values, the largest first; of equals, the earlier. */
+export function topIndexes(values: ArrayLike<number>, count: number): number[] {
+  const cutoff = Float64Array.from(values).sort()[Math.max(0, values.length - count)] as number;
+  const indexes: number[] = [];
+  for (let index = 0; index < values.length; index++)
+    if ((values[index] as number) >= cutoff) indexes.push(index);
+  return indexes.sort((a, b) => (values[b] as number) - (values[a] as number)).slice(0, count);
+}
+
+/** 1 for the largest value. Equal values share the worse rank. */
+export function ranks(values: ArrayLike<number>): Float64Array {
+  const result = new Float64Array(values.length);
+  const order = topIndexes(values, values.length);
+  for (let place = order.length - 1; place >= 0; place--) {
+    const index = order[place] as number;
+    const next = order[place + 1];
+    result[index] =
+      next !== undefined && values[next] === values[index] ? (result[next] as number) : place + 1;
+  }
+  return result;
+}
+
+export function softmax(scores: ArrayLike<number>): Float64Array {
+  const most = largest(scores);
+  return ofTotal(Float64Array.from(scores).map((score) => Math.exp(score - most)));
+}
+
+export function pick(values: ArrayLike<number>, indexes: readonly number[]): number[] {
+  return indexes.map((index) => values[index] as number);
+}
+
+export function pickRows(columns: Columns, indexes: readonly number[]): Columns {
+  return Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, pick(values, indexes)]));
+}
+
+/** Turns a record for each file into a column for each signal. */
+export function toColumns(rows: readonly Record<string, number | boolean>[]): Columns {
+  return Object.fromEntries(
+    Object.keys(rows[0] ?? {}).map((name) => [name, rows.map((row) => Number(row[name]))]),
+  );
+}

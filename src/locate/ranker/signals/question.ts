@@ -1,0 +1,48 @@
+import { type FamilyWeights, familiesOf } from '../knowledge/families-of.js';
+import { type Family, lexicon } from '../knowledge/lexicon.js';
+import { DIALECTS, type Dialect } from '../scan/vocabulary.js';
+
+/** What to look for. Each array gives the weight of every term, by id: 0 if it has no such role. */
+export interface Question {
+  families: FamilyWeights;
+  words: Float32Array;
+  guards: Float32Array;
+  sinks: Record<Dialect, Float32Array>;
+  sources: Record<Dialect, Float32Array>;
+  pathWords: Map<number, number>;
+}
+
+export function questionOf(cwes: readonly string[]): Question {
+  const { terms, sources } = lexicon();
+  const families = familiesOf(cwes);
+  const heaviest = families[0]?.[1] ?? 1;
+  const weigh = (termsOf: (family: Family) => readonly number[]): Float32Array => {
+    const weights = new Float32Array(terms.length);
+    for (const [family, weight] of families) {
+      for (const term of termsOf(family))
+        weights[term] = Math.max(weights[term] as number, weight / heaviest);
+    }
+    return weights;
+  };
+  const weighEach = (
+    termsOf: (family: Family, dialect: Dialect) => number[],
+  ): Record<Dialect, Float32Array> =>
+    Object.fromEntries(
+      DIALECTS.map((dialect) => [dialect, weigh((family) => termsOf(family, dialect))]),
+    ) as Record<Dialect, Float32Array>;
+  return {
+    families,
+    words: weigh(({ words }) => words),
+    guards: weigh(({ guards }) => guards),
+    sinks: weighEach(({ sinks }, dialect) => sinks[dialect]),
+    sources: weighEach((_, dialect) => sources[dialect]),
+    // The heaviest family comes last, so its weight is the one that stays.
+    pathWords: new Map(
+      families
+        .toReversed()
+        .flatMap(([family, weight]) =>
+          [...family.pathWords].map((word) => [word, weight / heaviest] as const),
+        ),
+    ),
+  };
+}

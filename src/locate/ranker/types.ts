@@ -1,0 +1,48 @@
+export interface TreeFile {
+  /** Relative to the tree, with forward slashes. */
+  path: string;
+  size: number;
+  /** The git blob id, where it is known. It saves reading a file whose content was seen before. */
+  id?: string;
+}
+
+/** Regular files under `dir`. The ranker reads no others. */
+export interface Tree {
+  dir: string;
+  files: readonly TreeFile[];
+}
+
+export interface RankedLine {
+  line: number;
+  reason: string;
+}
+
+export interface RankedFile {
+  path: string;
+  /** The probability that the fix of such a weakness, if there is one, changes this file. */
+  score: number;
+  /** Best first. */
+  lines: RankedLine[];
+  reasons: string[];
+}
+
+export interface Ranking {
+  /** Best first, up to 50. */
+  files: RankedFile[];
+  /** How many of the first files to submit; 0 is "none". */
+  submit: number;
+  /** From 0 to 1. The ranker abstains when it is below the threshold. */
+  confidence: number;
+}
+
+export interface RankOptions {
+  /** From 0, which never abstains, to 1. */
+  threshold?: number;
+}
+
+export interface Ranker {
+  /** One ranking for each query, which is the CWE ids of one question. Calls may overlap. */
+  rank(tree: Tree, queries: readonly (readonly string[])[], options?: RankOptions): Promise<Ranking[]>;
+  /** Stops the worker threads. */
+  close(): Promise<void>;
+}
