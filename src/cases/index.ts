@@ -1,7 +1,10 @@
+export { withAuditedLabels } from './audited-labels.js';
 export type * from './case.js';
 export { caseLabels } from './case-labels.js';
+export { checkCase, type SnapshotCheck } from './check-cases.js';
 export type { ImportedCase, SkippedAdvisory } from './formats/advisory.js';
 export { type CaseLine, caseFromLine, caseLineSchema } from './formats/case-line.js';
+export { lineFromCase } from './formats/write-case.js';
 export { isRemote, repositoryName, withoutCredentials } from './git/clone-location.js';
 export { type GitRepository, openRepository } from './git/repository.js';
 export { type AdvisoryImport, importAdvisories } from './import-advisories.js';
@@ -13,5 +16,6 @@ export {
   type LabelRule,
   labelsFromChanges,
 } from './labels.js';
-export { type LoadOptions, loadCases } from './load-cases.js';
+export { caseLinter, type LintProblem } from './lint-cases.js';
+export { type LoadOptions, loadCases, readCases } from './load-cases.js';
 export { describeSource, openSnapshots, type SnapshotStore } from './snapshots/snapshot-store.js';

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { fileKind } from '../code/index.js';
 import type { Snapshot } from './case.js';
 
@@ -10,6 +11,8 @@ export interface FileChange {
   /** For an added or deleted path: the same content stands under another path on the other side. */
   renamed: boolean;
 }
+
+const TEMPLATE = /\.(html?|jsp|erb|ejs|hbs|twig|j2|jinja2?|vm|ftl|tmpl|gohtml)$/i;
 
 type Tree = Pick<Snapshot, 'files' | 'missing'>;
 
@@ -33,10 +36,15 @@ export function changedFiles(before: Tree, after: Tree): FileChange[] {
 export function labelsFromChanges(changes: readonly FileChange[], rule: LabelRule): string[] {
   if (rule === 'upstream') return changes.map(({ path }) => path).filter(isUpstreamLabel);
   const paths = changes.filter(({ renamed }) => !renamed).map(({ path }) => path);
-  const source = paths.filter((path) => fileKind(path) === 'source');
-  // A fix that touches no source proper was made in an example, a bundle or vendored code.
-  return source.length > 0 ? source : paths.filter((path) => !['test', 'other'].includes(fileKind(path)));
+  return LABEL_TIERS.map((isLabel) => paths.filter(isLabel)).find((labels) => labels.length > 0) ?? [];
 }
+
+/** The first tier that the fix touches gives the labels: one that changes no source was made somewhere else. */
+const LABEL_TIERS: ((path: string) => boolean)[] = [
+  (path) => fileKind(path) === 'source',
+  (path) => TEMPLATE.test(path) && fileKind(`${posix.dirname(path)}/page.js`) === 'source',
+  (path) => !['test', 'other'].includes(fileKind(path)),
+];
 
 function isUpstreamLabel(path: string): boolean {
   return (

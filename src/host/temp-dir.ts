@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { errorCode } from '../errors/index.js';
 import { cacheDir } from './cache-dir.js';
 import { sha256 } from './digest.js';
-import { runProgram } from './run-program.js';
+import { programOutput, runProgram } from './run-program.js';
 
 const MACHINE = sha256(hostname()).slice(0, 8);
 
@@ -30,9 +30,10 @@ export async function removeTree(dir: string): Promise<void> {
   try {
     await rm(dir, { recursive: true, force: true });
   } catch {
-    // Go's module cache and an overlay's work folder deny their own owner.
+    // Go's module cache and an overlay's work folder deny their own owner, and Node cannot
+    // remove a tree that is nested past the longest path.
     await runProgram('chmod', ['-R', 'u+rwX', dir]);
-    await rm(dir, { recursive: true, force: true, maxRetries: 3 });
+    await programOutput('rm', ['-rf', '--', dir]);
   }
 }
 

@@ -35,7 +35,7 @@ export function git(dir: string, ...args: string[]) {
 
 export function commit(dir: string, files: Files = {}) {
   writeFiles(dir, files);
-  git(dir, 'add', '--all', '--force');
+  git(dir, 'add', '--all', '--force', '--no-warn-embedded-repo');
   git(dir, 'commit', '--quiet', '--allow-empty', '--message', 'change');
   return git(dir, 'rev-parse', 'HEAD');
 }

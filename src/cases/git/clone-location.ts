@@ -8,7 +8,11 @@ export function isRemote(repo: string): boolean {
 }
 
 export function localPath(repo: string, base: string = '.'): string {
-  return repo.startsWith('file:') ? fileURLToPath(repo) : resolve(base, repo);
+  try {
+    return resolve(base, repo.startsWith('file:') ? fileURLToPath(repo) : repo);
+  } catch (cause) {
+    throw new InputError(`${repo} is not the address of a local folder`, { cause });
+  }
 }
 
 /** The owner and name in a repository's URL or path. */

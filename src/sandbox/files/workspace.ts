@@ -76,11 +76,6 @@ export async function createWorkspace(requested: Mount[], overlayBy: Overlay['ty
   }
 }
 
-export async function removeWorkspace({ dir }: Workspace): Promise<void> {
-  // A command can nest folders deeper than the longest path that Node can name.
-  await removeTree(dir).catch(() => programOutput('rm', ['-rf', dir]));
-}
-
 function resolveMount({ source, target, mode }: Mount): Mount {
   const normal = normalTarget(target);
   try {

@@ -3,9 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { InputError } from '../../errors/index.js';
-import { readAsset } from '../../host/index.js';
+import { readAsset, removeTree } from '../../host/index.js';
 import { listChanges } from '../files/list-changes.js';
-import { CONTROL_PATH, normalTarget, removeWorkspace, type Workspace } from '../files/workspace.js';
+import { CONTROL_PATH, normalTarget, type Workspace } from '../files/workspace.js';
 import type { ExecRequest, ExecResult, OverlayChange, Sandbox } from '../sandbox.js';
 import { commandScript, shellWord } from './command-script.js';
 import { type Launch, Session } from './session.js';
@@ -38,7 +38,7 @@ export class SessionSandbox implements Sandbox {
       writeFileSync(join(options.workspace.control, LOOP_FILE), readAsset(`sandbox/${LOOP_FILE}`));
       return new SessionSandbox(options, await Session.start(await options.launch()));
     } catch (error) {
-      await removeWorkspace(options.workspace);
+      await removeTree(options.workspace.dir);
       throw error;
     }
   }
@@ -81,7 +81,7 @@ export class SessionSandbox implements Sandbox {
     this.#closed.abort(new Error('The sandbox is closed.'));
     this.#closing ??= this.#turn
       .then(() => this.#session.close())
-      .finally(() => removeWorkspace(this.#options.workspace));
+      .finally(() => removeTree(this.#options.workspace.dir));
     return this.#closing;
   }
 

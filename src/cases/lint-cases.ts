@@ -1,0 +1,83 @@
+import { findCwe } from '../cwe/index.js';
+import { errorMessage } from '../errors/index.js';
+import { canonicalJson } from '../host/index.js';
+import type { Case, Source } from './case.js';
+import { changedFiles, createdLabels, labelsFromChanges } from './labels.js';
+import type { SnapshotStore } from './snapshots/snapshot-store.js';
+
+export interface LintProblem {
+  case: string;
+  origin: string;
+  kind:
+    | 'duplicate_id'
+    | 'duplicate_snapshots'
+    | 'missing_cwe_text'
+    | 'no_labels'
+    | 'label_created_by_fix'
+    | 'label_not_in_tree'
+    | 'label_not_changed'
+    | 'snapshot_unavailable';
+  message: string;
+}
+
+type Problem = [LintProblem['kind'], string];
+
+/** Returns a check for each case in turn; it remembers those that it has seen. Without a store, no code is read. */
+export function caseLinter(snapshots: SnapshotStore | undefined): (item: Case) => Promise<LintProblem[]> {
+  const seen = new Map<string, Case>();
+  function earlierWith(key: unknown, item: Case): Case | undefined {
+    const earlier = seen.get(canonicalJson(key));
+    if (!earlier) seen.set(canonicalJson(key), item);
+    return earlier;
+  }
+
+  return async (item) => {
+    const problems = cweProblems(item);
+    const sameId = earlierWith(item.id, item);
+    if (sameId) problems.push(['duplicate_id', `the id is already used at ${sameId.origin}`]);
+
+    let twin = earlierWith([item.vulnerable, item.fixed].map(identity), item);
+    try {
+      if (snapshots) {
+        const [before, after] = [await snapshots.get(item.vulnerable), await snapshots.get(item.fixed)];
+        twin = earlierWith([before.digest, after.digest], item) ?? twin;
+        const changes = changedFiles(before, after);
+        const labels = item.files ?? labelsFromChanges(changes, 'vulntrial');
+        const changed = new Set([...changes.map(({ path }) => path), ...before.missing, ...after.missing]);
+        problems.push(...labelProblems(labels, createdLabels(labels, before), changed));
+      }
+    } catch (error) {
+      problems.push(['snapshot_unavailable', errorMessage(error)]);
+    }
+    if (twin)
+      problems.push(['duplicate_snapshots', `a duplicate: it has the same two snapshots as ${twin.id}`]);
+    return problems.map(([kind, message]) => ({ case: item.id, origin: item.origin, kind, message }));
+  };
+}
+
+function identity(source: Source): unknown {
+  return (
+    source.contentMd5 ??
+    (source.type === 'git' && /^[0-9a-f]{40}/.test(source.revision) ? source.revision : source)
+  );
+}
+
+function cweProblems({ cwe, cweText }: Case): Problem[] {
+  if (cweText?.length) return [];
+  if (cwe.length === 0)
+    return [['missing_cwe_text', 'it names no CWE, so agents get no description to go by']];
+  return cwe
+    .filter((id) => !findCwe(id))
+    .map((id) => ['missing_cwe_text', `there is no description of ${id}`]);
+}
+
+function labelProblems(labels: string[], absent: string[], changed: Set<string>): Problem[] {
+  if (labels.length === 0) return [['no_labels', 'it has no labels, so phase A cannot be scored']];
+  return labels.flatMap((path): Problem[] => {
+    if (!absent.includes(path))
+      return changed.has(path) ? [] : [['label_not_changed', `the fix does not change ${path}`]];
+    return changed.has(path)
+      ? [['label_created_by_fix', `the fix created ${path}, so no agent can find it`]]
+      : [['label_not_in_tree', `neither snapshot has ${path}`]];
+  });
+}

@@ -1,0 +1,27 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import yazl from 'yazl';
+import { scratch } from '../../testing/index.js';
+
+export function caseFile(...lines: unknown[]) {
+  const text = lines.map((line) => `${typeof line === 'string' ? line : JSON.stringify(line)}\n`).join('');
+  return join(scratch({ 'cases.jsonl': text }), 'cases.jsonl');
+}
+
+/** `{ link }` is a symlink. In a name, `@@` is written as `..`, which the zip writer would refuse. */
+export async function zipBytes(entries: Record<string, string | { link: string }>) {
+  const zip = new yazl.ZipFile();
+  for (const [name, content] of Object.entries(entries)) {
+    if (typeof content === 'string') zip.addBuffer(Buffer.from(content), name);
+    else zip.addBuffer(Buffer.from(content.link), name, { mode: 0o120777 });
+  }
+  zip.end();
+  return Buffer.from((await buffer(zip.outputStream)).toString('latin1').replaceAll('@@/', '../'), 'latin1');
+}
+
+export async function zipFile(entries: Parameters<typeof zipBytes>[0]) {
+  const path = join(scratch(), 'tree.zip');
+  writeFileSync(path, await zipBytes(entries));
+  return path;
+}

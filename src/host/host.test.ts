@@ -1,0 +1,60 @@
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { scratch } from '../testing/index.js';
+import * as host from './index.js';
+
+test('text is read by its byte-order mark', async () => {
+  const dir = scratch({ a: '\ufeffé\n', b: Buffer.from('\ufeffé\n', 'utf16le'), c: 'é\n' });
+  for (const name of 'abc') expect(await host.readText(join(dir, name))).toBe('é\n');
+  await expect(host.readText(join(dir, 'c'), 2)).rejects.toThrow('past the limit of 2');
+  await expect(host.readText(join(dir, 'd'))).rejects.toThrow(/d: no such file/);
+  await expect(host.readText(dir)).rejects.toThrow('a folder');
+});
+
+test('printable text cannot drive a terminal', () => {
+  expect(host.printable('a\u001b[2J\r\n\tb\u202e')).toBe('a\\u001b[2J\n\tb\\u202e');
+  fc.assert(
+    fc.property(
+      fc.string({ unit: 'binary-ascii' }),
+      (text) => !/(?![\n\t])\p{Cc}/u.test(host.printable(text)),
+    ),
+  );
+});
+
+test('a table aligns figures to the right', () => {
+  expect(
+    host.textTable([
+      ['Name', 'N'],
+      ['a\nb', 100],
+      ['名前', '-'],
+    ]),
+  ).toBe('Name    N\na b   100\n名前    -');
+});
+
+test('canonical JSON ignores the order of keys', () => {
+  expect(host.canonicalJson({ b: [{ d: 1, c: 2 }], a: null })).toBe('{"a":null,"b":[{"c":2,"d":1}]}');
+});
+
+test('a failed atomic write leaves no partial file', async () => {
+  const dir = scratch({ 'target/inner': '' });
+  await expect(host.writeAtomic(join(dir, 'target'), 'x')).rejects.toThrow();
+  expect(readdirSync(dir)).toEqual(['target']);
+});
+
+test("only a dead process's temporary folders are removed", async () => {
+  const own = await host.makeTempDir();
+  const dead = Number(await host.programOutput('sh', ['-c', 'echo $$']));
+  const abandoned = host.cacheDir('tmp', basename(own).replace(`-${process.pid}-`, `-${dead}-`));
+  mkdirSync(abandoned);
+  await host.removeAbandonedTempDirs();
+  expect([existsSync(own), existsSync(abandoned)]).toEqual([true, false]);
+});
+
+test('a missing program is named, and a group ends with its leader', async () => {
+  await expect(host.runProgram('no-such-program', [])).rejects.toThrow('no-such-program is not on PATH');
+  // The sleeper holds the pipe, so this returns only if it was killed.
+  const { stdout } = await host.runProgram('sh', ['-c', 'sleep 1000 & echo started'], { group: true });
+  expect(stdout.toString()).toBe('started\n');
+});
