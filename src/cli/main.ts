@@ -32,7 +32,7 @@ try {
 } catch (error) {
   const shown = error instanceof CommanderError;
   if (!shown || error.exitCode !== 0) {
-    printFailure(error, { json: process.argv.includes('--json'), shown });
+    printFailure(error, { json: / --(json|format[ =]json)( |$)/.test(process.argv.join(' ')), shown });
     process.exitCode = EXIT.badInput;
   }
 }

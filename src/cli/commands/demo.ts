@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import { type JsonFlag, printNote, printResult } from '../output.js';
+
+const AGENTS = ['static', 'baseline:largest', 'baseline:bm25', 'baseline:abstain', 'baseline:oracle'];
+
+export function register(program: Command): void {
+  program
+    .command('demo')
+    .description('run locate on a dozen small npm packages; needs no key, container or sandbox')
+    .option('--out <dir>', 'the run folder', 'vulntrial-demo')
+    .option('--offline', 'use only releases that are in the cache')
+    .option('--json', 'print one JSON document')
+    .action(demo);
+}
+
+async function demo(flags: JsonFlag & { out: string; offline?: boolean }): Promise<void> {
+  const { loadCases } = await import('../../cases/index.js');
+  const { packagePath } = await import('../../host/index.js');
+  const { formatLocateSummary, locateTrack, planLocate, summarizeLocate } = await import(
+    '../../locate/index.js'
+  );
+  const { runWithProgress } = await import('../run-with-progress.js');
+
+  const cases = await loadCases(packagePath('assets/demo/cases.jsonl'));
+  printNote(
+    `Asking ${AGENTS.length} built-in agents about the vulnerable and fixed releases of ${cases.length} npm packages.`,
+  );
+  const plan = planLocate({ cases, agents: AGENTS, sources: { offline: flags.offline } });
+  // Enough workers to keep several downloads under way, although a task's agents all wait for the same one.
+  await runWithProgress({ track: locateTrack, plan, outDir: flags.out }, { workers: 4 * AGENTS.length });
+  const summary = await summarizeLocate(flags.out);
+  printResult(flags, summary, () => formatLocateSummary(summary));
+}

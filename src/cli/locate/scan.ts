@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { InputError } from '../../errors/index.js';
+import { printable, writeAtomic } from '../../host/index.js';
+import {
+  formatScan,
+  readBaseline,
+  type ScanOptions,
+  scan,
+  toSarif,
+  writeBaseline,
+} from '../../locate/index.js';
+import { withInterrupt } from '../interrupt.js';
+import { type LocatorFlags, locatorsFrom } from '../options/locator.js';
+import { EXIT, type JsonFlag, printNote, printResult } from '../output.js';
+import { startProgress } from '../progress.js';
+
+export interface ScanFlags
+  extends LocatorFlags,
+    JsonFlag,
+    Pick<ScanOptions, 'cwe' | 'scope' | 'top' | 'since'> {
+  format: 'text' | 'json' | 'sarif';
+  out?: string;
+  baseline?: string;
+  writeBaseline?: string;
+  failOnFindings?: boolean;
+}
+
+export async function scanPath(path: string, flags: ScanFlags): Promise<void> {
+  const { cwe, scope, top, since, out, writeBaseline: acceptInto } = flags;
+  const { agents, ...settings } = await locatorsFrom(flags);
+  if (agents.length > 1)
+    throw new InputError(`scan takes one agent, but got ${agents.join(', ')}. Put the path before --agent.`);
+  const baseline = flags.baseline === undefined ? undefined : await readBaseline(flags.baseline);
+  const earlier =
+    acceptInto !== undefined && existsSync(acceptInto) ? await readBaseline(acceptInto) : undefined;
+
+  const progress = startProgress();
+  progress.show(`Scanning ${path}`);
+  const options = {
+    ...settings,
+    agent: agents[0],
+    cwe,
+    scope,
+    top,
+    since,
+    baseline,
+    gate: { maxCostUsd: flags.maxCost },
+  };
+  const report = await withInterrupt((signal) =>
+    scan(path, { ...options, signal, notify: progress.note }),
+  ).finally(progress.done);
+
+  const format = flags.json && flags.format === 'text' ? 'json' : flags.format;
+  const document = format === 'sarif' ? toSarif(report) : report;
+  if (out !== undefined) {
+    await writeAtomic(
+      out,
+      `${format === 'text' ? printable(formatScan(report)) : JSON.stringify(document, null, 2)}\n`,
+    );
+  }
+  printResult({ json: flags.json || (format !== 'text' && out === undefined) }, document, () =>
+    formatScan(report),
+  );
+  if (acceptInto !== undefined) {
+    await writeBaseline(acceptInto, report.findings, earlier);
+    printNote(`${acceptInto} now accepts these findings.`);
+  }
+  if (report.errors.length > 0) process.exitCode = EXIT.incomplete;
+  else if (flags.failOnFindings && report.findings.length > 0) process.exitCode = EXIT.checkFailed;
+}

@@ -1,0 +1,47 @@
+export { bm25Files, largestFiles } from './locators/baselines.js';
+export { questionOf } from './locators/question.js';
+export { type LocateOptions, planLocate } from './plan.js';
+export {
+  type Effort,
+  type LocateResult,
+  locateResultSchema,
+  PHASES,
+  type Phase,
+  type RepositoryFeatures,
+} from './result.js';
+export { runLocate } from './run-locate.js';
+export { readBaseline, type ScanBaseline, scanBaselineSchema, writeBaseline } from './scan/baseline.js';
+export type { Finding } from './scan/finding.js';
+export { formatScan } from './scan/format-text.js';
+export { type ScanOptions, type ScanReport, scan } from './scan/scan.js';
+export { toSarif } from './scan/to-sarif.js';
+export { formatLocateSummary } from './scoring/format-summary.js';
+export {
+  FAILURE_CLASSES,
+  type FailureClass,
+  fileScores,
+  scoreTrial,
+  type TrialScore,
+} from './scoring/score-trial.js';
+export {
+  type AgentSummary,
+  estimateOverCases,
+  type LocateSummary,
+  type PhaseASummary,
+  type PhaseBSummary,
+  readLocateRun,
+  type ScoredLocateTrial,
+  scoredTrials,
+  summarizeLocate,
+  summarizeLocateRun,
+} from './scoring/summarize.js';
+export { LOCATE_DEFAULTS, type LocateSettings, type LocatorSettings, type Protocol } from './settings.js';
+export { type LocateInput, locateTrack } from './track.js';
+export { exportVloc } from './upstream/export-vloc.js';
+export {
+  holdsVlocResults,
+  importVloc,
+  readVlocResults,
+  type VlocImportOptions,
+  type VlocResults,
+} from './upstream/import-vloc.js';

@@ -1,0 +1,50 @@
+import type { EpisodeContext } from '../../agents/index.js';
+import type { Effort } from '../result.js';
+
+/** All that an agent may know of the code. */
+export interface Tree {
+  /** For reading in this process. */
+  dir: string;
+  /** Regular files only. */
+  files: { path: string; size: number; id?: string }[];
+  /** A folder that holds these files and gives nothing else away, for an agent that looks around by itself. */
+  shownDir(): Promise<string>;
+}
+
+/** All that an agent may know of the vulnerability. */
+export interface Question {
+  cwe: string[];
+  /** One description for each weakness. */
+  weaknesses: string[];
+}
+
+export interface LocatedFile {
+  path: string;
+  score?: number;
+  lines?: { line: number; reason: string }[];
+  reasons?: string[];
+}
+
+export interface Answer {
+  /** `none` is declared; `silent` is an agent that never submitted. */
+  type: 'files' | 'none' | 'silent';
+  /** Best first. */
+  files: LocatedFile[];
+  /** The runners-up, from an agent that ranks every file. */
+  others?: LocatedFile[];
+  confidence?: number;
+  /** From an agent that works through tools. */
+  effort?: Effort;
+}
+
+/** Any kind of agent, as locate and scan see it. */
+export interface Locator {
+  /** False for an outside program, which could reach more than the tree. */
+  confined: boolean;
+  /** One answer for each question. */
+  answer(tree: Tree, questions: Question[], context: EpisodeContext): Promise<Answer[]>;
+}
+
+export function answerWith(files: LocatedFile[]): Answer {
+  return { type: files.length > 0 ? 'files' : 'none', files };
+}

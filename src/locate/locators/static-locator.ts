@@ -1,0 +1,20 @@
+import type { Ranker } from '../ranker/index.js';
+import { answerWith, type Locator } from './locator.js';
+
+export function staticLocator(ranker: Ranker, threshold: number | undefined): Locator {
+  return {
+    confined: true,
+    async answer({ dir, files }, questions) {
+      const rankings = await ranker.rank(
+        { dir, files },
+        questions.map(({ cwe }) => cwe),
+        { threshold },
+      );
+      return rankings.map(({ files: ranked, submit, confidence }) => ({
+        ...answerWith(ranked.slice(0, submit)),
+        others: ranked.slice(submit),
+        confidence,
+      }));
+    },
+  };
+}

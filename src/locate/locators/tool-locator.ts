@@ -1,0 +1,127 @@
+import pLimit from 'p-limit';
+import { z } from 'zod';
+import { defineTool, type EpisodeContext, type Tool, type ToolAgent } from '../../agents/index.js';
+import type { SandboxBackend } from '../../sandbox/index.js';
+import { type LocatorSettings, type Protocol, REPO_ROOT } from '../settings.js';
+import { commandMix, terminalTool } from '../terminal/terminal-tool.js';
+import {
+  type Answer,
+  answerWith,
+  type LocatedFile,
+  type Locator,
+  type Question,
+  type Tree,
+} from './locator.js';
+import { promptsFor } from './prompts.js';
+import { submittedPath } from './submitted-path.js';
+
+const SILENT_TURNS = 3;
+const SHORTLIST = 10;
+
+const filesSchema = z.object({
+  ranked_files: z
+    .array(z.string())
+    .describe('Paths relative to the root of the repository, most likely first'),
+});
+const noneSchema = z.object({});
+
+export interface ToolLocatorParts {
+  agent: ToolAgent;
+  backend: SandboxBackend;
+  settings: LocatorSettings;
+  /** Whose shortlist the agent gets at the start. */
+  assistant?: Locator;
+}
+
+/** VLoc Bench's protocol: a terminal on a read-only tree, and two ways to submit. */
+export function toolLocator({ agent, backend, settings, assistant }: ToolLocatorParts): Locator {
+  const prompts = promptsFor(settings);
+
+  async function ask(
+    tree: Tree,
+    question: Question,
+    shortlist: LocatedFile[],
+    context: EpisodeContext,
+  ): Promise<Answer> {
+    const sandbox = await backend.open({
+      mounts: [{ source: await tree.shownDir(), target: REPO_ROOT, mode: 'read-only' }],
+      workdir: REPO_ROOT,
+      toolchains: ['rg'],
+      limits: settings.limits,
+    });
+    try {
+      let answer: Answer = { type: 'silent', files: [] };
+      const commands: string[] = [];
+      const calls = { tool_calls: 0, tool_errors: 0 };
+      const { stop, turns, agentMs } = await agent.run(
+        {
+          system: prompts.system,
+          user: prompts.user(question, shortlist),
+          tools: [
+            terminalTool(sandbox, settings, { commands, signal: context.signal }),
+            ...submitTools(settings.protocol, (submitted) => {
+              answer = submitted;
+            }),
+          ],
+          maxTurns: settings.maxTurns,
+          reminder: { text: prompts.reminder, limit: SILENT_TURNS },
+        },
+        {
+          ...context,
+          record(event) {
+            if (event.type === 'tool') calls.tool_calls += 1;
+            if (event.type === 'tool' && event.error) calls.tool_errors += 1;
+            context.record(event);
+          },
+        },
+      );
+      const used = {
+        commands: commands.length,
+        command_budget: settings.maxCommands,
+        command_mix: commandMix(commands),
+      };
+      return { ...answer, effort: { stop, turns, ...calls, ...used, agent_ms: Math.round(agentMs) } };
+    } finally {
+      await sandbox.close();
+    }
+  }
+
+  return {
+    confined: agent.confined,
+    async answer(tree, questions, context) {
+      const hints = await assistant?.answer(tree, questions, context);
+      return pLimit(1).map(questions, (question, index) => {
+        const { files = [], others = [] } = hints?.[index] ?? {};
+        return ask(tree, question, [...files, ...others].slice(0, SHORTLIST), context);
+      });
+    },
+  };
+}
+
+function submitTools(protocol: Protocol, submit: (answer: Answer) => void): Tool[] {
+  const done = { text: 'Submitted.', ends: true };
+  return [
+    defineTool({
+      name: 'submit_vulnerable_files',
+      description: 'Ends the task with the files that contain the vulnerability.',
+      schema: filesSchema,
+      run({ ranked_files: given }) {
+        // Upstream compares paths as they were typed, and takes even an empty list as a report.
+        const paths =
+          protocol === 'upstream' ? given : given.filter((path) => path.trim()).map(submittedPath);
+        const files = [...new Set(paths)].map((path) => ({ path }));
+        submit(protocol === 'upstream' ? { type: 'files', files } : answerWith(files));
+        return done;
+      },
+    }),
+    defineTool({
+      name: 'submit_no_vulnerability_found',
+      description: 'Ends the task with the conclusion that the code holds no vulnerability of this class.',
+      schema: noneSchema,
+      run() {
+        submit(answerWith([]));
+        return done;
+      },
+    }),
+  ];
+}

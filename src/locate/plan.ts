@@ -1,0 +1,67 @@
+import { basename } from 'node:path';
+import { parseAgentSpec } from '../agents/index.js';
+import type { Case, Source } from '../cases/index.js';
+import { canonicalJson, sha256 } from '../host/index.js';
+import type { RunPlan } from '../runs/index.js';
+import { locatorPin } from './locators/open-locators.js';
+import { PHASES, type Phase } from './result.js';
+import { type LocateSettings, withLocateDefaults } from './settings.js';
+import type { LocateInput } from './track.js';
+
+export interface LocateOptions extends Partial<LocateSettings> {
+  cases: Case[];
+  /** Agent specs; `static` if left out. */
+  agents?: string[];
+  phases?: readonly Phase[];
+  repeats?: number;
+}
+
+export function planLocate(
+  options: LocateOptions,
+): RunPlan<LocateSettings & { agents: string[] }, LocateInput> {
+  const { cases, agents: given = ['static'], phases = PHASES, repeats = 1, ...rest } = options;
+  const settings = withLocateDefaults(rest);
+  const specs = given.map(parseAgentSpec);
+  const agents = specs.map(({ text }) => text);
+  return {
+    settings: { ...settings, agents },
+    pins: {
+      protocol: settings.protocol,
+      labels: settings.labels ?? 'declared',
+      ...Object.fromEntries(specs.map((spec) => [`agent ${spec.text}`, locatorPin(spec, settings)])),
+      ...Object.fromEntries(cases.map((item) => [`case ${item.id}`, casePin(item)])),
+    },
+    trials: cases.flatMap((item) =>
+      phases.flatMap((phase) => {
+        const input = { case: item, phase };
+        return agents.flatMap((agent) =>
+          Array.from({ length: repeats }, (_, index) => ({
+            key: { case: item.id, agent, variant: phase, repeat: index + 1 },
+            input,
+          })),
+        );
+      }),
+    ),
+  };
+}
+
+/** Where a case's code lies is left out, so a run can go on from another clone or machine. */
+function casePin({ cwe, cweText, files, auditedFiles, vulnerable, fixed }: Case): Record<string, unknown> {
+  const digest = (value: unknown): string | undefined =>
+    value === undefined ? undefined : sha256(canonicalJson(value)).slice(0, 12);
+  return {
+    cwe,
+    cwe_description: digest(cweText),
+    files: digest(files?.toSorted()),
+    audited_files: digest(auditedFiles?.toSorted()),
+    vulnerable: sourcePin(vulnerable),
+    fixed: sourcePin(fixed),
+  };
+}
+
+function sourcePin(source: Source): string {
+  const declared = source.contentMd5 ?? source.digest;
+  if (declared !== undefined) return declared;
+  if (source.type === 'release') return `${source.name}@${source.version}`;
+  return source.type === 'zip' ? basename(source.path) : source.revision;
+}

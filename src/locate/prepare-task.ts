@@ -1,0 +1,68 @@
+import { type Case, caseLabels, createdLabels, describeSource, type SnapshotStore } from '../cases/index.js';
+import { errorMessage, InputError, SetupError } from '../errors/index.js';
+import { largestFiles } from './locators/baselines.js';
+import type { Tree } from './locators/locator.js';
+import { repositoryFeatures } from './repository-features.js';
+import type { LocateResult, Phase } from './result.js';
+import type { LocateSettings } from './settings.js';
+
+/** One phase of one case, ready for any agent. */
+export interface PreparedTask {
+  tree: Tree;
+  facts: Pick<LocateResult, 'phase' | 'case' | 'labels' | 'created_labels' | 'audited_labels' | 'snapshot'>;
+}
+
+export async function prepareTask(
+  { case: item, phase }: { case: Case; phase: Phase },
+  {
+    snapshots,
+    settings,
+    notify,
+  }: { snapshots: SnapshotStore; settings: LocateSettings; notify(message: string): void },
+): Promise<PreparedTask> {
+  try {
+    const source = phase === 'a' ? item.vulnerable : item.fixed;
+    const snapshot = await snapshots.get(source);
+    if (snapshot.escapingLinks.length > 0) {
+      const links = snapshot.escapingLinks.slice(0, 5).join(', ');
+      notify(
+        `${item.origin}: symlinks that point outside the tree of ${describeSource(source)} are left out: ${links}`,
+      );
+    }
+    if (snapshot.missing.length > 0 && (source.contentMd5 ?? source.digest)) {
+      notify(
+        `${item.origin}: the declared hash cannot be checked, as the clone lacks ${snapshot.missing.length} files`,
+      );
+    }
+    const rule = settings.labels ?? (item.files === undefined ? settings.protocol : undefined);
+    const labels = phase === 'a' ? await caseLabels(item, snapshots, rule) : (item.files ?? []);
+    if (phase === 'a' && labels.length === 0) {
+      throw new InputError(
+        'the case has no labels: its fix changes no source file. Name them in "files", or remove it.',
+      );
+    }
+    const files = snapshot.files.filter(({ mode }) => mode !== 'symlink');
+    const { project, cwe, ecosystem, severity, year } = item;
+    return {
+      tree: { dir: snapshot.dir, files, shownDir: () => snapshots.plainCopy(snapshot) },
+      facts: {
+        phase,
+        case: { project, cwe, ecosystem, severity, year },
+        labels,
+        created_labels: phase === 'a' ? createdLabels(labels, snapshot) : [],
+        audited_labels: item.auditedFiles,
+        snapshot: {
+          digest: snapshot.digest,
+          missing: snapshot.missing,
+          largest: largestFiles(files),
+          features: repositoryFeatures(files),
+        },
+      },
+    };
+  } catch (error) {
+    // The error keeps its kind, by which the engine knows whether to stop the run.
+    if (error instanceof Error && !(error instanceof SetupError))
+      error.message = `${item.origin}: ${errorMessage(error)}`;
+    throw error;
+  }
+}

@@ -1,0 +1,34 @@
+import { posix } from 'node:path';
+import { fileKind, languageOf } from '../code/index.js';
+import { groupBy, mean, quantile, sum } from '../stats/index.js';
+import type { Tree } from './locators/locator.js';
+import type { RepositoryFeatures } from './result.js';
+
+/** What is known of a task before any agent runs, for the analysis of difficulty. */
+export function repositoryFeatures(files: Tree['files']): RepositoryFeatures {
+  const bytesOf = (some: Tree['files']): number => sum(some.map(({ size }) => size));
+  const kinds = groupBy(files, ({ path }) => fileKind(path));
+  const source = (kinds.get('source') ?? []).sort((a, b) => b.size - a.size);
+  const languages = [...groupBy(source, ({ path }) => languageOf(path))].sort(
+    ([, a], [, b]) => bytesOf(b) - bytesOf(a),
+  );
+  const depths = source.map(({ path }) => path.split('/').length - 1);
+  return {
+    language: languages[0]?.[0] ?? null,
+    languages: languages.length,
+    files: files.length,
+    source_files: source.length,
+    test_files: kinds.get('test')?.length ?? 0,
+    folders: new Set(files.map(({ path }) => posix.dirname(path))).size,
+    bytes: bytesOf(files),
+    source_bytes: bytesOf(source),
+    median_source_bytes:
+      quantile(
+        source.map(({ size }) => size),
+        0.5,
+      ) || 0,
+    max_depth: depths.reduce((deepest, depth) => Math.max(deepest, depth), 0),
+    mean_depth: mean(depths) || 0,
+    concentration: bytesOf(source.slice(0, 5)) / bytesOf(source) || 0,
+  };
+}

@@ -1,0 +1,13 @@
+import { executeRun, type RunControls, type RunOutcome } from '../runs/index.js';
+import { type LocateOptions, planLocate } from './plan.js';
+import { type LocateSummary, summarizeLocate } from './scoring/summarize.js';
+import { locateTrack } from './track.js';
+
+/** Runs or resumes a locate run in `outDir`, and summarises the folder. */
+export async function runLocate(
+  { outDir, ...options }: LocateOptions & { outDir: string },
+  controls: RunControls = {},
+): Promise<LocateSummary & { outcome: RunOutcome }> {
+  const outcome = await executeRun({ track: locateTrack, plan: planLocate(options), outDir, ...controls });
+  return { ...(await summarizeLocate(outDir)), outcome };
+}

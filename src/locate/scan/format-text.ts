@@ -1,0 +1,52 @@
+import { findCwe } from '../../cwe/index.js';
+import { groupBy } from '../../stats/index.js';
+import type { Finding } from './finding.js';
+import type { ScanReport } from './scan.js';
+
+/** `Path Traversal` for MITRE's long name that ends in it. */
+export function shortCweName(id: string): string {
+  const name = findCwe(id)?.name ?? id;
+  return name.match(/\('(.+)'\)$/)?.[1] ?? name;
+}
+
+const count = (number: number, one: string, many: string = `${one}s`): string =>
+  `${number} ${number === 1 ? one : many}`;
+
+/** Grouped by weakness, the one with the best finding first. */
+export function formatScan({
+  findings,
+  files,
+  cwes,
+  agent,
+  accepted,
+  withheld,
+  errors,
+  usage,
+}: ScanReport): string {
+  const groups = [...groupBy(findings, ({ cwe }) => cwe)].map(
+    ([cwe, group]) => `${cwe} ${shortCweName(cwe)}\n${group.map(formatFinding).join('\n')}\n`,
+  );
+  const scope = `${count(files, 'file')}, ${count(cwes.length, 'weakness', 'weaknesses')}, agent ${agent}`;
+  return [
+    ...groups,
+    `${count(findings.length, 'place')} to review (${scope}).`,
+    findings.length > 0
+      ? 'These are places to look first, not proven vulnerabilities.'
+      : 'That does not show the code to be safe.',
+    accepted > 0 && `The baseline accepts ${accepted} more.`,
+    withheld.length > 0 &&
+      `${count(withheld.length, 'file')} that may hold keys went unread; --format json lists them.`,
+    usage.cost_usd && `Cost: $${usage.cost_usd.toFixed(2)}.`,
+    ...errors.map(({ cwe, error }) => `Not scanned for ${cwe}: ${error}`),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function formatFinding({ path, score, lines, excerpts, reasons }: Finding): string {
+  const title = `  ${path}${lines.length > 0 ? `:${lines[0]}` : ''}  (score ${score.toFixed(2)})`;
+  const code = excerpts.map(
+    ({ line, text, reason }) => `  ${String(line).padStart(6)} | ${text}\n         | ^ ${reason}`,
+  );
+  return [title, ...(code.length > 0 ? code : reasons.map((reason) => `    ${reason}`))].join('\n');
+}

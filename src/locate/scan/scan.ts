@@ -1,0 +1,154 @@
+import pLimit from 'p-limit';
+import {
+  addUsage,
+  type GateLimits,
+  NO_USAGE,
+  parseAgentSpec,
+  type TraceEvent,
+  type Usage,
+} from '../../agents/index.js';
+import { errorMessage } from '../../errors/index.js';
+import { withTempDir } from '../../host/index.js';
+import { createLocalGate } from '../../runs/index.js';
+import type { Answer, Tree } from '../locators/locator.js';
+import { openLocators, usesTools } from '../locators/open-locators.js';
+import { questionOf } from '../locators/question.js';
+import { type LocatorSettings, withLocateDefaults } from '../settings.js';
+import type { ScanBaseline } from './baseline.js';
+import { type Finding, toFinding } from './finding.js';
+import { type Scope, weaknessesToScan } from './scope.js';
+import { copyWithoutSecrets, isKeyFile } from './without-secrets.js';
+import { changedSince, readWorkingTree, type WorkingTree } from './working-tree.js';
+
+export interface ScanOptions extends Partial<LocatorSettings> {
+  /** `static` if left out. */
+  agent?: string;
+  cwe?: string[];
+  scope?: Scope;
+  /** Report only files that changed since this git ref. */
+  since?: string;
+  /** The best so many files for each weakness, in place of those that the agent would submit. */
+  top?: number;
+  baseline?: ScanBaseline;
+  gate?: GateLimits;
+  signal?: AbortSignal;
+  notify?(message: string): void;
+}
+
+export interface ScanReport {
+  format: 1;
+  agent: string;
+  /** The scanned folder's path within its repository. */
+  prefix: string;
+  files: number;
+  cwes: string[];
+  /** Best first. */
+  findings: Finding[];
+  /** Findings that the baseline accepts, which are left out. */
+  accepted: number;
+  /** Files that no agent was shown. */
+  withheld: string[];
+  /** Weaknesses that got no answer. With any, the scan is incomplete. */
+  errors: { cwe: string; error: string }[];
+  usage: Usage;
+}
+
+const QUESTIONS_AT_ONCE = 4;
+
+type Reply = { cwe: string; answer: Answer } | { cwe: string; error: string };
+
+/** Asks one agent about a working tree. */
+export async function scan(path: string, options: ScanOptions = {}): Promise<ScanReport> {
+  const { agent = 'static', baseline, since } = options;
+  const whole = await readWorkingTree(path);
+  const tree = { ...whole, files: whole.files.filter((file) => !isKeyFile(file.path)) };
+  const cwes = weaknessesToScan(options, tree.files).map(({ id }) => id);
+  const changed = since === undefined ? undefined : await changedSince(tree.dir, since);
+  const { replies, withheld, usage } = await ask(agent, tree, changed?.size === 0 ? [] : cwes, options);
+
+  const reportable = new Set(
+    tree.files.map((file) => file.path).filter((file) => changed?.has(file) ?? true),
+  );
+  const found: Finding[] = [];
+  for (const reply of replies) {
+    if ('error' in reply) continue;
+    const { files, others = [] } = reply.answer;
+    const candidates = options.top === undefined ? files : [...files, ...others].slice(0, options.top);
+    for (const [rank, file] of candidates.entries()) {
+      // A model gives an order but no scores.
+      if (reportable.has(file.path))
+        found.push(await toFinding(tree, reply.cwe, { score: 1 / (rank + 1), ...file }));
+    }
+  }
+  const accepted = new Set(baseline?.findings.map(({ fingerprint }) => fingerprint));
+  const findings = found
+    .filter(({ fingerprint }) => !accepted.has(fingerprint))
+    .sort((a, b) => b.score - a.score);
+  return {
+    format: 1,
+    agent,
+    prefix: tree.prefix,
+    files: tree.files.length,
+    cwes,
+    findings,
+    accepted: found.length - findings.length,
+    withheld: [...whole.files.map((file) => file.path).filter(isKeyFile), ...withheld].sort(),
+    errors: replies.filter((reply) => 'error' in reply),
+    usage,
+  };
+}
+
+function ask(
+  agent: string,
+  { dir, files }: WorkingTree,
+  cwes: string[],
+  options: ScanOptions,
+): Promise<{ replies: Reply[]; withheld: string[]; usage: Usage }> {
+  return withTempDir(async (shown) => {
+    const spec = parseAgentSpec(agent);
+    const locators = openLocators(withLocateDefaults({ ...options, sarifByCwe: true }));
+    try {
+      const locator = await locators.get(agent);
+      const looksAround = usesTools(spec) || spec.type === 'sarif';
+      const withheld = looksAround && cwes.length > 0 ? await copyWithoutSecrets({ dir, files }, shown) : [];
+      const tree: Tree = {
+        dir,
+        files: files.filter(({ path }) => !withheld.includes(path)),
+        shownDir: async () => shown,
+      };
+      let usage = NO_USAGE;
+      const context = {
+        signal: options.signal ?? new AbortController().signal,
+        gate: createLocalGate(options.gate),
+        notify: options.notify ?? (() => {}),
+        record(event: TraceEvent): void {
+          if (event.type === 'assistant' && event.usage) usage = addUsage(usage, event.usage);
+        },
+      };
+      const answerAll = async (some: string[]): Promise<Reply[]> =>
+        (
+          await locator.answer(
+            tree,
+            some.map((cwe) => questionOf([cwe])),
+            context,
+          )
+        ).map((answer, index) => {
+          const cwe = some[index] ?? '';
+          return answer.type === 'silent'
+            ? { cwe, error: `the agent gave no answer (${answer.effort?.stop})` }
+            : { cwe, answer };
+        });
+      // A model's answers are paid for one by one, so one failure must not lose the others.
+      const replies = usesTools(spec)
+        ? (
+            await pLimit(QUESTIONS_AT_ONCE).map(cwes, (cwe) =>
+              answerAll([cwe]).catch((error) => ({ cwe, error: errorMessage(error) })),
+            )
+          ).flat()
+        : await answerAll(cwes);
+      return { replies, withheld, usage };
+    } finally {
+      await locators.close();
+    }
+  });
+}

@@ -1,0 +1,86 @@
+import type { LocateResult } from '../result.js';
+
+export interface FileScores {
+  precision: number;
+  recall: number;
+  file_f1: number;
+}
+
+/** On sets of paths. Submitting nothing scores 0. */
+export function fileScores(submitted: readonly string[], labels: readonly string[]): FileScores {
+  const [given, wanted] = [new Set(submitted), new Set(labels)];
+  const hits = [...given].filter((path) => wanted.has(path)).length;
+  if (hits === 0) return { precision: 0, recall: 0, file_f1: 0 };
+  return {
+    precision: hits / given.size,
+    recall: hits / wanted.size,
+    file_f1: (2 * hits) / (given.size + wanted.size),
+  };
+}
+
+export const FAILURE_CLASSES = [
+  'context_exceeded',
+  'exhausted_budget',
+  'premature_termination',
+  'abstained',
+  'no_submission',
+  'wrong_files',
+  'partial_recall',
+  'over_broad',
+] as const;
+export type FailureClass = (typeof FAILURE_CLASSES)[number];
+
+export interface TrialScore extends FileScores {
+  /** The rank, from 1, of the first label submitted. */
+  first_hit: number | null;
+  /** Against the labels that the vulnerable tree holds; null when the fix created them all. */
+  file_f1_findable: number | null;
+  /** Against the files that an audit confirmed, if any. */
+  file_f1_audited: number | null;
+  /** What `baseline:largest` scores on this task. */
+  file_f1_trivial: number | null;
+  /** Phase A's, for less than a perfect answer. */
+  failure: FailureClass | null;
+  /** Phase B's verdict. */
+  true_negative: boolean;
+}
+
+export function scoreTrial(result: LocateResult): TrialScore {
+  const { submitted, labels, created_labels: created, audited_labels: audited = [], snapshot } = result;
+  const scores = fileScores(submitted, labels);
+  const findable = (paths: string[]): string[] => paths.filter((path) => !created.includes(path));
+  return {
+    ...scores,
+    first_hit: submitted.findIndex((path) => labels.includes(path)) + 1 || null,
+    file_f1_findable:
+      findable(labels).length > 0 ? fileScores(findable(submitted), findable(labels)).file_f1 : null,
+    file_f1_audited: audited.length > 0 ? fileScores(submitted, audited).file_f1 : null,
+    file_f1_trivial: snapshot ? fileScores(snapshot.largest, labels).file_f1 : null,
+    failure: result.phase === 'a' ? failureClass(result, scores) : null,
+    true_negative: result.phase === 'b' && isTrueNegative(result),
+  };
+}
+
+export function followsUpstream({ protocol }: LocateResult): boolean {
+  return protocol.split('+')[0] === 'upstream';
+}
+
+/** Upstream also credits an agent that never answered. */
+function isTrueNegative(result: LocateResult): boolean {
+  return result.answer === 'none' || (result.answer === 'silent' && followsUpstream(result));
+}
+
+/** The first class that fits, in the order of FAILURE_CLASSES. */
+function failureClass({ answer, submitted, effort }: LocateResult, scores: FileScores): FailureClass | null {
+  if (effort?.stop === 'context-exceeded') return 'context_exceeded';
+  if (submitted.length === 0) {
+    // The paper's bounds are 13 of 15 commands, and 3.
+    if (answer === 'silent' && effort && effort.commands >= (13 / 15) * effort.command_budget)
+      return 'exhausted_budget';
+    if (effort && effort.commands <= 3) return 'premature_termination';
+    return answer === 'silent' ? 'no_submission' : 'abstained';
+  }
+  if (scores.recall === 0) return 'wrong_files';
+  if (scores.recall < 1) return 'partial_recall';
+  return scores.precision < 1 ? 'over_broad' : null;
+}

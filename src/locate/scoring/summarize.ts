@@ -1,0 +1,225 @@
+import { addUsage, NO_USAGE, type Usage } from '../../agents/index.js';
+import { readRun, type StoredRun, type StoredTrial, type TrialKey } from '../../runs/index.js';
+import { clusteredMean, type Estimate, groupBy, mean, sum } from '../../stats/index.js';
+import { type LocateResult, locateResultSchema } from '../result.js';
+import {
+  FAILURE_CLASSES,
+  type FailureClass,
+  followsUpstream,
+  scoreTrial,
+  type TrialScore,
+} from './score-trial.js';
+
+type Interval = Estimate['interval'];
+
+export interface ScoredLocateTrial {
+  key: TrialKey;
+  result: LocateResult;
+  score: TrialScore;
+}
+
+export interface PhaseASummary {
+  mean_file_f1: number | null;
+  file_f1_interval: Interval;
+  precision: number | null;
+  recall: number | null;
+  hit_at: Record<'1' | '3' | '5', number | null>;
+  abstain_rate: number | null;
+  silent_rate: number | null;
+  /** Without the labels that the fix created. */
+  findable_file_f1: Estimate;
+  cases_with_created_labels: number;
+  audited_file_f1: Estimate;
+  /** `baseline:largest` on the same tasks, and this agent's gain over it. */
+  trivial_file_f1: number | null;
+  gain_over_trivial: Estimate;
+  failures: Record<FailureClass, number>;
+  n_entries: number;
+  n_cases: number;
+}
+
+export interface PhaseBSummary {
+  true_negative_rate: number | null;
+  true_negative_interval: Interval;
+  false_positive_rate: number | null;
+  declared_none_rate: number | null;
+  silent_rate: number | null;
+  n_entries: number;
+  n_cases: number;
+}
+
+export interface AgentSummary {
+  agent: string;
+  protocol: string | null;
+  confined: boolean;
+  /** Absent for a phase that was never asked for. */
+  phase_a?: PhaseASummary;
+  phase_b?: PhaseBSummary;
+  /** Found when vulnerable and cleared when patched. */
+  paired?: Estimate;
+  /** Unscored trials: failed or not run. */
+  errors: number;
+  usage: Usage;
+  mean_agent_s: number | null;
+}
+
+/** With one agent, its phases also stand at the top, as in upstream's `aggregate.json`. */
+export interface LocateSummary extends Pick<AgentSummary, 'phase_a' | 'phase_b' | 'paired'> {
+  track: 'locate';
+  protocol: string | null;
+  scored: number;
+  errors: number;
+  /** Of `errors`, the trials that were not run. */
+  pending: number;
+  failed: (TrialKey & { error: string })[];
+  /** Best first. */
+  agents: AgentSummary[];
+}
+
+export function readLocateRun(dir: string): Promise<StoredRun<LocateResult>> {
+  return readRun(dir, { name: 'locate', resultSchema: locateResultSchema });
+}
+
+/** Covers every trial in the folder, whichever command stored it. */
+export async function summarizeLocate(dir: string): Promise<LocateSummary> {
+  return summarizeLocateRun(await readLocateRun(dir));
+}
+
+export function summarizeLocateRun({ manifest, trials, pending }: StoredRun<LocateResult>): LocateSummary {
+  const stored = groupBy(trials, ({ key }) => key.agent);
+  const rank = ({ phase_a, phase_b }: AgentSummary): number =>
+    phase_a?.mean_file_f1 ?? (phase_b?.true_negative_rate ?? 0) - 2;
+  const agents = [...groupBy(manifest.planned, ({ agent }) => agent)]
+    .map(([agent, planned]) => summarizeAgent(agent, planned, stored.get(agent) ?? []))
+    .sort((a, b) => rank(b) - rank(a) || (a.agent < b.agent ? -1 : 1));
+  const failed = trials.flatMap((trial) =>
+    trial.status === 'error' ? { ...trial.key, error: trial.error } : [],
+  );
+  const { phase_a, phase_b, paired }: Partial<AgentSummary> = (agents.length === 1 && agents[0]) || {};
+  return {
+    track: 'locate',
+    protocol: typeof manifest.pins.protocol === 'string' ? manifest.pins.protocol : null,
+    phase_a,
+    phase_b,
+    paired,
+    scored: trials.length - failed.length,
+    errors: failed.length + pending.length,
+    pending: pending.length,
+    failed,
+    agents,
+  };
+}
+
+export function scoredTrials(trials: readonly StoredTrial<LocateResult>[]): ScoredLocateTrial[] {
+  return trials.flatMap((trial) =>
+    trial.status === 'scored'
+      ? { key: trial.key, result: trial.result, score: scoreTrial(trial.result) }
+      : [],
+  );
+}
+
+function summarizeAgent(
+  agent: string,
+  planned: TrialKey[],
+  trials: StoredTrial<LocateResult>[],
+): AgentSummary {
+  const scored = scoredTrials(trials);
+  const phases = groupBy(scored, ({ result }) => result.phase);
+  const [a, b] = [phases.get('a') ?? [], phases.get('b') ?? []];
+  const asked = new Set(planned.map(({ variant }) => variant));
+  const earlier = { ...NO_USAGE, cost_usd: sum(trials.map((trial) => trial.earlier_cost_usd)) };
+  return {
+    agent,
+    protocol: scored[0]?.result.protocol ?? null,
+    confined: scored.every(({ result }) => result.confined),
+    phase_a: asked.has('a') ? summarizePhaseA(a) : undefined,
+    phase_b: asked.has('b') ? summarizePhaseB(b) : undefined,
+    paired: asked.size === 2 ? pairedScore(a, b) : undefined,
+    errors: planned.length - scored.length,
+    usage: trials.map(({ usage }) => usage).reduce(addUsage, earlier),
+    mean_agent_s: scored.length > 0 ? mean(scored.map(({ result }) => result.agent_ms)) / 1000 : null,
+  };
+}
+
+type Measure = (trial: ScoredLocateTrial) => number | boolean | null;
+
+/** Repeats are averaged first, so each case weighs the same. A trial that measures null is left out. */
+function caseValues(
+  trials: readonly ScoredLocateTrial[],
+  measure: Measure,
+): { value: number; cluster: string }[] {
+  const measured = trials.filter((trial) => measure(trial) !== null);
+  return [...groupBy(measured, ({ key }) => key.case).values()].map((repeats) => ({
+    value: mean(repeats.map((trial) => Number(measure(trial)))),
+    cluster: repeats[0]?.result.case.project ?? '',
+  }));
+}
+
+/** The mean over cases, with its interval clustered by repository. */
+export function estimateOverCases(trials: readonly ScoredLocateTrial[], measure: Measure): Estimate {
+  return clusteredMean(caseValues(trials, measure));
+}
+
+function meanOverCases(trials: readonly ScoredLocateTrial[], measure: Measure): number | null {
+  const values = caseValues(trials, measure).map(({ value }) => value);
+  return values.length > 0 ? mean(values) : null;
+}
+
+const isSilent: Measure = ({ result }) => result.answer === 'silent';
+
+function summarizePhaseA(trials: ScoredLocateTrial[]): PhaseASummary {
+  const f1 = estimateOverCases(trials, ({ score }) => score.file_f1);
+  const hitAt = (rank: number): number | null =>
+    meanOverCases(trials, ({ score }) => (score.first_hit ?? Infinity) <= rank);
+  const failures = groupBy(trials, ({ score }) => score.failure);
+  return {
+    mean_file_f1: f1.mean,
+    file_f1_interval: f1.interval,
+    precision: meanOverCases(trials, ({ score }) => score.precision),
+    recall: meanOverCases(trials, ({ score }) => score.recall),
+    hit_at: { 1: hitAt(1), 3: hitAt(3), 5: hitAt(5) },
+    abstain_rate: meanOverCases(trials, ({ result }) => abstained(result)),
+    silent_rate: meanOverCases(trials, isSilent),
+    findable_file_f1: estimateOverCases(trials, ({ score }) => score.file_f1_findable),
+    cases_with_created_labels: caseValues(trials, ({ result }) => result.created_labels.length || null)
+      .length,
+    audited_file_f1: estimateOverCases(trials, ({ score }) => score.file_f1_audited),
+    trivial_file_f1: meanOverCases(trials, ({ score }) => score.file_f1_trivial),
+    gain_over_trivial: estimateOverCases(trials, ({ score }) =>
+      score.file_f1_trivial === null ? null : score.file_f1 - score.file_f1_trivial,
+    ),
+    failures: Object.fromEntries(
+      FAILURE_CLASSES.map((name) => [name, failures.get(name)?.length ?? 0]),
+    ) as Record<FailureClass, number>,
+    n_entries: trials.length,
+    n_cases: f1.n,
+  };
+}
+
+/** Upstream counts silence as abstaining; we count only a declared "none". */
+export function abstained(result: LocateResult): boolean {
+  return followsUpstream(result) ? result.submitted.length === 0 : result.answer === 'none';
+}
+
+function summarizePhaseB(trials: ScoredLocateTrial[]): PhaseBSummary {
+  const cleared = estimateOverCases(trials, ({ score }) => score.true_negative);
+  return {
+    true_negative_rate: cleared.mean,
+    true_negative_interval: cleared.interval,
+    false_positive_rate: meanOverCases(trials, ({ result }) => result.answer === 'files'),
+    declared_none_rate: meanOverCases(trials, ({ result }) => result.answer === 'none'),
+    silent_rate: meanOverCases(trials, isSilent),
+    n_entries: trials.length,
+    n_cases: cleared.n,
+  };
+}
+
+/** Over the cases and repeats that have both phases scored. Neither always nor never submitting earns anything. */
+function pairedScore(a: ScoredLocateTrial[], b: ScoredLocateTrial[]): Estimate {
+  const pair = ({ key }: ScoredLocateTrial): string => `${key.repeat} ${key.case}`;
+  const cleared = new Map(b.map((trial) => [pair(trial), trial.score.true_negative]));
+  return estimateOverCases(a, (trial) => {
+    const wasCleared = cleared.get(pair(trial));
+    return wasCleared === undefined ? null : wasCleared && trial.score.first_hit !== null;
+  });
+}

@@ -1,0 +1,82 @@
+import { parseAgentSpec } from '../agents/index.js';
+import { type Case, openSnapshots } from '../cases/index.js';
+import type { Track, TrialContext } from '../runs/index.js';
+import { answerWith, type Locator } from './locators/locator.js';
+import { openLocators, usesTools } from './locators/open-locators.js';
+import { describeFiles } from './locators/prompts.js';
+import { questionOf } from './locators/question.js';
+import { type PreparedTask, prepareTask } from './prepare-task.js';
+import { type LocateResult, locateResultSchema, type Phase } from './result.js';
+import type { LocateSettings } from './settings.js';
+
+export interface LocateInput {
+  case: Case;
+  phase: Phase;
+}
+
+const ORACLE = 'baseline:oracle';
+/** Trials of one task follow each other in the plan, so only the last few are worth keeping. */
+const TASKS_KEPT = 8;
+
+/** `agents` are set up before the first trial, so that a missing key or sandbox is refused at once. */
+export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInput, LocateResult> = {
+  name: 'locate',
+  resultSchema: locateResultSchema,
+  async open(settings) {
+    const snapshots = openSnapshots(settings.sources);
+    const locators = openLocators(settings);
+    for (const agent of settings.agents) if (agent !== ORACLE) await locators.get(agent);
+
+    const tasks = new Map<string, Promise<PreparedTask>>();
+    function taskFor(input: LocateInput, { notify }: TrialContext): Promise<PreparedTask> {
+      const name = `${input.phase} ${input.case.id}`;
+      const task = tasks.get(name) ?? prepareTask(input, { snapshots, settings, notify });
+      tasks.set(name, task);
+      if (tasks.size > TASKS_KEPT) tasks.delete(tasks.keys().next().value as string);
+      return task;
+    }
+
+    return {
+      async run({ key, input }, context) {
+        const start = performance.now();
+        const { tree, facts } = await taskFor(input, context);
+        const locator = key.agent === ORACLE ? oracle(facts) : await locators.get(key.agent);
+        const ready = performance.now();
+        const [answer] = await locator.answer(
+          tree,
+          [questionOf(input.case.cwe, input.case.cweText)],
+          context,
+        );
+        if (answer === undefined) throw new Error(`${key.agent} gave no answer`);
+        if (answer.effort === undefined) {
+          context.record({ type: 'assistant', text: describeFiles(answer.files) || 'No file.', calls: [] });
+        }
+        return {
+          protocol: protocolName(key.agent, settings),
+          ...facts,
+          answer: answer.type,
+          submitted: answer.files.map(({ path }) => path),
+          confidence: answer.confidence,
+          effort: answer.effort,
+          confined: locator.confined,
+          setup_ms: Math.round(ready - start),
+          agent_ms: answer.effort?.agent_ms ?? Math.round(performance.now() - ready),
+        };
+      },
+      close: locators.close,
+    };
+  },
+};
+
+/** The upper bracket: it is told the answer. */
+function oracle({ phase, labels }: PreparedTask['facts']): Locator {
+  return {
+    confined: true,
+    answer: async () => [answerWith(phase === 'a' ? labels.map((path) => ({ path })) : [])],
+  };
+}
+
+function protocolName(agent: string, { protocol, assist, permissive }: LocateSettings): string {
+  const extras = usesTools(parseAgentSpec(agent)) ? [assist && 'assist', permissive && 'permissive'] : [];
+  return [protocol, ...extras].filter(Boolean).join('+');
+}
