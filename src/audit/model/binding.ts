@@ -72,6 +72,8 @@ export const bindingSchema = z.object({
   fix_sha: z.string(),
   parent_sha: z.string(),
   files: z.array(changedFileSchema),
+  /** What the user named as tests or drivers. */
+  test_paths: z.array(z.string()),
   /** Every function that the commit changed or a label names. */
   functions: z.array(boundFunctionSchema),
   labels: z.array(boundLabelSchema),

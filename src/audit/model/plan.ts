@@ -78,6 +78,10 @@ export const planSchema = z.strictObject({
   control: command.optional().describe('The same driver on a harmless input: reaches the function, exits 0.'),
   timeout_seconds: z.number().min(0.5).max(PLAN_LIMITS.seconds).default(10),
   repeats: z.int().min(2).max(PLAN_LIMITS.repeats).default(3),
+  keep_going: z
+    .boolean()
+    .default(false)
+    .describe('ASan goes on after a report, to show the faults behind it.'),
   probes: z
     .array(z.strictObject({ function: z.string(), value: sentence }))
     .default([])

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { type GitRepository, repositoryName, withoutCredentials } from '../../cases/index.js';
+import { type GitRepository, isRemote, repositoryName, withoutCredentials } from '../../cases/index.js';
 import { canParse } from '../../code/index.js';
 import { InputError } from '../../errors/index.js';
 import { programOutput } from '../../host/index.js';
@@ -70,12 +70,11 @@ export async function bindCommit(
   const changed = code.flatMap((file) =>
     file.changed.flatMap(({ before }) => (before ? { file, code: before } : [])),
   );
-  const { owner, name } = repositoryName(request.repo);
-  const project = /^[./]/.test(request.repo) ? name : `${owner}/${name}`;
+  const project = projectOf(request.repo);
   const wanted: { label: Label; found: Candidate | string }[] =
     request.labels?.map((label) => ({ label, found: findLabelled(label, parsed) })) ??
     changed.map((found) => ({
-      label: { dataset: name, instance: `${fix.slice(0, 12)}:${functionId(found.file, found.code)}` },
+      label: { dataset: project, instance: `${fix.slice(0, 12)}:${functionId(found.file, found.code)}` },
       found,
     }));
 
@@ -117,10 +116,16 @@ export async function bindCommit(
       functions: [...functions.values()],
       labels,
       skipped,
+      test_paths: request.testPaths ?? [],
       missing_paths: missing,
     },
     sources,
   };
+}
+
+export function projectOf(repo: string): string {
+  const { owner, name } = repositoryName(repo);
+  return isRemote(repo) ? `${owner}/${name}` : name;
 }
 
 export async function resolveFix(

@@ -14,8 +14,11 @@ export interface TreeFile {
 /** Where a version of a function stands in a composed tree. */
 export interface Placement {
   id: string;
+  name: string;
   version: Side;
   file: string;
+  /** Differs from `file` on the extracted route. */
+  upstreamFile: string;
   startLine: number;
   endLine: number;
   /** Added to a line here, it gives the line of the upstream revision. */
@@ -114,14 +117,7 @@ function splice(
       versionOf,
       placements,
     );
-    placements.push({
-      id: bound.id,
-      version,
-      file: bound.file,
-      startLine: at,
-      endLine: at + lineCount(body) - 1,
-      shift: extent.start_line - at,
-    });
+    placements.push(placementOf(bound, version, bound.file, at, body));
     spliced += body;
     from = end;
   }
@@ -144,17 +140,9 @@ function insertFunctions(
     const version = versionOf(bound);
     const extent = bound[version] ?? bound.vulnerable;
     const startLine = lineCount(template.slice(0, offset)) + added;
-    const length = lineCount(extent.text) - 1;
-    added += length;
+    added += lineCount(extent.text) - 1;
     tree.placements = tree.placements.filter(({ id }) => id !== bound.id);
-    tree.placements.push({
-      id: bound.id,
-      version,
-      file: path,
-      startLine,
-      endLine: startLine + length,
-      shift: extent.start_line - startLine,
-    });
+    tree.placements.push(placementOf(bound, version, path, startLine, extent.text));
     return extent.text;
   });
   return { ...file, content: Buffer.from(text) };
@@ -169,6 +157,27 @@ export function functionNamed({ functions }: Binding, name: string): BoundFuncti
   throw new InputError(
     `"${name}" names ${matches.length > 0 ? 'several functions' : 'no function'} of this audit. Choose from: ${choices}`,
   );
+}
+
+function placementOf(
+  bound: BoundFunction,
+  version: Side,
+  file: string,
+  startLine: number,
+  text: string,
+): Placement {
+  const { id, name, file: upstreamFile } = bound;
+  const shift = (bound[version] ?? bound.vulnerable).start_line - startLine;
+  return {
+    id,
+    name,
+    version,
+    file,
+    upstreamFile,
+    startLine,
+    endLine: startLine + lineCount(text) - 1,
+    shift,
+  };
 }
 
 function lineCount(text: string): number {

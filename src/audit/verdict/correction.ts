@@ -19,18 +19,18 @@ import { type Violation, violationsOf, witnessesOf } from './witness.js';
 export function unresolvedSignals({ attempts, functions }: Evidence, bound: BoundFunction): string[] {
   return attempts.flatMap((attempt) =>
     violationsOf(attempt)
-      .filter((violation) => !isBystander(attempt, violation, bound))
+      .filter((violation) => !isBystander(violation, bound))
       .filter((violation) => attribute({ attempt, violation, bound, functions }).type !== 'cleared')
       .map(({ signature }) => `an explanation of the fault in attempt ${attempt.number} (${signature})`),
   );
 }
 
-/** A fault on both sides that is the driver's own, or that a run survives in code the function did not call. */
-function isBystander(attempt: Attempt, { finding, persists }: Violation, bound: BoundFunction): boolean {
+/** A fault on both sides that is the driver's own, or in which the function has no part. */
+function isBystander({ finding, persists }: Violation, bound: BoundFunction): boolean {
   if (!persists || finding.frames.length === 0) return false;
   if (siteOf(finding)?.driver) return true;
-  const onStack = finding.frames.some((frame) => frame.function_id === bound.id);
-  return !onStack && runsOf(attempt, 'fixed').length > 0;
+  const suspected = finding.oracle === 'ubsan' ? finding.frames.slice(0, 1) : finding.frames;
+  return !suspected.some((frame) => frame.function_id === bound.id);
 }
 
 /** What is wrong with the rationale R: it has to cite real lines, and ones that the attack ran. */

@@ -93,12 +93,8 @@ export function levelsOf(attempt: Attempt, bound: BoundFunction): Levels {
 export function twoSided(attempt: Attempt): boolean {
   return (
     attempt.stop === 'completed' &&
-    SIDES.every((side) => runsOf(attempt, side).length >= (hasFindings(attempt) ? attempt.plan.repeats : 1))
+    SIDES.every((side) => runsOf(attempt, side).length >= attempt.plan.repeats)
   );
-}
-
-function hasFindings(attempt: Attempt): boolean {
-  return attempt.runs.some((run) => run.findings.length > 0);
 }
 
 /** The runs of a function's hybrid, when one was built, and what had to move with the function. */

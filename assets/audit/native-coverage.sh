@@ -1,0 +1,13 @@
+#!/bin/sh
+# Usage: native-coverage.sh SOURCE...
+# Prints the digest of each instrumented program and library, then the sources' coverage as LCOV.
+set -eu
+list=$VULNTRIAL_REPORTS/binaries
+find /src /tmp -type f \( -perm -u+x -o -name '*.so*' \) ! -path '*/CMakeFiles/*' \
+  -exec grep -lF __llvm_covmap {} + | sort >"$list"
+[ -s "$list" ] || exit 0
+xargs -d '\n' sha256sum <"$list"
+[ -n "$(find "$VULNTRIAL_REPORTS" -name '*.profraw')" ] || exit 0
+llvm-profdata merge -sparse -failure-mode=all -o "$VULNTRIAL_REPORTS/merged" "$VULNTRIAL_REPORTS"/*.profraw
+sed '1!s/^/-object=/; s/["\\]/\\&/g; s/.*/"&"/' "$list" >"$list.arguments"
+llvm-cov export -format=lcov -instr-profile="$VULNTRIAL_REPORTS/merged" "@$list.arguments" "$@"

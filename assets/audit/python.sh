@@ -1,0 +1,9 @@
+#!/bin/sh
+# Stands first on PATH as python and python3, so that a command which sets PYTHONPATH is traced too.
+own=${0%/*}
+IFS=:
+for folder in $PATH; do
+  [ "$folder" != "$own" ] && [ -x "$folder/python3" ] && break
+done
+export PYTHONPATH="$own/../python${PYTHONPATH:+:$PYTHONPATH}"
+exec "$folder/python3" "$@"

@@ -1,0 +1,1 @@
+record.o: record.c record.h

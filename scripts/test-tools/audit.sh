@@ -1,0 +1,2 @@
+# The audit builds and runs small C, C++, Python and JavaScript histories under every oracle.
+apt_packages git bubblewrap clang llvm libclang-rt-dev g++ make cmake autoconf automake valgrind python3

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { defineTool, type Tool } from '../../agents/index.js';
+import type { SourceOptions } from '../../cases/index.js';
+import { InputError } from '../../errors/index.js';
+import { planSchema } from '../model/plan.js';
+import { formatAuditSummary } from '../outcomes.js';
+import type { SessionOptions } from '../session.js';
+import { cleanRevision, type InstanceGroup, loadInstances, repositoryLocation } from '../source/instances.js';
+import { pinFix } from '../track.js';
+import { rationalesSchema, refusing, TRY_DESCRIPTION } from './agent-controller.js';
+import { formatFeedback } from './briefing.js';
+import { decideAudit, type OpenedAudit, openAudit, tryPlan } from './outside-controller.js';
+
+export function formatOpened({ session, tree, briefing }: OpenedAudit): string {
+  return `${briefing}\nSession: ${session}${tree ? `\nThe vulnerable revision, to read: ${tree}` : ''}`;
+}
+
+/** One commit, or the commits of an instances file. */
+export async function requestsFrom(
+  { repo, fix, instances }: { repo?: string; fix?: string; instances?: string },
+  source: SourceOptions = {},
+): Promise<InstanceGroup[]> {
+  if (instances !== undefined && repo === undefined && fix === undefined) return loadInstances(instances);
+  if (instances !== undefined || repo === undefined || fix === undefined)
+    throw new InputError('Give a repository and its fix commit, or an instances file.');
+  return [await pinFix({ repo: repositoryLocation(repo), fix: cleanRevision(fix) }, source)];
+}
+
+/** `audit open`, `try` and `decide` as tools, for `vulntrial mcp`. */
+export function auditTools(
+  outDir: string,
+  options: SessionOptions & { source?: SourceOptions } = {},
+): Tool[] {
+  const session = z.string().describe('The folder that audit_open printed.');
+  return [
+    defineTool({
+      name: 'audit_open',
+      description:
+        'Binds the functions of a fix commit on both sides, and returns them with the diff and a session.',
+      schema: z.object({
+        repo: z.string().optional().describe('A URL, a path or owner/name.'),
+        fix: z.string().optional().describe('The fix commit.'),
+        instances: z
+          .string()
+          .optional()
+          .describe('In place of both: the path of a JSON Lines file of instances.'),
+      }),
+      run: (target) =>
+        refusing(async () => {
+          const texts: string[] = [];
+          for (const request of await requestsFrom(target, options.source))
+            texts.push(formatOpened(await openAudit(outDir, request, options)));
+          return { text: texts.join('\n\n') };
+        }),
+    }),
+    defineTool({
+      name: 'audit_try',
+      description: TRY_DESCRIPTION,
+      schema: z.object({ session, plan: planSchema }),
+      run: (input) =>
+        refusing(async () => ({ text: formatFeedback(await tryPlan(input.session, input.plan, options)) })),
+    }),
+    defineTool({
+      name: 'audit_decide',
+      description:
+        'Has the harness compute each verdict, and write the evidence packages and outcomes.jsonl.',
+      schema: z.object({ session, rationales: rationalesSchema }),
+      run: (input) =>
+        refusing(async () => ({ text: formatAuditSummary(await decideAudit(input.session, input)) })),
+    }),
+  ];
+}

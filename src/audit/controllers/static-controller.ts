@@ -1,0 +1,156 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { filesUnder } from '../lab/tree-view.js';
+import { type Attempt, runsOf } from '../model/attempt.js';
+import { type BoundFunction, lineOf, SIDES } from '../model/binding.js';
+import { type Oracle, type Plan, planSchema } from '../model/plan.js';
+import type { AuditSession } from '../session.js';
+import type { Recipe } from '../source/instances.js';
+import { distinctFindings, reached, shows, signatureOf } from '../verdict/observations.js';
+import { witnessesOf } from '../verdict/witness.js';
+import { detectRecipes, type Project } from './detect-recipes.js';
+import { rationaleFromExperiments } from './static-rationale.js';
+
+export const STATIC_ORACLES = [
+  'sanitizers',
+  'asan',
+  'ubsan',
+  'lsan',
+  'msan',
+  'tsan',
+  'valgrind',
+  'hang',
+] as const;
+type StaticOracle = (typeof STATIC_ORACLES)[number];
+
+export interface StaticSettings extends Recipe {
+  /** Left out: `sanitizers`, and then whichever others the fix hints at. */
+  oracle?: StaticOracle;
+  /** The security property that the tests check. With it, a failing test is a violation. */
+  property?: string;
+  /** Growth past this is a violation. */
+  memoryMb?: number;
+  /** Left out: ten times what the fixed side takes. */
+  timeoutSeconds?: number;
+}
+
+const TIME_LIMIT = { factor: 10, leastSeconds: 5, mostSeconds: 600, whileTimingSeconds: 60 };
+
+/** The oracles that need a build of their own, and the words of a fix that make each worth one. */
+const HINTS: [StaticOracle, RegExp][] = [
+  ['lsan', /free|delete|destroy|release|close|unref|clean/i],
+  ['msan', /memset|calloc|bzero|[^=!<>]= *(\{|0|NULL|nullptr|false|'\\0')/],
+  ['tsan', /lock|mutex|atomic/i],
+];
+
+/** The controller with no model: it replays the fixed revision's tests and inputs on both sides. */
+export async function runStaticController(session: AuditSession, settings: StaticSettings): Promise<void> {
+  const allDecided = (): boolean => {
+    for (const rationale of rationaleFromExperiments(session)) session.argue(rationale);
+    return session.measurable.every((label) => session.verdict(label).missing.length === 0);
+  };
+  const hasWitness = (): boolean =>
+    session.record.attempts.some((attempt) => witnessesOf(attempt).length > 0);
+  const reaching: Plan[] = [];
+  for (const { runs, guesses = [], ...recipe } of detectRecipes(await projectOf(session), settings)) {
+    for (const run of [...runs, ...guesses]) {
+      if (guesses.includes(run) && hasWitness()) return;
+      const plan = await withTimeLimit(session, planFor(session, { ...settings, ...recipe, run }), settings);
+      const attempt = await session.attempt(plan, 'upstream');
+      if (attempt.stop !== 'completed') break;
+      if (plan.functions.some((id) => SIDES.some((side) => reached(runsOf(attempt, side), id))))
+        reaching.push(plan);
+      if (!allDecided() && hidesAnotherFault(attempt))
+        await session.attempt({ ...plan, keep_going: true }, 'upstream');
+      if (allDecided()) return;
+    }
+    const ran = session.record.attempts.some(({ runs: measured }) =>
+      measured.some(({ binaries }) => Object.keys(binaries).length > 0),
+    );
+    if (reaching.length > 0 || (ran && settings.run !== undefined)) break;
+  }
+
+  const [plan] = reaching;
+  if (plan?.oracle.type !== 'sanitizers' || settings.oracle) return;
+  for (const oracle of hintedOracles(session.record.binding.functions)) {
+    if (hasWitness()) break;
+    await session.attempt({ ...plan, oracle: oracleFor({ oracle }) }, 'upstream');
+  }
+  allDecided();
+}
+
+async function projectOf(session: AuditSession): Promise<Project> {
+  const { bench, binding, sources } = await session.lab();
+  const root = join(bench.pristine, 'src');
+  const fixed = new Map(
+    sources.filter(({ side }) => side === 'fixed').map(({ path, content }) => [path, content]),
+  );
+  const gone = binding.files.filter(({ status }) => status === 'deleted').map(({ path }) => path);
+  const paths = [...new Set([...filesUnder(root), ...fixed.keys()])].filter((path) => !gone.includes(path));
+  const read = (path: string): string =>
+    (
+      fixed.get(path) ?? (lstatSync(join(root, path)).isFile() ? readFileSync(join(root, path)) : '')
+    ).toString();
+  return { binding, paths, read };
+}
+
+function planFor(session: AuditSession, settings: StaticSettings & { run: string }): Plan {
+  const { setup, build, run, control } = settings;
+  return planSchema.parse({
+    functions: [...new Set(session.measurable.map(({ function_id }) => function_id))],
+    root_cause: 'The commit repairs a fault in at least one of the functions that it changes.',
+    precondition: "Whatever the fixed revision's tests and inputs set up.",
+    entry_point: run,
+    route: 'full_project',
+    oracle: oracleFor(settings),
+    contract: "The driver is the project's own, and the fixed revision has to get through it.",
+    input: 'the tests and inputs of the fixed revision, unchanged.',
+    scope: 'one replay of these tests and inputs, with no search beyond them.',
+    setup,
+    build,
+    run,
+    control,
+    timeout_seconds: settings.timeoutSeconds ?? TIME_LIMIT.whileTimingSeconds,
+  });
+}
+
+function oracleFor({ oracle = 'sanitizers', property, memoryMb }: StaticSettings): Oracle {
+  if (property !== undefined) {
+    const rationale =
+      'The user states that the tests check this property, so a test that fails shows its violation.';
+    return { type: 'assertion', rationale, property, violated_when: { exit_code: 'nonzero' } };
+  }
+  if (memoryMb !== undefined)
+    return { type: 'resource', rationale: 'Unbounded growth meets the memory limit.', memory_mb: memoryMb };
+  return {
+    type: oracle,
+    rationale: "It is relevant exactly when it shows the commit's own fault, which check 3 requires.",
+  };
+}
+
+async function withTimeLimit(
+  session: AuditSession,
+  plan: Plan,
+  { timeoutSeconds }: StaticSettings,
+): Promise<Plan> {
+  if (timeoutSeconds !== undefined) return plan;
+  const { factor, leastSeconds, mostSeconds } = TIME_LIMIT;
+  const seconds = Math.ceil((((await session.timeFixedSide(plan)) ?? 0) * factor) / 1000);
+  return { ...plan, timeout_seconds: Math.min(mostSeconds, Math.max(leastSeconds, seconds)) };
+}
+
+/** A hybrid shows a memory fault that neither side does: the vulnerable side may have stopped before it. */
+function hidesAnotherFault(attempt: Attempt): boolean {
+  const sides = attempt.runs.filter(({ variant }) => variant === 'vulnerable' || variant === 'fixed');
+  return distinctFindings(attempt.runs).some(
+    (finding) => finding.oracle === 'asan' && !sides.some((run) => shows(run, signatureOf(finding))),
+  );
+}
+
+function hintedOracles(functions: BoundFunction[]): StaticOracle[] {
+  const native = functions.filter(({ file }) => !/\.(py|[cm]?jsx?)$/.test(file));
+  const added = native
+    .flatMap((bound) => bound.changed_lines.fixed.map((line) => lineOf(bound.fixed, line)))
+    .join('\n');
+  return HINTS.filter(([, hint]) => hint.test(added)).map(([oracle]) => oracle);
+}

@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError } from '../../errors/index.js';
+import { readAsset, writeJson } from '../../host/index.js';
+import { EVIDENCE_FORMAT } from '../model/attempt.js';
+import type { BoundLabel } from '../model/binding.js';
+import type { Rationale } from '../model/plan.js';
+import { type StoredVerdict, storedVerdictSchema, type Verdict } from '../model/verdict.js';
+import { adjudicate } from '../verdict/adjudicate.js';
+import { MAP_FILE, writeEvidenceMap } from './evidence-map.js';
+import { type AuditRecord, readRecord, readStored, writeBinding, writeTreeFile } from './record.js';
+import { replayScript } from './scripts.js';
+import { witnessOf } from './witness-file.js';
+
+export function verdictOf(
+  { binding, attempts }: AuditRecord,
+  label: BoundLabel,
+  rationale?: Rationale | null,
+): Verdict {
+  return adjudicate({
+    label,
+    functions: binding.functions,
+    attemptCount: attempts.length,
+    attempts,
+    rationale: rationale ?? undefined,
+  });
+}
+
+/** S5: one label's package. Resolves to its verdict and the digest of its evidence map. */
+export async function writePackage(
+  dir: string,
+  {
+    record,
+    label,
+    rationale,
+    agent,
+  }: { record: AuditRecord; label: BoundLabel; rationale?: Rationale; agent: string },
+): Promise<{ verdict: Verdict; digest: string }> {
+  const folders = ['source', 'history.json', ...record.attempts.map(({ number }) => `attempts/${number}`)];
+  for (const name of folders) await cp(join(record.dir, name), join(dir, name), { recursive: true });
+  await writeBinding(dir, { ...record.binding, labels: [label] });
+
+  const verdict = verdictOf(record, label, rationale);
+  const stored: StoredVerdict = { format: EVIDENCE_FORMAT, ...verdict, agent, argued: rationale ?? null };
+  await writeJson(join(dir, 'verdict.json'), stored);
+  const witness = await witnessOf(record, label, verdict);
+  if (witness) await writeJson(join(dir, 'witness.json'), witness);
+
+  const texts = {
+    'replay.sh': replayScript(record.attempts),
+    'replay/compiler.sh': readAsset('audit/compiler.sh'),
+    Dockerfile: readAsset('audit/Dockerfile'),
+  };
+  for (const [name, text] of Object.entries(texts)) {
+    await writeTreeFile(join(dir, name), { content: Buffer.from(text), executable: name.endsWith('.sh') });
+  }
+  return { verdict, digest: await writeEvidenceMap(dir) };
+}
+
+export interface EvidencePackage extends AuditRecord {
+  label: BoundLabel;
+  verdict: StoredVerdict;
+}
+
+export function isPackage(dir: string): boolean {
+  return [MAP_FILE, 'verdict.json'].some((name) => existsSync(join(dir, name)));
+}
+
+export async function readPackage(dir: string): Promise<EvidencePackage> {
+  const record = await readRecord(dir);
+  const [label] = record.binding.labels;
+  if (!label) throw new InputError(`${dir} is invalid: its binding names no label`);
+  return { ...record, label, verdict: await readStored(dir, 'verdict.json', storedVerdictSchema) };
+}

@@ -1,0 +1,37 @@
+export { auditTools } from './controllers/mcp-tools.js';
+export { decideAudit, type OpenedAudit, openAudit, tryPlan } from './controllers/outside-controller.js';
+export type { StaticSettings } from './controllers/static-controller.js';
+export {
+  type EvidenceMap,
+  evidenceMapSchema,
+  type Purpose,
+  REVEALING_PURPOSES,
+} from './evidence/evidence-map.js';
+export { releaseIndexSchema } from './evidence/pack.js';
+export { historySchema, storedBindingSchema } from './evidence/record.js';
+export { type Replay, type ReplayOptions, replayPackage } from './evidence/replay.js';
+export { verifyPackage } from './evidence/verify.js';
+export { type AttemptView, type InstanceView, readInstanceView, type SideView } from './evidence/view.js';
+export { type Witness, witnessSchema } from './evidence/witness-file.js';
+export { type Attempt, attemptSchema } from './model/attempt.js';
+export { type Plan, planSchema, type Rationale, rationaleSchema } from './model/plan.js';
+export {
+  type Check,
+  type Evidence,
+  OUTCOMES,
+  type Outcome,
+  type OutcomeLine,
+  outcomeLineSchema,
+  storedVerdictSchema,
+  type Verdict,
+} from './model/verdict.js';
+export {
+  type AuditedInstance,
+  type AuditSummary,
+  formatAuditSummary,
+  summarizeAudit,
+  writeOutcomes,
+} from './outcomes.js';
+export { type InstanceGroup, instanceLineSchema, loadInstances } from './source/instances.js';
+export { type AuditResult, type AuditSettings, auditTrack, planAudit } from './track.js';
+export { adjudicate } from './verdict/adjudicate.js';

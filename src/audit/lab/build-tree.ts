@@ -1,0 +1,124 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, utimes, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { languageOf } from '../../code/index.js';
+import {
+  canonicalJson,
+  programOutput,
+  removeTree,
+  sha256,
+  writeAtomic,
+  writeJson,
+} from '../../host/index.js';
+import type { ComposedTree } from '../source/compose-tree.js';
+import { buildEnvironment, type Experiment, TOOLS } from './instrumentation.js';
+import type { Workbench } from './workbench.js';
+
+export interface Build {
+  dir: string;
+  exitCode: number;
+  log: string;
+  /** A command changed a file that the experiment is about. */
+  altered: boolean;
+  /** The digest of each composed file, null for a deleted one. */
+  digests: Record<string, string | null>;
+}
+
+/** One date for every source file, so that make regenerates nothing that the project checked in. */
+export const SOURCE_DATE = new Date('2001-01-01T00:00:00Z');
+const BUILD_TIMEOUT_MS = 30 * 60_000;
+const COMPILER_ERROR = /: (fatal )?error: |undefined reference/;
+
+export function digestsOf({ files }: ComposedTree): Build['digests'] {
+  return Object.fromEntries([...files].map(([path, file]) => [path, file && sha256(file.content)]));
+}
+
+/** Builds a tree once. After the first of a recipe, a tree starts as a copy of that one and recompiles what differs. */
+export async function buildTree(bench: Workbench, plan: Experiment, tree: ComposedTree): Promise<Build> {
+  const digests = digestsOf(tree);
+  const recipe = sha256(
+    canonicalJson([plan.setup, plan.build, buildEnvironment(plan, { traced: true }), bench.toolchain]),
+  );
+  const dir = join(bench.dir, 'builds', sha256(canonicalJson([recipe, digests])).slice(0, 24));
+  const known = await readBuild(dir);
+  if (known) return known;
+
+  const firstOfRecipe = join(bench.dir, 'builds', `${recipe.slice(0, 24)}.first`);
+  const base = existsSync(firstOfRecipe)
+    ? await readBuild(join(dirname(dir), await readFile(firstOfRecipe, 'utf8')))
+    : undefined;
+  let build = base && (await buildFrom(bench, plan, tree, dir, base));
+  // A command such as `mkdir build` fails the second time, which says nothing about the tree.
+  if (!build || (build.exitCode !== 0 && !COMPILER_ERROR.test(build.log)))
+    build = await buildFrom(bench, plan, tree, dir);
+  const made = build as Build;
+  if (!base && made.exitCode === 0 && !made.altered)
+    await writeAtomic(firstOfRecipe, dir.slice(dirname(dir).length + 1));
+  await writeJson(join(dir, 'build.json'), made);
+  return made;
+}
+
+async function readBuild(dir: string): Promise<Build | undefined> {
+  const path = join(dir, 'build.json');
+  return existsSync(path) ? { ...(JSON.parse(await readFile(path, 'utf8')) as Build), dir } : undefined;
+}
+
+/** Nothing when `base` cannot serve. */
+async function buildFrom(
+  bench: Workbench,
+  plan: Experiment,
+  tree: ComposedTree,
+  dir: string,
+  base?: Build,
+): Promise<Build | undefined> {
+  const digests = digestsOf(tree);
+  const changed = Object.keys(digests).filter((path) => digests[path] !== base?.digests[path]);
+  const dropped = Object.keys(base?.digests ?? {}).filter((path) => !(path in digests));
+  // Set-up may have read any other kind of file, or listed the folders.
+  const mayReconfigure = (path: string): boolean =>
+    languageOf(path) === undefined || !base?.digests[path] || !digests[path];
+  if (base && (dropped.length > 0 || (plan.setup && changed.some(mayReconfigure)))) return undefined;
+
+  await removeTree(dir);
+  await mkdir(join(dir, 'files'), { recursive: true });
+  const from = base?.dir ?? bench.pristine;
+  await programOutput('cp', ['-a', join(from, 'src'), join(from, 'tmp'), dir]);
+  for (const path of changed) {
+    const file = tree.files.get(path);
+    if (!file) continue;
+    const staged = join(dir, 'files', path);
+    await mkdir(dirname(staged), { recursive: true });
+    await writeFile(staged, file.content, { mode: file.executable ? 0o755 : 0o644 });
+    if (!base) await utimes(staged, SOURCE_DATE, SOURCE_DATE);
+  }
+
+  // A build can leave links that point anywhere, so the host neither writes to its tree nor reads it.
+  const mounts = [{ source: join(dir, 'files'), target: '/files', mode: 'read-only' as const }];
+  return bench.inSandbox({ build: dir, mode: 'writable', mounts }, async (shell) => {
+    const request = { timeoutMs: BUILD_TIMEOUT_MS, env: buildEnvironment(plan, { traced: true }) };
+    const place = `rm -rf -- "$@" && cp -R ${base ? '' : '--preserve=timestamps '}/files/. .`;
+    const placed = await shell(
+      base ? `${place} && sh ${TOOLS}/refresh-tree.sh "$@"` : place,
+      request,
+      ...changed,
+    );
+    if (placed.exitCode !== 0)
+      throw new Error(`cannot lay out a tree in the sandbox: ${placed.stderr.trim()}`);
+    let log = '';
+    let exitCode = 0;
+    for (const [step, command] of [
+      ['setup', base ? undefined : plan.setup],
+      ['build', plan.build],
+    ] as const) {
+      if (step === 'build' && !base) await shell('touch /tmp/.configured', request);
+      if (command === undefined || exitCode !== 0) continue;
+      const result = await shell(`exec 2>&1; ${command}`, { ...request, maxOutputBytes: 8 * 2 ** 20 });
+      log += `$ ${command}\n${result.stdout}${result.stderr}[exit code ${result.exitCode}]\n`;
+      exitCode = result.exitCode;
+    }
+    const audited = [...new Set(tree.placements.map(({ file }) => file))];
+    const { stdout } = await shell('for path; do sha256sum <"$path"; done', request, ...audited);
+    const altered = audited.some((path, at) => stdout.split('\n')[at]?.slice(0, 64) !== digests[path]);
+    return { dir, exitCode, log, altered, digests };
+  });
+}

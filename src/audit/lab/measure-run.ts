@@ -1,0 +1,134 @@
+import { languageOf } from '../../code/index.js';
+import { sha256 } from '../../host/index.js';
+import type { Coverage, Run } from '../model/attempt.js';
+import type { ComposedTree, Placement } from '../source/compose-tree.js';
+import type { Build } from './build-tree.js';
+import { type Counts, nativeCounts } from './coverage-native.js';
+import { javascriptCounts, pythonCounts } from './coverage-script.js';
+import { findingsOf, type TreeView } from './findings.js';
+import {
+  buildEnvironment,
+  coverageEnvironment,
+  type Experiment,
+  oracleEnvironment,
+  REPORTS,
+  TOOLS,
+  underOracle,
+} from './instrumentation.js';
+import type { Shell, Workbench } from './workbench.js';
+
+export interface Subject {
+  build: Build;
+  tree: ComposedTree;
+  view: TreeView;
+}
+
+export interface Measured extends Omit<Run, 'variant' | 'input' | 'log'> {
+  logText: string;
+  /** What `collect` printed. */
+  collected?: string;
+}
+
+export interface RunOptions {
+  command: string;
+  /** Reading coverage takes longer than most runs, so repeats go without. */
+  traced: boolean;
+  timeoutSeconds?: number;
+  /** A command to run afterwards in the same sandbox. */
+  collect?: string;
+}
+
+const MAX_LOG_BYTES = 16 * 2 ** 20;
+/** Of a run that never ends, the log keeps this much. */
+const RUNAWAY_LOG_CHARACTERS = 64 * 2 ** 10;
+const READING = { timeoutMs: 300_000, maxOutputBytes: 256 * 2 ** 20, env: { VULNTRIAL_REPORTS: REPORTS } };
+
+/** Runs one command on a copy of a build, and reads what the oracles and coverage left behind. */
+export function measureRun(
+  bench: Workbench,
+  plan: Experiment,
+  subject: Subject,
+  options: RunOptions,
+): Promise<Measured> {
+  const { build, tree, view } = subject;
+  const memoryBytes = plan.oracle.type === 'resource' ? plan.oracle.memory_mb * 2 ** 20 : undefined;
+  return bench.inSandbox({ build: build.dir, mode: 'overlay', memoryBytes }, async (shell) => {
+    await shell(`rm -rf ${REPORTS} && mkdir ${REPORTS}`, READING);
+    const result = await shell(underOracle(plan, options.command), {
+      timeoutMs: (options.timeoutSeconds ?? plan.timeout_seconds) * 1000,
+      maxOutputBytes: MAX_LOG_BYTES,
+      env: {
+        ...buildEnvironment(plan, { traced: true }),
+        ...oracleEnvironment(plan, { traced: true }),
+        ...coverageEnvironment(tree.placements.map(({ file }) => file)),
+      },
+    });
+    const reports = (await shell(`cat ${REPORTS}/report.*`, { ...READING, maxOutputBytes: MAX_LOG_BYTES }))
+      .stdout;
+    const kept = (text: string): string => (result.limit ? text.slice(0, RUNAWAY_LOG_CHARACTERS) : text);
+    const ending = `exit code ${result.exitCode}${result.limit ? `, at the ${result.limit} limit` : ''}`;
+    const sections = { stdout: kept(result.stdout), stderr: kept(result.stderr), reports };
+    const body = Object.entries(sections).map(([name, text]) =>
+      text ? `--- ${name}\n${text.replace(/\n?$/, '\n')}` : '',
+    );
+    return {
+      exit_code: result.exitCode,
+      limit: result.limit ?? null,
+      duration_ms: Math.round(result.durationMs),
+      logText: `$ ${options.command}\n${body.join('')}[${ending}]\n`,
+      log_complete:
+        !result.truncated && sections.stdout === result.stdout && sections.stderr === result.stderr,
+      stdout_sha256: sha256(result.stdout),
+      injected:
+        plan.injection !== undefined && (result.stdout + result.stderr).includes(plan.injection.marker),
+      findings: findingsOf(result, reports, plan.oracle, view),
+      ...(options.traced ? await readCoverage(shell, tree) : { coverage: null, binaries: {} }),
+      ...(options.collect && { collected: (await shell(options.collect, READING)).stdout }),
+    };
+  });
+}
+
+async function readCoverage(shell: Shell, tree: ComposedTree): Promise<Pick<Run, 'coverage' | 'binaries'>> {
+  const placedIn = (...languages: string[]): Placement[] =>
+    tree.placements.filter(({ file }) => languages.includes(languageOf(file) ?? ''));
+  const read = async (placements: Placement[], script: string): Promise<string> => {
+    if (placements.length === 0) return '';
+    const { exitCode, stdout, stderr, limit } = await shell(
+      script,
+      READING,
+      ...new Set(placements.map(({ file }) => file)),
+    );
+    if (limit)
+      throw new Error(`reading coverage met the ${limit} limit (exit code ${exitCode}): ${stderr.trim()}`);
+    return stdout;
+  };
+  const textOf = ({ file }: Placement): string => tree.files.get(file)?.content.toString() ?? '';
+  const coverage: Record<string, Coverage> = {};
+  const keep = (placement: Placement, counts: Counts | undefined): void => {
+    if (counts) coverage[placement.id] = inUpstreamLines(counts, placement);
+  };
+
+  const lcov = await read(placedIn('c', 'cpp'), `sh ${TOOLS}/native-coverage.sh "$@"`);
+  for (const placement of placedIn('c', 'cpp')) keep(placement, nativeCounts(lcov, placement));
+  const steps = await read(
+    placedIn('python'),
+    `for log in ${REPORTS}/python.*; do cat "$log"; printf '\\n\\f\\n'; done`,
+  );
+  for (const placement of placedIn('python'))
+    keep(placement, await pythonCounts(steps, textOf(placement), placement));
+  const blocks = await read(placedIn('javascript'), `for log in ${REPORTS}/v8/*; do cat "$log"; echo; done`);
+  for (const placement of placedIn('javascript'))
+    keep(placement, await javascriptCounts(blocks, textOf(placement), placement));
+
+  const binaries = [...lcov.matchAll(/^([\da-f]{64}) {2}(.*)$/gm)].map(([, digest, path]) => [path, digest]);
+  return { coverage, binaries: Object.fromEntries(binaries) };
+}
+
+function inUpstreamLines({ calls, lines, branches }: Counts, { version, shift }: Placement): Coverage {
+  return {
+    version,
+    calls,
+    lines: Object.fromEntries(Object.entries(lines).map(([line, hits]) => [Number(line) + shift, hits])),
+    branches: branches.map((branch) => ({ ...branch, line: branch.line + shift })),
+  };
+}

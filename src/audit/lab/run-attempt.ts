@@ -1,0 +1,105 @@
+import { type Attempt, runsOf } from '../model/attempt.js';
+import { type Binding, type BoundFunction, isChanged, isInert } from '../model/binding.js';
+import { unitsOf } from '../source/compose-tree.js';
+import { neverReached, shows, siteOf } from '../verdict/observations.js';
+import { violationsOf } from '../verdict/witness.js';
+import { companionsToTry } from './hybrid-groups.js';
+import { type Experiment, shellQuote } from './instrumentation.js';
+import { type AttemptRecord, type AttemptRequest, type Laboratory, Recorder } from './recorder.js';
+
+const HYBRID_RUNS = 2;
+const FOUND = '/tmp/found-input';
+
+/** S3 and S4: runs a plan on both revisions, and on hybrids of them when only one shows a violation. */
+export async function runAttempt(lab: Laboratory, request: AttemptRequest): Promise<AttemptRecord> {
+  const start = performance.now();
+  const recorder = new Recorder(lab, request);
+  const stop = await experiment(recorder);
+  return recorder.finish(stop, performance.now() - start);
+}
+
+/** How long the fixed side takes, from which a time limit can be set. Nothing if it does not build or end. */
+export async function timeFixedSide(lab: Laboratory, request: AttemptRequest): Promise<number | undefined> {
+  const recorder = new Recorder(lab, request);
+  if (!(await recorder.buildVulnerable()) || !(await recorder.build('fixed', unitsOf(lab.binding))))
+    return undefined;
+  const { limit, duration_ms } = await recorder.run('fixed', 'attack', {
+    command: request.plan.run,
+    traced: false,
+  });
+  return limit ? undefined : duration_ms;
+}
+
+async function experiment(recorder: Recorder): Promise<Attempt['stop']> {
+  const { plan, driver } = recorder.request;
+  const broken = (): Attempt['stop'] => (recorder.altered ? 'source-altered' : 'build-failed');
+  if (!(await recorder.buildVulnerable())) return broken();
+  if (plan.search && !driver.has(plan.search.save_as)) {
+    const found = await search(recorder, plan.search);
+    if (!found) return 'search-exhausted';
+    driver.set(plan.search.save_as, { content: found, executable: false });
+    if (!(await recorder.buildVulnerable())) return broken();
+  }
+  await recorder.repeat('vulnerable', plan.repeats);
+  if (plan.control) await recorder.run('vulnerable', 'control', { command: plan.control, traced: true });
+  if (!(await recorder.build('fixed', unitsOf(recorder.lab.binding)))) return broken();
+  await recorder.repeat('fixed', plan.repeats);
+  for (const bound of suspects(recorder.attempt, recorder.lab.binding)) {
+    for (const direction of ['fix', 'revert'] as const) await runHybrid(recorder, bound, direction);
+  }
+  return 'completed';
+}
+
+async function search(
+  recorder: Recorder,
+  { fuzzer, seeds, seconds }: NonNullable<Experiment['search']>,
+): Promise<Buffer | undefined> {
+  const perInput = Math.ceil(recorder.request.plan.timeout_seconds);
+  const options = `-seed=1 -max_total_time=${seconds} -timeout=${perInput} -exact_artifact_path=${FOUND}`;
+  const { collected } = await recorder.run('vulnerable', 'search', {
+    command: `mkdir /tmp/corpus && ${fuzzer} ${options} /tmp/corpus ${seeds ? shellQuote(seeds) : ''}`,
+    traced: true,
+    timeoutSeconds: seconds + perInput + 60,
+    collect: `[ -f ${FOUND} ] && base64 ${FOUND} && echo`,
+  });
+  return collected ? Buffer.from(collected, 'base64') : undefined;
+}
+
+/** The functions whose hybrids can tell something: changed, run, and labelled. */
+function suspects(attempt: Attempt, { functions, labels }: Binding): BoundFunction[] {
+  const steady = violationsOf(attempt).filter(
+    ({ persists, signature }) =>
+      !persists && runsOf(attempt, 'vulnerable').every((run) => shows(run, signature)),
+  );
+  if (steady.length === 0) return [];
+  const labelled = functions.filter(({ id }) =>
+    labels.some((label) => label.function_id === id && !label.barrier),
+  );
+  // To clear the function in which a fault surfaces, the fault has to be pinned on another.
+  const blamesAnother = labelled.some(
+    ({ id, changes }) =>
+      changes.every(isInert) && steady.some(({ finding }) => siteOf(finding)?.function_id === id),
+  );
+  return (blamesAnother ? functions : labelled).filter(
+    (bound) => bound.fixed && isChanged(bound) && !neverReached(attempt, bound.id),
+  );
+}
+
+async function runHybrid(
+  recorder: Recorder,
+  bound: BoundFunction,
+  direction: 'fix' | 'revert',
+): Promise<void> {
+  const { binding } = recorder.lab;
+  for (const companions of companionsToTry(binding, bound)) {
+    const moved = [bound.id, ...companions];
+    const applied = direction === 'fix' ? moved : unitsOf(binding).filter((unit) => !moved.includes(unit));
+    const variant = await recorder.build(`${direction}-${bound.name.replace(/\W+/g, '_')}`, applied);
+    if (!variant) continue;
+    const [first] = await recorder.repeat(variant, HYBRID_RUNS);
+    // Where the run command compiles, or nothing does, a broken hybrid shows only as a function that is not there.
+    if (!first?.coverage?.[bound.id]) continue;
+    recorder.attempt.hybrids.push({ function_id: bound.id, direction, together_with: companions, variant });
+    return;
+  }
+}

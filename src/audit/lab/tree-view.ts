@@ -1,0 +1,43 @@
+import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { withoutComments } from '../source/body-match.js';
+import type { ComposedTree, Composition } from '../source/compose-tree.js';
+import { isDriverCode, isUnder } from '../source/file-roles.js';
+import type { TreeView } from './findings.js';
+
+const PRIVATE_HEADER = /(^|[/_.-])(internal|private|priv|impl|int)[/_.-]/i;
+
+/** Tells the project's code from a driver's. `root` is the parent commit's tree. */
+export function treeViews(root: string, { binding, driver }: Composition): (tree: ComposedTree) => TreeView {
+  const read = (path: string): string =>
+    lstatSync(join(root, path), { throwIfNoEntry: false })?.isFile()
+      ? readFileSync(join(root, path), 'latin1')
+      : '';
+  const isDriver = (path: string): boolean =>
+    driver.has(path) ||
+    isUnder(path, binding.test_paths) ||
+    binding.files.some((file) => file.path === path && file.role === 'test') ||
+    isDriverCode(path, () => read(path));
+  let declared: Set<string> | undefined;
+  const declaredInHeader = (symbol: string): boolean => {
+    declared ??= new Set(
+      filesUnder(root)
+        .filter(
+          (path) => /\.(h|hh|hpp|hxx)(\.in)?$/.test(path) && !PRIVATE_HEADER.test(path) && !isDriver(path),
+        )
+        .flatMap((path) => withoutComments(path, read(path)).match(/\w+(?=\)?\s*\()/g) ?? []),
+    );
+    return declared.has(symbol);
+  };
+  return ({ placements }) => ({ placements, isDriver, declaredInHeader });
+}
+
+/** All but folders, sorted. Links are not followed. */
+export function filesUnder(root: string, folder: string = ''): string[] {
+  return readdirSync(join(root, folder), { withFileTypes: true })
+    .flatMap((entry) => {
+      const path = folder ? `${folder}/${entry.name}` : entry.name;
+      return entry.isDirectory() ? filesUnder(root, path) : [path];
+    })
+    .sort();
+}

@@ -1,0 +1,148 @@
+import { join, posix } from 'node:path';
+import { textTable, writeAtomic } from '../host/index.js';
+import { artifactsPath, readRun, trialCost } from '../runs/index.js';
+import { EVIDENCE_FORMAT } from './model/attempt.js';
+import { OUTCOMES, type Outcome, type OutcomeLine, outcomeLineSchema } from './model/verdict.js';
+import { type AuditResult, auditTrack } from './track.js';
+
+export const OUTCOMES_FILE = 'outcomes.jsonl';
+
+export interface AuditedInstance extends OutcomeLine {
+  trial: string;
+  confined: boolean;
+  /** Of the package's evidence map. */
+  evidence_sha256: string | null;
+  /** The commit's harness time, shared equally by its instances. */
+  harness_ms: number;
+}
+
+export type OutcomeCounts = Record<Outcome, number>;
+
+export interface AuditSummary {
+  track: 'audit';
+  /** One for each label. Where several trials audited it, the one with the strongest evidence. */
+  instances: AuditedInstance[];
+  counts: OutcomeCounts;
+  agents: {
+    agent: string;
+    confined: boolean;
+    instances: number;
+    counts: OutcomeCounts;
+    mean_harness_ms: number;
+  }[];
+  /** Changed functions that are no instances. */
+  skipped: AuditResult['skipped'];
+  /** Trials that failed or have not run. They are no outcome. */
+  errors: number;
+  failures: { case: string; agent: string; error: string }[];
+  cost_usd: number;
+}
+
+export async function summarizeAudit(dir: string): Promise<AuditSummary> {
+  const { trials, pending } = await readRun(dir, auditTrack);
+  const scored = trials.filter((trial) => trial.status === 'scored');
+  const all = scored.flatMap(({ id, key, result }) =>
+    result.instances.map(
+      ({ package: stored, ...instance }): AuditedInstance => ({
+        format: EVIDENCE_FORMAT,
+        ...instance,
+        repo: result.repo,
+        project: result.project,
+        fix_sha: result.fix_sha,
+        agent: key.agent,
+        evidence: stored && posix.join(artifactsPath('.', id), stored.folder),
+        evidence_sha256: stored?.sha256 ?? null,
+        trial: id,
+        confined: result.confined,
+        harness_ms: Math.round(result.harness_ms / result.instances.length),
+      }),
+    ),
+  );
+  const instances = strongest(all);
+  const failures = trials.flatMap((trial) =>
+    trial.status === 'error' ? { case: trial.key.case, agent: trial.key.agent, error: trial.error } : [],
+  );
+  const agents = [...new Set(all.map(({ agent }) => agent))].map((agent) => {
+    const own = strongest(all.filter((one) => one.agent === agent));
+    const total = own.reduce((sum, { harness_ms }) => sum + harness_ms, 0);
+    return {
+      agent,
+      confined: own.every(({ confined }) => confined),
+      instances: own.length,
+      counts: countsOf(own),
+      mean_harness_ms: Math.round(total / own.length),
+    };
+  });
+  return {
+    track: 'audit',
+    instances,
+    counts: countsOf(instances),
+    agents,
+    skipped: [
+      ...new Map(
+        scored.flatMap(({ result }) => result.skipped).map((one) => [`${one.file}:${one.function}`, one]),
+      ).values(),
+    ],
+    errors: failures.length + pending.length,
+    failures,
+    cost_usd: trials.reduce((sum, trial) => sum + trialCost(trial), 0),
+  };
+}
+
+/** A witness outweighs a correction, and a decision the lack of one. Of equals, the later counts. */
+function strongest(instances: AuditedInstance[]): AuditedInstance[] {
+  const best = new Map<string, AuditedInstance>();
+  for (const one of instances) {
+    const key = JSON.stringify([one.dataset, one.instance]);
+    const rival = best.get(key);
+    if (!rival || OUTCOMES.indexOf(one.outcome) <= OUTCOMES.indexOf(rival.outcome)) best.set(key, one);
+  }
+  return [...best.values()];
+}
+
+function countsOf(instances: AuditedInstance[]): OutcomeCounts {
+  return Object.fromEntries(
+    OUTCOMES.map((outcome) => [outcome, instances.filter((one) => one.outcome === outcome).length]),
+  ) as OutcomeCounts;
+}
+
+export function outcomesText({ instances }: AuditSummary): string {
+  return instances.map((instance) => `${JSON.stringify(outcomeLineSchema.parse(instance))}\n`).join('');
+}
+
+/** Rewrites `outcomes.jsonl` from the folder's trials. */
+export async function writeOutcomes(dir: string): Promise<AuditSummary> {
+  const summary = await summarizeAudit(dir);
+  await writeAtomic(join(dir, OUTCOMES_FILE), outcomesText(summary));
+  return summary;
+}
+
+export function formatAuditSummary({ instances, agents, skipped, errors, failures }: AuditSummary): string {
+  const details = instances.map((one) =>
+    [
+      `${one.outcome}  ${one.function ?? one.instance} (${[one.file, one.project, one.fix_sha.slice(0, 12)].filter(Boolean).join(', ')})`,
+      ...(one.missing.length > 0 ? one.missing.map((gap) => `missing: ${gap}`) : [one.rationale]),
+      ...one.notes.map(({ text }) => `note: ${text}`),
+      ...(one.evidence ? [`evidence: ${one.evidence}`] : []),
+    ].join('\n    '),
+  );
+  const rows = agents.map(({ agent, confined, counts, mean_harness_ms }) => [
+    confined ? agent : `${agent} (unconfined)`,
+    ...OUTCOMES.map((outcome) => counts[outcome]),
+    (mean_harness_ms / 1000).toFixed(1),
+  ]);
+  return [
+    ...details,
+    instances.length > 0
+      ? textTable([['agent', ...OUTCOMES, 'seconds each'], ...rows])
+      : 'No function was audited.',
+    skipped.length > 0 &&
+      `Not instances: ${skipped.map((one) => `${one.function} (${one.reason})`).join(', ')}`,
+    errors > 0 &&
+      [`${errors} commits have no outcome yet.`, ...failures.map((one) => `${one.case}: ${one.error}`)].join(
+        '\n    ',
+      ),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

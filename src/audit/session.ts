@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { openRepository, openSnapshots, type SourceOptions } from '../cases/index.js';
+import { InputError } from '../errors/index.js';
+import type { SandboxChoice } from '../sandbox/index.js';
+import { verdictOf } from './evidence/package.js';
+import {
+  ARCHIVE,
+  type AuditRecord,
+  appendAttempt,
+  createRecord,
+  readRecord,
+  readSources,
+} from './evidence/record.js';
+import type { AttemptRequest, Laboratory } from './lab/recorder.js';
+import { runAttempt, timeFixedSide } from './lab/run-attempt.js';
+import { openWorkbench } from './lab/workbench.js';
+import type { Attempt } from './model/attempt.js';
+import type { BoundLabel } from './model/binding.js';
+import type { Plan, Rationale } from './model/plan.js';
+import type { Verdict } from './model/verdict.js';
+import { bindCommit, type CommitRequest } from './source/bind-commit.js';
+import { checkPlan } from './source/check-plan.js';
+import { functionNamed } from './source/compose-tree.js';
+
+export interface SessionOptions {
+  sandbox?: SandboxChoice;
+  signal?: AbortSignal;
+  notify?(message: string): void;
+}
+
+/** The audit of one commit, which every controller works through. It lasts in its folder between processes. */
+export class AuditSession {
+  /** By function id. */
+  readonly rationales = new Map<string, Rationale>();
+  private laboratory?: Promise<Laboratory>;
+
+  private constructor(
+    readonly dir: string,
+    readonly record: AuditRecord,
+    private readonly options: SessionOptions,
+  ) {}
+
+  /** S1. */
+  static async create(
+    dir: string,
+    request: CommitRequest,
+    options: SessionOptions & { source?: SourceOptions },
+  ): Promise<AuditSession> {
+    const { binding, sources } = await bindCommit(
+      await openRepository(request.repo, options.source),
+      request,
+    );
+    const parent = binding.labels.some(({ barrier }) => !barrier)
+      ? await openSnapshots(options.source ?? {}).get({
+          type: 'git',
+          repo: request.repo,
+          revision: binding.parent_sha,
+        })
+      : undefined;
+    binding.missing_paths = [...new Set([...binding.missing_paths, ...(parent?.missing ?? [])])];
+    return new AuditSession(dir, await createRecord(join(dir, 'record'), binding, sources, parent), options);
+  }
+
+  static async load(dir: string, options: SessionOptions): Promise<AuditSession> {
+    if (!existsSync(join(dir, 'record/binding.json'))) {
+      throw new InputError(
+        `${dir} is not an audit session. \`vulntrial audit open\` makes one and prints its folder.`,
+      );
+    }
+    return new AuditSession(dir, await readRecord(join(dir, 'record')), options);
+  }
+
+  /** The labels on which an experiment can be run. */
+  get measurable(): BoundLabel[] {
+    return this.record.binding.labels.filter(({ barrier }) => !barrier);
+  }
+
+  lab(): Promise<Laboratory> {
+    this.laboratory ??= (async () => {
+      const { dir, binding } = this.record;
+      const { sandbox, signal, notify = () => {} } = this.options;
+      if (this.measurable.length === 0) throw new InputError('No label of this audit can be measured.');
+      const files = this.measurable.map(({ file = '' }) => file);
+      const bench = await openWorkbench({
+        dir: join(this.dir, 'work'),
+        archive: join(dir, ARCHIVE),
+        files,
+        sandbox,
+        signal,
+      });
+      return { bench, binding, sources: await readSources(dir), notify };
+    })();
+    return this.laboratory;
+  }
+
+  /** S2 to S4. Throws InputError for a plan that is refused, which is no attempt. */
+  async attempt(plan: Plan, origin: Attempt['driver'] = 'agent'): Promise<Attempt> {
+    const made = await runAttempt(await this.lab(), await this.request(plan, origin));
+    await appendAttempt(this.record, made);
+    return made.attempt;
+  }
+
+  async timeFixedSide(plan: Plan): Promise<number | undefined> {
+    return timeFixedSide(await this.lab(), await this.request(plan, 'upstream'));
+  }
+
+  argue(rationale: Rationale): void {
+    const { id } = functionNamed(this.record.binding, rationale.function);
+    this.rationales.set(id, { ...rationale, function: id });
+  }
+
+  /** S6. */
+  verdict(label: BoundLabel): Verdict {
+    return verdictOf(this.record, label, this.rationales.get(label.function_id ?? ''));
+  }
+
+  private async request(plan: Plan, origin: Attempt['driver']): Promise<AttemptRequest> {
+    const tree = join((await this.lab()).bench.pristine, 'src');
+    return { number: this.record.attempts.length + 1, origin, ...checkPlan(plan, this.record.binding, tree) };
+  }
+}

@@ -1,0 +1,205 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { agentPin, createToolAgent, type ModelSettings, parseAgentSpec } from '../agents/index.js';
+import { openRepository, type SourceOptions, withoutCredentials } from '../cases/index.js';
+import { InputError } from '../errors/index.js';
+import { canonicalJson, sha256, withTempDir } from '../host/index.js';
+import type { PlannedTrial, RunPlan, Track, TrialContext, TrialKey } from '../runs/index.js';
+import type { SandboxChoice } from '../sandbox/index.js';
+import { auditEpisode, DEFAULT_ATTEMPTS } from './controllers/agent-controller.js';
+import { runStaticController, type StaticSettings } from './controllers/static-controller.js';
+import { writePackage } from './evidence/package.js';
+import { EVIDENCE_FORMAT } from './model/attempt.js';
+import { bindingSchema } from './model/binding.js';
+import { outcomeLineSchema } from './model/verdict.js';
+import { AuditSession } from './session.js';
+import { type CommitRequest, projectOf, resolveFix, UnboundCommitError } from './source/bind-commit.js';
+import type { InstanceGroup } from './source/instances.js';
+
+export interface AuditSettings {
+  source?: SourceOptions;
+  sandbox?: SandboxChoice;
+  model?: ModelSettings;
+  static?: StaticSettings;
+  /** For each commit, of a model or a `command:` agent. */
+  maxAttempts?: number;
+}
+
+/** One controller's audit of one commit. */
+export const auditResultSchema = z.object({
+  repo: z.string(),
+  project: z.string(),
+  fix_sha: z.string(),
+  /** False for an outside program, which could reach more than the harness gave it. */
+  confined: z.boolean(),
+  attempts: z.int(),
+  /** Time in builds and runs, without the controller's own. */
+  harness_ms: z.number(),
+  skipped: bindingSchema.shape.skipped,
+  instances: z.array(
+    outcomeLineSchema
+      .omit({ format: true, repo: true, project: true, fix_sha: true, agent: true, evidence: true })
+      .extend({
+        /** A folder among the trial's artifacts, and the digest of its evidence map. */
+        package: z.object({ folder: z.string(), sha256: z.string() }).nullable(),
+      }),
+  ),
+});
+export type AuditResult = z.infer<typeof auditResultSchema>;
+
+export const PROTOCOL_PIN = { protocol: `audit ${EVIDENCE_FORMAT}` };
+
+export const auditTrack: Track<AuditSettings, InstanceGroup, AuditResult> = {
+  name: 'audit',
+  resultSchema: auditResultSchema,
+  open: async (settings) => ({
+    run: (trial, context) => withTempDir((dir) => auditCommit(dir, settings, trial, context)),
+  }),
+};
+
+async function auditCommit(
+  dir: string,
+  settings: AuditSettings,
+  { key, input }: PlannedTrial<InstanceGroup>,
+  context: TrialContext,
+): Promise<AuditResult> {
+  const spec = parseAgentSpec(key.agent);
+  const agent = spec.type === 'static' ? undefined : await createToolAgent(spec, settings.model);
+  const notify = (text: string): void => context.record({ type: 'note', text });
+  const start = performance.now();
+  let session: AuditSession;
+  try {
+    session = await AuditSession.create(dir, input, {
+      source: settings.source,
+      sandbox: settings.sandbox,
+      signal: context.signal,
+      notify,
+    });
+  } catch (error) {
+    if (error instanceof UnboundCommitError) return unbound(input, error.message);
+    throw error;
+  }
+  if (session.measurable.length > 0) {
+    if (agent)
+      await agent.run(await auditEpisode(session, settings.maxAttempts ?? DEFAULT_ATTEMPTS), context);
+    else await runStaticController(session, { ...settings.static, ...definedOf(input.recipe) });
+  }
+  const result = await concludeAudit(session, context, {
+    agent: key.agent,
+    confined: agent?.confined ?? true,
+  });
+  // With no model, all of the time is the harness's.
+  return agent ? result : { ...result, harness_ms: Math.round(performance.now() - start) };
+}
+
+function definedOf(values: object = {}): object {
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
+}
+
+/** S5 and S6: a package and an outcome for each label. */
+export async function concludeAudit(
+  session: AuditSession,
+  context: TrialContext,
+  { agent, confined }: { agent: string; confined: boolean },
+): Promise<AuditResult> {
+  const { record } = session;
+  const { repo, project, fix_sha, skipped, labels } = record.binding;
+  const instances: AuditResult['instances'] = [];
+  for (const [index, label] of labels.entries()) {
+    const folder = `${index + 1}-${(label.function ?? 'unbound').replace(/\W+/g, '_').slice(0, 80)}`;
+    const rationale = session.rationales.get(label.function_id ?? '');
+    const { verdict, digest } = await writePackage(join(await context.artifactsDir(), folder), {
+      record,
+      label,
+      rationale,
+      agent,
+    });
+    instances.push({
+      dataset: label.dataset,
+      instance: label.instance,
+      file: label.file ?? null,
+      function: label.function ?? null,
+      outcome: verdict.outcome,
+      body_match: label.body_match,
+      missing: verdict.missing,
+      rationale: verdict.rationale,
+      notes: verdict.notes,
+      package: { folder, sha256: digest },
+    });
+  }
+  const harness_ms = record.attempts.reduce((total, { duration_ms }) => total + duration_ms, 0);
+  return {
+    repo,
+    project,
+    fix_sha,
+    confined,
+    attempts: record.attempts.length,
+    harness_ms,
+    skipped,
+    instances,
+  };
+}
+
+/** Source that cannot be recovered is one of the paper's barriers. */
+function unbound({ repo, fix, labels = [] }: CommitRequest, cause: string): AuditResult {
+  const instances = labels.map(({ dataset, instance, file = null, function: name = null }) => ({
+    dataset,
+    instance,
+    file,
+    function: name,
+    outcome: 'not_measured' as const,
+    body_match: null,
+    missing: [`the historical source: ${cause}`],
+    rationale: `Not measured: ${cause}.`,
+    notes: [],
+    package: null,
+  }));
+  return {
+    repo: withoutCredentials(repo),
+    project: projectOf(repo),
+    fix_sha: fix,
+    confined: true,
+    attempts: 0,
+    harness_ms: 0,
+    skipped: [],
+    instances,
+  };
+}
+
+/** A name such as HEAD means another commit tomorrow. */
+export async function pinFix(request: CommitRequest, source: SourceOptions): Promise<CommitRequest> {
+  return { ...request, fix: (await resolveFix(await openRepository(request.repo, source), request.fix)).fix };
+}
+
+/** Other labels or another recipe make another trial, so a failed build can be tried again in the same folder. */
+export function trialKeyOf(request: InstanceGroup, agent: string, settings?: unknown): TrialKey {
+  const variant = sha256(canonicalJson([request, settings])).slice(0, 8);
+  return { case: `${projectOf(request.repo)}@${request.fix.slice(0, 12)}`, agent, variant, repeat: 1 };
+}
+
+/** One trial for each commit and agent. */
+export function planAudit(
+  groups: InstanceGroup[],
+  agents: string[],
+  settings: AuditSettings = {},
+): RunPlan<AuditSettings, InstanceGroup> {
+  const specs = agents.map(parseAgentSpec);
+  const unfit = specs.find(({ type }) => type === 'baseline' || type === 'sarif');
+  if (unfit)
+    throw new InputError(`Agent "${unfit.text}" cannot audit. Use static, a model or a command: agent.`);
+  return {
+    settings,
+    pins: {
+      ...PROTOCOL_PIN,
+      ...Object.fromEntries(
+        specs.map((spec) => [`agent ${spec.text}`, agentPin(spec, settings.model ?? {})]),
+      ),
+    },
+    trials: specs.flatMap(({ text, type }) =>
+      groups.map((input) => ({
+        key: trialKeyOf(input, text, type === 'static' ? settings.static : settings.maxAttempts),
+        input,
+      })),
+    ),
+  };
+}

@@ -1,0 +1,129 @@
+import { readFile } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { MAP_FILE } from '../../audit/evidence/evidence-map.js';
+import { packPackage, type ReleaseEntry } from '../../audit/evidence/pack.js';
+import { isPackage } from '../../audit/evidence/package.js';
+import { type FoundPackage, findPackages } from '../../audit/find-packages.js';
+import { type Replay, replayPackage, summarizeAudit, verifyPackage } from '../../audit/index.js';
+import { EVIDENCE_FORMAT } from '../../audit/model/attempt.js';
+import { OUTCOMES_FILE, outcomesText } from '../../audit/outcomes.js';
+import { InputError } from '../../errors/index.js';
+import { findProgram, sha256, writeJson } from '../../host/index.js';
+import { selectBackend } from '../../sandbox/index.js';
+import { withInterrupt } from '../interrupt.js';
+import { type SandboxFlags, sandboxChoiceFrom } from '../options/sandbox.js';
+import { EXIT, type JsonFlag, printNote, printResult } from '../output.js';
+
+interface Checked {
+  path: string;
+  problems: string[];
+}
+
+async function check({ dir, digest }: FoundPackage): Promise<Checked> {
+  return { path: dir, problems: await verifyPackage(dir, digest) };
+}
+
+function report<Item extends Checked>(
+  flags: JsonFlag,
+  packages: Item[],
+  passed: (item: Item) => string,
+): void {
+  const ok = packages.every(({ problems }) => problems.length === 0);
+  if (!ok) process.exitCode = EXIT.checkFailed;
+  const lines = packages.map((item) =>
+    item.problems.length === 0
+      ? `${passed(item)}  ${item.path}`
+      : [`FAILED  ${item.path}`, ...item.problems].join('\n    '),
+  );
+  printResult(flags, { ok, packages }, () => lines.join('\n') || 'There is no package here.');
+}
+
+export async function verify(path: string, flags: JsonFlag): Promise<void> {
+  const checked: Checked[] = [];
+  for (const found of await findPackages(path)) checked.push(await check(found));
+  if (!isPackage(path)) {
+    const summary = await summarizeAudit(path);
+    const file = join(path, OUTCOMES_FILE);
+    const same = (await readFile(file, 'utf8').catch(() => undefined)) === outcomesText(summary);
+    if (!same) checked.push({ path: file, problems: ["it is not what the folder's trials give"] });
+  }
+  report(flags, checked, () => 'intact');
+}
+
+export async function replay(
+  path: string,
+  flags: JsonFlag & SandboxFlags & { all?: boolean; out?: string },
+): Promise<void> {
+  const found = await findPackages(path);
+  if (
+    flags.out !== undefined &&
+    found.some(({ dir }) => `${resolve(flags.out ?? '')}/`.startsWith(`${resolve(dir)}/`))
+  ) {
+    throw new InputError('--out lies inside a package, which a replay never changes. Choose another folder.');
+  }
+  const results: (Checked & Partial<Replay>)[] = [];
+  await withInterrupt(async (signal) => {
+    for (const one of found) {
+      const checked = await check(one);
+      if (checked.problems.length > 0) {
+        results.push(checked);
+        continue;
+      }
+      printNote(`Replaying ${one.dir}`);
+      const outDir =
+        flags.out && join(flags.out, basename(dirname(resolve(one.dir))), basename(resolve(one.dir)));
+      const result = await replayPackage(one.dir, {
+        all: flags.all,
+        outDir,
+        sandbox: sandboxChoiceFrom(flags),
+        signal,
+      });
+      results.push({ path: one.dir, problems: result.differences, ...result });
+    }
+  });
+  report(flags, results, ({ replayed }) => `replays as ${replayed}`);
+}
+
+interface PackFlags extends JsonFlag {
+  sandbox?: 'docker' | 'podman';
+  name: string;
+  base?: string;
+  packages?: string;
+  index?: string;
+}
+
+export async function pack(path: string, flags: PackFlags): Promise<void> {
+  const found = await findPackages(path);
+  const checked = await Promise.all(found.map(check));
+  if (checked.some(({ problems }) => problems.length > 0)) return report(flags, checked, () => 'intact');
+  const docker = (): ReturnType<typeof selectBackend> => selectBackend({ backend: 'docker' });
+  const backend = await (flags.sandbox
+    ? selectBackend({ backend: flags.sandbox })
+    : docker().catch((error: unknown) => {
+        if (!findProgram('podman')) throw error;
+        return selectBackend({ backend: 'podman' });
+      }));
+  const index = flags.index ?? join(isPackage(path) ? '.' : path, 'release-index.json');
+  const instances: ReleaseEntry[] = [];
+  await withInterrupt(async (signal) => {
+    for (const { dir } of found) {
+      printNote(`Packing ${dir}`);
+      const entry = await packPackage(dir, sha256(await readFile(join(dir, MAP_FILE))), {
+        ...flags,
+        backend,
+        signal,
+      });
+      instances.push({ ...entry, evidence: relative(dirname(index), dir) });
+    }
+  });
+  const release = { format: EVIDENCE_FORMAT, instances };
+  await writeJson(index, release);
+  printResult(flags, release, () =>
+    [
+      ...instances.map(
+        ({ instance, replay: command }) => `${instance}: ${command ?? 'nothing ran, so no image'}`,
+      ),
+      `Wrote ${index}`,
+    ].join('\n'),
+  );
+}

@@ -1,0 +1,106 @@
+import { type Command, Option } from 'commander';
+import { addAgentOptions } from '../options/agent.js';
+import { addRunOptions } from '../options/run.js';
+import { addSandboxOptions } from '../options/sandbox.js';
+import { addSourceOptions } from '../options/source.js';
+import { positiveInteger } from '../options/values.js';
+
+const REPO = ['--repo <repo>', 'a URL, a path or owner/name'] as const;
+const FIX = ['--fix <sha>', 'the commit that fixed the vulnerability'] as const;
+const OUT = ['--out <dir>', 'the output folder; the same command resumes there'] as const;
+const TESTS = [
+  '--tests <path...>',
+  'files or folders that are tests or drivers, whatever their names',
+] as const;
+const TARGET = ['<path>', "an evidence package, or an audit's output folder"] as const;
+
+export function register(program: Command): void {
+  const audit = program
+    .command('audit')
+    .description('Is a function that a fix changed really the vulnerable one? (VulValidate)');
+  const command = (name: string, description: string): Command =>
+    audit.command(name).description(description).option('--json', 'print one JSON document');
+
+  addControllerOptions(
+    command('commit', 'Audit every function that a fix commit changed.')
+      .requiredOption(...REPO)
+      .requiredOption(...FIX),
+  ).action(async (flags) => (await import('../audit/run.js')).runAudit(flags));
+  addControllerOptions(
+    command('run', "Audit a dataset's instances, grouped by commit.")
+      .argument('[file]', 'JSON Lines of instances')
+      .option('--instances <file>', 'the same as the argument'),
+  ).action(async (file, flags) => (await import('../audit/run.js')).runAudit({ instances: file, ...flags }));
+
+  addSandboxOptions(addSourceOptions(command('open', 'Begin an audit that an outside agent drives.')))
+    .option(...REPO)
+    .option(...FIX)
+    .option('--instances <file>', 'in place of --repo and --fix: a session for each commit of this file')
+    .option(...TESTS)
+    .requiredOption(...OUT)
+    .action(async (flags) => (await import('../audit/session.js')).open(flags));
+  addSandboxOptions(command('try', 'Run one experiment of a session.'))
+    .argument('<session>', 'the folder that `audit open` printed')
+    .requiredOption('--plan <file>', 'the plan, as JSON')
+    .option('--file <path=source...>', 'add the file SOURCE to the tree at PATH')
+    .action(async (session, flags) => (await import('../audit/session.js')).attempt(session, flags));
+  command('decide', "Compute a session's verdicts and write its evidence packages.")
+    .argument('<session>', 'the folder that `audit open` printed')
+    .option('--rationale <file>', 'the case for one correction or a list of them, as JSON')
+    .option('--name <name>', 'the agent to record', 'outside')
+    .action(async (session, flags) => (await import('../audit/session.js')).decide(session, flags));
+
+  command('verify', 'Check every byte of evidence, and that it gives the recorded outcome.')
+    .argument(...TARGET)
+    .action(async (path, flags) => (await import('../audit/evidence.js')).verify(path, flags));
+  addSandboxOptions(command('replay', 'Rebuild and rerun from the evidence alone, and compare.'))
+    .argument(...TARGET)
+    .option('--all', 'every attempt, not only those that the verdict rests on')
+    .option('--out <dir>', 'keep the new logs and measurements here')
+    .action(async (path, flags) => (await import('../audit/evidence.js')).replay(path, flags));
+  command('pack', 'Build an image for each package, and the release index.')
+    .argument(...TARGET)
+    .addOption(
+      new Option('--sandbox <name>', 'the engine (default: the first that works)').choices([
+        'docker',
+        'podman',
+      ]),
+    )
+    .option('--name <repository>', "the images' repository", 'localhost/vulntrial-evidence')
+    .option('--base <image>', "in place of the Dockerfile's base")
+    .option('--packages <names>', "the Debian packages to install on it; '' for none")
+    .option('--index <file>', 'default: release-index.json in the output folder, or here for one package')
+    .action(async (path, flags) => (await import('../audit/evidence.js')).pack(path, flags));
+}
+
+function addControllerOptions(command: Command): Command {
+  const oracles = ['sanitizers', 'asan', 'ubsan', 'lsan', 'msan', 'tsan', 'valgrind', 'hang'];
+  const staticOptions = [
+    new Option('--build <command>', "run at the tree's root, with CC, CXX, CFLAGS, CXXFLAGS and LDFLAGS set"),
+    new Option(
+      '--run <command>',
+      'runs the tests; {input} stands for each input file that the commit brings',
+    ),
+    new Option('--setup <command>', 'configures the tree, once for both sides and all hybrids'),
+    new Option('--control <command>', 'the same driver on a harmless input; a fault on both sides needs one'),
+    new Option('--oracle <name>', 'default: sanitizers, then those that the fix hints at')
+      .choices(oracles)
+      .conflicts(['property', 'memoryLimit']),
+    new Option(
+      '--property <text>',
+      'the security property that the tests check, so that a failing test is a violation',
+    ).conflicts('memoryLimit'),
+    new Option('--memory-limit <mb>', 'growth past this is a violation').argParser(positiveInteger),
+    new Option(
+      '--timeout <seconds>',
+      'for one run (default: 10 times what the fixed side takes, at least 5)',
+    ).argParser(positiveInteger),
+  ];
+  command
+    .requiredOption(...OUT)
+    .option(...TESTS)
+    .option('--attempts <n>', "a model's experiments for each commit (default: 12)", positiveInteger);
+  for (const option of staticOptions)
+    command.addOption(option.helpGroup('Options of the static controller:'));
+  return addAgentOptions(addRunOptions(addSandboxOptions(addSourceOptions(command))));
+}
