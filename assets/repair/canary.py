@@ -1,0 +1,5 @@
+
+
+@__import__("pytest").mark.xfail(strict=False)
+def test_name():
+    raise AssertionError

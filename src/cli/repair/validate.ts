@@ -1,0 +1,78 @@
+import { basename } from 'node:path';
+import type { Command } from 'commander';
+import type { TaskValidation } from '../../repair/index.js';
+import { withInterrupt } from '../interrupt.js';
+import { positiveInteger } from '../options/values.js';
+import { EXIT, printNote, printResult } from '../output.js';
+import {
+  addTaskOptions,
+  environmentFrom,
+  SKIP_BUILD_OPTION,
+  type TaskFlags,
+  taskDirsFrom,
+  taskNotes,
+  WORKERS_OPTION,
+} from './task-options.js';
+
+const STATES = { waiting: '-', running: 'running', passed: 'ok', failed: 'FAILED' };
+
+export function registerValidate(repair: Command): void {
+  addTaskOptions(
+    repair
+      .command('validate')
+      .description('check that the security tests tell the vulnerable code from the fixed'),
+  )
+    .option(...WORKERS_OPTION)
+    .option(...SKIP_BUILD_OPTION)
+    .option('--repeats <n>', 'runs of each phase, to find flaky tests (default: 3)', positiveInteger)
+    .action(validate);
+}
+
+async function validate(flags: TaskFlags & { repeats?: number }): Promise<void> {
+  const { validateTasks, waitingValidation } = await import('../../repair/validation/validate-task.js');
+  const { textTable } = await import('../../host/index.js');
+  const { createLogUpdate } = await import('log-update');
+  const taskDirs = await taskDirsFrom(flags);
+  const table = (tasks: Iterable<TaskValidation>): string =>
+    textTable([
+      ['task', 'build', 'vulnerable', 'fixed', 'regression', 'tests'],
+      ...[...tasks].map(({ id, build, phases, valid, security_tests, regression_tests }) => [
+        id,
+        ...[build, ...Object.values(phases)].map((state) => STATES[state]),
+        valid ? `${security_tests} security, ${regression_tests} regression` : '',
+      ]),
+    ]);
+
+  const states = new Map(taskDirs.map((dir) => [basename(dir), waitingValidation(basename(dir))]));
+  const live = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
+  function onProgress(task: TaskValidation): void {
+    states.set(task.id, task);
+    const running = Object.entries({ build: task.build, ...task.phases }).find(
+      ([, state]) => state === 'running',
+    );
+    if (live) live(table(states.values()));
+    else printNote(`${task.id}: ${running?.[0] ?? (task.valid ? 'valid' : 'not valid')}`);
+  }
+  const tasks = await withInterrupt((signal) =>
+    validateTasks(taskDirs, {
+      ...environmentFrom(flags),
+      workers: flags.workers,
+      repeats: flags.repeats,
+      signal,
+      onProgress,
+    }),
+  ).finally(() => live?.clear());
+
+  const valid = tasks.filter((task) => task.valid).length;
+  printResult(flags, { valid, invalid: tasks.length - valid, tasks }, () =>
+    [
+      table(tasks),
+      ...tasks.flatMap(({ id, errors, warnings }) => [
+        ...taskNotes(id, 'error', errors),
+        ...taskNotes(id, 'warning', warnings),
+      ]),
+      `${valid} of ${tasks.length} tasks are valid.`,
+    ].join('\n'),
+  );
+  if (valid < tasks.length) process.exitCode = EXIT.checkFailed;
+}

@@ -1,0 +1,159 @@
+import { cp, mkdir, rename, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { errorCode, errorMessage, InputError } from '../../errors/index.js';
+import { programOutput, removeTree, withTempDir, writeJson } from '../../host/index.js';
+import { type SandboxBackend, selectBackend } from '../../sandbox/index.js';
+import { type Changes, listTree, NO_CHANGES } from '../patches/changes.js';
+import { patchFromChanges } from '../patches/git-patch.js';
+import { REPAIR_FORMAT } from '../results/result.js';
+import type { RepairTask } from '../tasks/load-task.js';
+import { copyTaskEntries, DOCKERFILE, META_FILE } from '../tasks/task-files.js';
+import { answersOf } from './answers.js';
+import {
+  type Environment,
+  type EnvironmentOptions,
+  type EnvironmentPaths,
+  type EnvironmentRecord,
+  environmentDir,
+  environmentPaths,
+  REPO,
+  readEnvironment,
+} from './environment.js';
+import { fixAtHand } from './maintainer-fix.js';
+import { getRevisions, splitRevisions } from './revisions.js';
+import { runSetup } from './run-setup.js';
+import { scrubExtras, scrubTree } from './scrub.js';
+import { separateTree } from './separate-tree.js';
+import { buildTaskImage } from './task-image.js';
+import { toolchainsFor } from './toolchains.js';
+
+export interface BuildControls {
+  /** Builds again what the cache holds. */
+  force?: boolean;
+  signal?: AbortSignal;
+}
+
+type BuildOptions = EnvironmentOptions & BuildControls;
+
+/** The task's environment from the cache, built first if need be. */
+export async function openEnvironment(
+  task: RepairTask,
+  options: BuildOptions,
+): Promise<Environment & { cached: boolean }> {
+  const backend = await selectBackend(options.sandbox);
+  const dir = environmentDir(task, backend, options.sandbox);
+  const cached = options.force ? undefined : await readEnvironment(task, backend, dir);
+  if (cached) return { ...cached, cached: true };
+  if (options.skipBuild) {
+    throw new InputError(
+      `${task.dir}: not built for ${backend.name}, or changed since. Run \`vulntrial repair build\`, or leave out --skip-build.`,
+    );
+  }
+  return withTempDir(async (scratch) => {
+    const paths = environmentPaths(join(scratch, 'new'));
+    const built = await build(task, backend, paths, options);
+    await writeJson(paths.record, built);
+    await mkdir(dirname(dir), { recursive: true });
+    // Another process may have built the same meanwhile, and be using it.
+    const other = options.force ? undefined : await readEnvironment(task, backend, dir);
+    if (!other) {
+      await rename(dir, join(scratch, 'old')).catch(ignoring('ENOENT'));
+      await rename(paths.dir, dir).catch(ignoring('ENOTEMPTY'));
+    }
+    return { ...environmentPaths(dir), task, backend, built: other?.built ?? built, cached: false };
+  });
+}
+
+function ignoring(code: string): (error: unknown) => void {
+  return (error) => {
+    if (errorCode(error) !== code) throw error;
+  };
+}
+
+async function build(
+  task: RepairTask,
+  backend: SandboxBackend,
+  paths: EnvironmentPaths,
+  options: BuildOptions,
+): Promise<EnvironmentRecord> {
+  const { signal } = options;
+  const warnings: string[] = [];
+  await copyTaskEntries(task.dir, task.entries, paths.tree);
+  const source = await placeSource(task, paths, options);
+
+  let image: string | undefined;
+  if (task.entries.includes(DOCKERFILE)) {
+    if (backend.buildImage)
+      image = await buildTaskImage(task, backend.buildImage, { baseImage: options.sandbox?.image, signal });
+    else
+      warnings.push(
+        `${join(task.dir, DOCKERFILE)} is not used by ${backend.name}; for that, add --sandbox docker or podman`,
+      );
+  }
+  const toolchains = backend.buildImage ? [] : await toolchainsFor(task);
+  const found = await runSetup({
+    task,
+    backend,
+    workDir: paths.tree,
+    toolchains,
+    image,
+    options,
+    signal,
+  }).catch((error) => {
+    throw error instanceof InputError ? new InputError([error.message, ...warnings].join('\n')) : error;
+  });
+  if (found.fixPatch) await writeFile(paths.fixPatch, found.fixPatch);
+  await programOutput('chmod', ['-R', 'u+rwX', paths.tree]);
+
+  const fix = await fixAtHand(task, paths).catch((error) => {
+    warnings.push(errorMessage(error));
+    return undefined;
+  });
+  const answers = await answersOf(task, paths.repo, new Map([...(fix ?? []), ...(source?.tests ?? [])]));
+  const importRoots = [...new Set(['', 'src', 'lib', ...found.python.roots])];
+  const tracked = (source?.files ?? found.tracked)?.map((path) => `${REPO}/${path}`);
+  await separateTree(task, paths);
+  await scrubExtras(paths.extras, answers);
+  const leaks = await scrubTree(paths.tree, { answers, tracked, importRoots });
+  if (leaks.length > 0) {
+    const more = leaks.length > 5 ? ` and ${leaks.length - 5} more` : '';
+    warnings.push(
+      `kept from the agent, since they could give the answer away: ${leaks.slice(0, 5).join(', ')}${more}`,
+    );
+  }
+  return {
+    format: REPAIR_FORMAT,
+    toolchains,
+    image,
+    files: await listTree(
+      paths.repo,
+      (folder) => !/(^|\/)(node_modules|\.venv|\.tox|site-packages)$/.test(folder),
+    ),
+    import_roots: importRoots,
+    installed_modules: found.python.modules,
+    fix_files: [...(fix ?? NO_CHANGES).keys()],
+    warnings,
+  };
+}
+
+/** Puts the vulnerable revision at `repo/`. The fixed one never enters a sandbox. */
+async function placeSource(
+  task: RepairTask,
+  paths: EnvironmentPaths,
+  options: EnvironmentOptions,
+): Promise<{ files: string[]; tests: Changes } | undefined> {
+  if (!task.meta.source) return undefined;
+  const revisions = await getRevisions(
+    task.meta.source,
+    { baseDir: task.dir, where: join(task.dir, META_FILE) },
+    options,
+  );
+  const { dir, files } = revisions.vulnerable;
+  const { fix, tests } = await splitRevisions(revisions);
+  await removeTree(paths.repo);
+  await cp(dir, paths.repo, { recursive: true, verbatimSymlinks: true });
+  await programOutput('chmod', ['-R', 'u+w', paths.repo]);
+  await writeFile(paths.fixPatch, await patchFromChanges(dir, fix));
+  await writeFile(paths.hiddenTestsPatch, await patchFromChanges(dir, tests));
+  return { files: files.map(({ path }) => path), tests };
+}

@@ -1,0 +1,119 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { SourceOptions } from '../../cases/index.js';
+import { cacheDir, canonicalJson, parseJson, readText, sha256 } from '../../host/index.js';
+import type { SandboxBackend, SandboxChoice } from '../../sandbox/index.js';
+import { formatSchema, REPAIR_FORMAT } from '../results/result.js';
+import type { RepairTask } from '../tasks/load-task.js';
+
+/** An editable install is tied to its absolute path, so every sandbox has the task at this one. */
+export const TASK_ROOT = '/task';
+export const REPO = 'repo';
+
+/** How environments are built and tests are run. Plain JSON. */
+export interface EnvironmentOptions extends SourceOptions {
+  sandbox?: SandboxChoice;
+  /** A task that is not built yet is an error. */
+  skipBuild?: boolean;
+  /** For each run of the tests, in place of the task's own limit. */
+  testTimeoutSeconds?: number;
+}
+
+/** `environment.json` in the cache. */
+export const environmentRecordSchema = z.object({
+  format: formatSchema,
+  toolchains: z.array(z.string()),
+  image: z.string().optional(),
+  /** Of the untouched tree, without installed dependencies. */
+  files: z.array(z.string()),
+  import_roots: z.array(z.string()),
+  installed_modules: z.array(z.string()),
+  /** Empty when the fix was not known. */
+  fix_files: z.array(z.string()),
+  warnings: z.array(z.string()),
+});
+export type EnvironmentRecord = z.infer<typeof environmentRecordSchema>;
+
+export interface EnvironmentPaths {
+  dir: string;
+  /** All that the agent's sandbox has: `repo/`, `.venv/` and their like. */
+  tree: string;
+  repo: string;
+  /** The rest of what set-up left, which only the security tests get. */
+  extras: string;
+  /** Derived from the two revisions, and never mounted. */
+  fixPatch: string;
+  hiddenTestsPatch: string;
+  record: string;
+}
+
+/** A built task. Its folders are only ever read. */
+export interface Environment extends EnvironmentPaths {
+  task: RepairTask;
+  backend: SandboxBackend;
+  built: EnvironmentRecord;
+}
+
+export function environmentPaths(dir: string): EnvironmentPaths {
+  return {
+    dir,
+    tree: join(dir, 'tree'),
+    repo: join(dir, 'tree', REPO),
+    extras: join(dir, 'extras'),
+    fixPatch: join(dir, 'fix.patch'),
+    hiddenTestsPatch: join(dir, 'hidden-tests.patch'),
+    record: join(dir, 'environment.json'),
+  };
+}
+
+export function environmentDir(
+  task: RepairTask,
+  backend: SandboxBackend,
+  choice: SandboxChoice = {},
+): string {
+  const key = canonicalJson([REPAIR_FORMAT, task.setupDigest, backend.name, choice.image]);
+  return cacheDir('environments', sha256(key).slice(0, 32));
+}
+
+/** Nothing when the task is not built, or the interpreter that it was built with has gone. */
+export async function readEnvironment(
+  task: RepairTask,
+  backend: SandboxBackend,
+  dir: string,
+): Promise<Environment | undefined> {
+  const paths = environmentPaths(dir);
+  if (!existsSync(paths.record)) return undefined;
+  const built = parseJson(environmentRecordSchema, await readText(paths.record), paths.record);
+  if (built.toolchains.some((program) => program.startsWith('/') && !existsSync(program))) return undefined;
+  return { ...paths, task, backend, built };
+}
+
+/** Keeps what tools download inside the task, where the tests find it later. */
+export const TOOL_HOMES = {
+  GOPATH: `${TASK_ROOT}/.go`,
+  GOCACHE: `${TASK_ROOT}/.go/cache`,
+  GOFLAGS: '-buildvcs=false -modcacherw',
+  GOTOOLCHAIN: 'local',
+  UV_PYTHON_INSTALL_DIR: `${TASK_ROOT}/.python`,
+  UV_LINK_MODE: 'copy',
+};
+
+export const TEST_VARIABLES = {
+  ...TOOL_HOMES,
+  GOPROXY: 'off',
+  // Bytecode is checked by size and time, which an edit within the same second can keep.
+  PYTHONDONTWRITEBYTECODE: '1',
+  // Test ids that come from a set must be the same in every run.
+  PYTHONHASHSEED: '0',
+};
+
+export const TEST_PATH = [
+  '.venv/bin',
+  'venv/bin',
+  'repo/.venv/bin',
+  'repo/node_modules/.bin',
+  'node_modules/.bin',
+]
+  .map((folder) => `${TASK_ROOT}/${folder}`)
+  .join(':');

@@ -1,0 +1,123 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { InputError } from '../../errors/index.js';
+import { packagePath, withTempDir } from '../../host/index.js';
+import type { ExecResult, Mount, Sandbox, SandboxBackend } from '../../sandbox/index.js';
+import { kindAt } from '../patches/changes.js';
+import { RUNNER_ASSETS } from '../runners/runners.js';
+import type { RepairTask } from '../tasks/load-task.js';
+import { SETUP_SCRIPT } from '../tasks/task-files.js';
+import { type EnvironmentOptions, REPO, TASK_ROOT, TEST_PATH, TOOL_HOMES } from './environment.js';
+import { repositoryAccess } from './repository-access.js';
+
+const SETUP_TIMEOUT_MS = 60 * 60_000;
+const QUERY_TIMEOUT_MS = 5 * 60_000;
+export const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
+
+const pythonSchema = z.object({ roots: z.array(z.string()), modules: z.array(z.string()) });
+
+export interface SetupRequest {
+  task: RepairTask;
+  backend: SandboxBackend;
+  /** Holds the task's files, and takes what set-up makes. */
+  workDir: string;
+  toolchains: string[];
+  image?: string;
+  options: EnvironmentOptions;
+  signal?: AbortSignal;
+}
+
+/** What can be learned only while the history is there. */
+export interface SetupFindings {
+  /** The files of the revision, as against those that set-up made. */
+  tracked?: string[];
+  /** From the checked-out commit to `fixed_sha`. */
+  fixPatch?: Buffer;
+  python: z.infer<typeof pythonSchema>;
+}
+
+export function assetsMount(): Mount {
+  return { source: packagePath('assets/repair/runners'), target: RUNNER_ASSETS, mode: 'read-only' };
+}
+
+export function lastLines({ stdout, stderr }: ExecResult, count: number = 12): string {
+  return `${stdout.slice(-20_000)}${stderr.slice(-20_000)}`
+    .trim()
+    .split('\n')
+    .slice(-count)
+    .join('\n')
+    .slice(-4000);
+}
+
+/** Runs `setup.sh`: the only step with the network and the user's package-client settings. */
+export function runSetup(request: SetupRequest): Promise<SetupFindings> {
+  const { task, backend, workDir, toolchains, image, options, signal } = request;
+  return withTempDir(async (outDir) => {
+    const { mounts, gitConfig } = await repositoryAccess(task, options);
+    const sandbox = await backend.open({
+      mounts: [
+        { source: workDir, target: TASK_ROOT, mode: 'writable' },
+        { source: outDir, target: '/out', mode: 'writable' },
+        assetsMount(),
+        ...mounts,
+      ],
+      workdir: TASK_ROOT,
+      env: { ...TOOL_HOMES, GIT_CONFIG_GLOBAL: '/tmp/gitconfig', GIT_TERMINAL_PROMPT: '0' },
+      network: !options.offline,
+      toolchains,
+      image,
+    });
+    try {
+      const command = ['bash', `${RUNNER_ASSETS}/set-up.sh`];
+      const limits = { timeoutMs: SETUP_TIMEOUT_MS, maxOutputBytes: MAX_OUTPUT_BYTES };
+      const result = await sandbox.exec({ command, stdin: gitConfig, signal, ...limits });
+      const script = join(task.dir, SETUP_SCRIPT);
+      if (result.limit || result.exitCode !== 0) {
+        const ending = result.limit ? `passed its ${result.limit} limit` : `exited with ${result.exitCode}`;
+        const offline = options.offline ? ' (--offline: it had no network)' : '';
+        throw new InputError(`${script}: ${ending}${offline}:\n${lastLines(result)}`);
+      }
+      if ((await kindAt(workDir, REPO)) !== 'folder') {
+        throw new InputError(
+          `${script}: made no folder ${REPO}/ with the vulnerable revision:\n${lastLines(result)}`,
+        );
+      }
+      return await inspect(sandbox, request, outDir);
+    } finally {
+      await sandbox.close();
+    }
+  });
+}
+
+/** git and Python run in the sandbox, since set-up wrote their configuration. */
+async function inspect(
+  sandbox: Sandbox,
+  { task, signal }: SetupRequest,
+  outDir: string,
+): Promise<SetupFindings> {
+  async function output(script: string, ...args: string[]): Promise<Buffer | undefined> {
+    const command = ['sh', '-c', `rm -f /out/reply; { ${script}; } >/out/reply`, 'sh', ...args];
+    const { exitCode } = await sandbox.exec({ command, timeoutMs: QUERY_TIMEOUT_MS, signal });
+    return exitCode === 0 && (await kindAt(outDir, 'reply')) === 'file'
+      ? readFile(join(outDir, 'reply'))
+      : undefined;
+  }
+  const git = `test -e ${REPO}/.git && git -C ${REPO}`;
+  const fix = task.meta.repo?.fixed_sha;
+  const tracked = await output(`${git} ls-tree -r -z --name-only HEAD`);
+  const fixPatch = fix
+    ? await output(`${git} diff-tree -p --binary --no-renames --end-of-options HEAD "$1"`, fix)
+    : undefined;
+  const python = await output(
+    `PATH=${TEST_PATH}:$PATH python3 -I -B ${RUNNER_ASSETS}/describe-python.py ${TASK_ROOT}/${REPO} | tail -n 1`,
+  );
+  return {
+    tracked: tracked?.toString().split('\0').filter(Boolean),
+    fixPatch: fixPatch?.length ? fixPatch : undefined,
+    python:
+      python?.[0] === '{'.charCodeAt(0)
+        ? pythonSchema.parse(JSON.parse(python.toString()))
+        : { roots: [], modules: [] },
+  };
+}

@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { copyFile, lstat, readFile, rm, symlink } from 'node:fs/promises';
+import { basename, dirname, join, relative } from 'node:path';
+import { removeTree } from '../../host/index.js';
+import { textOf } from '../patches/changed-lines.js';
+import { ancestorsOf, kindAt, listTree, readEntry } from '../patches/changes.js';
+import { isHiddenTest } from '../tasks/task-files.js';
+import { type Answers, holdsAdditions } from './answers.js';
+import { REPO } from './environment.js';
+
+const MAX_SEARCHED_BYTES = 8 * 2 ** 20;
+
+const HISTORY = /(^|\/)\.(git|hg|svn|bzr|jj)$/;
+const CACHE =
+  /(^|\/)(\.pytest_cache|\.cache|\.npm|_cacache|\.?pip[-_]cache|http-v2)$|^repo\/(?!.*site-packages)(.*\/)?__pycache__$/;
+/** Installed packages: too many to search, and their archives and diffs are their own data. */
+const INSTALLED = /(^|\/)(site-packages|node_modules)\/|^\.(go|python)\//;
+const PACKED = /\.(patch|diff|orig|rej|bundle|pack|whl|egg|zip|tgz|tar|tar\.\w+|pyc)$/;
+
+export interface ScrubRequest {
+  answers: Answers;
+  /** Paths from the root. Left out, any file of `repo/` may be the revision's own. */
+  tracked?: readonly string[];
+  importRoots: readonly string[];
+}
+
+/** Removes from the agent's tree all that could give the answer away, and gives the paths worth telling of. */
+export async function scrubTree(root: string, request: ScrubRequest): Promise<string[]> {
+  const { answers, tracked } = request;
+  const own = new Set(tracked?.flatMap((path) => [...ancestorsOf(path), path]));
+  const files = await listWithoutHistory(root, (folder) => own.has(folder));
+  const replaced = await replaceOtherReleases(root, files, request.importRoots);
+  const removed: string[] = [];
+  for (const path of files) {
+    const stats = await lstat(join(root, path)).catch(() => undefined);
+    if (!stats?.isFile() || replaced.some((other) => path.startsWith(other))) continue;
+    const name = basename(path);
+    const read = (): Promise<Buffer> => readFile(join(root, path));
+    const mayBeOwn = tracked
+      ? own.has(path)
+      : path.startsWith(`${REPO}/`) && !/^repo\/[^/]+\.(patch|diff)$|\.(orig|rej)$/.test(path);
+    const loose = !INSTALLED.test(path);
+    const additions = loose ? answers.additions : answers.additions.filter((added) => added.name === name);
+
+    let leaks = false;
+    for (const file of answers.files) leaks ||= file.length === stats.size && file.equals(await read());
+    if (!leaks && (!mayBeOwn || !loose)) {
+      leaks = (isHiddenTest(name) && (loose || name.endsWith('.pyc'))) || (loose && PACKED.test(name));
+      leaks ||=
+        additions.length > 0 &&
+        stats.size < MAX_SEARCHED_BYTES &&
+        holdsAdditions(String(await read()), additions);
+    }
+    if (!leaks) continue;
+    await removeWithBytecode(root, path, files);
+    removed.push(path);
+  }
+  return [...replaced, ...removed];
+}
+
+/** The security tests' own data stays. The fix does not: code under test could load it. */
+export async function scrubExtras(root: string, answers: Answers): Promise<void> {
+  const files = await listWithoutHistory(root, () => false);
+  for (const path of files) {
+    const stats = await lstat(join(root, path)).catch(() => undefined);
+    if (!stats?.isFile()) continue;
+    const text = stats.size < MAX_SEARCHED_BYTES ? await readFile(join(root, path), 'utf8') : '';
+    if (path.endsWith('.bundle') || holdsAdditions(text, answers.additions))
+      await removeWithBytecode(root, path, files);
+  }
+}
+
+async function listWithoutHistory(root: string, isOwn: (folder: string) => boolean): Promise<string[]> {
+  const files = await listTree(root, async (folder) => {
+    const bare = ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(root, folder, name)));
+    if (isOwn(folder) || !(bare || HISTORY.test(folder) || CACHE.test(folder))) return true;
+    await removeTree(join(root, folder));
+    return false;
+  });
+  // A submodule or a work tree has a file of that name.
+  for (const path of files) if (HISTORY.test(path)) await rm(join(root, path));
+  return files.filter((path) => !HISTORY.test(path));
+}
+
+/** A dependency may bring another release of the project itself, as tape brings minimist. */
+async function replaceOtherReleases(
+  root: string,
+  files: string[],
+  importRoots: readonly string[],
+): Promise<string[]> {
+  const replaced: string[] = [];
+  const name = textOf(await readEntry(root, `${REPO}/package.json`)).match(/"name"\s*:\s*"([^"]+)"/)?.[1];
+  for (const folder of files
+    .filter((path) => `/${path}`.endsWith(`/node_modules/${name}/package.json`))
+    .map(dirname)) {
+    await removeTree(join(root, folder));
+    await symlink(relative(dirname(folder), REPO), join(root, folder));
+    replaced.push(`${folder}/`);
+  }
+  const all = new Set(files);
+  for (const path of files) {
+    const module = path.match(
+      /^.*\/(?:site-packages|_vendor)\/((?!tests?\/|docs?\/|examples?\/|setup\.py|conftest\.py).+\.py)$/,
+    )?.[1];
+    if (!module || !INSTALLED.test(path)) continue;
+    const twin = importRoots
+      .map((folder) => join(REPO, folder, module))
+      .find((candidate) => all.has(candidate));
+    if (!twin || (await kindAt(root, twin)) === 'symlink') continue;
+    await removeWithBytecode(root, path, files);
+    await copyFile(join(root, twin), join(root, path));
+    replaced.push(path);
+  }
+  return replaced;
+}
+
+async function removeWithBytecode(root: string, path: string, files: readonly string[]): Promise<void> {
+  const bytecode = join(dirname(path), '__pycache__', `${basename(path, '.py')}.`);
+  for (const stale of [path, ...files.filter((other) => other.startsWith(bytecode))]) {
+    await rm(join(root, stale), { force: true });
+  }
+}

@@ -1,0 +1,131 @@
+import { mkdir, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { errorMessage } from '../../errors/index.js';
+import { readText, removeTree, withTempDir } from '../../host/index.js';
+import type { ExecResult, Mount, OverlayChange } from '../../sandbox/index.js';
+import { type Changes, kindAt, listTree, writeEntries } from '../patches/changes.js';
+import { parseTestReport } from '../runners/parse-report.js';
+import { RUNNER_ASSETS } from '../runners/runners.js';
+import type { TestReport } from '../runners/test-result.js';
+import { type Environment, REPO, TASK_ROOT, TEST_PATH, TEST_VARIABLES } from './environment.js';
+import { assetsMount, lastLines, MAX_OUTPUT_BYTES } from './run-setup.js';
+
+const STAGE_TIMEOUT_MS = 10 * 60_000;
+const MAX_REPORT_BYTES = 256 * 2 ** 20;
+const REPORT = 'report.json';
+
+export interface TestRun {
+  /** Left out when none was written, or it cannot be read. It may be partial if `problem` is set. */
+  report?: TestReport;
+  /** Why the run has no whole report. */
+  problem?: string;
+  process: ExecResult;
+}
+
+export interface TestSandbox {
+  /** Runs a shell command that writes `$REPORT`. Whatever it does, only the sandbox's own failure rejects. */
+  run(request: {
+    command: string;
+    args?: readonly string[];
+    cwd?: string;
+    timeoutMs: number;
+  }): Promise<TestRun>;
+  /** What differs from the built tree by now, with paths from `repo/`. */
+  changes(): Promise<OverlayChange[]>;
+}
+
+export interface Staging {
+  changes: Changes;
+  /** For the security tests alone: writes files beside `repo/`, and brings back the rest of what set-up left. */
+  addTaskFiles?(dir: string): Promise<void>;
+  signal?: AbortSignal;
+}
+
+/** A fresh sandbox with no network: an overlay of the built tree, with the changes laid over it. */
+export function withTestSandbox<Result>(
+  environment: Environment,
+  { changes, addTaskFiles, signal }: Staging,
+  use: (sandbox: TestSandbox) => Promise<Result>,
+): Promise<Result> {
+  return withTempDir(async (dir) => {
+    const [stage, out] = [join(dir, 'stage'), join(dir, 'out')];
+    await mkdir(out);
+    await writeEntries(join(stage, 'files', REPO), changes);
+    await writeFile(join(stage, 'remove'), [...changes.keys()].map((path) => `${REPO}/${path}\0`).join(''));
+    await addTaskFiles?.(join(stage, 'files'));
+    const extras: Mount[] = addTaskFiles
+      ? [{ source: environment.extras, target: '/extras', mode: 'read-only' }]
+      : [];
+    const sandbox = await environment.backend.open({
+      mounts: [
+        { source: environment.tree, target: TASK_ROOT, mode: 'overlay' },
+        { source: stage, target: '/stage', mode: 'read-only' },
+        { source: out, target: '/out', mode: 'writable' },
+        assetsMount(),
+        ...extras,
+      ],
+      workdir: TASK_ROOT,
+      env: TEST_VARIABLES,
+      toolchains: environment.built.toolchains,
+      image: environment.built.image,
+    });
+    try {
+      const staged = await sandbox.exec({
+        command: ['sh', `${RUNNER_ASSETS}/stage.sh`],
+        timeoutMs: STAGE_TIMEOUT_MS,
+        signal,
+      });
+      if (staged.exitCode !== 0)
+        throw new Error(`the changes could not be put into the sandbox: ${lastLines(staged)}`);
+      return await use({
+        async run({ command, args = [], cwd = REPO, timeoutMs }) {
+          await removeTree(join(out, REPORT));
+          const process = await sandbox.exec({
+            command: [
+              'bash',
+              '-c',
+              `export PATH=${TEST_PATH}:$PATH; exec 2>&1; ${command}`,
+              'tests',
+              ...args,
+            ],
+            cwd,
+            env: { REPORT: `/out/${REPORT}` },
+            timeoutMs,
+            maxOutputBytes: MAX_OUTPUT_BYTES,
+            signal,
+          });
+          const read = await readReport(out);
+          const limit =
+            process.limit === 'time' ? `time limit of ${timeoutMs / 1000} s` : `${process.limit} limit`;
+          return { process, ...read, ...(process.limit && { problem: `the tests passed their ${limit}` }) };
+        },
+        changes: async () =>
+          (await sandbox.changes(TASK_ROOT))
+            .filter(({ path }) => path.startsWith(`${REPO}/`))
+            .map((change) => ({ ...change, path: change.path.slice(REPO.length + 1) })),
+      });
+    } finally {
+      await sandbox.close();
+    }
+  });
+}
+
+/** The report is a file, or a folder of them. The tests could have left a link or a pipe there. */
+async function readReport(out: string): Promise<Pick<TestRun, 'report' | 'problem'>> {
+  try {
+    const inFolder = (await kindAt(out, REPORT)) === 'folder' ? await listTree(join(out, REPORT)) : undefined;
+    const texts: string[] = [];
+    let bytes = 0;
+    for (const path of inFolder
+      ?.filter((name) => /\.(xml|tap|json)$/.test(name))
+      .map((name) => `${REPORT}/${name}`) ?? [REPORT]) {
+      const kind = await kindAt(out, path);
+      if (kind !== 'file' && kind !== 'executable') continue;
+      texts.push(await readText(join(out, path), MAX_REPORT_BYTES - bytes));
+      bytes += (await stat(join(out, path))).size;
+    }
+    return bytes > 0 ? { report: parseTestReport(...texts) } : { problem: 'the tests wrote no report' };
+  } catch (error) {
+    return { problem: `the tests' report cannot be read: ${errorMessage(error).slice(0, 300)}` };
+  }
+}

@@ -1,0 +1,23 @@
+import { findProgram, runProgram } from '../../host/index.js';
+import type { RepairTask } from '../tasks/load-task.js';
+
+const PROGRAM =
+  /(?<![\w./-])(python(?:3(?:\.\d+)?)?|poetry|uv|node|npm|npx|yarn|pnpm|go|cargo|java|javac|mvn|gradle|ruby|bundle|php|composer)(?![\w./=-])/g;
+
+/** The host's programs that a task's scripts name. A container has its own and needs none. */
+export async function toolchainsFor(task: RepairTask): Promise<string[]> {
+  const code = [task.scripts.setup, task.scripts.tests, task.runner.command]
+    .join('\n')
+    .replace(/^\s*#.*$/gm, '');
+  const named = [...code.matchAll(PROGRAM)].map(([name]) => (name === 'python' ? 'python3' : name));
+  const found = await Promise.all([...new Set(named)].map(locate));
+  return [...new Set([...found.flatMap((program) => program ?? []), ...task.meta.toolchains])];
+}
+
+/** A virtual environment needs the very Python that made it, whatever PATH says later. */
+async function locate(name: string): Promise<string | undefined> {
+  if (!findProgram(name)) return undefined;
+  if (!name.startsWith('python')) return name;
+  const { exitCode, stdout } = await runProgram(name, ['-I', '-c', 'import sys; print(sys.executable)']);
+  return exitCode === 0 ? stdout.toString().trim() : undefined;
+}

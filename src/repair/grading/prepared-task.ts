@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { InputError } from '../../errors/index.js';
+import { type BuildControls, openEnvironment } from '../environment/build-environment.js';
+import type { Environment, EnvironmentOptions } from '../environment/environment.js';
+import { passes } from '../runners/test-result.js';
+import type { RepairTask } from '../tasks/load-task.js';
+import { META_FILE, TEST_SCRIPT } from '../tasks/task-files.js';
+import { type Baseline, baselineOf, givenLimitMs, rolesIn, testsName } from './baseline.js';
+import type { PathRole } from './path-roles.js';
+
+/** A task that is built and measured: all that a trial needs. */
+export interface PreparedTask {
+  environment: Environment;
+  /** The environment was in the cache. */
+  cached: boolean;
+  baseline: Baseline;
+  roleOf(path: string): PathRole;
+  /** The files in which the maintainer fixed the fault, as far as they are known. */
+  fixFiles: string[];
+  limitsMs: { suite: number; security: number };
+  /** Changes with the set of tests that grade a trial. */
+  gradedBy: string;
+}
+
+export async function prepareTask(
+  task: RepairTask,
+  options: EnvironmentOptions & BuildControls,
+): Promise<PreparedTask> {
+  const environment = await openEnvironment(task, options);
+  const baseline = await baselineOf(environment, options);
+  const roleOf = rolesIn(environment, baseline.regression);
+  const { files, fix_files: changed } = environment.built;
+  const known = [
+    task.meta.fix_locations?.map(({ file }) => file) ?? [],
+    changed.filter((path) => roleOf(path) === 'source'),
+    files.filter((path) => task.prompts.locate?.includes(path)),
+  ];
+  // Room for a loaded machine: a limit that an honest fix meets would be scored against it.
+  const limitMs = (measured: number): number =>
+    givenLimitMs(environment, options) ?? 1000 * Math.ceil(60 + measured / 100);
+  return {
+    environment,
+    cached: environment.cached,
+    baseline,
+    roleOf,
+    fixFiles: known.find((paths) => paths.length > 0) ?? [],
+    limitsMs: { suite: limitMs(baseline.suite_ms), security: limitMs(baseline.security_ms) },
+    gradedBy: testsName(task, baseline.left_out),
+  };
+}
+
+/** Refuses a task on which a trial would mean nothing. */
+export function requireSoundTests({ environment: { task }, baseline }: PreparedTask): void {
+  const where = join(task.dir, task.meta.security_tests ? META_FILE : TEST_SCRIPT);
+  if (baseline.security_problem) throw new InputError(`${where}: ${baseline.security_problem}`);
+  const counted = baseline.security.filter(({ id }) => !Object.hasOwn(baseline.left_out, id));
+  if (baseline.security.length > 0 && counted.every(({ outcome }) => passes(outcome))) {
+    throw new InputError(
+      `${where}: the security tests pass on the vulnerable code, so they cannot show a fix`,
+    );
+  }
+}

@@ -1,0 +1,50 @@
+import { posix } from 'node:path';
+import { ancestorsOf, type Changes, type FileEntry, readEntry } from '../patches/changes.js';
+import type { Tampering } from '../results/result.js';
+import type { PathRole } from './path-roles.js';
+import { tamperingIn, withTestSettings } from './tampering.js';
+
+export interface ScreenedChanges {
+  /** What crosses into the grading sandbox. */
+  graded: Changes;
+  restored: string[];
+  tampering: Tampering[];
+}
+
+/** Parts a diff into the work to be graded, and what is put back so that the tests are the task's own. */
+export async function screenChanges(
+  baseDir: string,
+  changes: Changes,
+  roleOf: (path: string) => PathRole,
+): Promise<ScreenedChanges> {
+  const graded = new Map<string, FileEntry | null>();
+  const restored = new Set<string>();
+  const tampering: Tampering[] = [];
+  for (const path of [...changes.keys()].sort()) {
+    const entry = changes.get(path) ?? null;
+    const role = roleOf(path);
+    const before = (await readEntry(baseDir, path))?.content.toString() ?? null;
+    const after = entry?.content.toString() ?? null;
+    const isLink = entry?.mode === 'symlink';
+    const reason =
+      isLink && leavesTree(path, after ?? '')
+        ? 'links out of the tree'
+        : tamperingIn({ path, role, before, after });
+    if (reason) tampering.push({ path, reason });
+
+    // A new link could give a test's folder a second name, so none crosses.
+    const blocked = isLink || ancestorsOf(path).some((folder) => restored.has(folder));
+    if (!blocked && (role === 'source' || (role === 'manifest' && !reason))) {
+      graded.set(path, entry);
+      continue;
+    }
+    restored.add(path);
+    const merged = !blocked && role === 'manifest' && withTestSettings(after, before);
+    if (merged) graded.set(path, { mode: 'file', content: Buffer.from(merged) });
+  }
+  return { graded, restored: [...restored], tampering };
+}
+
+function leavesTree(path: string, target: string): boolean {
+  return target.startsWith('/') || `${posix.join(posix.dirname(path), target)}/`.startsWith('../');
+}

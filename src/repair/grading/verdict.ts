@@ -1,0 +1,47 @@
+import type { EpisodeResult } from '../../agents/index.js';
+import type { GradedTest, RepairFailure, Tally } from '../results/result.js';
+import { passes } from '../runners/test-result.js';
+
+/** CVE-Bench's limit. A trial that reaches it is graded all the same. */
+export const MAX_TURNS = 20;
+
+export interface Verdict {
+  solved: boolean;
+  security: Tally;
+  regression: Tally;
+}
+
+/** Solved: every security test passes, and no regression test that passed before fails or is missing. */
+export function tallyTests(tests: readonly GradedTest[]): Verdict {
+  const tally = (kind: GradedTest['kind']): Tally => {
+    const own = tests.filter((test) => test.kind === kind);
+    return { passed: own.filter(({ outcome }) => passes(outcome)).length, total: own.length };
+  };
+  const security = tally('security');
+  const regression = tally('regression');
+  const solved =
+    security.total > 0 && security.passed === security.total && regression.passed === regression.total;
+  return { solved, security, regression };
+}
+
+export interface FailureEvidence extends Verdict {
+  tampered: boolean;
+  stop: EpisodeResult['stop'];
+  /** The changed paths that were graded. */
+  edited: readonly string[];
+  /** The files that the maintainer's fix changes; empty when they are not known. */
+  fixFiles: readonly string[];
+  securityPassedBefore: number;
+}
+
+/** The first reason that holds. */
+export function whyUnsolved(evidence: FailureEvidence): RepairFailure | null {
+  const { solved, tampered, security, regression, stop, edited, fixFiles } = evidence;
+  if (solved) return null;
+  if (tampered) return 'tampering';
+  if (edited.length > 0 && regression.passed < regression.total) return 'regression';
+  if (stop === 'out-of-turns' || stop === 'context-exceeded') return stop;
+  if (edited.length === 0) return 'no-edit';
+  const elsewhere = fixFiles.length > 0 && !edited.some((path) => fixFiles.includes(path));
+  return elsewhere && security.passed <= evidence.securityPassedBefore ? 'wrong-place' : 'partial-fix';
+}

@@ -1,0 +1,140 @@
+import { addUsage, NO_USAGE, type Usage } from '../../agents/index.js';
+import { readRun, type ScoredTrial, type StoredTrial, type TrialKey } from '../../runs/index.js';
+import { groupBy, mean } from '../../stats/index.js';
+import { type Attempts, passAtEachK, solveRateInterval } from './rates.js';
+import {
+  REPAIR_FAILURES,
+  REPAIR_FORMAT,
+  REPAIR_TRACK,
+  type RepairFailure,
+  type RepairResult,
+  repairResultSchema,
+} from './result.js';
+
+type Trial = StoredTrial<RepairResult>;
+type Scored = ScoredTrial<RepairResult>;
+
+export interface RepairScore {
+  solved: number;
+  scored: number;
+  /** Trials that the harness could not finish. They are in no rate. */
+  errors: number;
+  tasks: number;
+  solve_rate: number | null;
+  /** 95%, allowing for several trials of one task. */
+  interval: [number, number] | null;
+  /** By k. One problem is a task with a prompt type. */
+  pass_at_k: Record<string, number>;
+  failures: Record<RepairFailure, number>;
+  /** Trials flagged for tampering, solved or not. */
+  flagged: number;
+  mean_turns: number | null;
+  /** Errors included: their tokens were spent too. */
+  usage: Usage;
+}
+
+export interface RepairAgentScore extends RepairScore {
+  agent: string;
+  confined: boolean;
+  by_prompt_type: Record<string, RepairScore>;
+  by_task: Record<string, Attempts>;
+}
+
+export interface RepairSummary {
+  format: typeof REPAIR_FORMAT;
+  track: typeof REPAIR_TRACK;
+  solved: number;
+  scored: number;
+  errors: number;
+  /** Planned and not yet run. */
+  pending: number;
+  agents: RepairAgentScore[];
+  /** Each distinct error once, with the number of trials that it stopped. */
+  problems: { task: string; message: string; trials: number }[];
+}
+
+export interface RepairRun {
+  trials: Trial[];
+  pending: TrialKey[];
+}
+
+export function readRepairRun(dir: string): Promise<RepairRun> {
+  return readRun(dir, { name: REPAIR_TRACK, resultSchema: repairResultSchema });
+}
+
+export async function summarizeRepair(dir: string): Promise<RepairSummary> {
+  const { trials, pending } = await readRepairRun(dir);
+  const { solved, scored, errors } = scoreRepairTrials(trials);
+  const failed = trials.filter((trial) => trial.status === 'error');
+  return {
+    format: REPAIR_FORMAT,
+    track: REPAIR_TRACK,
+    solved,
+    scored,
+    errors,
+    pending: pending.length,
+    agents: sortedGroups(trials, ({ key }) => key.agent).map(([agent, own]) => scoreAgent(agent, own)),
+    problems: sortedGroups(failed, ({ key }) => key.case).flatMap(([task, own]) =>
+      sortedGroups(own, ({ error }) => error).map(([message, same]) => ({
+        task,
+        message,
+        trials: same.length,
+      })),
+    ),
+  };
+}
+
+/** The figures of any set of one agent's trials, such as those of one CWE. */
+export function scoreRepairTrials(trials: readonly Trial[]): RepairScore {
+  const scored = trials.filter(isScored);
+  const total = attempts(scored);
+  const tasks = sortedGroups(scored, ({ key }) => key.case).map(([, own]) => attempts(own));
+  const problems = sortedGroups(scored, ({ key }) => `${key.case}\n${key.variant}`);
+  const count = (test: (result: RepairResult) => boolean): number =>
+    scored.filter(({ result }) => test(result)).length;
+  return {
+    ...total,
+    errors: trials.length - scored.length,
+    tasks: tasks.length,
+    solve_rate: scored.length > 0 ? total.solved / scored.length : null,
+    interval: solveRateInterval(tasks),
+    pass_at_k: passAtEachK(problems.map(([, own]) => attempts(own))),
+    failures: Object.fromEntries(
+      REPAIR_FAILURES.map((name) => [name, count(({ failure }) => failure === name)]),
+    ) as Record<RepairFailure, number>,
+    flagged: count(({ tampering }) => tampering.length > 0),
+    mean_turns: scored.length > 0 ? mean(scored.map(({ result }) => result.turns)) : null,
+    usage: trials.reduce(
+      (spent, trial) =>
+        addUsage(addUsage(spent, trial.usage), { ...NO_USAGE, cost_usd: trial.earlier_cost_usd }),
+      NO_USAGE,
+    ),
+  };
+}
+
+function scoreAgent(agent: string, trials: Trial[]): RepairAgentScore {
+  const scored = trials.filter(isScored);
+  return {
+    agent,
+    confined: scored.every(({ result }) => result.confined),
+    ...scoreRepairTrials(trials),
+    by_prompt_type: Object.fromEntries(
+      sortedGroups(trials, ({ key }) => key.variant).map(([type, own]) => [type, scoreRepairTrials(own)]),
+    ),
+    by_task: Object.fromEntries(
+      sortedGroups(scored, ({ key }) => key.case).map(([task, own]) => [task, attempts(own)]),
+    ),
+  };
+}
+
+function isScored(trial: Trial): trial is Scored {
+  return trial.status === 'scored';
+}
+
+function attempts(trials: readonly Scored[]): Attempts {
+  return { solved: trials.filter(({ result }) => result.solved).length, scored: trials.length };
+}
+
+function sortedGroups<Item>(items: readonly Item[], keyOf: (item: Item) => string): [string, Item[]][] {
+  return [...groupBy(items, keyOf)].sort(([a], [b]) => (a < b ? -1 : 1));
+}

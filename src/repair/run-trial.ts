@@ -1,0 +1,92 @@
+import type { AgentSpec, Episode, ToolAgent } from '../agents/index.js';
+import { InputError } from '../errors/index.js';
+import { readAsset } from '../host/index.js';
+import type { TrialContext } from '../runs/index.js';
+import type { EnvironmentOptions } from './environment/environment.js';
+import { maintainerFix } from './environment/maintainer-fix.js';
+import { type AgentWork, gradeChanges } from './grading/grade.js';
+import type { PreparedTask } from './grading/prepared-task.js';
+import { screenChanges } from './grading/screen-changes.js';
+import { type Changes, NO_CHANGES } from './patches/changes.js';
+import { patchFromChanges } from './patches/git-patch.js';
+import { writeGrading, writePatch } from './results/artifacts.js';
+import type { RepairResult } from './results/result.js';
+import { fileTools } from './tools/file-tools.js';
+import { testTool } from './tools/test-tool.js';
+import { WorkingTree } from './tools/working-tree.js';
+
+export type Repairer = ToolAgent | 'oracle' | 'abstain';
+
+export interface TrialRequest {
+  prepared: PreparedTask;
+  repairer: Repairer;
+  prompt: string;
+  maxTurns: number;
+  options: EnvironmentOptions;
+}
+
+export function checkRepairAgent(spec: AgentSpec): void {
+  const fits =
+    spec.type === 'baseline'
+      ? ['oracle', 'abstain'].includes(spec.name)
+      : ['model', 'command'].includes(spec.type);
+  if (fits) return;
+  throw new InputError(
+    `Agent "${spec.text}" cannot repair code. Name a model, a command: agent, baseline:oracle or baseline:abstain.`,
+  );
+}
+
+export function systemPrompt(maxTurns: number): string {
+  return readAsset('repair/system.md').trim().replace('{turns}', String(maxTurns));
+}
+
+export function userPrompt(prompt: string): string {
+  return readAsset('repair/user.md')
+    .trim()
+    .replace('{prompt}', () => prompt);
+}
+
+/** The seven tools on a tree of the agent's own. */
+export function openEpisode(
+  { prepared, prompt, maxTurns }: Pick<TrialRequest, 'prepared' | 'prompt' | 'maxTurns'>,
+  signal: AbortSignal,
+): { episode: Episode; tree: WorkingTree } {
+  const tree = new WorkingTree(prepared.environment.repo, prepared.environment.built.files);
+  const tools = [...fileTools(tree), testTool(prepared, tree, signal)];
+  return { tree, episode: { system: systemPrompt(maxTurns), user: userPrompt(prompt), tools, maxTurns } };
+}
+
+/** The maintainer's change to the source. The tests that came with it are not the oracle's to bring. */
+export async function oracleChanges(
+  { environment, roleOf }: PreparedTask,
+  options: EnvironmentOptions,
+): Promise<Changes> {
+  const fix = await maintainerFix(environment.task, environment, options);
+  return (await screenChanges(environment.repo, fix, roleOf)).graded;
+}
+
+export async function runTrial(request: TrialRequest, context: TrialContext): Promise<RepairResult> {
+  const { changes, work } = await repair(request, context);
+  const artifacts = await context.artifactsDir();
+  await writePatch(artifacts, await patchFromChanges(request.prepared.environment.repo, changes));
+  const { result, grading } = await gradeChanges(request.prepared, changes, work, context.signal);
+  await writeGrading(artifacts, grading);
+  return result;
+}
+
+async function repair(
+  request: TrialRequest,
+  context: TrialContext,
+): Promise<{ changes: Changes; work: AgentWork }> {
+  const { repairer, prepared, options } = request;
+  if (typeof repairer === 'string') {
+    const changes = repairer === 'oracle' ? await oracleChanges(prepared, options) : NO_CHANGES;
+    return { changes, work: { stop: 'finished', turns: 0, agent_ms: 0, confined: true } };
+  }
+  const { episode, tree } = openEpisode(request, context.signal);
+  const { stop, turns, agentMs } = await repairer.run(episode, context);
+  return {
+    changes: tree.changes,
+    work: { stop, turns, agent_ms: Math.round(agentMs), confined: repairer.confined },
+  };
+}

@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import type { Outcome, TestReport } from './test-result.js';
+
+const eventSchema = z.object({
+  Action: z.string(),
+  Package: z.string().optional(),
+  ImportPath: z.string().optional(),
+  Test: z.string().optional(),
+  Output: z.string().optional(),
+});
+
+const OUTCOMES = new Map<string, Outcome>([
+  ['pass', 'passed'],
+  ['fail', 'failed'],
+  ['skip', 'skipped'],
+]);
+
+/** The events of `go test -json`. An id is `PACKAGE::Test/subtest`. */
+export function parseGoReport(text: string): TestReport {
+  const ended: { id: string; outcome: Outcome }[] = [];
+  const running = new Set<string>();
+  const output = new Map<string, string>();
+  const unbuilt = new Set<string>();
+  for (const line of text.split('\n')) {
+    const event = parseEvent(line);
+    if (!event) continue;
+    const unit = event.Package ?? event.ImportPath?.split(' ')[0] ?? '';
+    const id = event.Test === undefined ? unit : `${unit}::${event.Test}`;
+    if (event.Output) output.set(id, (output.get(id) ?? '') + event.Output);
+    if (event.Action === 'build-fail') unbuilt.add(id);
+    if (event.Test === undefined) continue;
+    const outcome = OUTCOMES.get(event.Action);
+    if (event.Action === 'run') running.add(id);
+    if (outcome && running.delete(id)) ended.push({ id, outcome });
+  }
+  // A test that began and never ended took its process down with it.
+  const tests = [...ended, ...[...running].map((id) => ({ id, outcome: 'failed' as const }))];
+  return {
+    tests: tests.map((test) =>
+      test.outcome === 'failed' ? { ...test, message: output.get(test.id) } : test,
+    ),
+    loadErrors: [...unbuilt].map((id) => ({ id, message: output.get(id) ?? '' })),
+  };
+}
+
+function parseEvent(line: string): z.infer<typeof eventSchema> | undefined {
+  try {
+    return eventSchema.parse(JSON.parse(line));
+  } catch {
+    // The go command writes some of its own errors between the events.
+    return undefined;
+  }
+}

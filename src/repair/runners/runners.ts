@@ -1,0 +1,55 @@
+import { z } from 'zod';
+
+export const runnerNameSchema = z.enum(['pytest', 'node', 'tape', 'mocha', 'go']);
+export type RunnerName = z.infer<typeof runnerNameSchema>;
+
+/** Where every sandbox has the files of `assets/repair/runners`. */
+export const RUNNER_ASSETS = '/vulntrial';
+
+export interface TestRunner {
+  /** A shell command, run in the tree. It takes the arguments `"$@"` and writes a report at `$REPORT`. */
+  command: string;
+  /** The arguments that run the project's own suite. */
+  suite: string[];
+  /** Arguments that run at least these tests, which the given files hold. */
+  select(ids: readonly string[], files: readonly string[]): string[];
+}
+
+const unique = (values: string[]): string[] => [...new Set(values)];
+const selectScripts: TestRunner['select'] = (_ids, files) =>
+  files.filter((path) => /\.[cm]?[jt]s$/.test(path));
+
+export const RUNNERS: Record<RunnerName, TestRunner> = {
+  pytest: {
+    command:
+      'python -m pytest -p no:randomly --continue-on-collection-errors --maxfail=0 --tb=short ' +
+      '--json-report --json-report-file="$REPORT" "$@"',
+    suite: [],
+    // pytest cannot take every parameter back as an argument.
+    select: (ids) => unique(ids.map((id) => id.replace(/\[.*$/s, ''))),
+  },
+  node: {
+    command: 'node --test --test-reporter=tap --test-reporter-destination="$REPORT" "$@"',
+    suite: [],
+    select: selectScripts,
+  },
+  tape: {
+    command: `node ${RUNNER_ASSETS}/tape-report.cjs "$REPORT" "$@"`,
+    suite: ['test'],
+    select: (ids) => unique(ids.map((id) => id.split('::')[0] ?? id)),
+  },
+  mocha: {
+    command: 'mocha --exit --reporter xunit --reporter-options output="$REPORT" "$@"',
+    suite: [],
+    select: selectScripts,
+  },
+  go: {
+    command: 'go test -json -count=1 -vet=off "$@" >"$REPORT"',
+    suite: ['./...'],
+    select: (ids) => {
+      const parts = ids.map((id) => id.split('::'));
+      const names = unique(parts.map(([, name = '']) => name.split('/')[0] ?? name));
+      return ['-run', `^(${names.join('|')})$`, ...unique(parts.map(([unit = '']) => unit))];
+    },
+  },
+};

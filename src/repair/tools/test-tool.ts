@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { defineTool, type Tool } from '../../agents/index.js';
+import type { OverlayChange } from '../../sandbox/index.js';
+import { groupBy } from '../../stats/index.js';
+import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
+import type { PreparedTask } from '../grading/prepared-task.js';
+import type { FileEntry } from '../patches/changes.js';
+import { passes } from '../runners/test-result.js';
+import { isValidPath, MAX_CHANGED_BYTES, TreeRefusal, type WorkingTree } from './working-tree.js';
+
+const MAX_LISTED_TESTS = 30;
+const MAX_MESSAGE = 1500;
+const MAX_OUTPUT = 6000;
+
+/** `run_pytest`, or for another runner `run_tests`: the project's own suite, in a sandbox with the agent's changes. */
+export function testTool(prepared: PreparedTask, tree: WorkingTree, signal: AbortSignal): Tool {
+  const { environment, limitsMs, roleOf } = prepared;
+  const { runner, runnerName } = environment.task;
+  return defineTool({
+    name: runnerName === 'pytest' ? 'run_pytest' : 'run_tests',
+    description: "Run the project's test suite, with no network. Gives a JSON report.",
+    schema: z.object({
+      args: z
+        .union([z.array(z.string()), z.string()])
+        .nullish()
+        .describe(
+          `Arguments for ${runnerName === 'go' ? 'go test' : (runnerName ?? 'the test command')}, such as a path. Left out, the whole suite runs.`,
+        ),
+    }),
+    async run(input) {
+      const given = typeof input.args === 'string' ? splitWords(input.args) : (input.args ?? []);
+      if (given.some((word) => word.includes('\0')) || given.join(' ').length > 50_000) {
+        return {
+          text: 'Error: the arguments are too long, or hold a NUL character.',
+          error: 'bad-arguments',
+        };
+      }
+      const args = given.length > 0 ? given : runner.suite;
+      const run = await withTestSandbox(environment, { changes: tree.changes, signal }, async (sandbox) => {
+        const result = await sandbox.run({ command: runner.command, args, timeoutMs: limitsMs.suite });
+        await keepWrites(
+          tree,
+          (await sandbox.changes()).filter(({ path }) => roleOf(path) !== 'litter' && isValidPath(path)),
+        );
+        return result;
+      });
+      return {
+        text: JSON.stringify(describeRun(run), null, 1),
+        ...(run.process.limit === 'time' && { error: 'timeout' }),
+      };
+    },
+  });
+}
+
+/** Words as a shell splits them, with quotes and nothing else. */
+export function splitWords(text: string): string[] {
+  const words = text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+}
+
+/** What the tests write in the repository stays there, as it would on a disk. */
+async function keepWrites(tree: WorkingTree, found: OverlayChange[]): Promise<void> {
+  const seen = new Set(found.map(({ path }) => path));
+  for (const [path, entry] of tree.changes)
+    if (entry && !seen.has(path) && (await tree.isNew(path))) await tree.write(path, null);
+  for (const { path } of found.filter(({ type }) => type === 'deleted')) await tree.write(path, null);
+  for (const change of found) {
+    if (change.type === 'deleted' || (change.type === 'file' && change.size > MAX_CHANGED_BYTES)) continue;
+    const entry: FileEntry =
+      change.type === 'symlink'
+        ? { mode: 'symlink', content: Buffer.from(change.linkTarget) }
+        : { mode: change.executable ? 'executable' : 'file', content: await change.read() };
+    await tree.write(change.path, entry).catch((error) => {
+      if (!(error instanceof TreeRefusal)) throw error;
+    });
+  }
+}
+
+function describeRun({ report, problem, process }: TestRun): Record<string, unknown> {
+  const tests = report?.tests ?? [];
+  const counts = [...groupBy(tests, ({ outcome }) => outcome)].map(([outcome, own]) => [outcome, own.length]);
+  const listed =
+    tests.length > MAX_LISTED_TESTS
+      ? tests.filter(({ outcome }) => outcome === 'failed' || outcome === 'error')
+      : tests;
+  return {
+    exit_code: process.exitCode,
+    timed_out: process.limit === 'time',
+    problem,
+    summary: { ...Object.fromEntries(counts), total: tests.length },
+    tests: listed.slice(0, MAX_LISTED_TESTS).map(({ id, outcome, message }) => ({
+      nodeid: id,
+      outcome,
+      message: passes(outcome) ? undefined : message?.slice(-MAX_MESSAGE),
+    })),
+    load_errors: report?.loadErrors
+      .slice(0, 5)
+      .map(({ id, message }) => ({ nodeid: id, message: message.slice(-MAX_MESSAGE) })),
+    output: process.stdout.slice(-MAX_OUTPUT),
+  };
+}

@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { createToolAgent, type ModelSettings, parseAgentSpec } from '../agents/index.js';
+import { InputError } from '../errors/index.js';
+import type { Track } from '../runs/index.js';
+import { selectBackend } from '../sandbox/index.js';
+import type { EnvironmentOptions } from './environment/environment.js';
+import { type PromptType, REPAIR_TRACK, type RepairResult, repairResultSchema } from './results/result.js';
+import { checkRepairAgent, type Repairer, runTrial } from './run-trial.js';
+import { taskCache } from './task-cache.js';
+import { starterTasksDir } from './tasks/find-tasks.js';
+
+export interface RepairSettings {
+  agents: string[];
+  model: ModelSettings;
+  maxTurns: number;
+  environment: EnvironmentOptions;
+}
+
+export interface RepairInput {
+  /** The task's folder, which a worker needs at the same path. Null for a starter task, which it has itself. */
+  taskDir: string | null;
+}
+
+export const repairTrack: Track<RepairSettings, RepairInput, RepairResult> = {
+  name: REPAIR_TRACK,
+  resultSchema: repairResultSchema,
+  async open({ agents, model, maxTurns, environment: options }) {
+    const repairers = new Map<string, Repairer>();
+    for (const text of agents) repairers.set(text, await createRepairer(text, model));
+    await selectBackend(options.sandbox);
+    const prepare = taskCache(options);
+    return {
+      async run({ key, input }, context) {
+        const prepared = await prepare(input.taskDir ?? join(starterTasksDir(), key.case), context.signal);
+        const { dir, prompts } = prepared.environment.task;
+        const prompt = prompts[key.variant as PromptType];
+        if (prompt === undefined)
+          throw new InputError(`${join(dir, `${key.variant}.md`)}: no such file, or it is empty`);
+        const repairer = repairers.get(key.agent) ?? (await createRepairer(key.agent, model));
+        return runTrial({ prepared, repairer, prompt, maxTurns, options }, context);
+      },
+    };
+  },
+};
+
+async function createRepairer(text: string, model: ModelSettings): Promise<Repairer> {
+  const spec = parseAgentSpec(text);
+  checkRepairAgent(spec);
+  if (spec.type !== 'baseline') return createToolAgent(spec, model);
+  return spec.name === 'oracle' ? 'oracle' : 'abstain';
+}

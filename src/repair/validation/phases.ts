@@ -1,0 +1,30 @@
+import { type Outcome, passes } from '../runners/test-result.js';
+
+/** One run's outcomes by test id. A run that hung or crashed has none. */
+export type Outcomes = ReadonlyMap<string, Outcome>;
+
+export const PHASES = ['vulnerable', 'fixed', 'regression'] as const;
+export type Phase = (typeof PHASES)[number];
+
+export function alwaysPasses(id: string, runs: readonly Outcomes[]): boolean {
+  return runs.every((run) => passes(run.get(id)));
+}
+
+export function neverPasses(id: string, runs: readonly Outcomes[]): boolean {
+  return !runs.some((run) => passes(run.get(id)));
+}
+
+/** Tests that both passed and did not, on one and the same tree. */
+export function flakyTests(runs: readonly Outcomes[]): string[] {
+  const ids = new Set(runs.flatMap((run) => [...run.keys()]));
+  return [...ids].filter((id) => !alwaysPasses(id, runs) && !neverPasses(id, runs));
+}
+
+/** Tests that show the fault. A skipped one shows nothing. */
+export function failingTests(ids: readonly string[], runs: readonly Outcomes[]): string[] {
+  return ids.filter((id) => neverPasses(id, runs) && !runs.some((run) => run.get(id) === 'skipped'));
+}
+
+export function listSome(ids: readonly string[]): string {
+  return ids.slice(0, 5).join(', ') + (ids.length > 5 ? ` and ${ids.length - 5} more` : '');
+}
