@@ -53,7 +53,7 @@ export function caseFromLine(value: unknown, origin: string, baseDir: string): C
       cweText: line.cwe_description,
       files: line.files,
       auditedFiles: line.audited_files,
-      ecosystem: line.ecosystem ?? line.package?.registry,
+      ecosystem: line.ecosystem?.toLowerCase() ?? line.package?.registry,
       severity: line.severity?.toLowerCase(),
       year: line.year,
       vulnerable: sourceOf(line, 'vulnerable', baseDir),

@@ -64,7 +64,7 @@ export function caseFromManifestRow(value: unknown, origin: string, zipsDir: str
     cwe: row.cwes.map((id) => normalizeCweId(id) ?? id),
     cweText: descriptions.length > 0 ? descriptions : undefined,
     files: row.ground_truth_files,
-    ecosystem: row.ecosystem,
+    ecosystem: row.ecosystem?.toLowerCase(),
     severity: row.severity?.toLowerCase(),
     year: row.year,
     vulnerable: source('pre_push.zip', row.vulnerable_commit_sha, row.vulnerable_content_md5),
