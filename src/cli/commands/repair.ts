@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { registerBuild } from '../repair/build.js';
+import { registerForge } from '../repair/forge.js';
 import { registerRun } from '../repair/run.js';
 import { registerValidate } from '../repair/validate.js';
 
@@ -7,5 +8,5 @@ export function register(program: Command): void {
   const repair = program
     .command('repair')
     .description('have agents fix vulnerabilities, graded by hidden tests (CVE-Bench)');
-  for (const add of [registerBuild, registerValidate, registerRun]) add(repair);
+  for (const add of [registerBuild, registerValidate, registerRun, registerForge]) add(repair);
 }

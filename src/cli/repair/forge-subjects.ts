@@ -1,0 +1,88 @@
+import { type Command, Option } from 'commander';
+import type { Case } from '../../cases/index.js';
+import { InputError } from '../../errors/index.js';
+import type { ForgeSubject } from '../../repair/index.js';
+
+export interface SubjectFlags {
+  cases?: string;
+  case?: string[];
+  advisory?: string[];
+  releases?: boolean;
+  repo?: string;
+  fix?: string;
+  package?: string;
+  versions?: string[];
+  id?: string;
+  cwe?: string[];
+}
+
+export function addSubjectOptions(command: Command): Command {
+  const options = [
+    new Option('--cases <file>', 'a file of cases').conflicts(['repo', 'package']),
+    new Option('--case <id...>', 'only these of its cases'),
+    new Option(
+      '--advisory <file...>',
+      'OSV records: cases by themselves, or the text for cases given otherwise',
+    ),
+    new Option('--releases', "use an advisory's releases, though it names a commit"),
+    new Option('--repo <repo>', 'a URL or a path, with --fix').conflicts('package'),
+    new Option('--fix <commit>', 'the commit of the fix'),
+    new Option('--package <registry:name>', 'as pypi:jinja2, npm:qs or go:MODULE, with --versions'),
+    new Option('--versions <version...>', 'the vulnerable release and the fixed one'),
+    new Option('--id <id>', "the task's id"),
+    new Option('--cwe <id...>', 'its weaknesses'),
+  ];
+  for (const option of options) command.addOption(option.helpGroup('What to forge from:'));
+  return command;
+}
+
+export async function subjectsFrom(flags: SubjectFlags): Promise<ForgeSubject[]> {
+  const { caseOfAdvisory, readAdvisory } = await import('../../repair/forge/subjects.js');
+  const { caseFromLine } = await import('../../cases/index.js');
+  const advisories = await Promise.all((flags.advisory ?? []).map(readAdvisory));
+  const given = await casesFrom(flags, advisories[0]?.ids[0]);
+  const cases = given ?? (await Promise.all(advisories.map((advisory) => caseOfAdvisory(advisory, flags))));
+  if (cases.length === 0)
+    throw new InputError(
+      'Say what to forge from: --cases, --advisory, --repo with --fix, or --package with --versions.',
+    );
+  if (cases.length > 1 && (flags.id || flags.cwe)) throw new InputError('--id and --cwe describe one case.');
+  const cwe =
+    flags.cwe && caseFromLine({ id: '-', cwe: flags.cwe, repo: '.', fixed_sha: 'HEAD' }, '--cwe', '.').cwe;
+
+  return cases.map((item) => {
+    const names = [item.id, ...item.aliases];
+    const alone = cases.length === 1 && advisories.length === 1;
+    const advisory = advisories.find(({ ids }) => alone || ids.some((id) => names.includes(id)));
+    const id = flags.id ?? item.id;
+    const aliases = [...new Set([...names, ...(advisory?.ids ?? [])])].filter((name) => name !== id);
+    return { item: { ...item, id, aliases, cwe: cwe ?? item.cwe }, advisoryText: advisory?.text };
+  });
+}
+
+async function casesFrom(flags: SubjectFlags, advisoryId: string | undefined): Promise<Case[] | undefined> {
+  const { caseFromLine, loadCases } = await import('../../cases/index.js');
+  if (flags.cases) {
+    const all = await loadCases(flags.cases);
+    const unknown = flags.case?.find((id) => !all.some((item) => item.id === id));
+    if (unknown) throw new InputError(`${flags.cases} has no case ${unknown}`);
+    return all.filter(({ id }) => flags.case?.includes(id) ?? true);
+  }
+  const named = (fallback: string, fields: object): Case[] => [
+    caseFromLine({ id: flags.id ?? advisoryId ?? fallback, cwe: [], ...fields }, 'the command line', '.'),
+  ];
+  if (flags.repo || flags.fix) {
+    if (!flags.repo || !flags.fix) throw new InputError('--repo and --fix go together.');
+    return named(`fix-${flags.fix.slice(0, 12)}`, { repo: flags.repo, fixed_sha: flags.fix });
+  }
+  if (!flags.package && !flags.versions) return undefined;
+  const [, registry, name] = flags.package?.match(/^(\w+):(.+)$/) ?? [];
+  const [vulnerable_version, fixed_version, ...more] = flags.versions ?? [];
+  if (!name || !fixed_version || more.length > 0)
+    throw new InputError('Write --package REGISTRY:NAME --versions VULNERABLE FIXED.');
+  return named(`${name}-${fixed_version}`, {
+    package: { registry, name },
+    vulnerable_version,
+    fixed_version,
+  });
+}

@@ -1,0 +1,108 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { ForgedTask, ForgeOptions } from '../../repair/index.js';
+import { withInterrupt } from '../interrupt.js';
+import { type AgentFlags, addAgentOptions, agentsFrom } from '../options/agent.js';
+import { EXIT, printNote, printResult } from '../output.js';
+import { addSubjectOptions, type SubjectFlags, subjectsFrom } from './forge-subjects.js';
+import {
+  addEnvironmentOptions,
+  type EnvironmentFlags,
+  environmentFrom,
+  taskNotes,
+  WORKERS_OPTION,
+} from './task-options.js';
+
+interface ForgeFlags extends EnvironmentFlags, AgentFlags, SubjectFlags {
+  out: string;
+  filter?: RegExp;
+  diagnose?: string;
+  with?: string[];
+  force?: boolean;
+  workers?: number;
+}
+
+type Outcome = ({ status: 'forged' } & ForgedTask) | { status: 'rejected'; id: string; reason: string };
+
+export function registerForge(repair: Command): void {
+  const command = addSubjectOptions(
+    repair.command('forge').description('make a validated task from a fix and the tests that came with it'),
+  )
+    .option('--out <dir>', "where the task's folder is made", 'tasks')
+    .option(
+      '--filter <regex>',
+      'keep the tests whose ids match, in place of the rules for which belong',
+      pattern,
+    )
+    .option('--diagnose <file>', 'the text of diagnose.md; or name a model with --agent to write it')
+    .option('--with <package...>', 'packages that the tests need and the project does not declare')
+    .option('--force', 'replace a task of the same id')
+    .option(...WORKERS_OPTION);
+  addAgentOptions(addEnvironmentOptions(command)).action(forge);
+}
+
+function pattern(text: string): RegExp {
+  try {
+    return new RegExp(text);
+  } catch {
+    throw new InvalidArgumentError('Give a regular expression.');
+  }
+}
+
+async function forge(flags: ForgeFlags): Promise<void> {
+  const { forgeTask } = await import('../../repair/index.js');
+  const { eachAtOnce } = await import('../../repair/each-task.js');
+  const subjects = await subjectsFrom(flags);
+  const diagnosis = await diagnosisFrom(flags, subjects.length);
+  const { out: outDir, filter, with: extraPackages, force, workers } = flags;
+  const tasks = await withInterrupt((signal) =>
+    eachAtOnce(
+      subjects,
+      { workers, signal },
+      async (subject): Promise<Outcome> => {
+        const onStep = (step: string): void => printNote(`${subject.item.id}: ${step}`);
+        const options = {
+          ...environmentFrom(flags),
+          outDir,
+          filter,
+          extraPackages,
+          force,
+          diagnosis,
+          signal,
+          onStep,
+        };
+        return { status: 'forged', ...(await forgeTask(subject, options)) };
+      },
+      ({ item }, reason): Outcome => ({ status: 'rejected', id: item.id, reason }),
+    ),
+  );
+  const forged = tasks.filter(({ status }) => status === 'forged').length;
+  printResult(flags, { forged, rejected: tasks.length - forged, tasks }, () =>
+    tasks.flatMap(describe).join('\n'),
+  );
+  if (forged < tasks.length) process.exitCode = EXIT.checkFailed;
+}
+
+async function diagnosisFrom(flags: ForgeFlags, cases: number): Promise<ForgeOptions['diagnosis']> {
+  const { InputError } = await import('../../errors/index.js');
+  const { readText } = await import('../../host/index.js');
+  const { createToolAgent, parseAgentSpec } = await import('../../agents/index.js');
+  const { agents, model } = await agentsFrom(flags);
+  if (agents.length + (flags.diagnose ? 1 : 0) > 1)
+    throw new InputError('diagnose.md has one author: give --diagnose, or one --agent.');
+  if (agents[0]) return createToolAgent(parseAgentSpec(agents[0]), model);
+  if (!flags.diagnose) return undefined;
+  if (cases > 1) throw new InputError('--diagnose describes one case. Choose it with --case.');
+  const text = (await readText(flags.diagnose)).replace(/\r\n?/g, '\n').trim();
+  if (text === '') throw new InputError(`${flags.diagnose}: the file is empty`);
+  return `${text}\n`;
+}
+
+function describe(task: Outcome): string[] {
+  if (task.status === 'rejected') return taskNotes(task.id, 'no task', [task.reason]);
+  return [
+    `${task.id}: forged in ${task.dir}, with ${task.regression_tests} regression tests`,
+    ...task.security_tests.map(({ id, why }) => `    kept ${id}: ${why}`),
+    ...task.rejected_tests.slice(0, 20).map(({ id, why }) => `    not kept ${id}: ${why}`),
+    ...taskNotes(task.id, 'warning', task.warnings),
+  ];
+}

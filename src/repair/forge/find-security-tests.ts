@@ -1,0 +1,130 @@
+import { InputError } from '../../errors/index.js';
+import type { Environment } from '../environment/environment.js';
+import { lastLines } from '../environment/run-setup.js';
+import { runSuite, testsOf } from '../grading/run-tests.js';
+import { textOf } from '../patches/changed-lines.js';
+import type { Changes } from '../patches/changes.js';
+import { readEntries } from '../patches/git-patch.js';
+import { type Outcome, outcomesById, passes, type TestResult } from '../runners/test-result.js';
+import type { SecurityTest } from '../tasks/meta.js';
+import { listSome } from '../validation/phases.js';
+import { findDefinition } from './test-definition.js';
+import { type AdvisoryClues, nameFromFix, whyItBelongs } from './test-selection.js';
+
+const MAX_RUN_ALONE = 30;
+
+export interface RejectedTest {
+  id: string;
+  why: string;
+}
+
+export interface TestSearch {
+  environment: Environment;
+  fix: Changes;
+  tests: Changes;
+  clues: AdvisoryClues;
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+export interface FoundTests {
+  kept: SecurityTest[];
+  rejected: RejectedTest[];
+  /** The fixed revision's suite on the fixed revision. */
+  onFixed: Map<string, Outcome>;
+}
+
+/** Runs the fixed revision's tests on both revisions, and keeps of those that the fix turns the advisory's own. */
+export async function findSecurityTests(search: TestSearch): Promise<FoundTests> {
+  const { environment, fix, tests, clues, signal } = search;
+  const { runner, runnerName = 'pytest' } = environment.task;
+  const fixedRun = await runSuite(environment, {
+    changes: new Map([...fix, ...tests]),
+    timeoutMs: search.timeoutMs,
+    signal,
+  });
+  const passing = testsOf(fixedRun).filter(({ outcome }) => passes(outcome));
+  if (passing.length === 0) {
+    const detail = fixedRun.report?.loadErrors[0]?.message.slice(-1000) ?? lastLines(fixedRun.process);
+    throw new InputError(
+      `none of the fixed revision's tests passes on it. If they lack a package, name it with --with.\n${detail}`,
+    );
+  }
+
+  const request = {
+    changes: tests,
+    timeoutMs: Math.min(search.timeoutMs, 20_000 + 10 * fixedRun.process.durationMs),
+    signal,
+  };
+  const vulnerableRun = await runSuite(environment, request);
+  const reported = new Map(testsOf(vulnerableRun).map((test) => [test.id, test]));
+  const [newTexts, oldTexts] = [
+    textsOf(tests),
+    textsOf(await readEntries(environment.repo, [...tests.keys()])),
+  ];
+  const source = {
+    vulnerable: sourceText(await readEntries(environment.repo, [...fix.keys()])),
+    fixed: sourceText(fix),
+  };
+
+  const found: FoundTests = { kept: [], rejected: [], onFixed: outcomesById(testsOf(fixedRun)) };
+  const alone = new Map<string, Promise<TestResult>>();
+  for (const { id } of passing) {
+    const { file = id.split('::')[0] ?? id, text = '' } = findDefinition(id, runnerName, newTexts) ?? {};
+    const why = whyItBelongs({ id, text }, clues);
+    let before = reported.get(id);
+    // A test that crashes or hangs hides those after it, so new ones get a run of their own.
+    if (!before && text !== '' && text !== findDefinition(id, runnerName, oldTexts)?.text) {
+      if (clues.filter && !why) continue;
+      if (alone.size < MAX_RUN_ALONE) alone.set(id, runAlone(id, runner.select([id], [file])));
+      before = await alone.get(id);
+    }
+    if (!before || passes(before.outcome) || before.outcome === 'skipped') continue;
+    const name = nameFromFix(before.message ?? '', source);
+    if (name)
+      found.rejected.push({ id, why: `it fails only for want of ${name}, a name that the fix introduced` });
+    else if (before.outcome === 'missing')
+      found.rejected.push({ id, why: 'it does not load on the vulnerable revision' });
+    else if (why) found.kept.push({ id, file, why });
+    else
+      found.rejected.push({
+        id,
+        why: clues.filter ? 'the filter does not name it' : 'nothing ties it to the advisory',
+      });
+  }
+  if (found.kept.length === 0)
+    throw new InputError(whyNone(found.rejected, fixedRun.report?.loadErrors ?? []));
+  return found;
+
+  async function runAlone(id: string, args: string[]): Promise<TestResult> {
+    const run = await runSuite(environment, request, args);
+    const own = testsOf(run).find((test) => test.id === id);
+    if (own) return own;
+    if (run.process.limit || run.process.exitCode > 128) return { id, outcome: 'failed' };
+    const errors = [...(run.report?.loadErrors ?? []), ...testsOf(run)].map(({ message }) => message);
+    return { id, outcome: 'missing', message: [...errors, run.process.stdout].join('\n') };
+  }
+}
+
+function textsOf(entries: Changes): Map<string, string> {
+  return new Map([...entries].map(([path, entry]) => [path, textOf(entry)]));
+}
+
+/** A new module's name stands in its path. */
+function sourceText(entries: Changes): string {
+  return [...entries].map(([path, entry]) => (entry ? `${path}\n${textOf(entry)}` : '')).join('\n');
+}
+
+function whyNone(rejected: RejectedTest[], loadErrors: { id: string; message: string }[]): string {
+  const unloaded =
+    loadErrors.length > 0
+      ? `\nThese did not load on the fixed revision: ${listSome(loadErrors.map(({ id }) => id))}\n${loadErrors[0]?.message.slice(-500)}`
+      : '';
+  if (rejected.length === 0)
+    return `no test of the fixed revision fails on the vulnerable one and passes with the fix${unloaded}`;
+  const lines = rejected.slice(0, 40).map(({ id, why }) => `${id}: ${why}`);
+  const advice = rejected.some(({ why }) => /filter|ties/.test(why))
+    ? " Name the advisory's own with --filter."
+    : '';
+  return `none of the ${rejected.length} tests that the fix turns can be kept.${advice}\n${lines.join('\n')}${unloaded}`;
+}

@@ -1,0 +1,63 @@
+import { parse as parseToml } from 'smol-toml';
+
+/** Plugins that change how tests are run or shown, or that lint: no test needs them to pass. */
+const UNWANTED_PLUGIN =
+  /^pytest-(xdist|randomly|random-order|sugar|runner|flake8|black|ruff|mypy|checkdocs|enabler|pep8|cache|clarity|pretty|json-report)$/;
+const MODULE_NAMES: Record<string, string> = {
+  beautifulsoup4: 'bs4',
+  pillow: 'pil',
+  attrs: 'attr',
+  pyopenssl: 'openssl',
+};
+
+export const DECLARING_FILE =
+  /^(pyproject\.toml|setup\.(py|cfg)|tox\.ini|PKG-INFO|[^/]*requirements[^/]*\.(txt|in)|(requirements|tests?)\/[^/]*\.(txt|in)|(src\/)?[^/]+\.egg-info\/requires\.txt)$/;
+
+/** The packages that a file declares, by their normalised names. Versions are passed over: old pins no longer install. */
+export function declaredPackages(path: string, text: string): string[] {
+  return requirementLines(path, text).flatMap((line) => {
+    const name = line.trim().match(/^([A-Za-z0-9][\w.-]*)\s*($|[[<>=!~;(#])/)?.[1];
+    return name ? name.toLowerCase().replace(/[_.]+/g, '-') : [];
+  });
+}
+
+function requirementLines(path: string, text: string): string[] {
+  if (path === 'pyproject.toml') return tomlRequirements(parseToml(text), false);
+  if (path === 'PKG-INFO') return [...text.matchAll(/^Requires-Dist: (.*)$/gm)].map(([, line = '']) => line);
+  if (path === 'setup.py') {
+    const lists = text.match(/(?:require\w*["']?\s*[=:]|["'](?:test|dev)\w*["']\s*:)\s*\[[^\]]*\]/gi) ?? [];
+    return lists.flatMap((list) =>
+      [...list.slice(list.indexOf('[')).matchAll(/["']([^"']+)["']/g)].map(([, line = '']) => line),
+    );
+  }
+  if (path === 'setup.cfg' || path === 'tox.ini') {
+    const values = text.matchAll(/^(?:deps|tests_require|tests?|testing|dev)[ \t]*=(.*(?:\r?\n[ \t].*)*)/gm);
+    return [...values].flatMap(([, value = '']) => value.split('\n'));
+  }
+  return /requires?|requirements/.test(path) ? text.split('\n') : [];
+}
+
+/** Every list under a key that speaks of dependencies; Poetry has tables, with the names as keys. */
+function tomlRequirements(value: unknown, inside: boolean): string[] {
+  if (Array.isArray(value)) return inside ? value.filter((item) => typeof item === 'string') : [];
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    inside && !Array.isArray(inner) ? [key] : tomlRequirements(inner, inside || /dependenc|^deps$/.test(key)),
+  );
+}
+
+/** Of the declared packages, those that the tests import, and pytest's plugins. No name is guessed. */
+export function packagesForTests(declared: readonly string[], testCode: string): string[] {
+  const imports = testCode.matchAll(/^\s*(?:from|import)\s+(\w+)|importorskip\(["'](\w+)/gm);
+  const imported = new Set(
+    [...imports].map(([, plain, optional]) => (plain ?? optional ?? '').toLowerCase()),
+  );
+  const isImported = (name: string): boolean =>
+    [MODULE_NAMES[name], name, name.replace(/^(python-|py)/, ''), name.split('-')[0]].some((module) =>
+      imported.has(module?.replaceAll('-', '_') ?? ''),
+    );
+  const needed = declared.filter((name) =>
+    name.startsWith('pytest') ? name.includes('-') && !UNWANTED_PLUGIN.test(name) : isImported(name),
+  );
+  return [...new Set(needed)].sort();
+}

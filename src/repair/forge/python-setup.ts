@@ -1,0 +1,64 @@
+import { parse as parseToml } from 'smol-toml';
+import { z } from 'zod';
+import { readAsset } from '../../host/index.js';
+import type { Environment } from '../environment/environment.js';
+import { listTree } from '../patches/changes.js';
+import { fileText, type ProjectSetup, type SetupClues } from './project-setup.js';
+import { DECLARING_FILE, declaredPackages, packagesForTests } from './python-requirements.js';
+
+const REQUIREMENTS = 'requirements.txt';
+/** pytest 9 refuses much that older suites do. */
+const RUNNER = ['pytest>=8,<9', 'pytest-json-report'];
+
+const buildSystemSchema = z.object({ 'build-system': z.object({ requires: z.array(z.string()) }) });
+
+export async function pythonSetup(clues: SetupClues): Promise<ProjectSetup> {
+  const { vulnerable, fixed, testCode, extraPackages } = clues;
+  const declared: string[] = [];
+  for (const snapshot of [vulnerable, fixed]) {
+    for (const { path } of snapshot.files.filter((file) => DECLARING_FILE.test(file.path))) {
+      declared.push(...declaredPackages(path, await fileText(snapshot, path)));
+    }
+  }
+  // A project may name itself, for one extra to include another.
+  const own = new Set(
+    vulnerable.files.flatMap(
+      ({ path }) => path.toLowerCase().match(/^(?:src\/|lib\/)?(\w+)(?:\.py$|\/)/)?.[1] ?? [],
+    ),
+  );
+  const forTests = packagesForTests(declared, testCode).filter((name) => !own.has(name.replaceAll('-', '_')));
+  const requirements = [...(await buildRequirements(clues)), ...RUNNER, ...forTests, ...extraPackages];
+  return {
+    tests: { runner: 'pytest' },
+    files: {
+      'setup.sh': readAsset('repair/forge/python.sh'),
+      [REQUIREMENTS]: `${requirements.join('\n')}\n`,
+    },
+    pin: async (built) => ({ [REQUIREMENTS]: `${(await installedPackages(built)).join('\n')}\n` }),
+  };
+}
+
+/** Installed like the rest, since what pip fetches for an isolated build is not pinned. */
+async function buildRequirements({ vulnerable }: SetupClues): Promise<string[]> {
+  const declared = buildSystemSchema.safeParse(parseToml(await fileText(vulnerable, 'pyproject.toml'))).data;
+  const requires = declared?.['build-system'].requires ?? ['setuptools'];
+  const uses = (backend: RegExp): boolean => requires.some((line) => backend.test(line));
+  // From 70.1 setuptools builds wheels itself; 81 drops what old setup.py files import.
+  const setuptools = uses(/^setuptools\b(?!-)/) ? ['setuptools>=70.1,<81'] : [];
+  const others = requires.filter((line) => !/^(setuptools\b(?!-)|wheel\b)/.test(line));
+  return [...setuptools, ...others, ...(uses(/^(hatchling|pdm)/) ? ['editables'] : [])];
+}
+
+/** `name==version` for each package that came from a registry. */
+async function installedPackages({ tree }: Environment): Promise<string[]> {
+  const files = await listTree(tree, (folder) =>
+    /^\.venv(\/lib(\/[^/]+(\/site-packages(\/[^/]+\.dist-info)?)?)?)?$/.test(folder),
+  );
+  return files
+    .filter((path) => !files.includes(path.replace(/METADATA$/, 'direct_url.json')))
+    .flatMap((path) => {
+      const [, name, version] = path.match(/\/([^/-]+)-([^/]+)\.dist-info\/METADATA$/) ?? [];
+      return name && name !== 'pip' ? `${name.toLowerCase().replace(/[_.]+/g, '-')}==${version}` : [];
+    })
+    .sort();
+}
