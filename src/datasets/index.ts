@@ -18,4 +18,7 @@ export { agreeOnLabels, type LabelAgreement } from './outcomes/agree.js';
 export { type DatasetInstance, type InstancesSummary, writeInstances } from './outcomes/instances.js';
 export { type CorrectOptions, correctDatasets } from './release/correct-datasets.js';
 export { type LedgerRow, ledgerRowSchema, type Release, releaseSchema } from './release/release-format.js';
+export { type ReviewKey, reviewKeySchema } from './review/review-key.js';
+export { type ReviewSample, type SampleOptions, sampleForReview } from './review/sample-for-review.js';
+export { type ReviewScore, scoreReview } from './review/score-review.js';
 export type { DatasetProgress } from './tables/database.js';

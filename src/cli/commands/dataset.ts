@@ -4,6 +4,7 @@ import { registerConflicts } from '../dataset/conflicts.js';
 import { registerCorrect } from '../dataset/correct.js';
 import { registerEvaluate } from '../dataset/evaluate.js';
 import { registerInstances } from '../dataset/instances.js';
+import { registerReview } from '../dataset/review.js';
 import { registerStats } from '../dataset/stats.js';
 
 export function register(program: Command): void {
@@ -13,6 +14,7 @@ export function register(program: Command): void {
   registerStats(dataset);
   registerConflicts(dataset);
   registerInstances(dataset);
+  registerReview(dataset);
   registerAgree(dataset);
   registerCorrect(dataset);
   registerEvaluate(dataset);

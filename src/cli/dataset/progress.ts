@@ -15,9 +15,10 @@ export async function withProgress<Result>(
   let nextLine = Date.now() + QUIET_START_MS;
   try {
     return await work(({ stage, rows, fraction, notable }) => {
-      const details = [rows && `${count(rows)} rows`, fraction && `${Math.floor(100 * fraction)}%`].filter(
-        Boolean,
-      );
+      const details = [
+        rows && `${count(rows)} rows`,
+        fraction !== undefined && fraction >= 0.01 && `${Math.floor(100 * fraction)}%`,
+      ].filter(Boolean);
       const line = [stage, ...details].join(', ');
       if (stderr.isTTY) stderr.write(ERASE_LINE);
       if (notable) printNote(line);

@@ -4,7 +4,7 @@ import type { Database, ProgressOptions } from '../tables/database.js';
 import { openTable } from '../tables/open-table.js';
 import { hasColumn, type Table } from '../tables/table.js';
 import { SPLIT_WORDS, type Split, splitNamedIn } from './cell-values.js';
-import { type ColumnMapping, formatOf, holdsFunctions, resolveColumns } from './formats.js';
+import { type ColumnMapping, type Field, formatOf, holdsFunctions, resolveColumns } from './formats.js';
 import { type CommitFacts, isSideFile, readSideFile } from './side-file.js';
 
 /** A path, or a path with the name of the dataset that it belongs to. */
@@ -71,6 +71,13 @@ export async function openCorpus(database: Database, options: CorpusOptions): Pr
     }
   }
   return corpus;
+}
+
+/** Only the wanted columns are decoded. */
+export function columnsOf(file: CorpusFile, fields: readonly Field[]): ColumnMapping {
+  return Object.fromEntries(
+    (['body', 'label', 'id', ...fields] as const).map((field) => [field, file.columns[field]]),
+  );
 }
 
 /** `BigVul`, `Big-Vul` and `bigvul` are one dataset. The name is also safe as a folder's. */

@@ -68,6 +68,14 @@ const FORMATS: Format[] = [
   {
     name: 'diversevul',
     dataset: 'diversevul',
+    has: ['func', 'target', 'hash', 'size'],
+    lacks: ['id'],
+    columns: {},
+  },
+  // Copies of DiverseVul often lack its last columns.
+  {
+    name: 'diversevul',
+    dataset: 'diversevul',
     has: ['func', 'target', 'project', 'commit_id', 'cwe'],
     lacks: ['id', 'idx', 'index'],
     columns: {},

@@ -12,10 +12,9 @@ import {
   shown,
   splitNamedIn,
 } from './cell-values.js';
-import { type Corpus, type CorpusFile, datasetName } from './corpus.js';
+import { type Corpus, type CorpusFile, columnsOf, datasetName } from './corpus.js';
 import type { Field } from './formats.js';
 import { normalSha1 } from './normalize-body.js';
-import { columnsOf } from './scan-functions.js';
 
 /** What is remembered of a function. Its body stays in the file, so memory grows with rows and not bytes. */
 export interface Row {

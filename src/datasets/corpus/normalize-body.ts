@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 
+const TAB = 9;
 const LF = 10;
 const CR = 13;
 const SPACE = 32;
@@ -8,6 +9,11 @@ const APOSTROPHE = 39;
 const STAR = 42;
 const SLASH = 47;
 const BACKSLASH = 92;
+
+const IS_SPACE = Uint8Array.from({ length: 256 }, (_, byte) =>
+  Number(byte === SPACE || (byte >= TAB && byte <= CR)),
+);
+const AS_SPACE = IS_SPACE.map((isSpace, byte) => (isSpace ? SPACE : byte));
 
 let scratch = Buffer.alloc(2 ** 16);
 
@@ -27,28 +33,24 @@ function normalized(bytes: Uint8Array): Buffer {
   if (scratch.length < bytes.length) scratch = Buffer.alloc(2 * bytes.length);
   const result = scratch;
   let length = 0;
-  let gap = false;
+  let afterSpace = 1;
   let literalEnd = -1;
   for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at] as number;
-    if (byte <= SLASH) {
-      if (byte === SPACE || (byte >= 9 && byte <= CR)) {
-        gap = length > 0;
+    const byte = AS_SPACE[bytes[at] as number] as number;
+    if ((byte === SLASH || byte === QUOTE || byte === APOSTROPHE) && at > literalEnd) {
+      if (byte !== SLASH) literalEnd = closingQuote(bytes, at);
+      else if (bytes[at + 1] === SLASH || bytes[at + 1] === STAR) {
+        at = commentEnd(bytes, at);
         continue;
       }
-      if (at > literalEnd) {
-        if (byte === QUOTE || byte === APOSTROPHE) literalEnd = closingQuote(bytes, at);
-        else if (byte === SLASH && (bytes[at + 1] === SLASH || bytes[at + 1] === STAR)) {
-          at = commentEnd(bytes, at);
-          continue;
-        }
-      }
     }
-    if (gap) result[length++] = SPACE;
-    gap = false;
-    result[length++] = byte;
+    // A second space is overwritten by the next byte. A branch here would be mispredicted at every word.
+    const isSpace = IS_SPACE[byte] as number;
+    result[length] = byte;
+    length += 1 - (isSpace & afterSpace);
+    afterSpace = isSpace;
   }
-  return result.subarray(0, length);
+  return result.subarray(0, Math.max(0, length - afterSpace));
 }
 
 /** -1 for a quote that its line does not close, as in `#error don't`. */

@@ -1,7 +1,7 @@
 import { type Cells, scanTable } from '../tables/scan-table.js';
 import { parseCommit, parseCve, parseCwes, present } from './cell-values.js';
-import type { Corpus, CorpusFile } from './corpus.js';
-import type { ColumnMapping, Field } from './formats.js';
+import { type Corpus, type CorpusFile, columnsOf } from './corpus.js';
+import type { Field } from './formats.js';
 import { fileOf, languageFor, repositoryOf } from './provenance.js';
 
 export interface Provenance {
@@ -36,13 +36,6 @@ export async function scanFunctions(
 ): Promise<void> {
   await scanTable(corpus.database, file.table, columnsOf(file, fields), (cells, position) =>
     visit(cells.body ?? '', cells, position),
-  );
-}
-
-/** Only the wanted columns are decoded. */
-export function columnsOf(file: CorpusFile, fields: readonly Field[]): ColumnMapping {
-  return Object.fromEntries(
-    (['body', 'label', 'id', ...fields] as const).map((field) => [field, file.columns[field]]),
   );
 }
 

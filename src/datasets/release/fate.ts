@@ -16,7 +16,7 @@ export interface Fate {
   /** Null if the row is removed. */
   label: Label | null;
   source?: LabelSource;
-  /** `unchanged`, a kind of relabelling, or `removed_…`. */
+  /** `unchanged`, `kept_unaudited`, a kind of relabelling, or `removed_…`. */
   change: string;
   evidence?: string;
   /** The `dataset:id` of the row whose evidence or place decided this one. */
@@ -28,7 +28,7 @@ export interface Fate {
 export const NON_VULNERABLE: Fate = { label: 0, source: 'original_non_vulnerable', change: 'unchanged' };
 export const EMPTY: Fate = { label: null, change: 'removed_empty_body' };
 const CONFIRMED: Fate = { label: 1, source: 'dynamic_confirmed', change: 'unchanged', evidence: 'confirmed' };
-const UNVERIFIED: Fate = { label: 1, source: 'original_vulnerable', change: 'unchanged' };
+const UNVERIFIED: Fate = { label: 1, source: 'original_vulnerable', change: 'kept_unaudited' };
 
 /** Section 3.3, for one row that is labelled vulnerable, before conflicts and duplicates. */
 export function fateOfPositive(instance: AuditedInstance | undefined, keepUnaudited: boolean): Fate {
@@ -56,7 +56,13 @@ export function fateByPublishedList(
   listed: PublishedChange | undefined,
   listRemoves: boolean,
 ): Fate {
-  if (!listed) return row.label === 0 ? NON_VULNERABLE : listRemoves ? CONFIRMED : UNVERIFIED;
+  if (!listed)
+    return row.label === 0
+      ? NON_VULNERABLE
+      : listRemoves
+        ? CONFIRMED
+        : { ...UNVERIFIED, change: 'unchanged' };
+  if (listed.change === UNVERIFIED.change) return UNVERIFIED;
   const { corrected: label, change, evidence, outrankedBy } = listed;
   const source = label === 1 ? 'dynamic_confirmed' : 'dynamic_label_noise_corrected';
   return { label, source: label === null ? undefined : source, change, evidence, outrankedBy };

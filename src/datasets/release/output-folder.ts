@@ -3,7 +3,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { InputError } from '../../errors/index.js';
-import { readText, removeTree } from '../../host/index.js';
+import { isRunning, readText, removeTree } from '../../host/index.js';
 import { CHECKSUMS_FILE, RELEASE_FILE } from './release-format.js';
 
 /** Builds a release beside `out` and moves it there when it is whole. Only an earlier release is replaced. */
@@ -15,7 +15,13 @@ export async function buildReleaseFolder<Result>(
   const target = existsSync(out) ? await realpath(out) : resolve(out);
   if (existsSync(target)) await assertReplaceable(out, target, inputs);
   await mkdir(dirname(target), { recursive: true });
-  const partial = await mkdtemp(join(dirname(target), `.${basename(target)}.partial-`));
+  const prefix = `.${basename(target)}.partial-`;
+  // A killed run leaves a folder as large as its input.
+  for (const name of await readdir(dirname(target))) {
+    const pid = name.startsWith(prefix) && name.slice(prefix.length).match(/^(\d+)-\w{6}$/)?.[1];
+    if (pid && !isRunning(Number(pid))) await removeTree(join(dirname(target), name));
+  }
+  const partial = await mkdtemp(join(dirname(target), `${prefix}${process.pid}-`));
   try {
     const dir = join(partial, 'release');
     await mkdir(dir);

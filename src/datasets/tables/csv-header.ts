@@ -14,17 +14,17 @@ interface Header {
  * semicolons and tabs that a guess from them goes wrong.
  */
 export function findHeader(head: string, isHeader: (columns: string[]) => boolean): Header {
-  const candidates = head
-    .split(/\r\n|\r|\n/, MAX_LINES_ABOVE_HEADER + 1)
-    .flatMap((line, linesAboveHeader) =>
-      DELIMITERS.map((delimiter) => ({ columns: cells(line, delimiter), delimiter, linesAboveHeader })),
-    );
-  const widest = (best: Header, other: Header): Header =>
-    other.columns.length > best.columns.length &&
-    (best.columns.length < 2 || other.linesAboveHeader === best.linesAboveHeader)
-      ? other
-      : best;
-  return candidates.find(({ columns }) => isHeader(columns)) ?? candidates.reduce(widest);
+  let widest: Header = { columns: [], delimiter: ',', linesAboveHeader: 0 };
+  for (const [linesAboveHeader, line] of head.split(/\r\n|\r|\n/, MAX_LINES_ABOVE_HEADER + 1).entries()) {
+    for (const delimiter of DELIMITERS) {
+      const header = { columns: cells(line, delimiter), delimiter, linesAboveHeader };
+      if (isHeader(header.columns)) return header;
+      const inReach = widest.columns.length < 2 || linesAboveHeader === widest.linesAboveHeader;
+      if (inReach && header.columns.length > widest.columns.length) widest = header;
+    }
+  }
+  // The first line with several cells, so that a message can list the columns that the file does have.
+  return widest;
 }
 
 function cells(line: string, delimiter: string): string[] {

@@ -2,7 +2,7 @@ import { symlink } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { withTempDir } from '../../host/index.js';
+import { removeAbandonedTempDirs, withTempDir } from '../../host/index.js';
 
 export interface DatasetProgress {
   /** Such as `reading train.csv`. */
@@ -35,11 +35,12 @@ export async function withDatabase<Result>(
   use: (database: Database) => Promise<Result>,
 ): Promise<Result> {
   const { DuckDBInstance } = await import('@duckdb/node-api');
+  await removeAbandonedTempDirs();
   return withTempDir(async (dir) => {
     const instance = await DuckDBInstance.create(':memory:', {
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
-      memory_limit: '1GiB',
+      memory_limit: '768MiB',
       // One more than the cores, since a thread waits while JavaScript hashes its rows.
       threads: String(Math.min(availableParallelism() + 1, MAX_THREADS)),
       temp_directory: join(dir, 'spill'),

@@ -13,6 +13,8 @@ export interface Selection {
 /** The bytes are DuckDB's: they must be neither changed nor kept. */
 export type Condense = (bytes: Uint8Array) => string;
 
+const ROWS_PER_TEXT = 8192;
+
 type TextRows = (string | null)[][];
 
 /** The rows in order, a few thousand at a time, in constant memory. */
@@ -72,16 +74,21 @@ export async function* condensedText(
     }),
   );
   const small = cells.map((cell, index) => (index === column ? `${sqlName(name)}(encode(${cell}))` : cell));
-  // One JSON text a row crosses into JavaScript faster than many cells.
+  // One JSON text for many rows crosses into JavaScript much faster than their cells.
   const create = `CREATE OR REPLACE TABLE condensed AS SELECT to_json([${small}])::VARCHAR AS cells FROM ${from}`;
   try {
     await runWithProgress(database, `reading ${basename(table.path)}`, create);
   } catch (error) {
     throw await explainReadError(database, table, error);
   }
-  const quiet = { ...database, report: () => {} };
-  for await (const rows of streamText(quiet, table, { cells: ['cells'], from: 'condensed' })) {
-    yield rows.map(([json]) => JSON.parse(json as string) as (string | null)[]);
+  for (let first = 0; ; first += ROWS_PER_TEXT) {
+    const batch = await database.connection.runAndReadAll(
+      `SELECT string_agg(cells, ',' ORDER BY rowid) FROM condensed
+       WHERE rowid >= ${first} AND rowid < ${first + ROWS_PER_TEXT}`,
+    );
+    const json = batch.value(0, 0);
+    if (json === null) break;
+    yield JSON.parse(`[${json}]`) as TextRows;
   }
   await database.connection.run('DROP TABLE condensed');
 }

@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { DECISIONS } from '../outcomes/outcome.js';
+
+export const REVIEW_FORMAT = 1;
+export const KEY_FILE = 'key.json';
+/** The only folder that reviewers may see. */
+export const BLIND_DIR = 'blind';
+export const REVIEWER_SHEETS = ['reviewer-1.csv', 'reviewer-2.csv'] as const;
+export const CONSENSUS_SHEET = 'consensus.csv';
+
+const dataset = z.string().nullable();
+const outcome = z.enum(DECISIONS);
+
+/** `key.json`: which instance and decision is behind each packet. */
+export const reviewKeySchema = z.object({
+  format: z.literal(REVIEW_FORMAT, { error: 'this format is from a later vulntrial; upgrade to read it' }),
+  seed: z.int(),
+  groups: z.array(z.object({ dataset, outcome, population: z.int(), sampled: z.int() })),
+  packets: z.array(z.object({ packet: z.string(), dataset, id: z.string(), outcome })),
+});
+export type ReviewKey = z.infer<typeof reviewKeySchema>;

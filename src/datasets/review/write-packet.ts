@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { readAsset, writeAtomic } from '../../host/index.js';
+import { markdownTable } from '../markdown.js';
+import type { AuditedInstance } from '../outcomes/outcome.js';
+import { copyRawEvidence } from './raw-evidence.js';
+
+/** A packet has the same form whatever was decided. The outcome is not even passed in. */
+export async function writePacket(
+  dir: string,
+  name: string,
+  instance: Omit<AuditedInstance, 'outcome'>,
+): Promise<void> {
+  const { dataset, id, repo, commit, file, function: functionName, evidence } = instance;
+  const files = evidence === undefined ? [] : await copyRawEvidence(evidence, join(dir, 'evidence'));
+  const facts = Object.entries({
+    Dataset: dataset,
+    Instance: id,
+    Repository: repo,
+    'Fixing commit': commit,
+    File: file,
+    Function: functionName,
+  });
+  const sections = [
+    `# Packet ${name}`,
+    markdownTable([
+      ['Under review', ''],
+      ...facts.flatMap(([title, value]) => (value === undefined ? [] : [[title, value]])),
+    ]),
+    readAsset('datasets/review-checklist.md').trim(),
+    '## Evidence',
+    files.length === 0
+      ? 'The outcomes name no evidence package for this instance.'
+      : markdownTable([
+          ['File', 'Purpose'],
+          ...files.map(({ path, purpose }) => [`evidence/${path}`, purpose]),
+        ]),
+  ];
+  await writeAtomic(join(dir, 'README.md'), `${sections.join('\n\n')}\n`);
+}
