@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { openRepository, openSnapshots, type SourceOptions } from '../cases/index.js';
+import { openRepository, openSnapshots, type Snapshot, type SourceOptions } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import type { SandboxChoice } from '../sandbox/index.js';
 import { verdictOf } from './evidence/package.js';
@@ -51,14 +51,14 @@ export class AuditSession {
       await openRepository(request.repo, options.source),
       request,
     );
-    const parent = binding.labels.some(({ barrier }) => !barrier)
-      ? await openSnapshots(options.source ?? {}).get({
-          type: 'git',
-          repo: request.repo,
-          revision: binding.parent_sha,
-        })
-      : undefined;
-    binding.missing_paths = [...new Set([...binding.missing_paths, ...(parent?.missing ?? [])])];
+    let parent: Snapshot | undefined;
+    if (binding.labels.some(({ barrier }) => !barrier)) {
+      const snapshots = openSnapshots(options.source);
+      const snapshot = await snapshots.get({ type: 'git', repo: request.repo, revision: binding.parent_sha });
+      // In a snapshot, equal files are hard links to one another, and a build must get files of its own.
+      parent = { ...snapshot, dir: await snapshots.plainCopy(snapshot) };
+      binding.missing_paths = [...new Set([...binding.missing_paths, ...snapshot.missing])];
+    }
     return new AuditSession(dir, await createRecord(join(dir, 'record'), binding, sources, parent), options);
   }
 

@@ -34,21 +34,16 @@ const OWNER_TYPE = /^(class|class_(definition|declaration|specifier)|struct_spec
 /** The named functions of a file in source order, nested ones included. None without a grammar. */
 export async function findFunctions(path: string, text: string): Promise<CodeFunction[]> {
   if (!canParse(path)) return [];
+  const language = languageOf(path);
+  // The grammar misreads macros in C even where it reports no error. The scan, for its part, knows no C++.
+  if (language === 'c' && !/^\s*(class|namespace|template)\b/m.test(text)) return scannedFunctions(text);
   const { parsed, flawless } = await withSyntaxTree(path, text, (root) => ({
     parsed: root.descendantsOfType(FUNCTION_TYPES).flatMap((node) => parsedFunction(node) ?? []),
     flawless: !root.hasError,
   }));
-  const language = languageOf(path);
-  if (language !== 'c' && language !== 'cpp') return parsed;
+  if (flawless || (language !== 'c' && language !== 'cpp')) return parsed;
   const sound = parsed.filter(({ name }) => !C_KEYWORD.test(name));
-  if (flawless && sound.length === parsed.length && !parsed.some(({ name }) => /^[A-Z\d_]+$/.test(name))) {
-    return parsed;
-  }
-  // The scan knows C alone, so where C++ may be about it only fills the grammar's gaps.
-  const scanned = scannedFunctions(text);
-  const plainC = language === 'c' && !/^\s*(class|namespace|template)\b/m.test(text);
-  if (plainC) return scanned;
-  const gaps = scanned.filter(
+  const gaps = scannedFunctions(text).filter(
     (one) => !sound.some((other) => other.startOffset < one.endOffset && one.startOffset < other.endOffset),
   );
   return [...sound, ...gaps].sort((a, b) => a.startOffset - b.startOffset);

@@ -52,7 +52,7 @@ export async function createRecord(
   dir: string,
   binding: Binding,
   sources: SourceFile[],
-  parent?: Snapshot,
+  parent?: Pick<Snapshot, 'dir' | 'files'>,
 ): Promise<AuditRecord> {
   for (const source of sources) await writeTreeFile(join(dir, 'source', source.side, source.path), source);
   await writeTreeFile(join(dir, 'source/fix.diff'), {
@@ -60,15 +60,12 @@ export async function createRecord(
     executable: false,
   });
   if (parent) {
-    // A snapshot's equal files are hard links to one another, and a build must get files of its own.
-    const linkCache = Object.assign(new Map(), { get: () => undefined });
     const options = {
       file: join(dir, ARCHIVE),
       cwd: parent.dir,
       gzip: { level: 3 },
       portable: true,
       mtime: SOURCE_DATE,
-      linkCache,
     };
     await create(
       options,

@@ -1,13 +1,12 @@
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type Binding, type BoundFunction, isChanged, isInert } from '../model/binding.js';
 import { unitsOf } from '../source/compose-tree.js';
-import { neverReached, shows, siteOf } from '../verdict/observations.js';
+import { HYBRID_RUNS, neverReached, shows, siteOf } from '../verdict/observations.js';
 import { violationsOf } from '../verdict/witness.js';
 import { companionsToTry } from './hybrid-groups.js';
 import { type Experiment, shellQuote } from './instrumentation.js';
 import { type AttemptRecord, type AttemptRequest, type Laboratory, Recorder } from './recorder.js';
 
-const HYBRID_RUNS = 2;
 const FOUND = '/tmp/found-input';
 
 /** S3 and S4: runs a plan on both revisions, and on hybrids of them when only one shows a violation. */

@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import type { Change } from '../model/binding.js';
 import {
+  foldNewTemporaries,
   IDENTIFIER,
   isSubsequence,
   loggingWasHarmless,
@@ -27,8 +28,15 @@ export function classifyChanges(
   isLocal: (name: string) => boolean,
 ): Change[] {
   undoRenames(before, after, isLocal);
-  const [old, now] = [splitLogging(before), splitLogging(after)];
-  const logic = hunks(normalise(old.logic), normalise(now.logic)).flatMap(classifyHunk);
+  const old = splitLogging(before);
+  const kept = new Set(after.map(keyOf));
+  const nothingReplaced = old.logging.every((one) => kept.has(keyOf(one)));
+  const now = splitLogging(
+    after,
+    (one) => nothingReplaced && !old.logging.some((other) => keyOf(other) === keyOf(one)),
+  );
+  const oldLogic = normalise(old.logic);
+  const logic = hunks(oldLogic, foldNewTemporaries(oldLogic, normalise(now.logic))).flatMap(classifyHunk);
   const logs = hunks(old.logging, now.logging);
   const added = logs.flatMap((hunk) => hunk.added);
   const logging = logs.map((hunk) =>
@@ -45,12 +53,15 @@ interface Hunk {
   added: Statement[];
 }
 
+function keyOf({ type, tokens }: Statement): string {
+  return `${type} ${tokens.join(' ')}`;
+}
+
 function hunks(before: Statement[], after: Statement[]): Hunk[] {
-  const key = ({ type, tokens }: Statement): string => `${type} ${tokens.join(' ')}`;
   const found: Hunk[] = [];
   let open: Hunk | undefined;
   let [inBefore, inAfter] = [0, 0];
-  for (const { added, removed, count } of diffArrays(before.map(key), after.map(key))) {
+  for (const { added, removed, count } of diffArrays(before.map(keyOf), after.map(keyOf))) {
     if (!added && !removed) open = undefined;
     else if (!open) {
       open = { removed: [], added: [] };

@@ -2,16 +2,11 @@ import { type Attempt, runsOf } from '../model/attempt.js';
 import type { BoundFunction } from '../model/binding.js';
 import type { Check, Evidence, Note, Outcome, Verdict } from '../model/verdict.js';
 import { attribute } from './attribution.js';
-import {
-  invertedDifferential,
-  rationaleDefects,
-  speaksAgainstLabel,
-  unresolvedSignals,
-} from './correction.js';
+import { rationaleDefects, speaksAgainstLabel, unresolvedSignals } from './correction.js';
 import { cweMismatch, equalBuilds, sourceDiscrepancy } from './notes.js';
-import { levelsOf, reached, siteOf } from './observations.js';
+import { levelsOf, reached, siteOf, twoSided } from './observations.js';
 import { sevenChecks } from './seven-checks.js';
-import { type Violation, violationsOf } from './witness.js';
+import { invertedDifferential, type Violation, violationsOf } from './witness.js';
 
 /** S6: the outcome that the evidence supports, and what a decision still lacks. */
 export function adjudicate(evidence: Evidence): Verdict {
@@ -20,7 +15,7 @@ export function adjudicate(evidence: Evidence): Verdict {
   if (!bound || label.barrier) return withoutDecision('not_measured', [label.barrier ?? 'a source binding']);
 
   const lost = Array.from({ length: attemptCount }, (_, index) => index + 1).filter(
-    (number) => !attempts.some((attempt) => attempt.number === number),
+    (number) => !attempts.some((attempt) => attempt.number === number && isWhole(attempt)),
   );
   if (lost.length > 0) {
     return withoutDecision('undecided', [`attempt ${lost.join(', ')}: the evidence is invalid without it`]);
@@ -30,6 +25,11 @@ export function adjudicate(evidence: Evidence): Verdict {
 
   const verdict = confirm(evidence, bound) ?? correctOrLeave(evidence, bound, measured);
   return { ...verdict, notes: [...verdict.notes, ...sourceDiscrepancy(label)] };
+}
+
+/** An attempt that says it was completed has all of its runs. */
+function isWhole(attempt: Attempt): boolean {
+  return attempt.stop !== 'completed' || twoSided(attempt);
 }
 
 /** A usable dynamic observation: a program that holds the function ran. */

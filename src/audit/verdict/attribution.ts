@@ -48,8 +48,9 @@ function attributeByExperiment(question: Question): Attribution | undefined {
     const reason = 'the fault is in its own lines, and the fix removes the function';
     return isSite(question) ? { type: 'attributed', reason, joint: false } : undefined;
   }
-  // Layout and logging can move a fault about, and cannot cause one.
-  if (!isChanged(bound) || bound.changes.every(isInert)) return undefined;
+  // Layout and logging can move a fault about and cannot cause one, unless the property is of the output.
+  const inert = bound.changes.every(isInert) && violation.finding.oracle !== 'assertion';
+  if (!isChanged(bound) || inert) return undefined;
   const fix = hybridOf(attempt, bound.id, 'fix');
   const revert = hybridOf(attempt, bound.id, 'revert');
   const removes = fix?.runs.every((run) => !shows(run, violation.signature) && run.limit === null) ?? false;

@@ -3,17 +3,9 @@ import { type BoundFunction, isChanged, isInert, lineOf } from '../model/binding
 import type { Rationale } from '../model/plan.js';
 import type { Evidence } from '../model/verdict.js';
 import { attribute } from './attribution.js';
-import {
-  coverageOf,
-  distinctFindings,
-  finished,
-  shows,
-  signatureOf,
-  siteOf,
-  twoSided,
-} from './observations.js';
+import { coverageOf, finished, siteOf } from './observations.js';
 import { lineRan } from './patch-execution.js';
-import { type Violation, violationsOf, witnessesOf } from './witness.js';
+import { invertedDifferential, type Violation, violationsOf, witnessesOf } from './witness.js';
 
 /** Fault signals of any attempt that may be this function's. One is enough to bar a correction. */
 export function unresolvedSignals({ attempts, functions }: Evidence, bound: BoundFunction): string[] {
@@ -44,20 +36,6 @@ export function rationaleDefects(rationale: Rationale, attempt: Attempt, bound: 
       return `a real citation: ${cited} reads ${JSON.stringify(text.trim())}`;
     return lineRan(attempt, bound, side, line) ? [] : `a rationale about what ran: ${cited} did not`;
   });
-}
-
-/** A defect that only the fixed side shows, every time, in this function. */
-export function invertedDifferential(attempt: Attempt, bound: BoundFunction): string | undefined {
-  if (!twoSided(attempt) || !runsOf(attempt, 'vulnerable').every(finished)) return undefined;
-  const fixed = runsOf(attempt, 'fixed');
-  return distinctFindings(fixed)
-    .filter((finding) => siteOf(finding)?.function_id === bound.id)
-    .map(signatureOf)
-    .find(
-      (signature) =>
-        fixed.every((run) => shows(run, signature)) &&
-        !runsOf(attempt, 'vulnerable').some((run) => shows(run, signature)),
-    );
 }
 
 /** Silence is never a correction: something that was measured has to speak against the label. */

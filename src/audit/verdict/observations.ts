@@ -4,6 +4,8 @@ import { type BoundFunction, type Extent, SIDES, type Side } from '../model/bind
 /** A time limit means a hang only if the run that it is compared with needs this many times less. */
 export const HANG_MARGIN = 4;
 
+export const HYBRID_RUNS = 2;
+
 /** Where a fault surfaced: the innermost frame in the tree. */
 export function siteOf(finding: Finding): Frame | undefined {
   return finding.frames[0];
@@ -105,6 +107,6 @@ export function hybridOf(
 ): { runs: Run[]; alone: boolean; togetherWith: string[] } | undefined {
   const hybrid = attempt.hybrids.find((one) => one.function_id === id && one.direction === direction);
   const runs = hybrid ? runsOf(attempt, hybrid.variant) : [];
-  if (!hybrid || runs.length === 0) return undefined;
+  if (!hybrid || runs.length < HYBRID_RUNS) return undefined;
   return { runs, alone: hybrid.together_with.length === 0, togetherWith: hybrid.together_with };
 }

@@ -1,6 +1,7 @@
 import { type Attempt, type Coverage, type Run, runsOf } from '../model/attempt.js';
-import { type BoundFunction, type Change, isInert, type Side } from '../model/binding.js';
+import { type BoundFunction, type Change, isInert, SIDES, type Side } from '../model/binding.js';
 import { coverageOf, disputedLines, finished, hitsAt } from './observations.js';
+import { invertedDifferential } from './witness.js';
 
 /**
  * Coverage of one version of the function, from attack runs that came to their end. Counts are
@@ -26,7 +27,9 @@ export function unexercised(attempt: Attempt, bound: BoundFunction): string[] {
   if (disputedLines(attempt, bound, 'vulnerable').length === 0) {
     return ['the fix does not change the function, and the plan names no disputed line'];
   }
-  const lines = (['vulnerable', 'fixed'] as const).flatMap((side) => {
+  // A fixed side that dies in this function has no exact counts, and its witness concerns only its own code.
+  const sides = invertedDifferential(attempt, bound) ? (['vulnerable'] as const) : SIDES;
+  const lines = sides.flatMap((side) => {
     const cold = disputedLines(attempt, bound, side).filter((line) => !lineRan(attempt, bound, side, line));
     return cold.length > 0 ? `line ${cold.join(', ')} of the ${side} revision did not run` : [];
   });

@@ -1,4 +1,5 @@
 import { type Attempt, type Finding, runsOf } from '../model/attempt.js';
+import type { BoundFunction } from '../model/binding.js';
 import {
   distinctFindings,
   finished,
@@ -31,6 +32,20 @@ export function violationsOf(attempt: Attempt): Violation[] {
 /** Sound violations that the fix removes: what the commit is known to repair. */
 export function witnessesOf(attempt: Attempt): Violation[] {
   return violationsOf(attempt).filter(({ persists, defects }) => !persists && defects.length === 0);
+}
+
+/** A defect that only the fixed side shows, every time, in this function. */
+export function invertedDifferential(attempt: Attempt, bound: BoundFunction): string | undefined {
+  if (!twoSided(attempt) || !runsOf(attempt, 'vulnerable').every(finished)) return undefined;
+  const fixed = runsOf(attempt, 'fixed');
+  return distinctFindings(fixed)
+    .filter((finding) => siteOf(finding)?.function_id === bound.id)
+    .map(signatureOf)
+    .find(
+      (signature) =>
+        fixed.every((run) => shows(run, signature)) &&
+        !runsOf(attempt, 'vulnerable').some((run) => shows(run, signature)),
+    );
 }
 
 type Rule = (attempt: Attempt, violation: Omit<Violation, 'defects'>) => string | undefined;

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
+import { auditMethod } from '../../audit/controllers/agent-controller.js';
 import { formatFeedback } from '../../audit/controllers/briefing.js';
 import { formatOpened } from '../../audit/controllers/mcp-tools.js';
 import {
@@ -23,7 +24,8 @@ export async function open(flags: TargetFlags): Promise<void> {
   const options = { source: sourceOptionsFrom(flags), sandbox: sandboxChoiceFrom(flags) };
   const sessions: OpenedAudit[] = [];
   for (const request of await targetsOf(flags)) sessions.push(await openAudit(flags.out, request, options));
-  printResult(flags, { sessions }, () => sessions.map(formatOpened).join('\n\n'));
+  const method = auditMethod();
+  printResult(flags, { method, sessions }, () => [method, ...sessions.map(formatOpened)].join('\n\n'));
 }
 
 export async function attempt(

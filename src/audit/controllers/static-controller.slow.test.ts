@@ -1,0 +1,157 @@
+import { expect, test } from 'vitest';
+import {
+  auditStatically,
+  BUILD,
+  library,
+  missing,
+  outcomes,
+  program,
+  SIMPLE,
+  verdicts,
+  versions,
+} from '../testing/index.js';
+
+const bare = { build: BUILD, run: './t', timeoutSeconds: 30 };
+const TEST = { 'tests/overflow.c': program('put(8);') };
+
+test.each([
+  [
+    'CMake',
+    {
+      'CMakeLists.txt':
+        'cmake_minimum_required(VERSION 3.10)\nproject(p C)\nadd_library(lib SHARED lib.c)\n«|enable_testing()\ninclude_directories(.)\nadd_executable(overflow tests/overflow.c)\ntarget_link_libraries(overflow lib)\nadd_test(overflow overflow)\n»',
+    },
+  ],
+  [
+    'autotools',
+    {
+      'configure.ac':
+        'AC_INIT([p], [1])\nAM_INIT_AUTOMAKE([foreign subdir-objects])\nAC_PROG_CC\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n',
+      'Makefile.am':
+        '«|check_PROGRAMS = overflow\noverflow_SOURCES = tests/overflow.c lib.c\nTESTS = overflow\n»',
+    },
+  ],
+  [
+    'a Makefile whose first target tests',
+    { Makefile: '«lib.o:|test: lib.o\n\t$(CC) -I. tests/overflow.c lib.o -o t && ./t»\n' },
+  ],
+  ['no build system', {}],
+])('%s is detected', async (_name, files) => {
+  const side = (index: 0 | 1) =>
+    Object.fromEntries(Object.entries(files).map(([path, text]) => [path, versions(text)[index]]));
+  const session = await auditStatically({ ...SIMPLE[0], ...side(0) }, { ...SIMPLE[1], ...side(1), ...TEST });
+  expect(outcomes(session)).toEqual({ put: 'confirmed' });
+});
+
+test("the commit's input is given to the project's own program", async () => {
+  const project = {
+    'main.c': program('put(fgetc(fopen(argv[1], "rb")));'),
+    Makefile: 'tool: main.o lib.o\n\t$(CC) $^ -o $@\n',
+  };
+  const history = [
+    { ...SIMPLE[0], ...project },
+    { ...SIMPLE[1], 'tests/crash.bin': '\x08' },
+  ] as const;
+  expect(outcomes(await auditStatically(...history))).toEqual({ put: 'confirmed' });
+  const elsewhere = { build: 'mkdir out && $CC $CFLAGS *.c -o /tmp/tool', run: '/tmp/tool {input}' };
+  expect(outcomes(await auditStatically(...history, elsewhere))).toEqual({ put: 'confirmed' });
+});
+
+test('when a signature changes, hybrids move the functions together and the caller stays undecided', async () => {
+  const history = library(
+    `static void copy(char *to, const char *from«|, size_t room») {
+«|  if (strlen(from) >= room) return;
+»  strcpy(to, from);
+}
+void greet(const char *name) { char text[8]; copy(text, name«|, sizeof text»); }
+void outer(const char *name) { «|puts("outer"); »greet(name); }`,
+    'void outer(const char *name);',
+    'outer("a rather long name");',
+  );
+  const session = await auditStatically(...history, bare);
+  expect(outcomes(session)).toEqual({ copy: 'confirmed', greet: 'undecided', outer: 'label_correction' });
+  expect(missing(session, 'greet')).toContain('compiles only together with');
+  expect(verdicts(session).copy?.notes).toMatchObject([{ type: 'joint-fix' }]);
+});
+
+test('a repair that needs two functions confirms both', async () => {
+  const history = library(
+    `static int fits(int n) { return n «<=|<» 8; }
+int put(int n) {
+  char *slots = malloc(8);
+  «fits(n);|if (!fits(n)) { free(slots); return -1; }»
+  slots[n] = 1;
+  free(slots);
+  return 0;
+}`,
+    'int put(int n);',
+    'put(8);',
+  );
+  expect(outcomes(await auditStatically(...history, bare))).toEqual({ fits: 'confirmed', put: 'confirmed' });
+});
+
+test('a second fault behind the first is found; a changed bound that nothing probed is not cleared', async () => {
+  const faulty = (name: string) =>
+    `void ${name}(int n) {\n«|  if (n >= 8) return;\n»  char *p = malloc(8);\n  memset(p, 0, n + 1);\n  free(p);\n}\n`;
+  const history = library(
+    `${faulty('one')}${faulty('two')}int sum(int n) { int total = 0; for (int i = 0; i «<=|<» n; i++) total += i; return total; }`,
+    'void one(int n); void two(int n); int sum(int n);',
+    'sum(3); one(8); two(8);',
+  );
+  const session = await auditStatically(...history, bare);
+  expect(outcomes(session)).toEqual({ one: 'confirmed', two: 'confirmed', sum: 'undecided' });
+  expect(missing(session, 'sum')).toContain('probed the changed bound');
+});
+
+test("a caller's new check that the witness exercises is corrected; a fix in a header clears nobody who uses it", async () => {
+  const checked = library(
+    `static int store(int n) { «|if (n >= 8) return -1; »char *p = malloc(8); p[n] = 1; free(p); return 0; }
+int put(int n) {\n  «store(n);|if (store(n) < 0) return -1;»\n  return 0;\n}`,
+    'int put(int n);',
+    'put(8);',
+  );
+  expect(outcomes(await auditStatically(...checked, bare))).toEqual({
+    store: 'confirmed',
+    put: 'label_correction',
+  });
+  const inHeader = library(
+    'void put(int n) { «|puts("put"); »char *p = malloc(ROOM); p[n] = 1; free(p); }',
+    '#define ROOM «8|16»\nvoid put(int n);',
+    'put(8);',
+  );
+  expect(outcomes(await auditStatically(...inHeader, bare))).toEqual({ put: 'undecided' });
+});
+
+test('a fix that frees brings in the leak oracle', async () => {
+  const history = library(
+    'int parse(int n) { char *p = malloc(64); if (n < 0) { «|free(p); »return -1; } free(p); return 0; }',
+    'int parse(int n);',
+    'for (int i = 0; i < 9; i++) parse(-1);',
+  );
+  const session = await auditStatically(...history, bare);
+  expect(verdicts(session).parse).toMatchObject({ outcome: 'confirmed', signature: 'lsan leak lib.c:parse' });
+});
+
+test.each([
+  [
+    'Python',
+    'loop.py',
+    'def walk(n):\n    while n «!=|>» 0:\n        n -= 2\n',
+    'tests/test_loop.py',
+    'import loop\nloop.walk(3)\n',
+    3,
+  ],
+  [
+    'JavaScript',
+    'loop.mjs',
+    'export function walk(n) {\n  while (n «!==|>» 0) {\n    n -= 2;\n  }\n}\n',
+    'test/loop.mjs',
+    "import { walk } from '../loop.mjs';\nwalk(3);\n",
+    3,
+  ],
+])('%s: coverage outlasts a kill', async (_language, path, text, testPath, testText, line) => {
+  const [before, after] = versions(text);
+  const session = await auditStatically({ [path]: before }, { [path]: after, [testPath]: testText });
+  expect(outcomes(session)).toEqual({ walk: 'confirmed' });
+  expect(session.record.attempts[0]?.runs[0]?.coverage?.[`${path}:walk`]?.lines[line]).toBeGreaterThan(100);
+});
