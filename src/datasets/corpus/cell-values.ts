@@ -4,8 +4,8 @@ export type Label = 0 | 1;
 export const SPLITS = ['train', 'valid', 'test'] as const;
 export type Split = (typeof SPLITS)[number];
 
-const POSITIVE = /^(1([.,]0+)?|true|yes|vulnerable)$/i;
-const NEGATIVE = /^(0([.,]0+)?|false|no|(non|not)[-_ ]?vulnerable|benign|safe|secure)$/i;
+const POSITIVE = /^(1([.,]0+)?(e\+00)?|true|yes|vulnerable)$/i;
+const NEGATIVE = /^(0([.,]0+)?(e\+00)?|false|no|(non|not)[-_ ]?vulnerable|benign|safe|secure)$/i;
 
 export function asLabel(cell: string | undefined): Label | undefined {
   const text = cell?.trim() ?? '';

@@ -202,6 +202,7 @@ it.each([
     'https://git.example.org/cgi-bin/gitweb.cgi?p=tool.git;a=commit;h=abc',
     'https://git.example.org/tool.git',
   ],
+  ['https://git.example.org/gitweb/?p=tool.git&a=commit&h=abc', 'https://git.example.org/tool.git'],
   ['None', undefined],
 ])('finds the repository of %s', (link, repo) => {
   expect(repositoryOf(link)).toBe(repo);

@@ -5,6 +5,7 @@ const CLONE_ADDRESSES: [RegExp, string][] = [
   [/^https?:\/\/(git\.savannah\.(?:non)?gnu\.org)\/(?:cgit|gitweb)\//, 'https://$1/git/'],
   [/^https?:\/\/cgit\.freedesktop\.org\//, 'https://anongit.freedesktop.org/git/'],
   [/^https?:\/\/git\.postgresql\.org\/gitweb\//, 'https://git.postgresql.org/git/'],
+  [/\/gitweb\//, '/'],
 ];
 
 /** The repository behind a link to a commit on GitHub, GitLab, Gitiles, cgit or gitweb. */

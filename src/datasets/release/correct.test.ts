@@ -394,6 +394,12 @@ describe('refuses', () => {
     expect(readdirSync(dirname(out))).toEqual([]);
   });
 
+  it('a row whose fault is in a column that only the corrected file has', async () => {
+    const latin1 = Buffer.from(csv([1, 2].map((id) => bigVul(id, id - 1, { Summary: id === 1 ? 'café' : '' }))), 'latin1');
+    const options = { files: [file('b.csv', latin1)], outcomes: outcomes(['bigvul', 2, 'confirmed']) };
+    await expect(correct(options)).rejects.toThrow(/b\.csv, line 2: the text is not UTF-8/);
+  });
+
   it('one id for two functions', async () => {
     const twice = file('b.csv', csv([bigVul(1, 1), bigVul(1, 1, copyOf(5))]));
     await expect(correct({ files: [twice], outcomes: outcomes(['bigvul', 1, 'confirmed']) })).rejects.toThrow(

@@ -24,14 +24,15 @@ export async function badRowsError(table: Table, problems: readonly RowProblem[]
   return listError(table, messages, problems.length);
 }
 
-/** The rows that DuckDB set aside while it read a CSV file into `rejects`. Blank ones are no loss. */
-export async function throwOnRejects(database: Database, table: CsvTable, rejects: string): Promise<void> {
+/** The rows that DuckDB set aside while it read a CSV file. Blank ones are no loss. */
+export async function throwOnRejects(database: Database, table: CsvTable): Promise<void> {
   const result = await database.connection.runAndReadAll(
-    `SELECT line_byte_position, min(error_type::VARCHAR), count(*) OVER () FROM ${rejects}
+    `SELECT line_byte_position, min(error_type::VARCHAR), count(*) OVER () FROM reject_errors
      WHERE trim(csv_line, $filler) <> '' GROUP BY ALL ORDER BY 1 LIMIT ${SHOWN}`,
     { filler: ` \t\r\n\x1a${table.delimiter}` },
   );
   const rows = result.getRows();
+  await database.connection.run('DROP TABLE reject_errors; DROP TABLE reject_scans');
   if (rows.length === 0) return;
   const causes: Record<string, string> = {
     'MISSING COLUMNS': `the row has fewer cells than the header's ${table.columns.length}`,

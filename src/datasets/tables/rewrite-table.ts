@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
+import { throwOnRejects } from './bad-rows.js';
 import { type Database, runWithProgress, sqlName, sqlText } from './database.js';
 import { LineWriter } from './line-writer.js';
 import { streamText } from './read-text-cells.js';
@@ -59,7 +60,9 @@ export async function rewriteTable(database: Database, table: Table, rewrite: Re
     SUFFIX ${sqlText('\n')}, COMPRESSION ${table.gzip ? 'gzip' : 'uncompressed'}`;
   const query = edited(filledCsvRows(table), `c${label}`, 'VARCHAR');
   const copy = `COPY (${query}) TO ${sqlText(rewrite.path)} (${options})`;
-  return runWithProgress(database, `writing ${basename(rewrite.path)}`, copy);
+  await runWithProgress(database, `writing ${basename(rewrite.path)}`, copy);
+  // This is the first read of every column, and a row that it set aside would shift all later labels.
+  await throwOnRejects(database, table);
 }
 
 async function rewriteJson(database: Database, table: Table, rewrite: Rewrite): Promise<void> {

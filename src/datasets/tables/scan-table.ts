@@ -45,8 +45,7 @@ export async function scanTable<Field extends string>(
     }
   }
   if (table.kind === 'csv') {
-    await throwOnRejects(database, table, 'rejects');
-    await database.connection.run('DROP TABLE rejects; DROP TABLE reject_scans');
+    await throwOnRejects(database, table);
     if (blanks > 0) await throwOnHalfBlankRows(database, table, names);
   }
   if (problems.length > 0) throw await badRowsError(table, problems);
@@ -55,14 +54,13 @@ export async function scanTable<Field extends string>(
 
 /** The rows that a scan visits, with all their cells. */
 export function filledCsvRows(table: CsvTable): string {
-  return `FROM ${csvSource(table, 'ignore_errors = true')} WHERE NOT (${allBlank(table.columns.keys())})`;
+  return `FROM ${csvSource(table)} WHERE NOT (${allBlank(table.columns.keys())})`;
 }
 
 function selectionOf(table: Table, names: string[]): Selection {
   const indexes = names.map((name) => table.columns.indexOf(name));
   if (table.kind === 'csv') {
-    const rejects = "store_rejects = true, rejects_table = 'rejects', rejects_line_size_limit = 1000";
-    return { cells: indexes.map((index) => `c${index}`), from: csvSource(table, rejects) };
+    return { cells: indexes.map((index) => `c${index}`), from: csvSource(table) };
   }
   if (table.kind === 'parquet') {
     const cells = indexes.map((index) => parquetText(`#${index + 1}`, table.types[index] ?? ''));
@@ -89,6 +87,7 @@ async function throwOnHalfBlankRows(database: Database, table: CsvTable, names: 
     `SELECT position FROM (SELECT row_number() OVER () - 1 AS position, ${blank} AS blank
      ${filledCsvRows(table)}) WHERE blank`,
   );
+  await throwOnRejects(database, table);
   const cause = `the row has nothing under ${names.map((name) => `"${name}"`).join(', ')}`;
   const problems = result.getRows().map(([position]) => ({ position: Number(position), cause }));
   if (problems.length > 0) throw await badRowsError(table, problems);

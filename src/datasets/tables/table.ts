@@ -53,12 +53,16 @@ export function tableBytes({ source, gzip }: TableFile): Readable {
   return gzip ? pipeline(createReadStream(source), createGunzip(), () => {}) : createReadStream(source);
 }
 
-/** Every cell as text, in columns `c0`, `c1`…, since a header may be empty or repeated. */
-export function csvSource(table: CsvTable, badRows: string): string {
+/**
+ * Every cell as text, in columns `c0`, `c1`…, since a header may be empty or repeated. Bad rows are
+ * set aside, so `throwOnRejects` must follow each read.
+ */
+export function csvSource(table: CsvTable): string {
   const columns = table.columns.map((_name, index) => `c${index}: 'VARCHAR'`).join(', ');
   return `read_csv(${sourceArguments(table)}, auto_detect = false, columns = {${columns}}, header = true,
     skip = ${table.linesAboveHeader}, delim = ${sqlText(table.delimiter)}, quote = '"', escape = '"',
-    max_line_size = ${MAX_ROW_BYTES}, buffer_size = ${MAX_ROW_BYTES}, ${badRows})`;
+    max_line_size = ${MAX_ROW_BYTES}, buffer_size = ${MAX_ROW_BYTES},
+    store_rejects = true, rejects_line_size_limit = 1000)`;
 }
 
 export function jsonArguments(table: Table): string {
