@@ -395,7 +395,10 @@ describe('refuses', () => {
   });
 
   it('a row whose fault is in a column that only the corrected file has', async () => {
-    const latin1 = Buffer.from(csv([1, 2].map((id) => bigVul(id, id - 1, { Summary: id === 1 ? 'café' : '' }))), 'latin1');
+    const latin1 = Buffer.from(
+      csv([1, 2].map((id) => bigVul(id, id - 1, { Summary: id === 1 ? 'café' : '' }))),
+      'latin1',
+    );
     const options = { files: [file('b.csv', latin1)], outcomes: outcomes(['bigvul', 2, 'confirmed']) };
     await expect(correct(options)).rejects.toThrow(/b\.csv, line 2: the text is not UTF-8/);
   });
