@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import { type JsonFlag, printNote, printResult } from '../output.js';
 
@@ -6,7 +7,9 @@ const AGENTS = ['static', 'baseline:largest', 'baseline:bm25', 'baseline:abstain
 export function register(program: Command): void {
   program
     .command('demo')
-    .description('run locate on a dozen small npm packages; needs no key, container or sandbox')
+    .description(
+      'run locate on a dozen small npm packages and write the report; needs no key, container or sandbox',
+    )
     .option('--out <dir>', 'the run folder', 'vulntrial-demo')
     .option('--offline', 'use only releases that are in the cache')
     .option('--json', 'print one JSON document')
@@ -30,4 +33,10 @@ async function demo(flags: JsonFlag & { out: string; offline?: boolean }): Promi
   await runWithProgress({ track: locateTrack, plan, outDir: flags.out }, { workers: 4 * AGENTS.length });
   const summary = await summarizeLocate(flags.out);
   printResult(flags, summary, () => formatLocateSummary(summary));
+
+  const { buildReport, readSources, withFolders } = await import('../../report/index.js');
+  const { writeOutputs } = await import('../report/report.js');
+  await withFolders([flags.out], {}, async (folders) =>
+    writeOutputs(buildReport(await readSources(folders)), { html: join(flags.out, 'report.html') }),
+  );
 }

@@ -1,0 +1,157 @@
+import { type AuditedInstance, type AuditResult, OUTCOMES } from '../../audit/index.js';
+import { groupBy } from '../../stats/index.js';
+import { counted } from '../document/cells.js';
+import type { Block, Chapter, Table } from '../document/document.js';
+import { entriesOf } from '../document/entries.js';
+import { filteredRoute } from '../document/routes.js';
+import { type Shares, sharesFigure } from '../document/shares-figure.js';
+import { tableOf } from '../document/table-of.js';
+import {
+  cautions,
+  errorTable,
+  type TrialView,
+  trialCounts,
+  trialDetails,
+  trialsPage,
+} from '../document/trial-pages.js';
+import type { Folder } from '../inputs/folders.js';
+import type { Source } from '../inputs/sources.js';
+import { instanceDetail } from './instance-detail.js';
+import { instanceRoute, instancesOf, type ReportedInstance } from './instances.js';
+import { OUTCOME_LOOKS } from './outcome-looks.js';
+
+type AuditSource = Extract<Source, { track: 'audit' }>;
+
+/** One for each folder: two audits of a label are not two labels. */
+export function auditChapters(sources: AuditSource[]): Chapter[] {
+  return sources.map((source, index) => {
+    const { folder, run, summary } = source;
+    const id = index === 0 ? 'audit' : `audit-${index + 1}`;
+    const entries = entriesOf([source]);
+    const all = run.trials.flatMap((trial) => (trial.status === 'scored' ? instancesOf(trial) : []));
+    const identity = ({
+      trial,
+      dataset,
+      instance,
+    }: Pick<AuditedInstance, 'trial' | 'dataset' | 'instance'>): string =>
+      JSON.stringify([trial, dataset, instance]);
+    const counting = new Set(summary.instances.map(identity));
+    const instances = all.filter((one) => counting.has(identity(one)));
+    const projects = new Set(instances.map(({ project }) => project));
+    return {
+      id,
+      title: sources.length > 1 ? `Audit: ${folder.name}` : 'Audit',
+      context: [
+        counted(instances.length, 'instance'),
+        counted(projects.size, 'project'),
+        trialCounts(entries),
+      ],
+      pages: [
+        {
+          id: 'outcomes',
+          title: 'Outcomes',
+          blocks: () => [...cautions(entries), ...outcomeBlocks(id, source), ...errorTable(entries)],
+        },
+        {
+          id: 'instances',
+          title: 'Instances',
+          blocks: () => [instanceTable(folder, instances), ...skippedTable(source)],
+        },
+        trialsPage(entries, auditTrialView),
+      ],
+      details: new Map([
+        ...all.map((one) => [instanceRoute(folder, one), () => instanceDetail(folder, one)] as const),
+        ...trialDetails(id, entries, auditTrialView),
+      ]),
+    };
+  });
+}
+
+function outcomeBlocks(id: string, { summary: { instances, agents } }: AuditSource): Block[] {
+  if (instances.length === 0) return [{ type: 'note', tone: 'muted', text: 'No function has been audited.' }];
+  const series = OUTCOMES.map((outcome) => ({
+    name: OUTCOME_LOOKS[outcome].text,
+    color: OUTCOME_LOOKS[outcome].color,
+  }));
+  const figure = (rowTitle: string, rows: Shares['rows'], caption?: string): Block => {
+    const name = rowTitle.toLowerCase();
+    return sharesFigure({
+      id: `by-${name}`,
+      title: `Outcomes by ${name}`,
+      caption,
+      rowTitle,
+      unit: 'instances',
+      series,
+      rows,
+    });
+  };
+  const by = (column: string, keyOf: (instance: AuditedInstance) => string): Shares['rows'] =>
+    [...groupBy(instances, keyOf)]
+      .sort(([, a], [, b]) => b.length - a.length)
+      .map(([label, own]) => ({
+        label,
+        link: filteredRoute(id, 'instances', { [column]: label }),
+        counts: OUTCOMES.map((wanted) => own.filter(({ outcome }) => outcome === wanted).length),
+      }));
+  const byAgent = agents.map(({ agent, confined, counts }) => ({
+    label: confined ? agent : `${agent} (unconfined)`,
+    counts: OUTCOMES.map((outcome) => counts[outcome]),
+  }));
+  return [
+    figure(
+      'Dataset',
+      by('Dataset', ({ dataset }) => dataset),
+      'Each label counts once, by its strongest evidence. Undecided and not measured say nothing against a label.',
+    ),
+    figure(
+      'Project',
+      by('Project', ({ project }) => project),
+    ),
+    ...(agents.length > 1 ? [figure('Agent', byAgent, 'Each on the labels that it audited.')] : []),
+  ];
+}
+
+function instanceTable(folder: Folder, instances: ReportedInstance[]): Table {
+  return tableOf({ id: 'instances', title: 'Instances' }, instances, [
+    {
+      title: 'Function',
+      cell: (one) => ({ text: one.function ?? one.instance, link: instanceRoute(folder, one) }),
+    },
+    { title: 'Outcome', facet: true, cell: ({ outcome }) => OUTCOME_LOOKS[outcome] },
+    { title: 'File', cell: ({ file }) => file },
+    { title: 'Project', facet: true, cell: ({ project }) => project },
+    { title: 'Fix', cell: ({ fix_sha }) => fix_sha.slice(0, 12) },
+    { title: 'Dataset', facet: true, cell: ({ dataset }) => dataset },
+    { title: 'Agent', facet: true, cell: ({ agent }) => agent },
+  ]);
+}
+
+function skippedTable({ summary: { skipped } }: AuditSource): Table[] {
+  if (skipped.length === 0) return [];
+  return [
+    tableOf({ id: 'skipped', title: 'Changed functions that are no instances' }, skipped, [
+      { title: 'Function', cell: (one) => one.function },
+      { title: 'File', cell: ({ file }) => file },
+      { title: 'Reason', cell: ({ reason }) => reason },
+    ]),
+  ];
+}
+
+const auditTrialView: TrialView<AuditResult> = {
+  variant: 'Settings',
+  verdict: ({ instances }) =>
+    OUTCOME_LOOKS[
+      OUTCOMES.find((wanted) => instances.some(({ outcome }) => outcome === wanted)) ?? 'not_measured'
+    ],
+  columns: [
+    { title: 'Instances', format: 'count', cell: ({ instances }) => instances.length },
+    { title: 'Attempts', format: 'count', cell: ({ attempts }) => attempts },
+  ],
+  describe: async (trial, folder) => ({
+    facts: [
+      ['Fix', trial.result.fix_sha],
+      ['Attempts', trial.result.attempts],
+    ],
+    blocks: [instanceTable(folder, instancesOf(trial))],
+  }),
+};

@@ -1,0 +1,23 @@
+import type { AuditResult } from '../../audit/index.js';
+import type { ScoredTrial } from '../../runs/index.js';
+import type { Folder } from '../inputs/folders.js';
+
+/** One label in one trial. */
+export type ReportedInstance = AuditResult['instances'][number] &
+  Pick<AuditResult, 'project' | 'fix_sha'> & { trial: string; agent: string; number: number };
+
+export function instancesOf({ id, key, result }: ScoredTrial<AuditResult>): ReportedInstance[] {
+  const { project, fix_sha, instances } = result;
+  return instances.map((one, index) => ({
+    ...one,
+    project,
+    fix_sha,
+    trial: id,
+    agent: key.agent,
+    number: index + 1,
+  }));
+}
+
+export function instanceRoute(folder: Folder, { trial, number }: ReportedInstance): string {
+  return `instance/${folder.slug}/${trial}/${number}`;
+}

@@ -1,0 +1,68 @@
+import { plot } from '@observablehq/plot';
+import { parseHTML } from 'linkedom';
+import type { Figure } from '../document/document.js';
+import { Html, html } from '../html/html.js';
+import type { Chart } from './chart.js';
+import type { Drawing } from './drawing.js';
+import { chartText, FONT_SIZE, textWidth } from './labels.js';
+import { barPlot, intervalPlot, sharePlot } from './row-plots.js';
+import { scatterPlot } from './scatter-plot.js';
+
+const HALF_WIDTH = 520;
+const FULL_WIDTH = 860;
+const LEGEND_LINE = 18;
+
+/** `file` is an SVG document on white. In a page, the chart takes the colour of the text around it. */
+export function drawFigure({ chart, title, half }: Figure, use: 'page' | 'file'): Html {
+  const width = half ? HALF_WIDTH : FULL_WIDTH;
+  const { options, legend } = drawingOf(chart, width);
+  const svg = plot({
+    ...options,
+    document: parseHTML('<html></html>').document,
+    width,
+    x: {
+      labelAnchor: 'center',
+      labelArrow: 'none',
+      labelOffset: 38,
+      tickSize: 0,
+      tickPadding: 7,
+      ...options.x,
+    },
+  });
+  // A page's content security policy allows one style sheet.
+  svg.querySelector('style')?.remove();
+  const key = drawLegend(legend, width);
+  const height = options.height + key.height;
+  const ground = use === 'file' && html`<rect width="100%" height="100%" fill="#fff"/>`;
+  const attributes = html`viewBox="0 0 ${width} ${height}" width="${width}" height="${height}" ${use === 'file' && html`color="#1b2230"`}`;
+  const font = html`font-family="Helvetica, Arial, sans-serif" font-size="${FONT_SIZE}" fill="currentColor"`;
+  return html`<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="${chartText(title, 200)}" ${attributes} ${font}>
+${ground}${key.marks}<g transform="translate(0,${key.height})" text-anchor="middle">${new Html(svg.innerHTML)}</g></svg>`;
+}
+
+function drawingOf(chart: Chart, width: number): Drawing {
+  switch (chart.type) {
+    case 'scatter':
+      return scatterPlot(chart, width);
+    case 'intervals':
+      return intervalPlot(chart);
+    case 'shares':
+      return sharePlot(chart);
+    case 'bars':
+      return barPlot(chart);
+  }
+}
+
+/** Plot's own legends are HTML, which an SVG file cannot hold. */
+function drawLegend(legend: Drawing['legend'], width: number): { marks: Html[]; height: number } {
+  let [x, y] = [2, LEGEND_LINE / 2];
+  const marks = legend.map(({ name, color, hollow }) => {
+    const text = chartText(name);
+    const room = textWidth(text) + 26;
+    if (x + room > width) [x, y] = [2, y + LEGEND_LINE];
+    const mark = html`<circle cx="${x + 5}" cy="${y}" r="4" stroke="${color}" stroke-width="1.5" fill="${hollow ? 'none' : color}"/><text x="${x + 14}" y="${y + 4}">${text}</text>`;
+    x += Math.round(room);
+    return mark;
+  });
+  return { marks, height: legend.length > 0 ? y + LEGEND_LINE - 2 : 0 };
+}

@@ -1,0 +1,116 @@
+import * as Plot from '@observablehq/plot';
+import { sum } from '../../stats/index.js';
+import type { BarChart, IntervalChart, ShareChart } from './chart.js';
+import { type Drawing, fractionTop, GRID } from './drawing.js';
+import { chartText, textWidth } from './labels.js';
+
+const MARGIN_BOTTOM = 42;
+
+/** One labelled band for each row. Rows are placed by number, since two labels may be shortened alike. */
+function rowFrame(rows: { label: string }[], rowHeight: number): Drawing['options'] {
+  const labels = rows.map(({ label }) => chartText(label));
+  return {
+    height: rows.length * rowHeight + MARGIN_BOTTOM + 4,
+    marginTop: 4,
+    marginBottom: MARGIN_BOTTOM,
+    marginRight: 22,
+    marginLeft: Math.max(...labels.map(textWidth), 20) * 1.06 + 14,
+    y: {
+      type: 'linear',
+      domain: [rows.length - 0.5, -0.5],
+      ticks: labels.map((_label, row) => row),
+      tickFormat: (row: number) => labels[row],
+      tickSize: 0,
+      tickPadding: 10,
+      label: null,
+    },
+  };
+}
+
+export function intervalPlot({ label, series, rows }: IntervalChart): Drawing {
+  const most = Math.max(...rows.map(({ marks }) => marks.length));
+  const marks = rows.flatMap((row, index) =>
+    row.marks.map((mark, place) => ({
+      ...mark,
+      y: index + ((place - (row.marks.length - 1) / 2) * 0.75) / most,
+      color: series[mark.series]?.color,
+      title: chartText(`${row.label}, ${series[mark.series]?.name}: ${mark.value.toFixed(3)}`, 200),
+    })),
+  );
+  const used = series.filter((_series, index) => marks.some((mark) => mark.series === index));
+  return {
+    legend: used.length > 1 ? used : [],
+    options: {
+      ...rowFrame(rows, Math.max(26, most * 10 + 8)),
+      x: { label, ticks: 5, domain: [0, fractionTop(marks.map((mark) => mark.interval?.[1] ?? mark.value))] },
+      color: { type: 'identity' },
+      marks: [
+        Plot.gridX({ ...GRID, ticks: 5 }),
+        Plot.ruleY(most > 1 ? rows.slice(1).map((_row, index) => index + 0.5) : [], GRID),
+        Plot.ruleY(marks, {
+          y: 'y',
+          x1: (mark) => mark.interval?.[0],
+          x2: (mark) => mark.interval?.[1],
+          stroke: 'color',
+          strokeWidth: 2,
+          strokeOpacity: 0.55,
+        }),
+        Plot.dot(marks, { x: 'value', y: 'y', fill: 'color', r: most > 1 ? 3.5 : 4.5, title: 'title' }),
+      ],
+    },
+  };
+}
+
+export function sharePlot({ unit, series, rows }: ShareChart): Drawing {
+  const parts = rows.flatMap(({ counts }, y) =>
+    counts.flatMap((count, index) => {
+      const total = sum(counts);
+      const x1 = sum(counts.slice(0, index)) / total;
+      const title = chartText(`${series[index]?.name}: ${count} of ${total}`, 200);
+      return count > 0 ? { y, x1, x2: x1 + count / total, count, color: series[index]?.color, title } : [];
+    }),
+  );
+  return {
+    legend: series,
+    options: {
+      ...rowFrame(rows, 28),
+      x: { label: `Share of ${unit}`, domain: [0, 1], ticks: 4, tickFormat: '.0%' },
+      color: { type: 'identity' },
+      marks: [
+        Plot.rect(parts, {
+          ...band(0.38),
+          x1: 'x1',
+          x2: 'x2',
+          fill: 'color',
+          insetRight: 0.5,
+          title: 'title',
+        }),
+        Plot.text(
+          parts.filter(({ x1, x2, count }) => x2 - x1 > 0.025 * (String(count).length + 1)),
+          { x: ({ x1, x2 }) => (x1 + x2) / 2, y: 'y', text: 'count', fill: '#10151c', fontSize: 11 },
+        ),
+      ],
+    },
+  };
+}
+
+export function barPlot({ label, series, rows }: BarChart): Drawing {
+  const bars = rows.map((row, y) => ({ y, value: row.value, color: series[row.series]?.color }));
+  return {
+    legend: series.filter((_series, index) => rows.some((row) => row.series === index)),
+    options: {
+      ...rowFrame(rows, 22),
+      x: { label, ticks: 5, nice: true },
+      color: { type: 'identity' },
+      marks: [
+        Plot.gridX({ ...GRID, ticks: 5 }),
+        Plot.rect(bars, { ...band(0.34), x1: 0, x2: 'value', fill: 'color' }),
+        Plot.ruleX([0], { strokeOpacity: 0.6 }),
+      ],
+    },
+  };
+}
+
+function band(half: number): Pick<Plot.RectOptions, 'y1' | 'y2'> {
+  return { y1: ({ y }) => y - half, y2: ({ y }) => y + half };
+}

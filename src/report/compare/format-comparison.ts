@@ -1,0 +1,54 @@
+import { textTable } from '../../host/index.js';
+import { formatInterval, formatNumber } from '../document/cells.js';
+import type { Comparison, MetricComparison } from './compare-runs.js';
+import type { ComparedMetric } from './measures.js';
+
+const TASKS_SHOWN = 10;
+
+const TITLES: Record<ComparedMetric, string> = {
+  file_f1: 'File F1',
+  true_negative_rate: 'True negative rate',
+  solve_rate: 'Solve rate',
+  decided_rate: 'Decided rate',
+};
+
+export function formatComparison({ a, b, metrics, regression, warnings }: Comparison): string {
+  const rows = metrics.map((one) => [
+    TITLES[one.metric],
+    one.tasks,
+    one.repositories,
+    formatNumber(one.a, 'score'),
+    formatNumber(one.b, 'score'),
+    `${formatNumber(one.difference, 'signed')} ${one.interval ? formatInterval(one.interval, 'signed') : ''}`,
+    one.p_value < 0.001 ? '<0.001' : one.p_value.toFixed(3),
+    one.verdict,
+  ]);
+  const unpaired = metrics.filter((one) => one.unpaired > 0);
+  return [
+    textTable([
+      ['A', a.agent, a.dir],
+      ['B', b.agent, b.dir],
+    ]),
+    textTable([['Metric', 'Tasks', 'Repositories', 'A', 'B', 'B - A [95%]', 'p', 'Verdict'], ...rows]),
+    ...metrics.flatMap((one) => [...flipped(one, 'worse'), ...flipped(one, 'better')]),
+    [
+      ...unpaired.map(
+        (one) => `${TITLES[one.metric]}: tasks left out for a score on one side only: ${one.unpaired}.`,
+      ),
+      ...warnings,
+      regression ? 'B is significantly worse than A.' : 'No significant regression.',
+    ].join('\n'),
+  ].join('\n\n');
+}
+
+function flipped(comparison: MetricComparison, direction: 'worse' | 'better'): string[] {
+  const tasks = comparison[direction];
+  if (tasks.length === 0) return [];
+  const rows = tasks
+    .slice(0, TASKS_SHOWN)
+    .map(({ task, a, b }) => [task, formatNumber(a, 'score'), formatNumber(b, 'score')]);
+  const rest = tasks.length > TASKS_SHOWN ? `\n--json lists the other ${tasks.length - TASKS_SHOWN}.` : '';
+  return [
+    textTable([[`${TITLES[comparison.metric]}, ${direction} on ${tasks.length}`, 'A', 'B'], ...rows]) + rest,
+  ];
+}

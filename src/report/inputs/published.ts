@@ -1,0 +1,67 @@
+import { BadRow } from '../../datasets/tables/bad-rows.js';
+import { withDatabase } from '../../datasets/tables/database.js';
+import { readSheet } from '../../datasets/tables/sheet.js';
+import { InputError } from '../../errors/index.js';
+
+const MAX_ROWS = 1000;
+const NO_VALUE = /^([-–—]|n\/?a|#n\/a|null|none|nan)$/i;
+
+export interface PublishedScore {
+  model: string;
+  type?: string;
+  size?: string;
+  file_f1: number | null;
+  precision: number | null;
+  recall: number | null;
+  true_negative_rate: number | null;
+}
+
+export interface Published {
+  scores: PublishedScore[];
+  /** The protocol that they were measured under. */
+  protocol: string;
+  /** The ids of the tasks that they were measured on. Without them they are never ranked with ours. */
+  tasks?: string[];
+}
+
+const COLUMNS = {
+  required: { model: ['model', 'agent', 'system'], file_f1: ['file_f1', 'mean_file_f1', 'f1'] },
+  optional: {
+    type: ['type'],
+    size: ['size'],
+    precision: ['precision'],
+    recall: ['recall'],
+    true_negative_rate: ['true_negative_rate', 'tnr'],
+  },
+};
+
+export async function readPublishedScores(path: string): Promise<PublishedScore[]> {
+  let rows = 0;
+  const scores = await withDatabase({}, (database) =>
+    readSheet(database, path, COLUMNS, (cells): PublishedScore => {
+      if (++rows > MAX_ROWS) throw new InputError(`${path}: more than ${MAX_ROWS} published scores`);
+      if (!cells.model) throw new BadRow('the model has no name');
+      const score = {
+        file_f1: fractionOf('file_f1', cells.file_f1),
+        precision: fractionOf('precision', cells.precision),
+        recall: fractionOf('recall', cells.recall),
+        true_negative_rate: fractionOf('true_negative_rate', cells.true_negative_rate),
+      };
+      if (score.file_f1 === null && score.true_negative_rate === null)
+        throw new BadRow(`"${cells.model}" has neither file_f1 nor true_negative_rate`);
+      return { model: cells.model, type: cells.type, size: cells.size, ...score };
+    }),
+  );
+  if (scores.length === 0) throw new InputError(`${path}: no scores stand below the header`);
+  return scores;
+}
+
+/** No score reaches 1,000, so a comma can only be a decimal one. */
+export function fractionOf(column: string, text: string | undefined): number | null {
+  if (text === undefined || NO_VALUE.test(text)) return null;
+  const [, digits, percent] = text.match(/^\+?((?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)\s*(%?)$/i) ?? [];
+  const value = Number(digits?.replace(',', '.')) / (percent ? 100 : 1);
+  if (!(value <= 1))
+    throw new BadRow(`${column} is "${text}". Give a fraction such as 0.229, or a percentage such as 22.9%`);
+  return Number(value.toPrecision(12));
+}

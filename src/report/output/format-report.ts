@@ -1,0 +1,29 @@
+import { textTable } from '../../host/index.js';
+import type { Report } from '../build-report.js';
+import { fullCellText } from '../document/cells.js';
+import type { Block, Column } from '../document/document.js';
+
+const ROWS_SHOWN = 60;
+
+/** The first page of each chapter, for a terminal. */
+export function formatReport({ chapters }: Report): string {
+  return chapters
+    .flatMap(({ title, context, pages }) => [
+      `${title}: ${context.join('; ')}`,
+      ...(pages[0]?.blocks().flatMap(blockText) ?? []),
+    ])
+    .join('\n\n');
+}
+
+function blockText(block: Block): string[] {
+  if (block.type === 'note') return [block.text];
+  const table = block.type === 'table' ? block : block.data;
+  if (!table) return [];
+  const { title, columns, rows } = table;
+  const shown = rows
+    .slice(0, ROWS_SHOWN)
+    .map((row) => row.map((cell, at) => fullCellText(cell, columns[at] as Column)));
+  const rest =
+    rows.length > ROWS_SHOWN ? `\n${rows.length - ROWS_SHOWN} more rows are written by --out.` : '';
+  return [`${title}\n${textTable([columns.map((column) => column.title), ...shown])}${rest}`];
+}
