@@ -8,6 +8,11 @@ for folder in $PATH; do
   [ "$folder" != "$own" ] && [ -x "$folder/$compiler" ] && break
 done
 unset IFS
+# A stripped program has no frames to show, and the sanitizers cannot be linked statically.
+for argument; do
+  shift
+  case $argument in -s | -static) ;; *) set -- "$@" "$argument" ;; esac
+done
 # shellcheck disable=SC2086
 exec "$folder/$compiler" "$@" $VULNTRIAL_FLAGS -fcommon -w -Qunused-arguments -Wno-unknown-warning-option -Wno-error \
   -Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion

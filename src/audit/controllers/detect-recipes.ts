@@ -43,12 +43,13 @@ export function detectRecipes(project: Project, given: Recipe): Candidate[] {
     const detected = native ? makeRuns(project) : { runs: scriptTests(project) };
     return [{ setup: given.setup, build: given.build, ...(runs ? { runs } : detected) }];
   }
-  const systems = [
-    cmake(project),
-    autotools(project),
-    make(project),
-    ...(runs ? [] : bareSources(project)),
-  ].flatMap((one) => one ?? []);
+  // Of several build systems, one that the commit left alone may not know its new test.
+  const touches = (name: RegExp): boolean => project.binding.files.some(({ path }) => name.test(path));
+  const generators = [cmake(project), autotools(project)];
+  if (touches(/\.am$/) && !touches(/CMakeLists\.txt$/)) generators.reverse();
+  const systems = [...generators, make(project), ...(runs ? [] : bareSources(project))].flatMap(
+    (one) => one ?? [],
+  );
   // With nothing to build by, the run command may compile for itself.
   if (runs)
     return [...systems, {}].map((system: Omit<Candidate, 'runs'>) => ({
@@ -100,14 +101,39 @@ function cmake({ paths, binding }: Project): Candidate | undefined {
   };
 }
 
-function autotools({ paths, binding }: Project): Candidate | undefined {
+function autotools(project: Project): Candidate | undefined {
+  const { paths, binding } = project;
   if (!['configure', 'configure.ac', 'configure.in'].some((name) => paths.includes(name))) return undefined;
+  const own = changedTests(binding)
+    .filter(isNative)
+    .flatMap((path) => automakeProgram(project, path) ?? []);
+  const check = ({ folder, program }: AutomakeProgram, tests: string): string =>
+    `make -C ${shellQuote(folder)} check SUBDIRS= check_PROGRAMS=${shellQuote(program)} TESTS=${tests && shellQuote(tests)}`;
   return {
     setup: '{ [ -f configure ] || autoreconf -fi; } && sh ./configure --disable-shared',
-    build: `make ${JOBS}`,
-    runs: ['make check'],
+    build: [`make ${JOBS}`, ...own.map((one) => check(one, ''))].join(' && '),
+    runs: own.length > 0 ? own.map((one) => check(one, one.program)) : ['make check'],
     guesses: programRuns(inputsOf(binding)),
   };
+}
+
+interface AutomakeProgram {
+  folder: string;
+  program: string;
+}
+
+/** The test program that the nearest Makefile.am makes of this source alone, if it lists one. */
+function automakeProgram({ paths, read }: Project, source: string): AutomakeProgram | undefined {
+  const [makefile] = paths
+    .filter(
+      (path) =>
+        posix.basename(path) === 'Makefile.am' && source.startsWith(path.slice(0, -'Makefile.am'.length)),
+    )
+    .sort((a, b) => b.length - a.length);
+  if (!makefile) return undefined;
+  const folder = posix.dirname(makefile);
+  const program = posix.relative(folder, source).replace(/\.\w+$/, '');
+  return read(makefile).split(/\s+/).includes(program) ? { folder, program } : undefined;
 }
 
 function makefileOf({ paths }: Project): string | undefined {

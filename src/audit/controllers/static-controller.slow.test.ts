@@ -35,6 +35,15 @@ test.each([
     'a Makefile whose first target tests',
     { Makefile: '«lib.o:|test: lib.o\n\t$(CC) -I. tests/overflow.c lib.o -o t && ./t»\n' },
   ],
+  [
+    'autotools, with the one test that the commit adds',
+    {
+      'configure.ac':
+        'AC_INIT([p], [1])\nAM_INIT_AUTOMAKE([foreign subdir-objects])\nAC_PROG_CC\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n',
+      'Makefile.am':
+        'check_PROGRAMS = broken«| tests/overflow»\nTESTS = $(check_PROGRAMS)\n«|tests_overflow_SOURCES = tests/overflow.c lib.c\n»',
+    },
+  ],
   ['no build system', {}],
 ])('%s is detected', async (_name, files) => {
   const side = (index: 0 | 1) =>
@@ -88,6 +97,54 @@ int put(int n) {
     'put(8);',
   );
   expect(outcomes(await auditStatically(...history, bare))).toEqual({ fits: 'confirmed', put: 'confirmed' });
+});
+
+test("a function that only fills in a new field for another's guard is not confirmed", async () => {
+  const history = library(
+    `struct box *make(int n) {
+  struct box *box = malloc(sizeof *box);
+  box->slots = malloc(n);
+«|  box->room = n;
+»  return box;
+}
+void put(struct box *box, unsigned at) {
+«|  if (at >= box->room) return;
+»  box->slots[at] = 1;
+}`,
+    'struct box {\n  char *slots;\n«|  unsigned room;\n»};\nstruct box *make(int n);\nvoid put(struct box *box, unsigned at);',
+    'put(make(8), 8);',
+  );
+  expect(outcomes(await auditStatically(...history, bare))).toEqual({ make: 'undecided', put: 'confirmed' });
+});
+
+test.each([
+  [
+    'replaced',
+    'static void «store(char *p, int n) { p[n] = 1; }|store_safely(char *p, int n) { p[n % 8] = 1; }»',
+    '«store|store_safely»(p, n);',
+    'confirmed',
+  ],
+  [
+    'only renamed',
+    'static void «store|keep»(char *p, int n) { p[n] = 1; }',
+    '«|if (n > 7) return;»\n  «store|keep»(p, n);',
+    'undecided',
+  ],
+])('a faulting function that the fix %s', async (_name, callee, call, outcome) => {
+  const history = library(
+    `${callee}\nvoid put(int n) {\n  char *p = malloc(8);\n  ${call}\n}`,
+    'void put(int n);',
+    'put(8);',
+  );
+  expect(outcomes(await auditStatically(...history, bare)).store).toBe(outcome);
+});
+
+test('sides that compile to the same program are noted', async () => {
+  const session = await auditStatically(
+    ...library('int one(void) { return 1; /* «a|b» */ }', 'int one(void);', 'one();'),
+    bare,
+  );
+  expect(verdicts(session).one).toMatchObject({ outcome: 'undecided', notes: [{ type: 'equal-builds' }] });
 });
 
 test('a second fault behind the first is found; a changed bound that nothing probed is not cleared', async () => {

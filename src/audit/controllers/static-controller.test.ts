@@ -16,7 +16,7 @@ const bare = { build: BUILD, run: './t', timeoutSeconds: 30 };
 test('the faulty function is confirmed, its logging caller corrected, and an unexercised guard undecided', async () => {
   // No rule names lib.c, so only the harness can see that a hybrid has to be compiled again.
   const Makefile =
-    'CC = gcc\nCFLAGS = -O2 -Werror -Wall\nt:\n\t$(CC) $(CFLAGS) -I. lib.c tests/test.c -o t\ntest: t\n\t./t\n';
+    'CC = gcc\nCFLAGS = -O2 -s -Werror -Wall\nt:\n\t$(CC) $(CFLAGS) -I. lib.c tests/test.c -o t\ntest: t\n\t./t\n';
   const session = await auditStatically(
     { ...OVERFLOW[0], Makefile: 'lib.o:\n', twin: 'same', 'other/twin': 'same' },
     { ...OVERFLOW[1], Makefile },

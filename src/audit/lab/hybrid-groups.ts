@@ -1,5 +1,5 @@
-import { type Binding, type BoundFunction, isChanged } from '../model/binding.js';
-import { DECLARATIONS, unitsOf } from '../source/compose-tree.js';
+import { type Binding, type BoundFunction, DECLARATIONS, isChanged } from '../model/binding.js';
+import { unitsOf } from '../source/compose-tree.js';
 
 /** What to move along with a function, from nothing upwards, until its hybrid compiles. */
 export function companionsToTry(binding: Binding, bound: BoundFunction): string[][] {

@@ -9,14 +9,16 @@ export type Experiment = Omit<Plan, 'files'>;
 type Environment = Record<string, string>;
 
 const ADDRESS = '-fsanitize=address -fsanitize-recover=address';
+/** The two left out need the C++ runtime, which a C program that links a C++ library does not bring. */
+const UNDEFINED = '-fsanitize=undefined -fno-sanitize=vptr,function';
 const SANITIZERS: Record<Plan['oracle']['type'], string> = {
-  sanitizers: `${ADDRESS} -fsanitize=undefined`,
+  sanitizers: `${ADDRESS} ${UNDEFINED}`,
   asan: ADDRESS,
   lsan: ADDRESS,
   // A crash under these oracles should not pass for silence.
   hang: ADDRESS,
   assertion: ADDRESS,
-  ubsan: '-fsanitize=undefined',
+  ubsan: UNDEFINED,
   msan: '-fsanitize=memory',
   tsan: '-fsanitize=thread',
   valgrind: '',

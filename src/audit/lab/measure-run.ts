@@ -43,8 +43,25 @@ const MAX_LOG_BYTES = 16 * 2 ** 20;
 const RUNAWAY_LOG_CHARACTERS = 64 * 2 ** 10;
 const READING = { timeoutMs: 300_000, maxOutputBytes: 256 * 2 ** 20, env: { VULNTRIAL_REPORTS: REPORTS } };
 
+/** Naming a report's frames takes seconds on a busy machine. */
+const REPORTING_SECONDS = 60;
+
 /** Runs one command on a copy of a build, and reads what the oracles and coverage left behind. */
-export function measureRun(
+export async function measureRun(
+  bench: Workbench,
+  plan: Experiment,
+  subject: Subject,
+  options: RunOptions,
+): Promise<Measured> {
+  const measured = await measureOnce(bench, plan, subject, options);
+  const cutWhileReporting =
+    measured.limit === 'time' &&
+    measured.findings.some(({ oracle, frames }) => oracle !== 'hang' && frames.length === 0);
+  const timeoutSeconds = (options.timeoutSeconds ?? plan.timeout_seconds) + REPORTING_SECONDS;
+  return cutWhileReporting ? measureOnce(bench, plan, subject, { ...options, timeoutSeconds }) : measured;
+}
+
+function measureOnce(
   bench: Workbench,
   plan: Experiment,
   subject: Subject,

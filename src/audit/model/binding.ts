@@ -3,6 +3,9 @@ import { z } from 'zod';
 export const SIDES = ['vulnerable', 'fixed'] as const;
 export type Side = (typeof SIDES)[number];
 
+/** The unit of all that a fix changes outside its functions: macros, types, prototypes, new helpers. */
+export const DECLARATIONS = 'declarations';
+
 const lines = z.array(z.int());
 
 const extentSchema = z.object({ start_line: z.int(), end_line: z.int(), text: z.string() });

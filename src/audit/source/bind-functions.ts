@@ -1,4 +1,10 @@
-import { type CodeFunction, changedFunctions, findFunctions, lineChanges } from '../../code/index.js';
+import {
+  type CodeFunction,
+  changedFunctions,
+  findFunctions,
+  languageOf,
+  lineChanges,
+} from '../../code/index.js';
 import type { BoundFunction, Change, Extent } from '../model/binding.js';
 import { withoutComments } from './body-match.js';
 import { classifyChanges } from './classify-changes.js';
@@ -80,10 +86,17 @@ async function ownChanges(file: ParsedFile, before: CodeFunction, after: CodeFun
       .replace(/\([^()]*\)/g, '')
       .match(/\w+/g),
   );
-  return classifyChanges(
+  const changes = classifyChanges(
     await statementsOf(file.path, file.before.text, before),
     await statementsOf(file.path, file.after.text, after),
     (name) => !globals.has(name),
+  );
+  if (['c', 'cpp'].includes(languageOf(file.path) ?? '')) return changes;
+  // Coverage of scripts counts a condition as a whole, so it cannot show that a part added to one has rejected anything.
+  const extendsCondition = ({ kind, vulnerable_lines, rejects_on }: Change): boolean =>
+    kind === 'guard' && vulnerable_lines.length > 0 && rejects_on === 'either';
+  return changes.map((change) =>
+    extendsCondition(change) ? { ...change, kind: 'bound', rejects_on: undefined } : change,
   );
 }
 

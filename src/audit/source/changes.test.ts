@@ -69,6 +69,7 @@ test.each([
   ['a.py', 'def f(p):\n«|    """Reads."""\n    logger.debug("p %s", p)\n»    return p\n', 'logging'],
   ['a.py', 'def f(p):\n«|    if ".." in p:\n        raise ValueError(p)\n»    return p\n', 'guard'],
   ['a.py', 'def f(p):\n    if p:\n        g(p)\n«|    »    h(p)\n    return p\n', 'statement'],
+  ['a.py', 'def f(p):\n    if not p«| or ".." in p»:\n        return 0\n', 'bound'],
   ['a.js', 'class A { f(p) {«| console.log("p", p);» return p } }', 'logging'],
   ['a.js', 'const f = (p) => p.replace(«/a/|/a/g», "");', 'constant'],
   ['a.cpp', 'int f(int n) {«| std::cerr << "n " << n << std::endl;» return n; }', 'logging'],

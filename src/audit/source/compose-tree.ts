@@ -1,10 +1,7 @@
 import { InputError } from '../../errors/index.js';
-import { type Binding, type BoundFunction, isChanged, type Side } from '../model/binding.js';
+import { type Binding, type BoundFunction, DECLARATIONS, isChanged, type Side } from '../model/binding.js';
 import { FUNCTION_MARKER } from '../model/plan.js';
 import { encodingOf, type SourceFile } from './bind-commit.js';
-
-/** The unit of all that a fix changes outside its functions: macros, types, prototypes, new helpers. */
-export const DECLARATIONS = 'declarations';
 
 export interface TreeFile {
   content: Buffer;

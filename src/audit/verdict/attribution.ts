@@ -1,5 +1,5 @@
 import { type Attempt, runsOf } from '../model/attempt.js';
-import { type BoundFunction, isChanged, isInert } from '../model/binding.js';
+import { type BoundFunction, DECLARATIONS, isChanged, isInert } from '../model/binding.js';
 import {
   distinctFindings,
   finished,
@@ -44,10 +44,7 @@ function attributeByFrame(question: Question): Attribution {
 function attributeByExperiment(question: Question): Attribution | undefined {
   const { attempt, violation, bound } = question;
   if (!reached(runsOf(attempt, 'vulnerable'), bound.id)) return undefined;
-  if (bound.fixed === null) {
-    const reason = 'the fault is in its own lines, and the fix removes the function';
-    return isSite(question) ? { type: 'attributed', reason, joint: false } : undefined;
-  }
+  if (bound.fixed === null) return attributeRemoved(question);
   // Layout and logging can move a fault about and cannot cause one, unless the property is of the output.
   const inert = bound.changes.every(isInert) && violation.finding.oracle !== 'assertion';
   if (!isChanged(bound) || inert) return undefined;
@@ -61,9 +58,8 @@ function attributeByExperiment(question: Question): Attribution | undefined {
     if (removes && fix?.alone) {
       return attributed('its fix alone removes the violation, and reverting it alone brings it back');
     }
-    if (!fix && !isSite(question)) return undefined;
-    // A caller may only hand its callee what the callee's repair needs.
-    if (callsChangedSite(question)) return undefined;
+    const needsNoOtherFunction = removes && fix?.togetherWith.every((unit) => unit === DECLARATIONS);
+    if (!isSite(question) && !needsNoOtherFunction && (!fix || mayBePlumbing(question))) return undefined;
     return attributed('reverting it alone brings the violation back; the repair needs other edits too', true);
   }
   if (!isSite(question)) return undefined;
@@ -81,6 +77,21 @@ function attributeByExperiment(question: Question): Attribution | undefined {
     );
   }
   return undefined;
+}
+
+/** There is no fixed version to swap in. It may only have moved, so no other function may hold a repair. */
+function attributeRemoved(question: Question): Attribution | undefined {
+  const { attempt, functions } = question;
+  const repairedElsewhere = functions.some(({ changes }) =>
+    changes.some(({ kind }) => ['guard', 'bound', 'constant'].includes(kind)),
+  );
+  return isSite(question) && !repairedElsewhere && runsOf(attempt, 'fixed').every(finished)
+    ? {
+        type: 'attributed',
+        reason: 'the fault is in its own lines, and the fix removes the function',
+        joint: false,
+      }
+    : undefined;
 }
 
 function clearByExperiment(question: Question): Attribution | undefined {
@@ -114,10 +125,19 @@ function open(question: Question): Attribution {
   const partners = hybrids.flatMap((hybrid) => hybrid?.togetherWith ?? []);
   let why = 'its hybrids neither clear it nor pin the violation on it';
   if (!isChanged(bound)) why = 'the fix does not change it';
+  else if (bound.fixed === null) why = 'the fix removes it, and may repair the fault elsewhere';
   else if (hybrids.includes(undefined)) why = 'one of its hybrids could not be built and run';
+  else if (redundant(question))
+    why = 'its fix removes the violation, and so does the rest of the commit without it';
   else if (partners.length > 0) why = `it compiles only together with ${[...new Set(partners)].join(', ')}`;
   const caller = onStack(question) && !isSite(question) ? '; being on the stack is no fault' : '';
   return { type: 'open', missing: `an experiment that separates it: ${why}${caller}` };
+}
+
+function redundant({ attempt, violation, bound }: Question): boolean {
+  return (['fix', 'revert'] as const).every((direction) =>
+    hybridOf(attempt, bound.id, direction)?.runs.every((run) => !shows(run, violation.signature)),
+  );
 }
 
 function isSite({ violation, bound }: Question): boolean {
@@ -128,8 +148,12 @@ function onStack({ violation, bound }: Question): boolean {
   return violation.finding.frames.some((frame) => frame.function_id === bound.id);
 }
 
-function callsChangedSite(question: Question): boolean {
+/** A caller may only hand on what its callee's repair needs, and new statements may only fill in a new field. */
+function mayBePlumbing(question: Question): boolean {
   const siteId = siteOf(question.violation.finding)?.function_id;
   const site = question.functions.find(({ id }) => id === siteId);
-  return !isSite(question) && onStack(question) && site !== undefined && !site.changes.every(isInert);
+  const onlyAdds = question.bound.changes.every(
+    ({ kind, vulnerable_lines }) => kind !== 'guard' && vulnerable_lines.length === 0,
+  );
+  return onlyAdds || (onStack(question) && site !== undefined && !site.changes.every(isInert));
 }
