@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { agentPin, createToolAgent, type ModelSettings, parseAgentSpec } from '../agents/index.js';
-import { openRepository, type SourceOptions, withoutCredentials } from '../cases/index.js';
+import { type SourceOptions, withoutCredentials } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import { canonicalJson, sha256, withTempDir } from '../host/index.js';
 import type { PlannedTrial, RunPlan, Track, TrialContext, TrialKey } from '../runs/index.js';
@@ -13,7 +13,7 @@ import { EVIDENCE_FORMAT } from './model/attempt.js';
 import { bindingSchema } from './model/binding.js';
 import { outcomeLineSchema } from './model/verdict.js';
 import { AuditSession } from './session.js';
-import { type CommitRequest, projectOf, resolveFix, UnboundCommitError } from './source/bind-commit.js';
+import { type CommitRequest, projectOf, UnboundCommitError } from './source/bind-commit.js';
 import type { InstanceGroup } from './source/instances.js';
 
 export interface AuditSettings {
@@ -164,11 +164,6 @@ function unbound({ repo, fix, labels = [] }: CommitRequest, cause: string): Audi
     skipped: [],
     instances,
   };
-}
-
-/** A name such as HEAD means another commit tomorrow. */
-export async function pinFix(request: CommitRequest, source: SourceOptions): Promise<CommitRequest> {
-  return { ...request, fix: (await resolveFix(await openRepository(request.repo, source), request.fix)).fix };
 }
 
 /** Other labels or another recipe make another trial, so a failed build can be tried again in the same folder. */

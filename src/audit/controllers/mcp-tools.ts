@@ -1,30 +1,13 @@
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../agents/index.js';
 import type { SourceOptions } from '../../cases/index.js';
-import { InputError } from '../../errors/index.js';
 import { planSchema } from '../model/plan.js';
 import { formatAuditSummary } from '../outcomes.js';
 import type { SessionOptions } from '../session.js';
-import { cleanRevision, type InstanceGroup, loadInstances, repositoryLocation } from '../source/instances.js';
-import { pinFix } from '../track.js';
+import { requestsFrom } from '../source/requests.js';
 import { rationalesSchema, refusing, TRY_DESCRIPTION } from './agent-controller.js';
 import { formatFeedback } from './briefing.js';
-import { decideAudit, type OpenedAudit, openAudit, tryPlan } from './outside-controller.js';
-
-export function formatOpened({ session, tree, briefing }: OpenedAudit): string {
-  return `${briefing}\nSession: ${session}${tree ? `\nThe vulnerable revision, to read: ${tree}` : ''}`;
-}
-
-/** One commit, or the commits of an instances file. */
-export async function requestsFrom(
-  { repo, fix, instances }: { repo?: string; fix?: string; instances?: string },
-  source: SourceOptions = {},
-): Promise<InstanceGroup[]> {
-  if (instances !== undefined && repo === undefined && fix === undefined) return loadInstances(instances);
-  if (instances !== undefined || repo === undefined || fix === undefined)
-    throw new InputError('Give a repository and its fix commit, or an instances file.');
-  return [await pinFix({ repo: repositoryLocation(repo), fix: cleanRevision(fix) }, source)];
-}
+import { decideAudit, formatOpened, openAudit, tryPlan } from './outside-controller.js';
 
 /** `audit open`, `try` and `decide` as tools, for `vulntrial mcp`. */
 export function auditTools(

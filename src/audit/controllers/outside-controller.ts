@@ -96,3 +96,7 @@ export function decideAudit(
     return summary;
   });
 }
+
+export function formatOpened({ session, tree, briefing }: OpenedAudit): string {
+  return `${briefing}\nSession: ${session}${tree ? `\nThe vulnerable revision, to read: ${tree}` : ''}`;
+}

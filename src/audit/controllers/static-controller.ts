@@ -11,17 +11,7 @@ import { witnessesOf } from '../verdict/witness.js';
 import { detectRecipes, type Project } from './detect-recipes.js';
 import { rationaleFromExperiments } from './static-rationale.js';
 
-export const STATIC_ORACLES = [
-  'sanitizers',
-  'asan',
-  'ubsan',
-  'lsan',
-  'msan',
-  'tsan',
-  'valgrind',
-  'hang',
-] as const;
-type StaticOracle = (typeof STATIC_ORACLES)[number];
+type StaticOracle = Exclude<Oracle['type'], 'assertion' | 'resource'>;
 
 export interface StaticSettings extends Recipe {
   /** Left out: `sanitizers`, and then whichever others the fix hints at. */

@@ -74,6 +74,8 @@ export function oracleEnvironment(
     ASAN_OPTIONS: options(
       `detect_leaks=${Number(oracle.type === 'lsan')}`,
       `halt_on_error=${Number(halts)}`,
+      // Two faults in calls of memcpy have the same address, which is the interceptor's.
+      'suppress_equal_pcs=0',
       'detect_odr_violation=0',
       'allocator_may_return_null=1',
       'detect_stack_use_after_return=1',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { SIDES } from './binding.js';
-import { planSchema } from './plan.js';
+import { planSchema, treePathSchema } from './plan.js';
 
 export const EVIDENCE_FORMAT = 1;
 
@@ -48,7 +48,7 @@ export const runSchema = z.object({
   limit: z.enum(['time', 'output', 'memory', 'processes']).nullable(),
   duration_ms: z.number(),
   /** The path of stdout, stderr and the oracle's reports in the package. */
-  log: z.string(),
+  log: treePathSchema,
   log_complete: z.boolean(),
   stdout_sha256: z.string(),
   /** Whether the plan's injector said that it fired. */
@@ -68,7 +68,7 @@ export const variantSchema = z.object({
   files: z.record(z.string(), z.string().nullable()),
   built: z.boolean(),
   build_exit_code: z.int(),
-  build_log: z.string(),
+  build_log: treePathSchema,
 });
 export type Variant = z.infer<typeof variantSchema>;
 
@@ -90,7 +90,7 @@ export const attemptSchema = z.object({
   driver: z.enum(['upstream', 'agent']),
   /** Its functions are named by id, and its files are among each variant's. */
   plan: planSchema.omit({ files: true }),
-  driver_files: z.array(z.string()),
+  driver_files: z.array(treePathSchema),
   toolchain: z.string(),
   variants: z.array(variantSchema),
   hybrids: z.array(hybridSchema),

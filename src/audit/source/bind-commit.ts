@@ -4,6 +4,7 @@ import { canParse } from '../../code/index.js';
 import { InputError } from '../../errors/index.js';
 import { programOutput } from '../../host/index.js';
 import type { Binding, BoundFunction, BoundLabel, ChangedFile, Label, Side } from '../model/binding.js';
+import { treePathSchema } from '../model/plan.js';
 import { bindFunction, functionId, namesRedefinedIn, type ParsedFile, parseFile } from './bind-functions.js';
 import { type Candidate, findLabelled, isPathOf } from './bind-label.js';
 import { matchBody } from './body-match.js';
@@ -149,7 +150,7 @@ export function encodingOf(...contents: (Buffer | undefined)[]): BufferEncoding 
 
 const STATUS: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted' };
 
-/** Plain files only: links and submodules stay as the parent has them. */
+/** Plain files at plain paths only: links and submodules stay as the parent has them. */
 async function changedEntries(
   { gitDir }: GitRepository,
   parent: string,
@@ -167,6 +168,7 @@ async function changedEntries(
   ]);
   return [...listing.matchAll(/:(\d+) (\d+) \w+ \w+ (\w)\0([^\0]+)\0/g)]
     .filter(([, before = '', after = '']) => [before, after].every((mode) => /^(100|000)/.test(mode)))
+    .filter(([, , , , path]) => treePathSchema.safeParse(path).success)
     .map(([, , mode, status = '', path = '']) => ({
       path,
       status: STATUS[status] ?? 'modified',

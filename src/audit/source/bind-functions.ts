@@ -8,14 +8,14 @@ import {
 import type { BoundFunction, Change, Extent } from '../model/binding.js';
 import { withoutComments } from './body-match.js';
 import { classifyChanges } from './classify-changes.js';
-import { redefinedNames } from './redefined-names.js';
+import { outsideFunctions, type Parsed, redefinedNames } from './redefined-names.js';
 import { range, statementsOf } from './statements.js';
 
 /** A file on both sides, parsed. */
 export interface ParsedFile {
   path: string;
-  before: { text: string; functions: CodeFunction[] };
-  after: { text: string; functions: CodeFunction[] };
+  before: Parsed;
+  after: Parsed;
   changed: { before?: CodeFunction; after?: CodeFunction }[];
 }
 
@@ -78,14 +78,8 @@ function unchangedTwin({ before, after }: ParsedFile, code: CodeFunction): CodeF
 }
 
 async function ownChanges(file: ParsedFile, before: CodeFunction, after: CodeFunction): Promise<Change[]> {
-  const outside = [file.before, file.after]
-    .map(({ text, functions }) => functions.reduce((rest, code) => rest.replace(code.text, ''), text))
-    .join('\n');
-  const globals = new Set(
-    withoutComments(file.path, outside)
-      .replace(/\([^()]*\)/g, '')
-      .match(/\w+/g),
-  );
+  const outside = [file.before, file.after].map((side) => outsideFunctions(file.path, side)).join('\n');
+  const globals = new Set(outside.replace(/\([^()]*\)/g, '').match(/\w+/g));
   const changes = classifyChanges(
     await statementsOf(file.path, file.before.text, before),
     await statementsOf(file.path, file.after.text, after),

@@ -5,6 +5,7 @@ import { isRemote } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
 import { parseJson, readText } from '../../host/index.js';
 import type { Label } from '../model/binding.js';
+import { treePathSchema } from '../model/plan.js';
 import type { CommitRequest } from './bind-commit.js';
 
 /** Datasets write an absent value in several ways. */
@@ -25,7 +26,7 @@ export const instanceLineSchema = z
       .string()
       .trim()
       .regex(/^[^?#]/, 'give a commit'),
-    file: optionalWord,
+    file: optionalWord.transform((path) => path?.replace(/^\.\//, '')).pipe(treePathSchema.optional()),
     function: optionalWord,
     body: optionalText,
     cve: optionalWord,

@@ -1,6 +1,5 @@
 import { availableParallelism } from 'node:os';
 import { posix } from 'node:path';
-import { requestsFrom } from '../../audit/controllers/mcp-tools.js';
 import {
   type AuditSettings,
   auditTrack,
@@ -10,6 +9,7 @@ import {
   writeOutcomes,
 } from '../../audit/index.js';
 import { PLAN_LIMITS } from '../../audit/model/plan.js';
+import { requestsFrom } from '../../audit/source/requests.js';
 import { InputError } from '../../errors/index.js';
 import { type AgentFlags, agentsFrom } from '../options/agent.js';
 import type { RunFlags } from '../options/run.js';

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { auditMethod } from '../../audit/controllers/agent-controller.js';
 import { formatFeedback } from '../../audit/controllers/briefing.js';
-import { formatOpened } from '../../audit/controllers/mcp-tools.js';
+import { formatOpened } from '../../audit/controllers/outside-controller.js';
 import {
   decideAudit,
   formatAuditSummary,
