@@ -2,7 +2,7 @@
 //
 //   node bench/datasets.mjs [pandas] [large] [merge] [--python PYTHON] [--dir DIR] [--rounds 3] [--gigabytes 10]
 //
-// `pandas` needs a Python with pandas, and about 8 GB of memory. `large` needs free disk of twice the file's size.
+// `pandas` needs a Python with pandas. `large` needs free disk of twice the file's size.
 // Exits with 1 if a target is missed.
 import { spawnSync } from 'node:child_process';
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
