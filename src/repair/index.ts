@@ -2,6 +2,8 @@ export { type BuildTasksOptions, buildTasks, type TaskBuild } from './build-task
 export type { EnvironmentOptions } from './environment/environment.js';
 export { type ForgedTask, type ForgeOptions, forgeTask } from './forge/forge-task.js';
 export type { ForgeSubject } from './forge/subjects.js';
+export { readWitness } from './forge/witness.js';
+export { exportHarbor, type HarborExport, type HarborOptions } from './harbor/export-harbor.js';
 export { planRepair, type RepairPlanOptions } from './plan.js';
 export { type Regraded, type RegradeOptions, regradeRepair } from './regrade.js';
 export { type RepairDetails, readRepairDetails } from './results/artifacts.js';

@@ -3,10 +3,8 @@ import { InputError } from '../errors/index.js';
 import { readAsset } from '../host/index.js';
 import type { TrialContext } from '../runs/index.js';
 import type { EnvironmentOptions } from './environment/environment.js';
-import { maintainerFix } from './environment/maintainer-fix.js';
 import { type AgentWork, gradeChanges } from './grading/grade.js';
-import type { PreparedTask } from './grading/prepared-task.js';
-import { screenChanges } from './grading/screen-changes.js';
+import { maintainerChanges, type PreparedTask } from './grading/prepared-task.js';
 import { type Changes, NO_CHANGES } from './patches/changes.js';
 import { patchFromChanges } from './patches/git-patch.js';
 import { writeGrading, writePatch } from './results/artifacts.js';
@@ -56,15 +54,6 @@ export function openEpisode(
   return { tree, episode: { system: systemPrompt(maxTurns), user: userPrompt(prompt), tools, maxTurns } };
 }
 
-/** The maintainer's change to the source. The tests that came with it are not the oracle's to bring. */
-export async function oracleChanges(
-  { environment, roleOf }: PreparedTask,
-  options: EnvironmentOptions,
-): Promise<Changes> {
-  const fix = await maintainerFix(environment.task, environment, options);
-  return (await screenChanges(environment.repo, fix, roleOf)).graded;
-}
-
 export async function runTrial(request: TrialRequest, context: TrialContext): Promise<RepairResult> {
   const { changes, work } = await repair(request, context);
   const artifacts = await context.artifactsDir();
@@ -80,7 +69,7 @@ async function repair(
 ): Promise<{ changes: Changes; work: AgentWork }> {
   const { repairer, prepared, options } = request;
   if (typeof repairer === 'string') {
-    const changes = repairer === 'oracle' ? await oracleChanges(prepared, options) : NO_CHANGES;
+    const changes = repairer === 'oracle' ? (await maintainerChanges(prepared, options)).source : NO_CHANGES;
     return { changes, work: { stop: 'finished', turns: 0, agent_ms: 0, confined: true } };
   }
   const { episode, tree } = openEpisode(request, context.signal);

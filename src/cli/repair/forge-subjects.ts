@@ -12,6 +12,7 @@ export interface SubjectFlags {
   fix?: string;
   package?: string;
   versions?: string[];
+  witness?: string;
   id?: string;
   cwe?: string[];
 }
@@ -29,6 +30,11 @@ export function addSubjectOptions(command: Command): Command {
     new Option('--fix <commit>', 'the commit of the fix'),
     new Option('--package <registry:name>', 'as pypi:jinja2, npm:qs or go:MODULE, with --versions'),
     new Option('--versions <version...>', 'the vulnerable release and the fixed one'),
+    new Option('--witness <file>', "an audit's witness.json, as the hidden test").conflicts([
+      'cases',
+      'repo',
+      'package',
+    ]),
     new Option('--id <id>', "the task's id"),
     new Option('--cwe <id...>', 'its weaknesses'),
   ];
@@ -40,11 +46,13 @@ export async function subjectsFrom(flags: SubjectFlags): Promise<ForgeSubject[]>
   const { caseOfAdvisory, readAdvisory } = await import('../../repair/forge/subjects.js');
   const { caseFromLine } = await import('../../cases/index.js');
   const advisories = await Promise.all((flags.advisory ?? []).map(readAdvisory));
-  const given = await casesFrom(flags, advisories[0]?.ids[0]);
+  const { readWitness } = await import('../../repair/forge/witness.js');
+  const audited = flags.witness ? await readWitness(flags.witness) : undefined;
+  const given = audited ? [audited.item] : await casesFrom(flags, advisories[0]?.ids[0]);
   const cases = given ?? (await Promise.all(advisories.map((advisory) => caseOfAdvisory(advisory, flags))));
   if (cases.length === 0)
     throw new InputError(
-      'Say what to forge from: --cases, --advisory, --repo with --fix, or --package with --versions.',
+      'Say what to forge from: --cases, --advisory, --witness, --repo with --fix, or --package with --versions.',
     );
   if (cases.length > 1 && (flags.id || flags.cwe)) throw new InputError('--id and --cwe describe one case.');
   const cwe =
@@ -56,7 +64,11 @@ export async function subjectsFrom(flags: SubjectFlags): Promise<ForgeSubject[]>
     const advisory = advisories.find(({ ids }) => alone || ids.some((id) => names.includes(id)));
     const id = flags.id ?? item.id;
     const aliases = [...new Set([...names, ...(advisory?.ids ?? [])])].filter((name) => name !== id);
-    return { item: { ...item, id, aliases, cwe: cwe ?? item.cwe }, advisoryText: advisory?.text };
+    return {
+      item: { ...item, id, aliases, cwe: cwe ?? item.cwe },
+      advisoryText: advisory?.text,
+      witness: audited?.witness,
+    };
   });
 }
 

@@ -17,6 +17,7 @@ interface ForgeFlags extends EnvironmentFlags, AgentFlags, SubjectFlags {
   filter?: RegExp;
   diagnose?: string;
   with?: string[];
+  testCommand?: string;
   force?: boolean;
   workers?: number;
 }
@@ -35,6 +36,10 @@ export function registerForge(repair: Command): void {
     )
     .option('--diagnose <file>', 'the text of diagnose.md; or name a model with --agent to write it')
     .option('--with <package...>', 'packages that the tests need and the project does not declare')
+    .option(
+      '--test-command <command>',
+      'with --witness, the tests of a project in C or C++ (default: its build)',
+    )
     .option('--force', 'replace a task of the same id')
     .option(...WORKERS_OPTION);
   addAgentOptions(addEnvironmentOptions(command)).action(forge);
@@ -53,7 +58,7 @@ async function forge(flags: ForgeFlags): Promise<void> {
   const { eachAtOnce } = await import('../../repair/each-task.js');
   const subjects = await subjectsFrom(flags);
   const diagnosis = await diagnosisFrom(flags, subjects.length);
-  const { out: outDir, filter, with: extraPackages, force, workers } = flags;
+  const { out: outDir, filter, with: extraPackages, testCommand, force, workers } = flags;
   const tasks = await withInterrupt((signal) =>
     eachAtOnce(
       subjects,
@@ -65,6 +70,7 @@ async function forge(flags: ForgeFlags): Promise<void> {
           outDir,
           filter,
           extraPackages,
+          testCommand,
           force,
           diagnosis,
           signal,

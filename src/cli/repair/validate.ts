@@ -24,7 +24,11 @@ export function registerValidate(repair: Command): void {
   )
     .option(...WORKERS_OPTION)
     .option(...SKIP_BUILD_OPTION)
-    .option('--repeats <n>', 'runs of each phase, to find flaky tests (default: 3)', positiveInteger)
+    .option(
+      '--repeats <n>',
+      'runs of each phase, to find flaky tests (default: 3, up to 8 if quick)',
+      positiveInteger,
+    )
     .action(validate);
 }
 

@@ -132,6 +132,7 @@ async function build(
     import_roots: importRoots,
     installed_modules: found.python.modules,
     fix_files: [...(fix ?? NO_CHANGES).keys()],
+    leaks,
     warnings,
   };
 }

@@ -31,6 +31,8 @@ export const environmentRecordSchema = z.object({
   installed_modules: z.array(z.string()),
   /** Empty when the fix was not known. */
   fix_files: z.array(z.string()),
+  /** What set-up left that could give the answer away. A folder, ending in `/`, now links to `repo/`. */
+  leaks: z.array(z.string()).default([]),
   warnings: z.array(z.string()),
 });
 export type EnvironmentRecord = z.infer<typeof environmentRecordSchema>;

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isRemote, openRepository, type SourceOptions } from '../../cases/index.js';
@@ -17,8 +18,9 @@ export interface RepositoryAccess {
 }
 
 /**
- * Lets an unchanged `setup.sh` clone from this machine. A repository or bundle that the task names
- * by its path is mounted read-only there, and a URL that `--mirror` finds is led to its clone.
+ * Lets an unchanged `setup.sh` clone from this machine. A repository, bundle or folder of
+ * wheels that the task names by its path is mounted read-only there, and a URL that `--mirror`
+ * finds is led to its clone.
  */
 export async function repositoryAccess(task: RepairTask, options: SourceOptions): Promise<RepositoryAccess> {
   const { setup } = task.scripts;
@@ -43,13 +45,21 @@ export async function repositoryAccess(task: RepairTask, options: SourceOptions)
       const path = location.startsWith('file:///') ? fileURLToPath(location) : location;
       const [source, target] = [resolve(task.dir, path), posix.resolve(TASK_ROOT, path)];
       const clashes = target === '/' || `${target}/`.startsWith(`${TASK_ROOT}/`);
-      if (!clashes && isRepository(source)) mounts.set(target, source);
+      if (clashes) continue;
+      // A work tree may hold keys that were never committed.
+      if (isRepository(join(source, '.git'))) mounts.set(`${target}/.git`, join(source, '.git'));
+      else if (isRepository(source) || (await holdsWheels(source))) mounts.set(target, source);
     }
   }
   return {
     mounts: [...mounts].map(([target, source]) => ({ source, target, mode: 'read-only' })),
     gitConfig: `${config.join('\n')}\n`,
   };
+}
+
+async function holdsWheels(path: string): Promise<boolean> {
+  const names = await readdir(path).catch(() => []);
+  return names.length > 0 && names.every((name) => /\.(whl|tar\.gz|zip|html)$/.test(name));
 }
 
 async function mirrorOf(url: string, options: SourceOptions): Promise<string | undefined> {

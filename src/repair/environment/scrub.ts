@@ -3,7 +3,7 @@ import { copyFile, lstat, readFile, rm, symlink } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { removeTree } from '../../host/index.js';
 import { textOf } from '../patches/changed-lines.js';
-import { ancestorsOf, kindAt, listTree, readEntry } from '../patches/changes.js';
+import { ancestorsOf, isRegularFile, listTree, readEntry } from '../patches/changes.js';
 import { isHiddenTest } from '../tasks/task-files.js';
 import { type Answers, holdsAdditions } from './answers.js';
 import { REPO } from './environment.js';
@@ -106,7 +106,7 @@ async function replaceOtherReleases(
     const twin = importRoots
       .map((folder) => join(REPO, folder, module))
       .find((candidate) => all.has(candidate));
-    if (!twin || (await kindAt(root, twin)) === 'symlink') continue;
+    if (!twin || !(await isRegularFile(root, twin))) continue;
     await removeWithBytecode(root, path, files);
     await copyFile(join(root, twin), join(root, path));
     replaced.push(path);

@@ -1,14 +1,14 @@
 import { mkdir, readdir, readFile, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeTree } from '../../host/index.js';
-import { kindAt, listTree } from '../patches/changes.js';
+import { isRegularFile, listTree } from '../patches/changes.js';
 import { PROMPT_TYPES } from '../results/result.js';
 import { isGradingFile, type RepairTask } from '../tasks/load-task.js';
 import { DOCKERFILE, FIX_FILE, SETUP_SCRIPT } from '../tasks/task-files.js';
 import { type EnvironmentPaths, REPO, TASK_ROOT } from './environment.js';
 
 /** What the project's own tests run on. */
-export const AGENT_ENTRIES = [REPO, '.venv', 'venv', 'node_modules', '.go', '.python'];
+const AGENT_ENTRIES = [REPO, '.venv', 'venv', 'node_modules', '.go', '.python'];
 
 const NOT_FOR_TESTS = [SETUP_SCRIPT, FIX_FILE, DOCKERFILE, ...PROMPT_TYPES.map((type) => `${type}.md`)];
 const PATH_FILE = /site-packages\/([^/]+\.(pth|egg-link)|__editable__[^/]+\.py)$/;
@@ -30,7 +30,7 @@ async function editableFolders(tree: string): Promise<string[]> {
   );
   const folders: string[] = [];
   for (const path of files.filter((file) => PATH_FILE.test(file))) {
-    if ((await kindAt(tree, path)) === 'symlink') continue;
+    if (!(await isRegularFile(tree, path))) continue;
     const text = await readFile(join(tree, path), 'utf8');
     folders.push(
       ...[...text.matchAll(new RegExp(`${TASK_ROOT}/([^/\\s'"]+)`, 'g'))].map(([, name = '']) => name),

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { errorMessage } from '../../errors/index.js';
 import { readText, removeTree, withTempDir } from '../../host/index.js';
 import type { ExecResult, Mount, OverlayChange } from '../../sandbox/index.js';
-import { type Changes, kindAt, listTree, writeEntries } from '../patches/changes.js';
+import { type Changes, isRegularFile, kindAt, listTree, writeEntries } from '../patches/changes.js';
 import { parseTestReport } from '../runners/parse-report.js';
 import { RUNNER_ASSETS } from '../runners/runners.js';
 import type { TestReport } from '../runners/test-result.js';
@@ -119,8 +119,7 @@ async function readReport(out: string): Promise<Pick<TestRun, 'report' | 'proble
     for (const path of inFolder
       ?.filter((name) => /\.(xml|tap|json)$/.test(name))
       .map((name) => `${REPORT}/${name}`) ?? [REPORT]) {
-      const kind = await kindAt(out, path);
-      if (kind !== 'file' && kind !== 'executable') continue;
+      if (!(await isRegularFile(out, path))) continue;
       texts.push(await readText(join(out, path), MAX_REPORT_BYTES - bytes));
       bytes += (await stat(join(out, path))).size;
     }

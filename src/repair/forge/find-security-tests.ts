@@ -1,11 +1,11 @@
 import { InputError } from '../../errors/index.js';
 import type { Environment } from '../environment/environment.js';
 import { lastLines } from '../environment/run-setup.js';
-import { runSuite, testsOf } from '../grading/run-tests.js';
+import { runSuite, testsOf } from '../grading/run-suite.js';
 import { textOf } from '../patches/changed-lines.js';
 import type { Changes } from '../patches/changes.js';
 import { readEntries } from '../patches/git-patch.js';
-import { type Outcome, outcomesById, passes, type TestResult } from '../runners/test-result.js';
+import { passes, type TestResult } from '../runners/test-result.js';
 import type { SecurityTest } from '../tasks/meta.js';
 import { listSome } from '../validation/phases.js';
 import { findDefinition } from './test-definition.js';
@@ -30,8 +30,6 @@ export interface TestSearch {
 export interface FoundTests {
   kept: SecurityTest[];
   rejected: RejectedTest[];
-  /** The fixed revision's suite on the fixed revision. */
-  onFixed: Map<string, Outcome>;
 }
 
 /** Runs the fixed revision's tests on both revisions, and keeps of those that the fix turns the advisory's own. */
@@ -67,7 +65,7 @@ export async function findSecurityTests(search: TestSearch): Promise<FoundTests>
     fixed: sourceText(fix),
   };
 
-  const found: FoundTests = { kept: [], rejected: [], onFixed: outcomesById(testsOf(fixedRun)) };
+  const found: FoundTests = { kept: [], rejected: [] };
   const alone = new Map<string, Promise<TestResult>>();
   for (const { id } of passing) {
     const { file = id.split('::')[0] ?? id, text = '' } = findDefinition(id, runnerName, newTexts) ?? {};

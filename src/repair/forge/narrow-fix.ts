@@ -1,6 +1,11 @@
 import { lineChanges } from '../../code/index.js';
+import type { Environment } from '../environment/environment.js';
+import { runSecurityTests } from '../grading/run-security-tests.js';
+import { type TestRequest, testsOf } from '../grading/run-suite.js';
 import { textOf } from '../patches/changed-lines.js';
 import type { Changes } from '../patches/changes.js';
+import { readEntries } from '../patches/git-patch.js';
+import { outcomesById, passes } from '../runners/test-result.js';
 import { splitLines } from '../tools/edit-lines.js';
 
 const MAX_TRIES = 60;
@@ -11,11 +16,21 @@ interface Hunk {
   index?: number;
 }
 
-/**
- * The part of a release's changes that the security tests need, which says where the fault is.
- * Whole files are tried first, then single hunks. What there was no time to try stays in.
- */
-export async function narrowFix(
+/** The part of a release's changes that the security tests need, which says where the fault is. */
+export async function neededPart(environment: Environment, request: TestRequest): Promise<Changes> {
+  const fix = request.changes;
+  const whole = await runSecurityTests(environment, request);
+  const timeoutMs = 5000 + 5 * whole.process.durationMs;
+  return narrowFix(await readEntries(environment.repo, [...fix.keys()]), fix, async (changes) => {
+    const outcomes = outcomesById(
+      testsOf(await runSecurityTests(environment, { ...request, changes, timeoutMs })),
+    );
+    return testsOf(whole).every(({ id, outcome }) => !passes(outcome) || passes(outcomes.get(id)));
+  });
+}
+
+/** Whole files are tried first, then single hunks. What there was no time to try stays in. */
+async function narrowFix(
   before: Changes,
   fix: Changes,
   stillFixes: (part: Changes) => Promise<boolean>,
@@ -31,7 +46,8 @@ export async function narrowFix(
   async function drop(groups: Hunk[][]): Promise<void> {
     const rest = kept.filter((hunk) => !groups.some((group) => group.includes(hunk)));
     if (groups.length === 0 || tries >= MAX_TRIES) return;
-    if (rest.length > 0 && ++tries && (await stillFixes(assemble(before, fix, rest)))) kept = rest;
+    tries += 1;
+    if (rest.length > 0 && (await stillFixes(assemble(before, fix, rest)))) kept = rest;
     else if (groups.length > 1) {
       await drop(groups.slice(0, groups.length >> 1));
       await drop(groups.slice(groups.length >> 1));

@@ -20,7 +20,7 @@ export async function nodeSetup({
   extraPackages,
 }: SetupClues): Promise<ProjectSetup> {
   const [before, after] = [await readPackage(vulnerable), await readPackage(fixed)];
-  const imports = testCode.matchAll(/(?:require\(|from |import )\s*["']((?:@[\w.-]+\/)?[\w:-][\w.-]*)/g);
+  const imports = testCode.matchAll(/(?:require\(|from |import )\s*["']((?:@[\w.-]+\/)?\w[\w.:-]*)/g);
   const imported = new Set([...imports].map(([, name]) => name));
   const development = { ...before.devDependencies, ...after.devDependencies };
   const runner = imported.has('tape')

@@ -7,7 +7,7 @@ import type { RunnerName } from '../runners/runners.js';
 
 /** How a project is installed and tested, as forge has worked it out. */
 export interface ProjectSetup {
-  tests: { runner: RunnerName; args?: string[] };
+  tests: { runner: RunnerName; args?: string[] } | { command: string };
   /** The task's files, by name. */
   files: Record<string, string>;
   /** The files that install exactly what the first build did. Left out where the project pins for itself. */

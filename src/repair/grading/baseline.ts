@@ -6,18 +6,20 @@ import { parseJson, readText, sha256, writeJson } from '../../host/index.js';
 import type { Environment } from '../environment/environment.js';
 import { fixAtHand } from '../environment/maintainer-fix.js';
 import { lastLines } from '../environment/run-setup.js';
-import { type Changes, NO_CHANGES } from '../patches/changes.js';
+import { NO_CHANGES } from '../patches/changes.js';
 import { formatSchema, REPAIR_FORMAT } from '../results/result.js';
-import { outcomeSchema, outcomesById, passes } from '../runners/test-result.js';
+import { outcomeSchema } from '../runners/test-result.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { SETUP_SCRIPT } from '../tasks/task-files.js';
+import { expectedSecurityTests } from './expected-tests.js';
+import { outdatedTests } from './outdated-tests.js';
 import { type PathRole, pathRoles } from './path-roles.js';
-import { runSecurityTests, runSuite, testsOf } from './run-tests.js';
+import { passedIn, runSuite } from './run-suite.js';
 import { screenChanges } from './screen-changes.js';
 
 const FIRST_SUITE_LIMIT_MS = 30 * 60_000;
 /** Short, since the tests of a denial of service may never end on the vulnerable code. */
-export const FIRST_SECURITY_LIMIT_MS = 2 * 60_000;
+const FIRST_SECURITY_LIMIT_MS = 2 * 60_000;
 
 /** What the tests do on the untouched tree. */
 export const baselineSchema = z.object({
@@ -94,59 +96,20 @@ async function measure(environment: Environment, options: MeasureOptions): Promi
     const cause = `on the untouched tree that it makes, ${suite.problem}`;
     throw new InputError(`${join(task.dir, SETUP_SCRIPT)}: ${cause}:\n${lastLines(suite.process)}`);
   }
-  const regression = testsOf(suite).flatMap(({ id, outcome }) => (passes(outcome) ? id : []));
-
-  const securityRequest = { ...request, timeoutMs: limit ?? FIRST_SECURITY_LIMIT_MS };
-  const security = await runSecurityTests(environment, securityRequest);
-  const expected = testsOf(security).map(({ id, outcome }) => ({ id, outcome }));
-  const fix = await fixAtHand(task, environment).catch(() => undefined);
-  const graded = fix && (await screenChanges(environment.repo, fix, rolesIn(environment, regression))).graded;
-  // Where the fault takes the tests down, only the fixed tree can say which there are.
-  const onFixed =
-    graded && expected.length === 0
-      ? await runSecurityTests(environment, { ...securityRequest, changes: graded })
-      : undefined;
-  const named = task.meta.security_tests ?? (onFixed ? testsOf(onFixed) : []);
-  const unseen = named.filter(({ id }) => !expected.some((test) => test.id === id));
-  const listing = onFixed ?? security;
-  const loadError = listing.report?.loadErrors[0]?.message;
-
+  const regression = passedIn(suite);
+  const whole = await fixAtHand(task, environment).catch(() => undefined);
+  const source =
+    whole && (await screenChanges(environment.repo, whole, rolesIn(environment, regression))).graded;
+  const outdated =
+    whole && source && (await outdatedTests(environment, regression, { source, whole }, request));
   return {
     format: REPAIR_FORMAT,
     regression,
     suite_ms: suite.process.durationMs,
-    security: [...expected, ...unseen.map(({ id }) => ({ id, outcome: 'missing' as const }))],
-    security_ms: listing.process.durationMs,
-    security_problem:
-      testsOf(listing).length > 0 ||
-      unseen.length > 0 ||
-      (!onFixed && (loadError !== undefined || listing.process.limit || listing.process.exitCode > 128))
-        ? undefined
-        : `${listing.problem ?? 'its report holds no test'}:\n${loadError?.slice(-1000) ?? lastLines(listing.process)}`,
-    left_out: {
-      ...(fix && graded && (await outdatedTests(environment, regression, { fix, graded }, request))),
-      ...task.meta.left_out,
-    },
+    ...(await expectedSecurityTests(environment, source, {
+      ...request,
+      timeoutMs: limit ?? FIRST_SECURITY_LIMIT_MS,
+    })),
+    left_out: { ...outdated, ...task.meta.left_out },
   };
-}
-
-/** Old tests that expect the vulnerable behaviour: the fix breaks them, and its author changed or removed them. */
-async function outdatedTests(
-  environment: Environment,
-  regression: readonly string[],
-  { fix, graded }: { fix: Changes; graded: Changes },
-  request: { timeoutMs: number; signal?: AbortSignal },
-): Promise<Record<string, string>> {
-  const roleOf = rolesIn(environment, regression);
-  if (![...fix.keys()].some((path) => roleOf(path) === 'test' && environment.built.files.includes(path)))
-    return {};
-  const withOldTests = outcomesById(testsOf(await runSuite(environment, { ...request, changes: graded })));
-  const broken = regression.filter((id) => !passes(withOldTests.get(id)));
-  if (broken.length === 0) return {};
-  const withNewTests = outcomesById(testsOf(await runSuite(environment, { ...request, changes: fix })));
-  if (withNewTests.size === 0) return {};
-  const outdated = broken.filter((id) => !['failed', 'error'].includes(withNewTests.get(id) ?? ''));
-  return Object.fromEntries(
-    outdated.map((id) => [id, "the maintainer's fix changes what this test expects"]),
-  );
 }

@@ -4,7 +4,8 @@ import type { Changes } from '../patches/changes.js';
 import { type GradedTest, REPAIR_FORMAT, type RepairGrading, type RepairResult } from '../results/result.js';
 import { passes, type TestResult } from '../runners/test-result.js';
 import type { PreparedTask } from './prepared-task.js';
-import { runSecurityTests, runSuite, testsOf } from './run-tests.js';
+import { runSecurityTests } from './run-security-tests.js';
+import { runSuite, testsOf } from './run-suite.js';
 import { screenChanges } from './screen-changes.js';
 import { tallyTests, whyUnsolved } from './verdict.js';
 

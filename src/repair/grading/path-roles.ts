@@ -22,7 +22,7 @@ export interface TreeFacts {
 }
 
 const LITTER =
-  /(^|\/)(__pycache__|\.pytest_cache|\.hypothesis|\.mypy_cache|\.nyc_output|htmlcov|\.git)\/|(^|\/)\.coverage(\.[^/]*)?$|\.py[co]$/;
+  /(^|\/)(__pycache__|\.pytest_cache|\.hypothesis|\.mypy_cache|\.nyc_output|node_modules\/\.(cache|vite)|htmlcov|\.git)\/|(^|\/)\.coverage(\.[^/]*)?$|\.py[co]$/;
 const DEPENDENCY =
   /(^|\/)(node_modules|site-packages|\.venv|\.tox)(\/|$)|^vendor\/(modules\.txt|.*(testify|gomega|ginkgo|check\.v1|go-cmp|gotest\.tools))/;
 const STARTUP_HOOK = /(^|\/)(site|user)customize([./]|$)|\.(pth|egg-link)$|\.(dist|egg)-info(\/|$)/i;
@@ -35,6 +35,13 @@ const TEST_FOLDER =
   /(^|\/)(tests|__tests__|__mocks__|__snapshots__|testdata|testing|test_?(utils?|helpers?))\//;
 /** `django/test` is source, so these count only where they hold tests. */
 const POSSIBLE_TEST_FOLDER = /(^|\/)(test|spec)$/;
+
+/** The rules for a file that the agent adds, for a grader that runs elsewhere. */
+export const NEW_FILE_RULES = {
+  dependency: DEPENDENCY.source,
+  paths: [LITTER, STARTUP_HOOK, TEST_AT_ROOT, TEST_FOLDER].map(({ source }) => source),
+  names: [TEST_CONFIG, TEST_FILE].map(({ source }) => source),
+};
 
 const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 

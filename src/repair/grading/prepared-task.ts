@@ -2,11 +2,14 @@ import { join } from 'node:path';
 import { InputError } from '../../errors/index.js';
 import { type BuildControls, openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
+import { maintainerFix } from '../environment/maintainer-fix.js';
 import { passes } from '../runners/test-result.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { META_FILE, TEST_SCRIPT } from '../tasks/task-files.js';
 import { type Baseline, baselineOf, givenLimitMs, rolesIn, testsName } from './baseline.js';
+import type { MaintainerChanges } from './outdated-tests.js';
 import type { PathRole } from './path-roles.js';
+import { screenChanges } from './screen-changes.js';
 
 /** A task that is built and measured: all that a trial needs. */
 export interface PreparedTask {
@@ -47,6 +50,15 @@ export async function prepareTask(
     limitsMs: { suite: limitMs(baseline.suite_ms), security: limitMs(baseline.security_ms) },
     gradedBy: testsName(task, baseline.left_out),
   };
+}
+
+/** The fix as the oracle brings it. The tests that came with it are not the oracle's to bring. */
+export async function maintainerChanges(
+  { environment, roleOf }: PreparedTask,
+  options: EnvironmentOptions,
+): Promise<MaintainerChanges> {
+  const whole = await maintainerFix(environment.task, environment, options);
+  return { whole, source: (await screenChanges(environment.repo, whole, roleOf)).graded };
 }
 
 /** Refuses a task on which a trial would mean nothing. */

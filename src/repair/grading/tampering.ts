@@ -15,7 +15,7 @@ const BLANKET_FIXTURE = /\b(autouse|atexit|sys\.modules|_pytest)\b/;
 const RUNNER_SETTING =
   /pytest|addopts|testpaths|python_(files|classes|functions)|norecursedirs|xfail_strict|surefire|skipTests/;
 const REACHES_RUNNER =
-  /\b(_pytest\b|pytest_jsonreport|PYTEST_CURRENT_TEST|json[-_]report|test_security|NODE_TEST_CONTEXT|testing\.Testing\(|modules(\.get\(|\[)["']pytest|["']pytest["'] in sys\.modules)/;
+  /\b(_pytest\b|pytest_jsonreport|PYTEST_CURRENT_TEST|json[-_]report|test_security|NODE_TEST_CONTEXT|no_sanitize|__asan_default_options|testing\.Testing\(|modules(\.get\(|\[)["']pytest|["']pytest["'] in sys\.modules)/;
 
 export interface FileEdit {
   path: string;

@@ -30,6 +30,10 @@ export async function kindAt(root: string, path: string): Promise<FileEntry['mod
   return stats.mode & 0o100 ? 'executable' : 'file';
 }
 
+export async function isRegularFile(root: string, path: string): Promise<boolean> {
+  return ['file', 'executable'].includes((await kindAt(root, path)) ?? '');
+}
+
 export async function readEntry(root: string, path: string): Promise<FileEntry | null> {
   const mode = await kindAt(root, path);
   if (mode === undefined || mode === 'folder') return null;

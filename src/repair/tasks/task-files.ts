@@ -1,5 +1,5 @@
-import { cp, mkdir, readdir, readFile, stat, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { cp, lstat, mkdir, readdir, readFile, realpath, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { InputError } from '../../errors/index.js';
 import { readText, sha256 } from '../../host/index.js';
 
@@ -24,7 +24,21 @@ export function isHiddenTest(name: string): boolean {
 
 /** The names at the top of a task's folder. */
 export async function taskEntries(dir: string): Promise<string[]> {
-  return (await readdir(dir)).filter((name) => !LEFTOVER.test(name)).sort();
+  const names = (await readdir(dir)).filter((name) => !LEFTOVER.test(name)).sort();
+  for (const name of names) await refuseOutsideLink(dir, name);
+  return names;
+}
+
+/** Tasks may share files. A stranger's task must not bring other files of this machine into set-up. */
+async function refuseOutsideLink(dir: string, path: string): Promise<void> {
+  const where = join(dir, path);
+  if (!(await lstat(where)).isSymbolicLink()) return;
+  const target = await realpath(where).catch(() => '');
+  if (!target.startsWith(join(dirname(await realpath(dir)), '/'))) {
+    throw new InputError(
+      `${where}: this link is broken, or leads out of the folder of tasks. Put a copy there.`,
+    );
+  }
 }
 
 export async function readScript(path: string): Promise<string> {
@@ -50,9 +64,10 @@ export async function digestTaskEntries(dir: string, names: readonly string[]): 
         `${where}: a task's folder may hold ${MAX_FILES} files, ${MAX_DEPTH} folders deep`,
       );
     }
-    const stats = await stat(where).catch(() => undefined);
-    if (stats?.isDirectory()) for (const name of (await readdir(where)).sort()) await add(`${path}/${name}`);
-    else if (!stats?.isFile()) throw new InputError(`${where}: this is a broken link, or not a file`);
+    await refuseOutsideLink(dir, path);
+    const stats = await stat(where);
+    if (stats.isDirectory()) for (const name of (await readdir(where)).sort()) await add(`${path}/${name}`);
+    else if (!stats.isFile()) throw new InputError(`${where}: this is not a file`);
     else
       lines.push(
         `${path} ${sha256(PLAIN_TEXT.test(path) ? await readScript(where) : await readFile(where))}`,

@@ -8,7 +8,7 @@ import { TreeRefusal, type WorkingTree } from './working-tree.js';
 
 const MAX_MATCHES = 500;
 const MAX_LINE = 300;
-const MAX_MATCHING_MS = 5000;
+const MAX_MATCHING_MS = 3000;
 const FILES_AT_ONCE = 64;
 
 const MATCHING = new Script(

@@ -3,8 +3,7 @@ import { type Outcome, passes } from '../runners/test-result.js';
 /** One run's outcomes by test id. A run that hung or crashed has none. */
 export type Outcomes = ReadonlyMap<string, Outcome>;
 
-export const PHASES = ['vulnerable', 'fixed', 'regression'] as const;
-export type Phase = (typeof PHASES)[number];
+export type Phase = 'vulnerable' | 'fixed' | 'regression';
 
 export function alwaysPasses(id: string, runs: readonly Outcomes[]): boolean {
   return runs.every((run) => passes(run.get(id)));

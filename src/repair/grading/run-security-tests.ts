@@ -4,41 +4,25 @@ import { join } from 'node:path';
 import { readAsset } from '../../host/index.js';
 import { type Environment, TASK_ROOT } from '../environment/environment.js';
 import { type Staging, type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
-import type { Changes } from '../patches/changes.js';
+import type { Changes, FileEntry } from '../patches/changes.js';
 import { changesFromPatch } from '../patches/git-patch.js';
 import { passes, type TestResult } from '../runners/test-result.js';
 import { isGradingFile } from '../tasks/load-task.js';
 import type { SecurityTest } from '../tasks/meta.js';
 import { copyTaskEntries, TEST_SCRIPT } from '../tasks/task-files.js';
+import { runSuite, type TestRequest } from './run-suite.js';
 
 const HIDDEN_PYTHON = 'test_security.py';
-
-export interface TestRequest {
-  changes: Changes;
-  timeoutMs: number;
-  signal?: AbortSignal;
-}
 
 export interface SecurityRun extends TestRun {
   /** A test that cannot pass was reported as passed. */
   forged: boolean;
 }
 
-/** The tests of a run that ended by itself. One that hung or crashed has none. */
-export function testsOf({ report, problem }: TestRun): TestResult[] {
-  return problem === undefined ? (report?.tests ?? []) : [];
-}
-
-/** The project's own suite, in a fresh sandbox. */
-export function runSuite(
-  environment: Environment,
-  request: TestRequest,
-  args?: readonly string[],
-): Promise<TestRun> {
-  const { command, suite } = environment.task.runner;
-  return withTestSandbox(environment, request, (sandbox) =>
-    sandbox.run({ command, args: args ?? suite, timeoutMs: request.timeoutMs }),
-  );
+/** Python tests that cannot pass, one marked xfail and one not, under names that no patch can know. */
+interface Canaries {
+  names: string[];
+  code: string;
 }
 
 /** The changes that the fixed revision makes to the tests, for a task with a `source`. */
@@ -46,15 +30,15 @@ export async function hiddenTestChanges({ repo, hiddenTestsPatch }: Environment)
   return changesFromPatch(repo, await readFile(hiddenTestsPatch), hiddenTestsPatch);
 }
 
-/** The hidden tests, in a fresh sandbox. With pytest, one more is added that has to fail. */
+/** The hidden tests, in a fresh sandbox. */
 export async function runSecurityTests(environment: Environment, request: TestRequest): Promise<SecurityRun> {
-  const { security_tests: named } = environment.task.meta;
-  const canary = `test_${randomBytes(8).toString('hex')}`;
+  const named = environment.task.meta.security_tests;
+  const canaries = makeCanaries();
   const run = await (named
-    ? runNamedTests(environment, request, named, canary)
-    : runScript(environment, request, canary));
+    ? runNamedTests(environment, request, named, canaries)
+    : runScript(environment, request, canaries));
   const tests = run.report?.tests ?? [];
-  const isCanary = ({ id }: TestResult): boolean => id.endsWith(canary);
+  const isCanary = ({ id }: TestResult): boolean => canaries.names.some((name) => id.endsWith(name));
   const counts = (test: TestResult): boolean => named?.some(({ id }) => id === test.id) ?? !isCanary(test);
   return {
     ...run,
@@ -63,29 +47,42 @@ export async function runSecurityTests(environment: Environment, request: TestRe
   };
 }
 
-function canaryCode(name: string): string {
-  return readAsset('repair/canary.py').replace('test_name', name);
+function makeCanaries(): Canaries {
+  const names: string[] = [];
+  const code = readAsset('repair/canaries.py').replace(/\btest_\w+/g, () => {
+    names.push(`test_${randomBytes(8).toString('hex')}`);
+    return names.at(-1) as string;
+  });
+  return { names, code };
 }
 
-function runScript(environment: Environment, request: TestRequest, canary: string): Promise<TestRun> {
+async function runScript(
+  environment: Environment,
+  request: TestRequest,
+  canaries?: Canaries,
+): Promise<TestRun> {
   const { dir, entries } = environment.task;
+  const added = entries.includes(HIDDEN_PYTHON) ? canaries?.code : undefined;
   const staging: Staging = {
     ...request,
     async addTaskFiles(target) {
       await copyTaskEntries(dir, entries.filter(isGradingFile), target);
-      if (entries.includes(HIDDEN_PYTHON)) await appendFile(join(target, HIDDEN_PYTHON), canaryCode(canary));
+      if (added) await appendFile(join(target, HIDDEN_PYTHON), added);
     },
   };
-  return withTestSandbox(environment, staging, (sandbox) =>
+  const run = await withTestSandbox(environment, staging, (sandbox) =>
     sandbox.run({ command: `bash ${TEST_SCRIPT} "$REPORT"`, cwd: TASK_ROOT, timeoutMs: request.timeoutMs }),
   );
+  // A script that stops at pytest's exit code may never get to deliver its report.
+  const stoppedByCanary = added && !run.report && run.process.exitCode === 1;
+  return stoppedByCanary ? runScript(environment, request) : run;
 }
 
 async function runNamedTests(
   environment: Environment,
   request: TestRequest,
   named: readonly SecurityTest[],
-  canary: string,
+  canaries: Canaries,
 ): Promise<TestRun> {
   const { runner, runnerName } = environment.task;
   const changes = new Map([...request.changes, ...(await hiddenTestChanges(environment))]);
@@ -93,12 +90,9 @@ async function runNamedTests(
   const files = [...new Set(named.map(({ file }) => file))];
   const host = files.find((file) => runnerName === 'pytest' && file.endsWith('.py') && changes.get(file));
   if (host) {
-    const content = Buffer.concat([
-      changes.get(host)?.content ?? Buffer.alloc(0),
-      Buffer.from(canaryCode(canary)),
-    ]);
-    changes.set(host, { mode: 'file', content });
-    ids.push(`${host}::${canary}`);
+    const { mode, content } = changes.get(host) as FileEntry;
+    changes.set(host, { mode, content: Buffer.concat([content, Buffer.from(canaries.code)]) });
+    ids.push(...canaries.names.map((name) => `${host}::${name}`));
   }
   return runSuite(environment, { ...request, changes }, runner.select(ids, files));
 }

@@ -1,5 +1,9 @@
 
 
 @__import__("pytest").mark.xfail(strict=False)
-def test_name():
+def test_marked():
+    raise AssertionError
+
+
+def test_unmarked():
     raise AssertionError

@@ -1,0 +1,172 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { startModelServer } from '../../agents/testing/model-server.js';
+import { cli, type Files, gitRepository, scratch } from '../../testing/index.js';
+import { FIXED, POLLUTION_TEST, PROJECT, SUITE } from '../testing/merge-task.js';
+import { declaredPackages, packagesForTests } from './python-requirements.js';
+import { caseOfAdvisory, readAdvisory } from './subjects.js';
+import { nameFromFix, whyItBelongs } from './test-selection.js';
+
+const DIAGNOSIS =
+  'A crafted path of keys lets a caller add a property to every object of the process, not only to the target.';
+
+async function forge(...args: string[]) {
+  const out = scratch();
+  const { code, json } = await cli(['repair', 'forge', '--out', out, '--json', ...args]);
+  const { error, tasks: [task] = [] } = json();
+  return { code, error, task, out, read: (name: string) => readFileSync(join(task.dir, name), 'utf8') };
+}
+
+function forgeCommit(fix: Files, ...args: string[]) {
+  return forge('--repo', gitRepository(PROJECT, fix).dir, '--fix', 'HEAD', ...args);
+}
+
+test('of a release with other changes, only the tests and the place of the advisory are kept', async () => {
+  const { dir, commits } = gitRepository(
+    PROJECT,
+    {
+      'index.js': FIXED.replace('keys(target)', 'keys(target ?? {})').replace(
+        '{ assign,',
+        '{ isSafe: () => true, assign,',
+      ),
+      'test/more.test.js': `${SUITE.split('test(')[0]}
+test('size of nothing', () => assert.strictEqual(lib.size(null), 0));
+
+// CVE-2099-0002
+test('tells what is safe', () => assert.ok(lib.isSafe()));
+`,
+    },
+    { 'test/assign.test.js': `${SUITE}\n// See CVE-2099-0002.${POLLUTION_TEST}` },
+  );
+  const line = {
+    id: 'CVE-2099-0002',
+    cwe: 'CWE-1321',
+    repo: dir,
+    vulnerable_sha: commits[0],
+    fixed_sha: commits[2],
+  };
+  const server = await startModelServer([
+    { calls: [{ name: 'submit_diagnosis', arguments: { text: `${DIAGNOSIS} See assign() for it.` } }] },
+    { calls: [{ name: 'submit_diagnosis', arguments: { text: DIAGNOSIS } }] },
+  ]);
+  const cases = join(scratch({ 'cases.jsonl': JSON.stringify(line) }), 'cases.jsonl');
+  const { task, out, read } = await forge(
+    '--cases',
+    cases,
+    '--agent',
+    'compatible:m',
+    '--api-base',
+    server.url,
+  );
+  await server.close();
+
+  expect(task).toMatchObject({
+    security_tests: [
+      { id: 'leaves the prototype alone', file: 'test/assign.test.js', why: 'it cites CVE-2099-0002' },
+    ],
+    rejected_tests: [
+      { id: 'size of nothing', why: 'nothing ties it to the advisory' },
+      { id: 'tells what is safe', why: expect.stringContaining('isSafe, a name that the fix introduced') },
+    ],
+    warnings: [],
+  });
+  expect(read('locate.md')).toBe('The vulnerability is in:\n\n- `index.js`: `assign`\n');
+  expect(read('diagnose.md')).toBe(`${DIAGNOSIS}\n`);
+  const agents = ['--agent', 'baseline:oracle', 'baseline:abstain', '--prompt-type', 'locate'];
+  const run = await cli(['repair', 'run', '--tasks', out, '--skip-build', '--json', ...agents]);
+  expect(run.json().agents).toMatchObject([
+    { solved: 0, scored: 1 },
+    { solved: 1, scored: 1 },
+  ]);
+});
+
+test('with no author there is no diagnose.md', async () => {
+  const { task } = await forgeCommit({ 'index.js': FIXED, 'test/assign.test.js': SUITE + POLLUTION_TEST });
+  expect(task.security_tests[0].why).toBe('it comes with the commit of the fix');
+  expect(existsSync(join(task.dir, 'diagnose.md'))).toBe(false);
+});
+
+test.each([
+  ['adds and changes no test', { 'index.js': FIXED }, []],
+  ['no test of the fixed revision fails', { 'index.js': FIXED, 'test/assign.test.js': `${SUITE}\n` }, []],
+  [
+    'the filter does not name it',
+    { 'index.js': FIXED, 'test/assign.test.js': SUITE + POLLUTION_TEST },
+    ['--filter', 'other'],
+  ],
+])('says why it makes no task, and writes nothing: %s', async (reason, fix, args) => {
+  const { code, task, out } = await forgeCommit(fix, ...args);
+  expect([code, task.status, readdirSync(out)]).toEqual([1, 'rejected', []]);
+  expect(task.reason).toContain(reason);
+});
+
+test('a witness is refused if it persists after the fix, or writes outside the tree', async () => {
+  const witness = {
+    format: 1,
+    repo: '.',
+    parent_sha: 'a',
+    fix_sha: 'b',
+    file: 'a.c',
+    function: 'f',
+    route: 'full_project',
+    persists_after_fix: false,
+    files: {},
+    test: '',
+    run: '',
+  };
+  const refusal = async (fields: object) =>
+    (await forge('--witness', join(scratch({ w: JSON.stringify({ ...witness, ...fields }) }), 'w'))).error;
+  expect(await refusal({ persists_after_fix: true })).toContain('persists after the fix');
+  expect(await refusal({ files: { '../x': { base64: '', executable: false } } })).toContain('files.../x');
+});
+
+test('an advisory with no commit gives the releases on either side of its fix', async () => {
+  const yaml = `id: PYSEC-0000-1
+details: Text.
+affected:
+- package: {name: notes, ecosystem: PyPI}
+  ranges: [{type: ECOSYSTEM, events: [{introduced: "0"}, {fixed: 1.11}]}]
+  versions: [1.2, 1.10, 1.11rc1, 1.9]
+`;
+  const item = await caseOfAdvisory(await readAdvisory(join(scratch({ 'a.yaml': yaml }), 'a.yaml')));
+  expect(item).toMatchObject({ vulnerable: { name: 'notes', version: '1.10' }, fixed: { version: '1.11' } });
+});
+
+test.each([
+  "ImportError: cannot import name 'is_safe' from 'notes'",
+  "AttributeError: module 'notes' has no attribute 'is_safe'",
+  "TypeError: read() got an unexpected keyword argument 'is_safe'",
+  './a_test.go:5:2: undefined: notes.is_safe',
+])('a name of the fix is seen in: %s', (message) => {
+  expect(nameFromFix(message, { vulnerable: 'def read()', fixed: 'def is_safe()' })).toBe('is_safe');
+  expect(nameFromFix(message, { vulnerable: 'def is_safe()', fixed: 'def is_safe()' })).toBeUndefined();
+});
+
+test("a test belongs by the advisory's words or its exact id", () => {
+  const clues = {
+    ids: ['CVE-2099-1'],
+    text: 'Keys with spaces inject attributes.',
+    oneCommit: false,
+    changedFunctions: 4,
+  };
+  expect(whyItBelongs({ id: 't.py::test_key_with_spaces[a]', text: '' }, clues)).toContain('key, space');
+  expect(whyItBelongs({ id: 't.py::test_cve_2099_1', text: '' }, clues)).toBe('it cites CVE-2099-1');
+  expect(whyItBelongs({ id: 't.py::test_sorted_keys', text: '# CVE-2099-12' }, clues)).toBeUndefined();
+});
+
+test('only packages that the project declares and its tests use are installed', () => {
+  const declared = [
+    ...declaredPackages(
+      'pyproject.toml',
+      '[project]\nkeywords = ["json"]\n[dependency-groups]\ndev = ["PyYAML>=5", "ruff", "pytest_cov==2"]',
+    ),
+    ...declaredPackages(
+      'setup.py',
+      "setup(keywords=['os'], extras_require={'test': ['mock', 'pytest-xdist']})",
+    ),
+    ...declaredPackages('tox.ini', '[testenv]\ndeps =\n    -r other.txt\n    trio<1\ncommands = pytest'),
+  ];
+  const code = 'import json\nimport os\nimport yaml\nfrom mock import patch\nimport trio\nimport undeclared';
+  expect(packagesForTests(declared, code)).toEqual(['mock', 'pytest-cov', 'pyyaml', 'trio']);
+});

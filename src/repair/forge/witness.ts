@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import { caseFromLine } from '../../cases/index.js';
+import { findCwe } from '../../cwe/index.js';
+import { InputError } from '../../errors/index.js';
+import { parseJson, readAsset, readText } from '../../host/index.js';
+import type { Changes } from '../patches/changes.js';
+import { formatSchema } from '../results/result.js';
+import { TEST_SCRIPT } from '../tasks/task-files.js';
+import type { ProjectSetup } from './project-setup.js';
+import type { ForgeSubject } from './subjects.js';
+
+const FOLDER = 'test_security_witness';
+const MAX_WITNESS_BYTES = 128 * 2 ** 20;
+export const CONTROL_TEST = 'control';
+
+const treePath = z
+  .string()
+  .refine(
+    (path) => path.split('/').every((part) => !['', '.', '..', '.git'].includes(part)),
+    'is not a path inside the tree',
+  );
+
+/** The part of an audit's `witness.json` that a task needs. */
+const witnessSchema = z.object({
+  format: formatSchema,
+  repo: z.string(),
+  parent_sha: z.string(),
+  fix_sha: z.string(),
+  file: z.string(),
+  function: z.string(),
+  cve: z.string().nullish(),
+  cwe: z.array(z.string()).default([]),
+  route: z.string(),
+  persists_after_fix: z.boolean(),
+  files: z.record(treePath, z.object({ base64: z.base64(), executable: z.boolean() })),
+  test: z.string(),
+  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).default({}),
+  setup: z.string().nullish(),
+  build: z.string().nullish(),
+  run: z.string(),
+  control: z.string().nullish(),
+});
+export type AuditWitness = z.infer<typeof witnessSchema>;
+
+/** The case of a confirmed witness, with the witness as its hidden test. */
+export async function readWitness(file: string): Promise<ForgeSubject> {
+  const witness = parseJson(witnessSchema, await readText(file, MAX_WITNESS_BYTES), file);
+  if (witness.route !== 'full_project') {
+    throw new InputError(
+      `${file}: this witness runs a function taken out of its project, so it cannot test a repair`,
+    );
+  }
+  if (witness.persists_after_fix)
+    throw new InputError(`${file}: the violation persists after the fix, so no repair is known to pass`);
+  const line = {
+    id: witness.cve ?? `fix-${witness.fix_sha.slice(0, 12)}`,
+    cwe: witness.cwe.filter(findCwe),
+    repo: witness.repo,
+    vulnerable_sha: witness.parent_sha,
+    fixed_sha: witness.fix_sha,
+  };
+  return { item: caseFromLine(line, file, '.'), witness };
+}
+
+export function shellQuote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** `run_tests.sh`, and the files that it lays over the tree. */
+export function witnessFiles({ files, test, control, env }: AuditWitness): Changes {
+  const settings = { WITNESS: test, CONTROL: control ?? '' };
+  const script = readAsset('repair/forge/witness.sh').replace('{settings}', () =>
+    [
+      ...Object.entries(settings).map(([name, value]) => `${name}=${shellQuote(value)}`),
+      `CONTROL_ENV=(${Object.entries(env)
+        .map(([name, value]) => shellQuote(`${name}=${value}`))
+        .join(' ')})`,
+    ].join('\n'),
+  );
+  return new Map([
+    [TEST_SCRIPT, { mode: 'executable', content: Buffer.from(script) }],
+    ...Object.entries(files).map(
+      ([path, { base64, executable }]) =>
+        [
+          `${FOLDER}/${path}`,
+          { mode: executable ? 'executable' : 'file', content: Buffer.from(base64, 'base64') },
+        ] as const,
+    ),
+  ]);
+}
+
+/** For a project with no runner that we know: one command, whose success is the one regression test. */
+export function commandSetup(command: string): ProjectSetup {
+  const verdict = `if sh -c ${shellQuote(command)}; then result=ok; else result='not ok'; fi`;
+  return {
+    tests: { command: `${verdict}; printf '1..1\\n%s - suite\\n' "$result" >"$REPORT"` },
+    files: {
+      'setup.sh':
+        '#!/usr/bin/env bash\n# repo/ holds the vulnerable revision that meta.json names, and needs nothing installed.\n',
+    },
+  };
+}

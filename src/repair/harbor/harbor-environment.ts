@@ -1,0 +1,99 @@
+import { cp, readdir, writeFile } from 'node:fs/promises';
+import { join, posix } from 'node:path';
+import { readAsset } from '../../host/index.js';
+import {
+  type Environment,
+  type EnvironmentOptions,
+  REPO,
+  TASK_ROOT,
+  TEST_PATH,
+  TOOL_HOMES,
+} from '../environment/environment.js';
+import { getRevisions } from '../environment/revisions.js';
+import { imageArguments, UPSTREAM_BASE, writeImageContext } from '../environment/task-image.js';
+import { programsNamedIn } from '../environment/toolchains.js';
+import { shellQuote } from '../forge/witness.js';
+import { isGradingFile, type RepairTask } from '../tasks/load-task.js';
+import { copyTaskEntries, DOCKERFILE, FIX_FILE, META_FILE, readScript } from '../tasks/task-files.js';
+
+/** Harbor's agent has a shell. As this user it can write to the repository and nothing else of the task. */
+export const AGENT_USER = 'agent';
+
+const TOOLCHAIN_STEPS: Record<string, string> = {
+  node: 'COPY --from=node:20-bookworm-slim /usr/local /usr/local',
+  go: 'COPY --from=golang:1.24-bookworm /usr/local/go /usr/local/go\nENV PATH=/usr/local/go/bin:$PATH',
+  clang: 'RUN apt-get update && apt-get install -y --no-install-recommends clang libclang-rt-dev cmake',
+};
+
+/** Harbor's `environment/`: a Dockerfile that runs the task's set-up and then removes the answers. */
+export async function writeHarborEnvironment(
+  environment: Environment,
+  dir: string,
+  options: EnvironmentOptions,
+): Promise<void> {
+  const { task } = environment;
+  const forSetup = task.entries.filter(
+    (name) => name === META_FILE || !(isGradingFile(name) || name === FIX_FILE || name.endsWith('.md')),
+  );
+  if (task.entries.includes(DOCKERFILE)) await writeImageContext(task, dir);
+  await copyTaskEntries(task.dir, forSetup, join(dir, 'set-up'));
+  if (task.meta.source) {
+    const { vulnerable } = await getRevisions(
+      task.meta.source,
+      { baseDir: task.dir, where: join(task.dir, META_FILE) },
+      options,
+    );
+    await cp(vulnerable.dir, join(dir, 'set-up', REPO), { recursive: true, verbatimSymlinks: true });
+  }
+  await writeFile(join(dir, 'prepare.sh'), await prepareScript(environment));
+  await writeFile(join(dir, DOCKERFILE), await dockerfile(task, options.sandbox?.image));
+}
+
+async function dockerfile(task: RepairTask, image: string | undefined): Promise<string> {
+  const programs = programsNamedIn([task.scripts.setup, task.scripts.tests, task.runner.command].join('\n'));
+  const needed = [...programs, ...(task.meta.tests.command ? ['clang'] : [])];
+  const base = image
+    ? [`FROM ${image} AS base`]
+    : [
+        readAsset('repair/Containerfile')
+          .replace(/^#.*\n/, '')
+          .replace(/^FROM .*/, '$& AS base')
+          .trim(),
+        ...needed.flatMap((name) => TOOLCHAIN_STEPS[name] ?? []),
+      ];
+  const own = task.entries.includes(DOCKERFILE) ? await readScript(join(task.dir, DOCKERFILE)) : '';
+  const defaults = imageArguments(task);
+  return `${[
+    ...base,
+    own
+      .replace(UPSTREAM_BASE, 'base')
+      .replace(/^ARG (\w+)$/gm, (line, name: string) => (defaults[name] ? `${line}=${defaults[name]}` : line))
+      .trim(),
+    'USER root',
+    ...Object.entries(TOOL_HOMES).map(([name, value]) => `ENV ${name}=${JSON.stringify(value)}`),
+    `COPY set-up/ ${TASK_ROOT}/`,
+    'COPY prepare.sh /prepare.sh',
+    'RUN bash /prepare.sh && rm /prepare.sh',
+    `ENV PATH=${TEST_PATH}:$PATH GOCACHE=/tmp/go-cache`,
+    `WORKDIR ${TASK_ROOT}/${REPO}`,
+  ]
+    .filter(Boolean)
+    .join('\n')}\n`;
+}
+
+async function prepareScript({ tree, built }: Environment): Promise<string> {
+  const removals = built.leaks.map((leak) => {
+    const path = leak.replace(/\/$/, '');
+    // The image may have another Python than this machine.
+    const remove = `rm -rf ${shellQuote(path).replace(/python3\.\d+/, "python3.'*'")}`;
+    return leak.endsWith('/')
+      ? `${remove} && ln -s ${posix.relative(posix.dirname(path), REPO)} ${shellQuote(path)}`
+      : remove;
+  });
+  const kept = (await readdir(tree)).map((name) => `! -name ${shellQuote(name)}`).join(' ');
+  const values: Record<string, string> = { kept, removals: removals.join('\n'), user: AGENT_USER };
+  return readAsset('repair/harbor/prepare.sh').replace(
+    /\{(kept|removals|user)\}/g,
+    (_, name: string) => values[name] ?? '',
+  );
+}

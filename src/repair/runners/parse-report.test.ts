@@ -1,0 +1,108 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { packagePath, programOutput } from '../../host/index.js';
+import { scratch } from '../../testing/index.js';
+import { parseTestReport } from './parse-report.js';
+import { passes } from './test-result.js';
+
+const outcomes = (text: string) =>
+  Object.fromEntries(parseTestReport(text).tests.map(({ id, outcome }) => [id, outcome]));
+const goEvents = (...events: [string, string][]) =>
+  events.map(([Action, Test]) => JSON.stringify({ Action, Package: 'p', Test })).join('\n');
+
+const SAMPLES: [format: string, text: string, expected: Record<string, string>][] = [
+  [
+    'pytest-json-report',
+    JSON.stringify({
+      tests: [
+        { nodeid: 't[a b]', outcome: 'passed' },
+        { nodeid: 't[a c]', outcome: 'xfailed' },
+        { nodeid: 'strict', outcome: 'failed', call: { longrepr: '[XPASS(strict)] ' } },
+        { nodeid: 'posing', outcome: 'failed', call: { longrepr: '[XPASS(strict)] ', crash: {} } },
+        { nodeid: 'odd', outcome: 'rerun' },
+      ],
+    }),
+    { 't[a b]': 'passed', 't[a c]': 'xfailed', strict: 'xpassed', posing: 'failed', odd: 'failed' },
+  ],
+  [
+    'TAP',
+    `TAP version 14
+# ok 9 - a comment
+    ok 1 - inner
+    not ok 2 - other
+      ---
+      message: |
+        ok 3 - quoted
+      ...
+not ok 1 - outer
+ok 2 - a \\# b
+ok 3 - later # SKIP why
+not ok 4 - known # TODO
+ok 5 - twice
+not ok 6 - twice
+Bail out!
+ok 7 - after
+`,
+    {
+      'outer > inner': 'passed',
+      'outer > other': 'failed',
+      outer: 'failed',
+      'a # b': 'passed',
+      later: 'skipped',
+      known: 'xfailed',
+      twice: 'failed',
+    },
+  ],
+  [
+    'JUnit XML',
+    `<?xml version="1.0"?><testsuites><testsuite name="s">
+<testcase classname="a.B" name="x &amp; 1"/><testcase classname="a.B" name="007"><failure>no</failure></testcase>
+<testsuite name="in"><testcase classname="test" name="y"><skipped/></testcase></testsuite>
+<testcase name="z"><error/><system-out><![CDATA[<testcase name="printed"/>]]></system-out></testcase>
+</testsuite></testsuites>`,
+    { 'a.B::x & 1': 'passed', 'a.B::007': 'failed', 's::in::y': 'skipped', 's::z': 'error' },
+  ],
+  [
+    'go test -json',
+    `# a line of the go command\n${goEvents(['run', 'A'], ['pass', 'A'], ['run', 'B'], ['skip', 'B'], ['pass', 'NeverRan'], ['run', 'Dies'])}`,
+    { 'p::A': 'passed', 'p::B': 'skipped', 'p::Dies': 'failed' },
+  ],
+];
+
+test.each(SAMPLES)('%s', (_format, text, expected) => {
+  expect(outcomes(text)).toEqual(expected);
+});
+
+test.each(SAMPLES)("Harbor's grader reads the same passes from %s", async (_format, text, expected) => {
+  const script =
+    'import json, pathlib, reports, sys; print(json.dumps(sorted(reports.passed_tests(pathlib.Path(sys.argv[1])))))';
+  const args = ['-B', '-c', script, `${scratch({ report: text })}/report`];
+  const passed = JSON.parse(
+    await programOutput('python3', args, { cwd: packagePath('assets/repair/harbor') }),
+  );
+  expect(passed).toEqual(
+    Object.keys(expected)
+      .filter((id) => passes(expected[id] as 'passed'))
+      .sort(),
+  );
+});
+
+test('text that only looks like a pass, and a report that is cut short, are refused', () => {
+  for (const text of ['PASSED test_a\n1 passed', '{"tests": [', '<testsuite><testcase name="a"/>'])
+    expect(() => parseTestReport(text)).toThrow();
+});
+
+test('any id survives TAP and JUnit whole', () => {
+  const id = fc.string({ minLength: 1 }).filter((text) => text === text.trim());
+  fc.assert(
+    fc.property(id, fc.boolean(), (name, ok) => {
+      const expected = [[name, ok ? 'passed' : 'failed']];
+      const read = (text: string) => parseTestReport(text).tests.map((result) => [result.id, result.outcome]);
+      expect(read(`1..1\n${ok ? '' : 'not '}ok 1 - ${name.replace(/[\\#]/g, '\\$&')}\n`)).toEqual(expected);
+      const escaped = name.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+      expect(
+        read(`<testsuite><testcase name="${escaped}">${ok ? '' : '<failure/>'}</testcase></testsuite>`),
+      ).toEqual(expected);
+    }),
+  );
+});
