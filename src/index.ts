@@ -60,5 +60,6 @@ export {
   summarizeRepair,
   validateTasks,
 } from './repair/index.js';
+export { buildReport, compareRuns, readSources, serveReport, writeHtml } from './report/index.js';
 export { executeRun, type RunControls, type RunOutcome, readRun, readTrace } from './runs/index.js';
 export { selectBackend } from './sandbox/index.js';

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { scratch } from '../testing/index.js';
 import * as host from './index.js';
 
@@ -57,4 +58,11 @@ test('a missing program is named, and a group ends with its leader', async () =>
   // The sleeper holds the pipe, so this returns only if it was killed.
   const { stdout } = await host.runProgram('sh', ['-c', 'sleep 1000 & echo started'], { group: true });
   expect(stdout.toString()).toBe('started\n');
+});
+
+test('JSON may nest 200 levels deep', () => {
+  const parse = (levels) => () => host.parseJson(z.unknown(), '['.repeat(levels) + ']'.repeat(levels), 'f:1');
+  expect(parse(200)).not.toThrow();
+  for (const levels of [201, 500_000])
+    expect(parse(levels)).toThrow('f:1: nested past the limit of 200 levels');
 });

@@ -1,6 +1,9 @@
 import type { z } from 'zod';
 import { errorMessage, InputError } from '../errors/index.js';
 
+/** Deeper data would overflow the stack of whatever walks it next. */
+const MAX_NESTING = 200;
+
 /** Checks outside data against its schema. `where` names the file, and the line if there is one. */
 export function parseWith<Schema extends z.ZodType>(
   schema: Schema,
@@ -28,5 +31,11 @@ export function parseJson<Schema extends z.ZodType>(
   } catch (cause) {
     throw new InputError(`${where}: not valid JSON (${errorMessage(cause)})`, { cause });
   }
+  if (nestsTooDeep(value)) throw new InputError(`${where}: nested past the limit of ${MAX_NESTING} levels`);
   return parseWith(schema, value, where);
+}
+
+function nestsTooDeep(value: unknown, depth: number = 1): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth > MAX_NESTING || Object.values(value).some((inner) => nestsTooDeep(inner, depth + 1));
 }
