@@ -18,4 +18,14 @@ export {
 } from './labels.js';
 export { caseLinter, type LintProblem } from './lint-cases.js';
 export { type LoadOptions, loadCases, readCases } from './load-cases.js';
-export { describeSource, openSnapshots, type SnapshotStore } from './snapshots/snapshot-store.js';
+export { applyCacheLimit } from './snapshots/cache/apply-limit.js';
+export { keepSnapshot, whileUsingCache } from './snapshots/cache/claims.js';
+export { type CacheInfo, cacheInfo, type Pruning, pruneCache } from './snapshots/cache/prune.js';
+export { formatSize, parseSize } from './snapshots/cache/size.js';
+export { packSnapshot, receiveSnapshot } from './snapshots/share-snapshot.js';
+export {
+  describeSource,
+  openSnapshots,
+  type SnapshotOptions,
+  type SnapshotStore,
+} from './snapshots/snapshot-store.js';

@@ -22,6 +22,13 @@ const modules = await Promise.all(
 );
 for (const { register } of modules) register(program);
 
+// These commands fill the cache. Pruning spares what they use, and its limit is applied when they end.
+if (['audit', 'cases', 'demo', 'locate', 'mcp', 'repair', 'scan', 'worker'].includes(process.argv[2] ?? '')) {
+  program
+    .hook('preAction', async () => (await import('./fleet/tend-cache.js')).enterCache())
+    .hook('postAction', async () => (await import('./fleet/tend-cache.js')).leaveCache());
+}
+
 // A reader such as `head` may close the pipe before the output ends.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;

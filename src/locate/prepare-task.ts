@@ -9,6 +9,7 @@ import type { LocateSettings } from './settings.js';
 /** One phase of one case, ready for any agent. */
 export interface PreparedTask {
   tree: Tree;
+  digest: string;
   facts: Pick<LocateResult, 'phase' | 'case' | 'labels' | 'created_labels' | 'audited_labels' | 'snapshot'>;
 }
 
@@ -45,6 +46,7 @@ export async function prepareTask(
     const { project, cwe, ecosystem, severity, year } = item;
     return {
       tree: { dir: snapshot.dir, files, shownDir: () => snapshots.plainCopy(snapshot) },
+      digest: snapshot.digest,
       facts: {
         phase,
         case: { project, cwe, ecosystem, severity, year },

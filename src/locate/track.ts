@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { parseAgentSpec } from '../agents/index.js';
-import { type Case, openSnapshots } from '../cases/index.js';
+import { type Case, keepSnapshot, openSnapshots } from '../cases/index.js';
 import type { Track, TrialContext } from '../runs/index.js';
 import { answerWith, type Locator } from './locators/locator.js';
 import { openLocators, usesTools } from './locators/open-locators.js';
@@ -28,9 +29,16 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
     for (const agent of settings.agents) if (agent !== ORACLE) await locators.get(agent);
 
     const tasks = new Map<string, Promise<PreparedTask>>();
-    function taskFor(input: LocateInput, { notify }: TrialContext): Promise<PreparedTask> {
+    async function taskFor(input: LocateInput, { notify }: TrialContext): Promise<PreparedTask> {
       const name = `${input.phase} ${input.case.id}`;
-      const task = tasks.get(name) ?? prepareTask(input, { snapshots, settings, notify });
+      const known = tasks.get(name);
+      if (known) {
+        const task = await known;
+        // In a long run, the snapshot may have been pruned since the task's last trial.
+        await keepSnapshot(task.digest);
+        if (existsSync(task.tree.dir)) return task;
+      }
+      const task = prepareTask(input, { snapshots, settings, notify });
       tasks.set(name, task);
       if (tasks.size > TASKS_KEPT) tasks.delete(tasks.keys().next().value as string);
       return task;

@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs';
-import { readFile, stat, utimes } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { InputError } from '../../errors/index.js';
 import { cacheDir, canonicalJson, sha256, writeAtomic } from '../../host/index.js';
 import type { Snapshot, Source, SourceOptions } from '../case.js';
 import { withoutCredentials } from '../git/clone-location.js';
 import { openRepository } from '../git/repository.js';
+import { claimCache, keepSnapshot } from './cache/claims.js';
 import { contentMd5 } from './content-md5.js';
 import { readZip, withoutTopFolder } from './read-archive.js';
 import { exportCommit, readCommit, type TreeContent } from './read-commit.js';
 import { readRelease } from './read-release.js';
 import { settleTree } from './settle-tree.js';
-import { writeTree } from './write-tree.js';
+import { copyTree, despitePruning, linkTree } from './write-tree.js';
 
 export interface SnapshotStore {
   /** From the cache, or built into it. Throws when it does not match a hash that the source declares. */
@@ -25,7 +26,12 @@ export interface SnapshotStore {
 /** What the cache remembers of a source. */
 type SourceRecord = Omit<Snapshot, 'dir'> & { contentMd5?: string };
 
-export function openSnapshots(options: SourceOptions = {}): SnapshotStore {
+export interface SnapshotOptions extends SourceOptions {
+  /** Gives every snapshot, in place of its source. On a worker, it takes them from the coordinator. */
+  supplier?(source: Source): Promise<Snapshot>;
+}
+
+export function openSnapshots(options: SnapshotOptions = {}): SnapshotStore {
   const underWay = new Map<string, Promise<unknown>>();
   function once<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
     if (!underWay.has(key))
@@ -36,11 +42,12 @@ export function openSnapshots(options: SourceOptions = {}): SnapshotStore {
     return underWay.get(key) as Promise<Result>;
   }
   return {
-    get: (source) => once(canonicalJson(source), () => getSnapshot(source, options)),
+    get: (source) =>
+      once(canonicalJson(source), () => options.supplier?.(source) ?? getSnapshot(source, options)),
     plainCopy: ({ digest, files }) =>
       once(digest, async () => {
         const dir = cacheDir('snapshots', digest, 'plain');
-        await writeTree(dir, files, 'copy');
+        await copyTree(dir, files, treeDir(digest));
         return dir;
       }),
   };
@@ -55,6 +62,7 @@ export function describeSource(source: Source): string {
 const treeDir = (digest: string): string => cacheDir('snapshots', digest, 'tree');
 
 async function getSnapshot(source: Source, options: SourceOptions): Promise<Snapshot> {
+  await claimCache();
   const recordPath = cacheDir('sources', `${sha256(canonicalJson(await identify(source, options)))}.json`);
   const cached = await readRecord(recordPath);
   let record = cached ?? (await build(source, options));
@@ -67,8 +75,6 @@ async function getSnapshot(source: Source, options: SourceOptions): Promise<Snap
     record = { ...record, contentMd5: await contentMd5({ dir, files: record.files }) };
   }
   if (record !== cached) await writeAtomic(recordPath, JSON.stringify(record));
-  // Pruning takes the snapshots that have gone unused for longest.
-  await utimes(cacheDir('snapshots', record.digest), new Date(), new Date()).catch(() => {});
 
   const { contentMd5: md5, ...snapshot } = record;
   // With files missing no hash can match; such a snapshot rests on its commit id, and says what it lacks.
@@ -108,17 +114,21 @@ async function identify(source: Source, options: SourceOptions): Promise<unknown
 async function readRecord(path: string): Promise<SourceRecord | undefined> {
   try {
     const record = JSON.parse(await readFile(path, 'utf8')) as SourceRecord;
+    await keepSnapshot(record.digest);
     return existsSync(treeDir(record.digest)) ? record : undefined;
   } catch {
     return undefined;
   }
 }
 
-async function build(source: Source, options: SourceOptions): Promise<SourceRecord> {
-  const { files, missing } = await readSource(source, options);
-  const tree = settleTree(files, describeSource(source));
-  await writeTree(treeDir(tree.digest), tree.files, 'link');
-  return { ...tree, missing };
+function build(source: Source, options: SourceOptions): Promise<SourceRecord> {
+  return despitePruning(async () => {
+    const { files, missing } = await readSource(source, options);
+    const tree = settleTree(files, describeSource(source));
+    await keepSnapshot(tree.digest);
+    await linkTree(treeDir(tree.digest), tree.files);
+    return { ...tree, missing };
+  });
 }
 
 async function readSource(source: Source, options: SourceOptions): Promise<TreeContent> {

@@ -6,6 +6,7 @@ import {
   lutimesSync,
   mkdirSync,
   readFileSync,
+  readlinkSync,
   symlinkSync,
 } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
@@ -17,6 +18,7 @@ import type { SnapshotFile } from '../case.js';
 import { blobPath } from './blobs.js';
 
 const FIXED_TIME = new Date('2000-01-01T00:00:00Z');
+const COPY = constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL;
 
 /** Synchronous work on each file, with pauses that let other trials and timers go on. */
 export async function eachFile<File>(files: readonly File[], visit: (file: File) => void): Promise<void> {
@@ -41,10 +43,44 @@ export function foldersOf(files: readonly { path: string }[]): Set<string> {
 }
 
 /** Lays out blobs as the tree `dir`, which appears whole or not at all. */
-export async function writeTree(
+export function linkTree(dir: string, files: readonly SnapshotFile[]): Promise<void> {
+  return writeTree(dir, files, (file, target) => {
+    const blob = blobPath(file);
+    if (file.mode === 'symlink') return symlinkSync(readFileSync(blob), target);
+    try {
+      linkSync(blob, target);
+    } catch {
+      // The empty file soon has more links than a file system allows, and some allow none.
+      copyFileSync(blob, target, COPY);
+    }
+  });
+}
+
+/** The tree `from` again, with files of its own that are all of one date. */
+export function copyTree(dir: string, files: readonly SnapshotFile[], from: string): Promise<void> {
+  const copy = ({ path, mode }: SnapshotFile, target: string): void =>
+    mode === 'symlink'
+      ? symlinkSync(readlinkSync(join(from, path), 'buffer'), target)
+      : copyFileSync(join(from, path), target, COPY);
+  return writeTree(dir, files, copy, FIXED_TIME);
+}
+
+/** A blob that no tree linked to yet may be pruned between being found and being linked. */
+export async function despitePruning<Result>(build: () => Promise<Result>): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await build();
+    } catch (error) {
+      if (tries === 3 || errorCode(error) !== 'ENOENT') throw error;
+    }
+  }
+}
+
+async function writeTree(
   dir: string,
   files: readonly SnapshotFile[],
-  how: 'link' | 'copy',
+  place: (file: SnapshotFile, target: string) => void,
+  time?: Date,
 ): Promise<void> {
   if (existsSync(dir)) return;
   await withTempDir(async (temp) => {
@@ -52,10 +88,17 @@ export async function writeTree(
     // Folders come first, so nothing is ever written through a symlink.
     const folders = ['.', ...foldersOf(files)].sort();
     await eachFile(folders, (folder) => mkdirSync(join(tree, folder), { recursive: true }));
-    await eachFile(files, (file) => place(file, join(tree, file.path), how));
-    if (how === 'copy') {
+    await eachFile(files, (file) => {
+      try {
+        place(file, join(tree, file.path));
+      } catch (error) {
+        // On a file system that ignores case, the first of two such names stands for both.
+        if (errorCode(error) !== 'EEXIST') throw error;
+      }
+    });
+    if (time) {
       const paths = [...folders, ...files.map(({ path }) => path)];
-      await eachFile(paths, (path) => lutimesSync(join(tree, path), FIXED_TIME, FIXED_TIME));
+      await eachFile(paths, (path) => lutimesSync(join(tree, path), time, time));
     }
     await mkdir(dirname(dir), { recursive: true });
     await rename(tree, dir).catch((error: unknown) => {
@@ -63,19 +106,4 @@ export async function writeTree(
       if (!existsSync(dir)) throw error;
     });
   });
-}
-
-function place(file: SnapshotFile, target: string, how: 'link' | 'copy'): void {
-  const blob = blobPath(file);
-  try {
-    if (file.mode === 'symlink') symlinkSync(readFileSync(blob), target);
-    else if (how === 'link') linkSync(blob, target);
-    else copyFileSync(blob, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-  } catch (error) {
-    // On a file system that ignores case, the first of two such names stands for both.
-    if (errorCode(error) === 'EEXIST') return;
-    // The empty file soon has more links than a file system allows, and some allow none.
-    if (how === 'copy' || file.mode === 'symlink') throw error;
-    place(file, target, 'copy');
-  }
 }
