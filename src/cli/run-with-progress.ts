@@ -1,4 +1,11 @@
-import { executeRun, type RunCounts, type RunOutcome, type RunRequest } from '../runs/index.js';
+import {
+  type Executor,
+  executeRun,
+  type RunCounts,
+  type RunOutcome,
+  type RunRequest,
+} from '../runs/index.js';
+import { tendingCache } from './fleet/tend-cache.js';
 import { withInterrupt } from './interrupt.js';
 import type { RunFlags } from './options/run.js';
 import { EXIT, printNote } from './output.js';
@@ -11,15 +18,21 @@ export async function runWithProgress<Settings, Input, Result>(
 ): Promise<RunOutcome> {
   const progress = startProgress();
   const start = Date.now();
+  const executor = await executorFor(flags, progress.note);
   const outcome = await withInterrupt((signal) =>
-    executeRun({
-      ...request,
-      workers: flags.workers,
-      limits: { maxCostUsd: flags.maxCost, concurrency: flags.concurrency },
-      signal,
-      onProgress: (counts) => progress.show(status(counts, Date.now() - start)),
-      onNote: (key, message) => progress.note(`${key.case} (${key.agent}, ${key.variant}): ${message}`),
-    }),
+    tendingCache(
+      () =>
+        executeRun({
+          ...request,
+          workers: flags.workers,
+          executor,
+          limits: { maxCostUsd: flags.maxCost, concurrency: flags.concurrency },
+          signal,
+          onProgress: (counts) => progress.show(status(counts, Date.now() - start)),
+          onNote: (key, message) => progress.note(`${key.case} (${key.agent}, ${key.variant}): ${message}`),
+        }),
+      progress.note,
+    ),
   ).finally(progress.done);
 
   const { planned, scored, kept, stopped } = outcome;
@@ -33,6 +46,17 @@ export async function runWithProgress<Settings, Input, Result>(
     process.exitCode = EXIT.incomplete;
   }
   return outcome;
+}
+
+/** The queue's code is loaded only for a run that asks for it. */
+async function executorFor(
+  { queue, store, lease }: RunFlags,
+  onNote: (message: string) => void,
+): Promise<Executor | undefined> {
+  if (queue === undefined) return undefined;
+  const { queueExecutor } = await import('../runs/queue/index.js');
+  const { couriers } = await import('./fleet/couriers.js');
+  return queueExecutor({ queue, store, leaseSeconds: lease, couriers: couriers(), onNote });
 }
 
 function status({ planned, kept, scored, failed, running, costUsd }: RunCounts, elapsedMs: number): string {

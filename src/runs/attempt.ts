@@ -1,4 +1,5 @@
 import { addUsage, type EpisodeContext, NO_USAGE, type TraceEvent, type Usage } from '../agents/index.js';
+import { whileUsingCache } from '../cases/index.js';
 import { errorCode, errorMessage, SetupError, StopRunError } from '../errors/index.js';
 import { makeTempDir } from '../host/index.js';
 import type { PlannedTrial, TrialRunner } from './track.js';
@@ -14,6 +15,31 @@ export interface Attempt<Result> {
   artifactsDir?: string;
 }
 
+export function failure(error: unknown, message: string = errorMessage(error)): Attempt<never>['outcome'] {
+  if (isDiskFull(error)) return { status: 'error', error: `the disk is full: ${message}`, stopsRun: true };
+  const stopsRun = error instanceof StopRunError || error instanceof SetupError;
+  return { status: 'error', error: message, stopsRun };
+}
+
+/** Also when the error was wrapped, or is a child program's. */
+export function isDiskFull(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  const full =
+    ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '') || /no space left on device/i.test(error.message);
+  return full || isDiskFull(error.cause);
+}
+
+/** An attempt that failed before the trial began. */
+export function failedAttempt<Result>(error: unknown): Attempt<Result> {
+  return {
+    outcome: failure(error),
+    startedAt: new Date().toISOString(),
+    durationMs: 0,
+    usage: NO_USAGE,
+    events: [],
+  };
+}
+
 /** Never rejects: whatever goes wrong is the attempt's outcome. */
 export async function attemptTrial<Input, Result>(
   runner: TrialRunner<Input, Result>,
@@ -26,19 +52,17 @@ export async function attemptTrial<Input, Result>(
   let artifacts: Promise<string> | undefined;
   let outcome: Attempt<Result>['outcome'];
   try {
-    const result = await runner.run(trial, {
-      ...context,
-      record: (event) => events.push(event),
-      artifactsDir: () => (artifacts ??= makeTempDir()),
-    });
+    const result = await whileUsingCache(() =>
+      runner.run(trial, {
+        ...context,
+        record: (event) => events.push(event),
+        artifactsDir: () => (artifacts ??= makeTempDir()),
+      }),
+    );
     outcome = { status: 'scored', result };
   } catch (error) {
-    const cause = context.signal.aborted
-      ? `stopped: ${errorMessage(context.signal.reason)}`
-      : errorMessage(error);
-    const stopsRun =
-      error instanceof StopRunError || error instanceof SetupError || errorCode(error) === 'ENOSPC';
-    outcome = { status: 'error', error: cause, stopsRun };
+    const { aborted, reason } = context.signal;
+    outcome = failure(error, aborted ? `stopped: ${errorMessage(reason)}` : undefined);
   }
   return {
     outcome,

@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { GateLimits } from '../agents/index.js';
-import { errorCode, errorMessage, StopRunError } from '../errors/index.js';
+import { errorMessage, StopRunError } from '../errors/index.js';
 import { removeAbandonedTempDirs, removeTree } from '../host/index.js';
 import { sum } from '../stats/index.js';
-import type { Attempt } from './attempt.js';
+import { type Attempt, isDiskFull } from './attempt.js';
 import type { Executor } from './executor.js';
 import { localExecutor } from './local-executor.js';
 import { openRun } from './open-run.js';
@@ -97,7 +97,7 @@ async function execute<Settings, Input, Result>(
       }
       if (outcome.status === 'error' && !signal.aborted) onNote?.(key, `error: ${outcome.error}`);
     } catch (cause) {
-      const why = errorCode(cause) === 'ENOSPC' ? 'the disk is full' : errorMessage(cause);
+      const why = isDiskFull(cause) ? 'the disk is full' : errorMessage(cause);
       stop.abort(new StopRunError(`cannot store a trial in ${outDir}: ${why}`, { cause }));
     }
     if (artifactsDir !== undefined) await removeTree(artifactsDir);
@@ -110,10 +110,12 @@ async function execute<Settings, Input, Result>(
     await (options.executor ?? localExecutor(options.workers))({
       track,
       settings: plan.settings,
+      outDir,
       trials: open,
       limits: options.limits ?? {},
       spentUsd: counts.costUsd,
       signal,
+      stop: (reason) => stop.abort(reason),
       onStart() {
         counts.running += 1;
         onProgress?.({ ...counts });

@@ -6,12 +6,15 @@ import type { PlannedTrial, Track } from './track.js';
 export interface Batch<Settings, Input, Result> {
   track: Track<Settings, Input, Result>;
   settings: Settings;
+  outDir: string;
   trials: PlannedTrial<Input>[];
   limits: GateLimits;
   /** What the run had cost before this batch. */
   spentUsd: number;
   /** Aborts when the run is to stop; trials under way are then cut short. */
   signal: AbortSignal;
+  /** Aborts `signal`. */
+  stop(reason: Error): void;
   onStart(trial: PlannedTrial<Input>): void;
   notify(trial: PlannedTrial<Input>, message: string): void;
   /** Stores an attempt. Never rejects: a failure to store aborts `signal`. */

@@ -21,5 +21,14 @@ export {
 export { artifactsPath, trialId } from './run-folder.js';
 export { withRunLock } from './run-lock.js';
 export { removeTrials, replaceResult } from './store-trial.js';
-export * from './stored-format.js';
+export {
+  type FailedTrial,
+  manifestSchema,
+  RUN_FORMAT,
+  type RunManifest,
+  type ScoredTrial,
+  type StoredTrial,
+  traceSchema,
+  trialSchema,
+} from './stored-format.js';
 export type * from './track.js';

@@ -5,7 +5,12 @@ export const RUN_FORMAT = 1;
 
 const format = z.literal(RUN_FORMAT, { error: 'this format is from a later vulntrial; upgrade to read it' });
 
-const keySchema = z.object({ case: z.string(), agent: z.string(), variant: z.string(), repeat: z.int() });
+export const keySchema = z.object({
+  case: z.string(),
+  agent: z.string(),
+  variant: z.string(),
+  repeat: z.int(),
+});
 
 /** `run.json`. */
 export const manifestSchema = z.object({

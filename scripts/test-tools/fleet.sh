@@ -1,0 +1,4 @@
+# The fleet's tests start their own Redis and SeaweedFS, and fill a small tmpfs made with unshare.
+apt_packages redis-server util-linux mount bubblewrap ripgrep git
+conda_program weed seaweedfs
+conda_program docker-compose docker-compose

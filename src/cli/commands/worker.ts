@@ -1,0 +1,75 @@
+import type { Command } from 'commander';
+import { withInterrupt } from '../interrupt.js';
+import { queueOption, storeOption } from '../options/run.js';
+import { addSandboxOptions, type SandboxFlags, sandboxChoiceFrom } from '../options/sandbox.js';
+import { addSourceOptions, type SourceFlags, sourceOptionsFrom } from '../options/source.js';
+import { positiveInteger } from '../options/values.js';
+import { type JsonFlag, printNote, printResult } from '../output.js';
+
+interface WorkerFlags extends SandboxFlags, SourceFlags, JsonFlag {
+  queue?: string;
+  store?: string;
+  workers?: number;
+  allowApiBase?: string[];
+  allowAgent?: string[];
+  allowSetup?: boolean;
+}
+
+const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+export function register(program: Command): void {
+  const command = program
+    .command('worker')
+    .description('do the trials of runs that were started with --queue')
+    .addOption(queueOption('the Redis or Valkey server to take trials from').env('VULNTRIAL_QUEUE'))
+    .addOption(storeOption())
+    .option('--workers <n>', 'trials at once (default: as in a local run)', positiveInteger)
+    .option(
+      '--allow-api-base <[provider=]url>',
+      "an address that this worker's keys may go to; may be repeated",
+      collect,
+    )
+    .option('--allow-agent <spec>', 'a sarif: or command: agent that may run here; may be repeated', collect)
+    .option('--allow-setup', 'run the set-up scripts of repair tasks, which get the network');
+  addSourceOptions(addSandboxOptions(command))
+    .option('--json', 'on stopping, print the counts as JSON')
+    .action(work);
+}
+
+async function work(flags: WorkerFlags): Promise<void> {
+  const { InputError } = await import('../../errors/index.js');
+  const { queue, store, workers: slots } = flags;
+  if (queue === undefined) throw new InputError('No queue was named. Give --queue redis://HOST:PORT.');
+  const { runWorker } = await import('../../runs/queue/index.js');
+  const { couriers } = await import('../fleet/couriers.js');
+  const { tendingCache } = await import('../fleet/tend-cache.js');
+  const { parseAllowedAddress } = await import('../fleet/worker-policy.js');
+  const policy = {
+    apiBases: (flags.allowApiBase ?? []).map(parseAllowedAddress),
+    agents: (flags.allowAgent ?? []).map((text) => text.trim()),
+    setup: flags.allowSetup ?? false,
+    sandbox: sandboxChoiceFrom(flags),
+    sources: sourceOptionsFrom(flags),
+  };
+  // This removes the sandboxes that a killed worker left. Without a back end, runs that need one are declined.
+  await (await import('../../sandbox/index.js')).selectBackend(policy.sandbox).catch(() => {});
+  const counts = { scored: 0, errors: 0 };
+  await withInterrupt((signal) =>
+    tendingCache(() =>
+      runWorker({
+        queue,
+        store,
+        slots,
+        signal,
+        couriers: couriers(policy),
+        onNote: printNote,
+        onTrial(key, { outcome }) {
+          counts[outcome.status === 'scored' ? 'scored' : 'errors'] += 1;
+          const how = outcome.status === 'scored' ? 'scored' : `error: ${outcome.error}`;
+          printNote(`${key.case} (${key.agent}, ${key.variant}): ${how}`);
+        },
+      }),
+    ),
+  );
+  printResult(flags, counts, () => `${counts.scored} trials scored here, and ${counts.errors} errors.`);
+}

@@ -1,0 +1,125 @@
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { z } from 'zod';
+import { isRemote, type Source } from '../../cases/index.js';
+import { InputError, SetupError } from '../../errors/index.js';
+import { makeTempDir, parseWith, removeTree } from '../../host/index.js';
+import type { RepositoryAccess } from '../../repair/environment/repository-access.js';
+import {
+  type RepairInput,
+  type RepairResult,
+  type RepairSettings,
+  repairTrack,
+  starterTasksDir,
+} from '../../repair/index.js';
+import { loadTask, type RepairTask } from '../../repair/tasks/load-task.js';
+import { FIX_FILE } from '../../repair/tasks/task-files.js';
+import { type Courier, parcelSchema } from '../../runs/queue/index.js';
+import { onceEach } from './once.js';
+import { accessShipmentSchema, accessShipper, receiveAccess } from './shipped-access.js';
+import { Deliveries, shipmentSchema, snapshotShipper } from './shipped-snapshots.js';
+import { admitAgents, admitSandbox, type WorkerPolicy, withoutSecrets } from './worker-policy.js';
+
+const cargoSchema = z.object({
+  folder: parcelSchema,
+  /** In the order of `sourcesOf`, or none. */
+  snapshots: z.array(shipmentSchema),
+  access: accessShipmentSchema,
+});
+type Cargo = z.infer<typeof cargoSchema>;
+
+export function repairCourier(policy: WorkerPolicy): Courier<RepairSettings, RepairInput, RepairResult> {
+  return {
+    track: repairTrack,
+    dispatch(settings, post) {
+      const ship = snapshotShipper(settings.environment, post);
+      const shipAccess = accessShipper(settings.environment, post);
+      const once = onceEach<Cargo>();
+      async function packTask(dir: string): Promise<Cargo> {
+        const task = await loadTask(dir);
+        // Only the oracle may need the two commits of a task that clones its own code.
+        const wanted =
+          task.meta.source !== undefined ||
+          (settings.agents.includes('baseline:oracle') && !existsSync(join(dir, FIX_FILE)));
+        const shipping = Promise.all((wanted ? sourcesOf(task) : []).map(ship));
+        const snapshots = await (task.meta.source ? shipping : shipping.catch(() => []));
+        return {
+          snapshots,
+          access: await shipAccess(task),
+          folder: await post.sendFolder(dir, { follow: true }),
+        };
+      }
+      return {
+        settings: {
+          ...settings,
+          model: withoutSecrets(settings.model),
+          environment: { ...settings.environment, mirrors: [] },
+        },
+        pack: ({ key, input }) =>
+          once(key.case, () => packTask(input.taskDir ?? join(starterTasksDir(), key.case))),
+      };
+    },
+    async receive({ settings: sent, agents }, post) {
+      if (!policy.setup)
+        throw new SetupError(
+          "a repair task's set-up is a script that gets the network. Allow it with --allow-setup.",
+        );
+      const { model, maxTurns, environment } = sent as RepairSettings;
+      const deliveries = new Deliveries(post);
+      const accesses = new Map<string, RepositoryAccess>();
+      const own = {
+        mirrors: policy.sources.mirrors,
+        offline: policy.sources.offline || environment.offline,
+        testTimeoutSeconds: environment.testTimeoutSeconds,
+        sandbox: admitSandbox(environment.sandbox, policy),
+        supplier: deliveries.supplier,
+        accesses,
+      };
+      const runner = await repairTrack.open({
+        agents,
+        maxTurns,
+        model: await admitAgents(agents, model, policy),
+        environment: own,
+      });
+      const home = await makeTempDir();
+      const once = onceEach<string>();
+      async function unpackTask(id: string, { folder, snapshots, access }: Cargo): Promise<string> {
+        if (id !== basename(id) || id === '..')
+          throw new InputError(`"${id}" is not the name of a task's folder`);
+        const dir = join(await mkdtemp(join(home, 'task-')), id);
+        await mkdir(dir);
+        await post.receiveFolder(folder, dir);
+        const task = await loadTask(dir);
+        accesses.set(dir, await receiveAccess(task, access, { home, post, own: policy.sources }));
+        for (const [index, source] of sourcesOf(task).entries())
+          if (snapshots[index]) deliveries.expect(source, snapshots[index]);
+        return dir;
+      }
+      return {
+        async run({ key, input }, context) {
+          const taskDir = await once(key.case, () =>
+            unpackTask(key.case, parseWith(cargoSchema, input, 'a repair job')),
+          );
+          return runner.run({ key, input: { taskDir } }, context);
+        },
+        async close() {
+          await runner.close?.();
+          await removeTree(home);
+        },
+      };
+    },
+  };
+}
+
+/** The vulnerable and the fixed revision, as the track will ask for them. */
+function sourcesOf({ dir, meta: { source, repo } }: RepairTask): Source[] {
+  const fromRepo = (url: string, fixed: string): Source[] =>
+    [repo?.vulnerable_sha ?? `${fixed}^`, fixed].map((revision) => ({ type: 'git', repo: url, revision }));
+  const named = repo?.url && repo.fixed_sha ? fromRepo(repo.url, repo.fixed_sha) : [];
+  return (source ? [source.vulnerable, source.fixed] : named).map((each) => {
+    if (each.type === 'zip') return { ...each, path: resolve(dir, each.path) };
+    const local = each.type === 'git' && !isRemote(each.repo) && !each.repo.startsWith('file:');
+    return local ? { ...each, repo: resolve(dir, each.repo) } : each;
+  });
+}

@@ -1,0 +1,62 @@
+import { createReadStream } from 'node:fs';
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { gitDirOf } from '../../cases/git/clone-location.js';
+import type { SourceOptions } from '../../cases/index.js';
+import { type RepositoryAccess, repositoryAccess } from '../../repair/environment/repository-access.js';
+import type { RepairTask } from '../../repair/tasks/load-task.js';
+import { type Post, parcelSchema } from '../../runs/queue/index.js';
+import { onceEach } from './once.js';
+import { type GitShipment, gitShipmentSchema, receiveGit, shipClone } from './shipped-git.js';
+
+/** The coordinator's repositories and bundles that a task's set-up would clone, each with where it looks for it. */
+export const accessShipmentSchema = z.object({
+  mounts: z.array(z.object({ target: z.string(), content: z.union([gitShipmentSchema, parcelSchema]) })),
+  gitConfig: z.string(),
+});
+export type AccessShipment = z.infer<typeof accessShipmentSchema>;
+
+export function accessShipper(
+  options: SourceOptions,
+  post: Post,
+): (task: RepairTask) => Promise<AccessShipment> {
+  const once = onceEach<GitShipment>();
+  return async (task) => {
+    const { mounts, gitConfig } = await repositoryAccess(task, options);
+    const shipped: AccessShipment['mounts'] = [];
+    for (const { source, target } of mounts) {
+      const gitDir = gitDirOf(source);
+      const content = await (gitDir
+        ? once(gitDir, () => shipClone(gitDir, post))
+        : post.send(createReadStream(source)));
+      shipped.push({ target, content });
+    }
+    return { mounts: shipped, gitConfig };
+  };
+}
+
+/** What the coordinator sent, or else the worker's own mirrors. Never a path of the worker's that a script names. */
+export async function receiveAccess(
+  task: RepairTask,
+  { mounts, gitConfig }: AccessShipment,
+  { home, post, own }: { home: string; post: Post; own: SourceOptions },
+): Promise<RepositoryAccess> {
+  if (mounts.length === 0) {
+    const access = await repositoryAccess(task, own);
+    return {
+      ...access,
+      mounts: access.mounts.filter(
+        ({ source, target }) => source !== target && /^\/mirrors\/\d+$/.test(target),
+      ),
+    };
+  }
+  const access: RepositoryAccess = { mounts: [], gitConfig };
+  for (const { target, content } of mounts) {
+    const dir = await mkdtemp(join(home, 'clone-'));
+    const source = Array.isArray(content) ? join(dir, 'bundle') : dir;
+    await (Array.isArray(content) ? post.receiveFile(content, source) : receiveGit(content, dir, post));
+    access.mounts.push({ source, target, mode: 'read-only' });
+  }
+  return access;
+}

@@ -1,0 +1,102 @@
+import { createReadStream } from 'node:fs';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { git, tryGit } from '../../cases/git/run-git.js';
+import type { GitRepository } from '../../cases/index.js';
+import { InputError } from '../../errors/index.js';
+import { withTempDir } from '../../host/index.js';
+import { type Parcel, type Post, parcelSchema } from '../../runs/queue/index.js';
+
+const objectId = z.string().regex(/^[0-9a-f]{40}$/);
+
+/** Objects and names only: no configuration, hook or credential of the sender's comes along. */
+export const gitShipmentSchema = z.object({
+  pack: parcelSchema,
+  /** Nothing for a commit that the repository lacks. */
+  head: objectId.optional(),
+  refs: z.array(z.tuple([z.string().regex(/^refs\/\S+$/), objectId])),
+  /** Commits whose parents are left out. */
+  shallow: z.array(objectId),
+});
+export type GitShipment = z.infer<typeof gitShipmentSchema>;
+
+const NOTHING: GitShipment = { pack: [], refs: [], shallow: [] };
+
+const lines = (output: Buffer | string): string[] => output.toString().split('\n').filter(Boolean);
+
+/** A commit and its first parent, which is all that an audit reads. */
+export async function shipCommit(
+  repository: GitRepository,
+  revision: string,
+  post: Post,
+): Promise<GitShipment> {
+  const head = await repository.resolve(revision).catch((error: unknown) => {
+    // That is a finding of the audit, which the worker will make from what it gets.
+    if (!(error instanceof InputError && error.message.startsWith('unknown commit'))) throw error;
+  });
+  if (head === undefined) return NOTHING;
+  const [parent] = await repository.parents(head);
+  const commits = [head, ...(parent ? [await repository.resolve(parent)] : [])];
+  const trees = commits.map((commit) => `${commit}^{tree}`);
+  const objects = [...commits, ...(await objectsOf(repository.gitDir, trees))];
+  return {
+    pack: await sendPack(repository.gitDir, objects, post),
+    head,
+    refs: [],
+    shallow: commits.slice(-1),
+  };
+}
+
+/** With its whole history, for a set-up script that clones it. */
+export async function shipClone(gitDir: string, post: Post): Promise<GitShipment> {
+  const refs = lines(await git(gitDir, ['for-each-ref', '--format=%(refname) %(objectname)']));
+  const [head] = lines((await tryGit(gitDir, ['rev-parse', '--verify', '--quiet', 'HEAD'])).stdout);
+  return {
+    pack: await sendPack(gitDir, await objectsOf(gitDir, ['--all']), post),
+    head,
+    refs: refs.map((line) => line.split(' ') as [string, string]),
+    shallow: lines(await readFile(await gitPath(gitDir, 'shallow')).catch(() => '')),
+  };
+}
+
+/** Makes a bare repository at `gitDir`. Git hashes each object again. */
+export async function receiveGit(
+  { pack, head, refs, shallow }: GitShipment,
+  gitDir: string,
+  post: Post,
+): Promise<void> {
+  await git(gitDir, ['init', '--quiet', '--bare']);
+  if (pack.length === 0) return;
+  const path = join(gitDir, 'objects/pack/pack-shipment.pack');
+  await post.receiveFile(pack, path);
+  await git(gitDir, ['index-pack', path]);
+  if (shallow.length > 0) await writeFile(join(gitDir, 'shallow'), `${shallow.join('\n')}\n`);
+  await git(gitDir, ['update-ref', '--stdin'], refs.map(([name, id]) => `update ${name} ${id}\n`).join(''));
+  if (head !== undefined) await git(gitDir, ['update-ref', '--no-deref', 'HEAD', head]);
+}
+
+/** A clone that lacks its largest blobs travels without them. */
+async function objectsOf(gitDir: string, tips: string[]): Promise<string[]> {
+  return lines(await git(gitDir, ['rev-list', '--objects', '--missing=allow-any', ...tips]));
+}
+
+async function gitPath(gitDir: string, name: string): Promise<string> {
+  return resolve((await git(gitDir, ['rev-parse', '--git-path', name])).toString().trim());
+}
+
+function sendPack(gitDir: string, objects: string[], post: Post): Promise<Parcel> {
+  return withTempDir(async (dir) => {
+    // A repository of our own does the packing, since git writes into the one that it packs.
+    await git(dir, ['init', '--quiet', '--bare']);
+    await writeFile(join(dir, 'objects/info/alternates'), await gitPath(gitDir, 'objects'));
+    // One thread gives the same bytes each time, which the store then holds once.
+    await git(
+      dir,
+      ['pack-objects', '--quiet', '--threads=1', join(dir, 'shipment')],
+      objects.map((line) => `${line}\n`).join(''),
+    );
+    const pack = (await readdir(dir)).find((name) => name.endsWith('.pack')) ?? '';
+    return post.send(createReadStream(join(dir, pack)));
+  });
+}

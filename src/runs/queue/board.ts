@@ -1,0 +1,130 @@
+import { Queue } from 'bullmq';
+import type { Redis } from 'ioredis';
+import { parseJson } from '../../host/index.js';
+import { type Notice, noticeSchema, type Presence, presenceSchema } from './messages.js';
+import { redisStore } from './store/redis-store.js';
+import type { Store } from './store/store.js';
+
+export const PREFIX = 'vulntrial';
+const BATCHES = `${PREFIX}:batches`;
+const BATCH_ID = /^[0-9a-f]{16}-[0-9a-f]{16}$/;
+const PARTS = ['announcement', 'stopping', 'spend', 'notices', 'workers', 'parcels'] as const;
+
+/**
+ * What Redis holds of one batch, beside its BullMQ queue. None of it has to last: the coordinator
+ * can post it all again. An id is the run folder's part, a dash, and the command's own part.
+ */
+export class Board {
+  constructor(
+    readonly redis: Redis,
+    readonly id: string,
+  ) {}
+
+  static async list(redis: Redis): Promise<Board[]> {
+    const ids = await redis.smembers(BATCHES);
+    return ids.filter((id) => BATCH_ID.test(id)).map((id) => new Board(redis, id));
+  }
+
+  get run(): string {
+    return this.id.slice(0, 16);
+  }
+
+  /** The key by which a worker sees that it has the coordinator's store. */
+  get probe(): string {
+    return `results/${this.id}-probe`;
+  }
+
+  key(part: (typeof PARTS)[number]): string {
+    return `${PREFIX}:batch:${this.id}:${part}`;
+  }
+
+  /** Named after the run, so that a killed command's last requests count against the next one's limit. */
+  placesKey(provider: string): string {
+    return `${PREFIX}:places:${this.run}:${provider}`;
+  }
+
+  parcels(): Store {
+    return redisStore(this.redis, this.key('parcels'));
+  }
+
+  openQueue(): Queue {
+    const queue = new Queue(this.id, { connection: this.redis, prefix: PREFIX, skipMetasUpdate: true });
+    // The connection reports its own troubles.
+    return queue.on('error', () => {});
+  }
+
+  /** False if the announcement had lapsed, or Redis has lost it. */
+  async renew(leaseMs: number): Promise<boolean> {
+    return (await this.redis.pexpire(this.key('announcement'), leaseMs)) === 1;
+  }
+
+  async announce(text: string, leaseMs: number, spend: Record<string, string>): Promise<void> {
+    const all = this.redis.multi();
+    for (const [spender, usd] of Object.entries(spend)) all.hsetnx(this.key('spend'), spender, usd);
+    await all.set(this.key('announcement'), text, 'PX', leaseMs).sadd(BATCHES, this.id).exec();
+  }
+
+  announcement(): Promise<string | null> {
+    return this.redis.get(this.key('announcement'));
+  }
+
+  async state(): Promise<'open' | 'stopping' | 'gone'> {
+    const keys = [this.key('announcement'), this.key('stopping')];
+    const [announced, stopping] = await Promise.all(keys.map((key) => this.redis.exists(key)));
+    if (!announced) return 'gone';
+    return stopping ? 'stopping' : 'open';
+  }
+
+  async askToStop(): Promise<void> {
+    await this.redis.set(this.key('stopping'), '1');
+  }
+
+  /** Dollars by spender. Each writes its own total, so a command that is sent twice counts once. */
+  spend(): Promise<Record<string, string>> {
+    return this.redis.hgetall(this.key('spend'));
+  }
+
+  async tell(notice: Notice): Promise<void> {
+    await this.redis.rpush(this.key('notices'), JSON.stringify(notice));
+  }
+
+  async takeNotices(): Promise<Notice[]> {
+    const texts = (await this.redis.lpop(this.key('notices'), 1000)) ?? [];
+    return texts.map((text) => parseJson(noticeSchema, text, 'a notice in the queue'));
+  }
+
+  /** `beat` changes each time, by which the coordinator tells a live worker with no common clock. */
+  async attend(worker: string, presence: Presence, beat: number): Promise<void> {
+    await this.redis.hset(this.key('workers'), worker, JSON.stringify({ ...presence, beat }));
+  }
+
+  async leave(worker: string): Promise<void> {
+    await this.redis.hdel(this.key('workers'), worker);
+  }
+
+  async attendance(): Promise<{ id: string; text: string; presence: Presence }[]> {
+    return Object.entries(await this.redis.hgetall(this.key('workers'))).map(([id, text]) => ({
+      id,
+      text,
+      presence: parseJson(presenceSchema, text, 'a worker in the queue'),
+    }));
+  }
+
+  async clearIfGone(): Promise<void> {
+    // Two that clear at once get in each other's way, and whatever is left is cleared at the next look.
+    if ((await this.state()) === 'gone') await this.clear().catch(() => {});
+  }
+
+  /** Removes all of the batch from Redis. */
+  async clear(): Promise<void> {
+    await this.redis.del(this.key('announcement'));
+    const queue = this.openQueue();
+    try {
+      await queue.obliterate({ force: true });
+    } finally {
+      await queue.close();
+    }
+    await this.redis.unlink(PARTS.map((part) => this.key(part)));
+    await this.redis.srem(BATCHES, this.id);
+  }
+}

@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ModelGate } from '../../agents/index.js';
+import { readAsset } from '../../host/index.js';
+import { checkCost, concurrencyOf, createLocalGate } from '../local-gate.js';
+import type { Board } from './board.js';
+import { unlessAborted } from './connect.js';
+import type { Announcement } from './messages.js';
+
+const RETRY_MS = 40;
+
+/** A run's limits across all workers. A place is a lease, so one that a dead worker held comes free by itself. */
+export function createFleetGate(
+  board: Board,
+  { limits, lease_ms: leaseMs }: Pick<Announcement, 'limits' | 'lease_ms'>,
+): ModelGate {
+  const { redis } = board;
+  const script = readAsset('fleet/take-place.lua');
+  const spender = randomUUID();
+  // No more of this worker's trials ask Redis than could be let in.
+  const local = createLocalGate({ concurrency: limits.concurrency });
+  let ownUsd = 0;
+
+  const publish = (): Promise<number> => redis.hset(board.key('spend'), spender, ownUsd);
+
+  async function checkSpend(): Promise<void> {
+    if (limits.maxCostUsd === undefined) return;
+    // Published again, in case Redis has lost it.
+    const [, spend] = await Promise.all([publish(), board.spend()]);
+    if (spend.earlier === undefined) throw new Error('the queue has lost what the run has cost');
+    checkCost(
+      limits,
+      Object.values(spend).reduce((total, usd) => total + Number(usd), 0),
+    );
+  }
+
+  async function takePlace(provider: string, signal: AbortSignal): Promise<() => void> {
+    const limit = concurrencyOf(limits, provider);
+    if (limit === Number.POSITIVE_INFINITY) return () => {};
+    const [key, token] = [board.placesKey(provider), randomUUID()];
+    const take = (): Promise<unknown> => redis.eval(script, 1, key, token, limit, leaseMs);
+    const giveBack = (): void => void redis.zrem(key, token).catch(() => {});
+    try {
+      while ((await unlessAborted(take(), signal)) !== 1)
+        await sleep(RETRY_MS * (0.5 + Math.random()), undefined, { signal });
+    } catch (error) {
+      giveBack();
+      throw error;
+    }
+    const renewal = setInterval(() => take().catch(() => {}), leaseMs / 4).unref();
+    return () => {
+      clearInterval(renewal);
+      giveBack();
+    };
+  }
+
+  return {
+    async enter(provider, signal) {
+      const releases = [await local.enter(provider, signal)];
+      const release = (): void => {
+        for (const each of releases.splice(0).reverse()) each();
+      };
+      try {
+        releases.push(await takePlace(provider, signal));
+        await unlessAborted(checkSpend(), signal);
+        return release;
+      } catch (error) {
+        release();
+        throw error;
+      }
+    },
+    async charge(usd) {
+      ownUsd += usd;
+      // Not waited for: Redis takes this connection's commands in order, so it comes before the release.
+      publish().catch(() => {});
+    },
+  };
+}
