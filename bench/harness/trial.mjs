@@ -38,7 +38,7 @@ export async function measure({ work, folder, image, rounds, 'no-rivals': noRiva
     ['vulntrial with `--sandbox podman`', ours('--sandbox', 'podman', '--image', image), Math.min(rounds, 3)],
     ['Inspect AI, no sandbox', (given) => runInspect({ ...given, work }), Math.min(rounds, 5)],
     [INSPECT, (given) => runInspect({ ...given, work, image }), SLOW_ROUNDS],
-    [BASELINE, (given) => runOneExecEach({ ...given, image }), 1],
+    [BASELINE, (given) => runOneExecEach({ ...given, image }), SLOW_ROUNDS],
   ];
 
   // The bare commands are timed before and after ours, so that a drift in the machine's speed falls on both.

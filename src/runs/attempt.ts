@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { addUsage, type EpisodeContext, NO_USAGE, type TraceEvent, type Usage } from '../agents/index.js';
 import { whileUsingCache } from '../cases/index.js';
 import { errorCode, errorMessage, SetupError, StopRunError } from '../errors/index.js';
@@ -51,10 +52,17 @@ export async function attemptTrial<Input, Result>(
   const events: TraceEvent[] = [];
   let artifacts: Promise<string> | undefined;
   let outcome: Attempt<Result>['outcome'];
+  // A signal of the trial's own: Node keeps a note of each signal that is derived from the run's, for as long as the run lasts.
+  const own = new AbortController();
+  const abort = (): void => own.abort(context.signal.reason);
+  setMaxListeners(0, own.signal);
+  if (context.signal.aborted) abort();
+  context.signal.addEventListener('abort', abort);
   try {
     const result = await whileUsingCache(() =>
       runner.run(trial, {
         ...context,
+        signal: own.signal,
         record: (event) => events.push(event),
         artifactsDir: () => (artifacts ??= makeTempDir()),
       }),
@@ -64,6 +72,7 @@ export async function attemptTrial<Input, Result>(
     const { aborted, reason } = context.signal;
     outcome = failure(error, aborted ? `stopped: ${errorMessage(reason)}` : undefined);
   }
+  context.signal.removeEventListener('abort', abort);
   return {
     outcome,
     startedAt,

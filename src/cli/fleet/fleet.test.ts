@@ -22,8 +22,8 @@ import {
 
 const KEY = 'model-key-marker';
 const { args, repo } = sweep();
-let redis;
-let s3;
+let redis: Awaited<ReturnType<typeof startRedis>>;
+let s3: Awaited<ReturnType<typeof startS3>>;
 
 beforeAll(async () => {
   redis = await startRedis({ durable: true });

@@ -4,7 +4,7 @@ import { cpSync, readdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { packagePath, runProgram } from '../../host/index.js';
-import { newOut } from '../../locate/testing/index.js';
+import { newOut, terminal } from '../../locate/testing/index.js';
 import { kill, until } from '../../runs/queue/testing/servers.js';
 import { seededRandom } from '../../stats/index.js';
 import { scratch } from '../../testing/index.js';
@@ -199,4 +199,21 @@ describe('a full disk stops the run with its cause, and with room it resumes', (
     expect(withoutCost(totals(ended.json()))).toEqual(withoutCost(await undisturbed(args)));
     expect(leftovers([seen.cache, places.cache])).toEqual(NOTHING);
   });
+});
+
+test('a command that fails for want of space leaves its trial unscored', async () => {
+  const disk = await smallDisk();
+  const model = await sweepModel(({ turn }) =>
+    turn === 0 ? terminal('cp README.md /tmp && ls src') : undefined,
+  );
+  model.holdFrom = 0;
+  const out = newOut();
+  const running = disk.cli(args(model.url, out, '--workers', '1', '--permissive'), {
+    VULNTRIAL_CACHE: join(disk.dir, 'cache'),
+  });
+  await until(() => model.held === 1);
+  await disk.fill();
+  model.release();
+  expect(await running).toMatchObject({ code: 2, stderr: expect.stringContaining('the disk is full') });
+  expect(storedTrials(out).map(({ status }) => status)).toEqual(['error']);
 });

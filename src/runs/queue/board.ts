@@ -54,14 +54,22 @@ export class Board {
   }
 
   /** False if the announcement had lapsed, or Redis has lost it. */
-  async renew(leaseMs: number): Promise<boolean> {
-    return (await this.redis.pexpire(this.key('announcement'), leaseMs)) === 1;
+  async renew(leaseMs: number, spend: Record<string, string>): Promise<boolean> {
+    const [renewed] = await Promise.all([
+      this.redis.pexpire(this.key('announcement'), leaseMs),
+      // A worker that found the batch lapsed may still be clearing these away.
+      this.redis.sadd(BATCHES, this.id),
+      // The coordinator's own entry comes last, so a worker that sees it sees all.
+      ...Object.entries(spend)
+        .reverse()
+        .map(([spender, usd]) => this.redis.hsetnx(this.key('spend'), spender, usd)),
+    ]);
+    return renewed === 1;
   }
 
   async announce(text: string, leaseMs: number, spend: Record<string, string>): Promise<void> {
-    const all = this.redis.multi();
-    for (const [spender, usd] of Object.entries(spend)) all.hsetnx(this.key('spend'), spender, usd);
-    await all.set(this.key('announcement'), text, 'PX', leaseMs).sadd(BATCHES, this.id).exec();
+    await this.redis.set(this.key('announcement'), text, 'PX', leaseMs);
+    await this.renew(leaseMs, spend);
   }
 
   announcement(): Promise<string | null> {

@@ -102,7 +102,7 @@ export class Coordinator<Settings, Input, Result> {
 
   private async beat(): Promise<undefined> {
     const { board, leaseMs, courier } = this.parts;
-    if (!(await board.renew(leaseMs)) && !this.ended.signal.aborted) {
+    if (!(await board.renew(leaseMs, this.spend)) && !this.ended.signal.aborted) {
       // Parcels in Redis may be gone too, so the waiting jobs are made anew.
       this.sender = courier.dispatch(this.batch.settings, new Post(this.store));
       await this.queue.drain();

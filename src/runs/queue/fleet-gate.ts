@@ -23,11 +23,13 @@ export function createFleetGate(
 
   const publish = (): Promise<number> => redis.hset(board.key('spend'), spender, ownUsd);
 
-  async function checkSpend(): Promise<void> {
+  async function checkSpend(signal: AbortSignal): Promise<void> {
     if (limits.maxCostUsd === undefined) return;
     // Published again, in case Redis has lost it.
-    const [, spend] = await Promise.all([publish(), board.spend()]);
-    if (spend.earlier === undefined) throw new Error('the queue has lost what the run has cost');
+    let [, spend] = await Promise.all([publish(), board.spend()]);
+    // Then the others' totals are unknown, until the coordinator has posted them again.
+    while (spend.earlier === undefined)
+      spend = await sleep(RETRY_MS, undefined, { signal }).then(() => board.spend());
     checkCost(
       limits,
       Object.values(spend).reduce((total, usd) => total + Number(usd), 0),
@@ -62,7 +64,7 @@ export function createFleetGate(
       };
       try {
         releases.push(await takePlace(provider, signal));
-        await unlessAborted(checkSpend(), signal);
+        await unlessAborted(checkSpend(signal), signal);
         return release;
       } catch (error) {
         release();

@@ -68,17 +68,26 @@ class FleetWorker {
 
   async serve(signal: AbortSignal): Promise<void> {
     let lookedAt = Number.NEGATIVE_INFINITY;
+    let complaint: string | undefined;
     while (!signal.aborted) {
       let timer: NodeJS.Timeout | undefined;
       const woken = new Promise<void>((resolve) => {
         this.wake = resolve;
-        timer = setTimeout(resolve, POLL_MS);
+        timer = setTimeout(resolve, this.engagements.size > 0 ? POLL_MS / 4 : POLL_MS);
       });
-      if (performance.now() - lookedAt > POLL_MS / 2) {
-        await this.look(signal);
-        lookedAt = performance.now();
+      try {
+        if (performance.now() - lookedAt > POLL_MS / 2) {
+          await this.look(signal);
+          lookedAt = performance.now();
+        }
+        await this.fillSlots(signal);
+        complaint = undefined;
+      } catch (error) {
+        // Redis refuses commands while it is full or a replica, and both pass.
+        if (!signal.aborted && complaint !== errorMessage(error))
+          this.onNote(`The queue refuses: ${errorMessage(error)}`);
+        complaint = errorMessage(error);
       }
-      await this.fillSlots(signal);
       await woken;
       clearTimeout(timer);
     }

@@ -119,7 +119,6 @@ export class Shift {
     const cut = (): void => lost.abort(this.stop.signal.reason);
     if (this.stop.signal.aborted) cut();
     this.stop.signal.addEventListener('abort', cut);
-    setMaxListeners(0, lost.signal);
     let held = true;
     const renewal = setInterval(async () => {
       held &&= (await job.extendLock(token, leaseMs).catch(() => 1)) === 1;

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { statfsSync, writeFileSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { InputError } from '../../errors/index.js';
+import { InputError, SetupError } from '../../errors/index.js';
 import { readAsset, removeTree } from '../../host/index.js';
 import { listChanges } from '../files/list-changes.js';
 import { CONTROL_PATH, normalTarget, type Workspace } from '../files/workspace.js';
@@ -16,6 +16,17 @@ const LOOP_FILE = 'command-loop.sh';
 export const LOOP_SCRIPT = posix.join(CONTROL_PATH, LOOP_FILE);
 /** A copy of sh that can be run but not read. The kernel lets no command inspect such a process. */
 export const LOOP_SHELL = '/.vulntrial-loop/sh';
+
+const FULL_BELOW_BYTES = 64 * 1024;
+
+/** A command that fails on a full disk says nothing about the code under test. */
+function requireRoom(dir: string): void {
+  const { bavail, bfree, blocks, bsize } = statfsSync(dir);
+  const free = (process.getuid?.() === 0 ? bfree : bavail) * bsize;
+  // Some file systems report no size at all.
+  if (blocks > 0 && free < FULL_BELOW_BYTES)
+    throw new SetupError(`the disk is full under ${dir}. Free some space, as with \`vulntrial cache prune\`.`);
+}
 
 export interface SessionSandboxOptions {
   workspace: Workspace;
@@ -62,7 +73,9 @@ export class SessionSandbox implements Sandbox {
           env: { ...env, ...request.env },
           stdinPath: stdinName && posix.join(CONTROL_PATH, stdinName),
         });
-        return await this.#run(script, request);
+        const result = await this.#run(script, request);
+        if (result.exitCode !== 0 || result.stderr !== '') requireRoom(workspace.dir);
+        return result;
       } finally {
         if (stdinName) await rm(join(workspace.control, stdinName), { force: true });
       }

@@ -1,0 +1,2 @@
+export { couriers } from './couriers.js';
+export type { WorkerPolicy } from './worker-policy.js';
