@@ -25,7 +25,9 @@ function requireRoom(dir: string): void {
   const free = (process.getuid?.() === 0 ? bfree : bavail) * bsize;
   // Some file systems report no size at all.
   if (blocks > 0 && free < FULL_BELOW_BYTES)
-    throw new SetupError(`the disk is full under ${dir}. Free some space, as with \`vulntrial cache prune\`.`);
+    throw new SetupError(
+      `the disk is full under ${dir}. Free some space, as with \`vulntrial cache prune\`.`,
+    );
 }
 
 export interface SessionSandboxOptions {
