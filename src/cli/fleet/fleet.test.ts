@@ -163,7 +163,7 @@ test('a repair task and its two revisions reach a worker, once its operator allo
     toolchains: ['node'],
     security_tests: [
       {
-        id: "test/stranger.test.js::!admit('stranger')",
+        id: "!admit('stranger')",
         file: 'test/stranger.test.js',
         why: 'It is the fault.',
       },

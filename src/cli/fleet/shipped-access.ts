@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -8,11 +8,17 @@ import { type RepositoryAccess, repositoryAccess } from '../../repair/environmen
 import type { RepairTask } from '../../repair/tasks/load-task.js';
 import { type Post, parcelSchema } from '../../runs/queue/index.js';
 import { onceEach } from './once.js';
-import { type GitShipment, gitShipmentSchema, receiveGit, shipClone } from './shipped-git.js';
+import { gitShipmentSchema, receiveGit, shipClone } from './shipped-git.js';
 
-/** The coordinator's repositories and bundles that a task's set-up would clone, each with where it looks for it. */
+const contentSchema = z.union([
+  gitShipmentSchema,
+  z.object({ folder: parcelSchema }),
+  z.object({ file: parcelSchema }),
+]);
+
+/** The coordinator's repositories, bundles and wheels that a task's set-up names, each with where it looks for it. */
 export const accessShipmentSchema = z.object({
-  mounts: z.array(z.object({ target: z.string(), content: z.union([gitShipmentSchema, parcelSchema]) })),
+  mounts: z.array(z.object({ target: z.string(), content: contentSchema })),
   gitConfig: z.string(),
 });
 export type AccessShipment = z.infer<typeof accessShipmentSchema>;
@@ -21,17 +27,18 @@ export function accessShipper(
   options: SourceOptions,
   post: Post,
 ): (task: RepairTask) => Promise<AccessShipment> {
-  const once = onceEach<GitShipment>();
+  const once = onceEach<z.infer<typeof contentSchema>>();
+  async function ship(path: string): Promise<z.infer<typeof contentSchema>> {
+    const gitDir = gitDirOf(path);
+    if (gitDir) return shipClone(gitDir, post);
+    if (statSync(path).isDirectory()) return { folder: await post.sendFolder(path, { follow: true }) };
+    return { file: await post.send(createReadStream(path)) };
+  }
   return async (task) => {
     const { mounts, gitConfig } = await repositoryAccess(task, options);
     const shipped: AccessShipment['mounts'] = [];
-    for (const { source, target } of mounts) {
-      const gitDir = gitDirOf(source);
-      const content = await (gitDir
-        ? once(gitDir, () => shipClone(gitDir, post))
-        : post.send(createReadStream(source)));
-      shipped.push({ target, content });
-    }
+    for (const { source, target } of mounts)
+      shipped.push({ target, content: await once(source, () => ship(source)) });
     return { mounts: shipped, gitConfig };
   };
 }
@@ -54,8 +61,10 @@ export async function receiveAccess(
   const access: RepositoryAccess = { mounts: [], gitConfig };
   for (const { target, content } of mounts) {
     const dir = await mkdtemp(join(home, 'clone-'));
-    const source = Array.isArray(content) ? join(dir, 'bundle') : dir;
-    await (Array.isArray(content) ? post.receiveFile(content, source) : receiveGit(content, dir, post));
+    const source = 'file' in content ? join(dir, 'file') : dir;
+    if ('file' in content) await post.receiveFile(content.file, source);
+    else if ('folder' in content) await post.receiveFolder(content.folder, dir);
+    else await receiveGit(content, dir, post);
     access.mounts.push({ source, target, mode: 'read-only' });
   }
   return access;
