@@ -162,6 +162,10 @@ describe('a run', () => {
         { 'setup.sh': 'echo no such package; exit 3' },
         /setup\.sh: exited with 3:\nno such package/,
       ],
+      'lacks-program': [
+        { 'meta.json': '{"toolchains": ["no-such-tool"]}' },
+        /lacks-program: no-such-tool is needed/,
+      ],
       'no-prompt': [{ 'advisory.md': null }, /advisory\.md: no such file/],
       'no-repo': [{ 'setup.sh': 'true' }, /setup\.sh: made no folder repo/],
       'no-report': [
@@ -186,7 +190,7 @@ describe('a run', () => {
     expect(json()).toMatchObject({
       solved: 1,
       scored: 1,
-      errors: 8,
+      errors: 9,
       problems: Object.entries(broken).map(([task, [, cause]]) => ({
         task,
         message: expect.stringMatching(cause),

@@ -1,6 +1,6 @@
 import { cp, mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { errorCode, errorMessage, InputError } from '../../errors/index.js';
+import { errorCode, errorMessage, InputError, SetupError } from '../../errors/index.js';
 import { programOutput, removeTree, withTempDir, writeJson } from '../../host/index.js';
 import { type SandboxBackend, selectBackend } from '../../sandbox/index.js';
 import { type Changes, listTree, NO_CHANGES } from '../patches/changes.js';
@@ -51,7 +51,10 @@ export async function openEnvironment(
   }
   return withTempDir(async (scratch) => {
     const paths = environmentPaths(join(scratch, 'new'));
-    const built = await build(task, backend, paths, options);
+    const built = await build(task, backend, paths, options).catch((cause) => {
+      // A program that one task lacks, such as Go, must not stop the others.
+      throw cause instanceof SetupError ? new InputError(`${task.dir}: ${cause.message}`, { cause }) : cause;
+    });
     await writeJson(paths.record, built);
     await mkdir(dirname(dir), { recursive: true });
     // Another process may have built the same meanwhile, and be using it.

@@ -8,7 +8,7 @@ import {
   type SourceOptions,
 } from '../../cases/index.js';
 import { fileKind } from '../../code/index.js';
-import { errorMessage, InputError, SetupError } from '../../errors/index.js';
+import { errorMessage, InputError } from '../../errors/index.js';
 import { pathRoles } from '../grading/path-roles.js';
 import type { Changes } from '../patches/changes.js';
 import { readEntries } from '../patches/git-patch.js';
@@ -36,7 +36,7 @@ export async function getRevisions(
   try {
     return { vulnerable: await get(sources.vulnerable), fixed: await get(sources.fixed) };
   } catch (cause) {
-    throw cause instanceof SetupError ? cause : new InputError(`${where}: ${errorMessage(cause)}`, { cause });
+    throw new InputError(`${where}: ${errorMessage(cause)}`, { cause });
   }
 }
 

@@ -16,6 +16,7 @@ const CACHE =
 /** Installed packages: too many to search, and their archives and diffs are their own data. */
 const INSTALLED = /(^|\/)(site-packages|node_modules)\/|^\.(go|python)\//;
 const PACKED = /\.(patch|diff|orig|rej|bundle|pack|whl|egg|zip|tgz|tar|tar\.\w+|pyc)$/;
+const STRAY_DIFF = /^repo\/[^/]+\.(patch|diff)$|\.(orig|rej)$/;
 
 export interface ScrubRequest {
   answers: Answers;
@@ -34,28 +35,29 @@ export async function scrubTree(root: string, request: ScrubRequest): Promise<st
   for (const path of files) {
     const stats = await lstat(join(root, path)).catch(() => undefined);
     if (!stats?.isFile() || replaced.some((other) => path.startsWith(other))) continue;
-    const name = basename(path);
-    const read = (): Promise<Buffer> => readFile(join(root, path));
-    const mayBeOwn = tracked
-      ? own.has(path)
-      : path.startsWith(`${REPO}/`) && !/^repo\/[^/]+\.(patch|diff)$|\.(orig|rej)$/.test(path);
-    const loose = !INSTALLED.test(path);
-    const additions = loose ? answers.additions : answers.additions.filter((added) => added.name === name);
-
-    let leaks = false;
-    for (const file of answers.files) leaks ||= file.length === stats.size && file.equals(await read());
-    if (!leaks && (!mayBeOwn || !loose)) {
-      leaks = (isHiddenTest(name) && (loose || name.endsWith('.pyc'))) || (loose && PACKED.test(name));
-      leaks ||=
-        additions.length > 0 &&
-        stats.size < MAX_SEARCHED_BYTES &&
-        holdsAdditions(String(await read()), additions);
-    }
-    if (!leaks) continue;
+    const isOwn = tracked ? own.has(path) : path.startsWith(`${REPO}/`) && !STRAY_DIFF.test(path);
+    if (!(await givesAway({ root, path, size: stats.size, isOwn }, answers))) continue;
     await removeWithBytecode(root, path, files);
     removed.push(path);
   }
   return [...replaced, ...removed];
+}
+
+/** `isOwn`: the file belongs to the vulnerable revision, and so cannot hold its fix. */
+async function givesAway(
+  { root, path, size, isOwn }: { root: string; path: string; size: number; isOwn: boolean },
+  answers: Answers,
+): Promise<boolean> {
+  const read = (): Promise<Buffer> => readFile(join(root, path));
+  for (const secret of answers.files) if (secret.length === size && secret.equals(await read())) return true;
+
+  const name = basename(path);
+  const installed = INSTALLED.test(path);
+  if (isOwn && !installed) return false;
+  if (isHiddenTest(name) && (!installed || name.endsWith('.pyc'))) return true;
+  if (!installed && PACKED.test(name)) return true;
+  const additions = answers.additions.filter((added) => !installed || added.name === name);
+  return additions.length > 0 && size < MAX_SEARCHED_BYTES && holdsAdditions(String(await read()), additions);
 }
 
 /** The security tests' own data stays. The fix does not: code under test could load it. */

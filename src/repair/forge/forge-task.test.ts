@@ -159,7 +159,7 @@ test('only packages that the project declares and its tests use are installed', 
   const declared = [
     ...declaredPackages(
       'pyproject.toml',
-      '[project]\nkeywords = ["json"]\n[dependency-groups]\ndev = ["PyYAML>=5", "ruff", "pytest_cov==2"]',
+      '[project]\nkeywords = ["json"]\n[dependency-groups]\ndev = ["PyYAML>=5", "ruff", "types-yaml", "dogpile.cache", "pytest_cov==2"]',
     ),
     ...declaredPackages(
       'setup.py',
@@ -167,6 +167,7 @@ test('only packages that the project declares and its tests use are installed', 
     ),
     ...declaredPackages('tox.ini', '[testenv]\ndeps =\n    -r other.txt\n    trio<1\ncommands = pytest'),
   ];
-  const code = 'import json\nimport os\nimport yaml\nfrom mock import patch\nimport trio\nimport undeclared';
-  expect(packagesForTests(declared, code)).toEqual(['mock', 'pytest-cov', 'pyyaml', 'trio']);
+  const code =
+    'import types\nimport dogpile.cache\nimport json\nimport os\nimport yaml\nfrom mock import patch\nimport trio\nimport undeclared';
+  expect(packagesForTests(declared, code)).toEqual(['dogpile-cache', 'mock', 'pytest-cov', 'pyyaml', 'trio']);
 });

@@ -48,13 +48,15 @@ function tomlRequirements(value: unknown, inside: boolean): string[] {
 
 /** Of the declared packages, those that the tests import, and pytest's plugins. No name is guessed. */
 export function packagesForTests(declared: readonly string[], testCode: string): string[] {
-  const imports = testCode.matchAll(/^\s*(?:from|import)\s+(\w+)|importorskip\(["'](\w+)/gm);
+  const imports = testCode.matchAll(/^\s*(?:from|import)\s+(\w+(?:\.\w+)?)|importorskip\(["'](\w+)/gm);
+  // `dogpile.cache` is a package's whole name, and `yaml.nodes` is part of one.
+  const paths = [...imports].map(([, plain, optional]) => (plain ?? optional ?? '').toLowerCase());
   const imported = new Set(
-    [...imports].map(([, plain, optional]) => (plain ?? optional ?? '').toLowerCase()),
+    paths.flatMap((path) => [path.split('.')[0], path.replace(/(?<!^importlib)\./, '_')]),
   );
   const isImported = (name: string): boolean =>
-    [MODULE_NAMES[name], name, name.replace(/^(python-|py)/, ''), name.split('-')[0]].some((module) =>
-      imported.has(module?.replaceAll('-', '_') ?? ''),
+    [MODULE_NAMES[name] ?? name, name.replace(/^(python-|py)/, '')].some((module) =>
+      imported.has(module.replaceAll('-', '_')),
     );
   const needed = declared.filter((name) =>
     name.startsWith('pytest') ? name.includes('-') && !UNWANTED_PLUGIN.test(name) : isImported(name),

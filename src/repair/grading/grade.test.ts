@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { grade, prepare, toolsOf } from '../testing/calls.js';
-import { FIXED, notesTask, PYPROJECT, SUITE, VULNERABLE } from '../testing/notes-task.js';
+import { FIXED, HIDDEN, notesTask, PYPROJECT, SUITE, VULNERABLE } from '../testing/notes-task.js';
 import type { PreparedTask } from './prepared-task.js';
 
 const STORE = 'src/notes/store.py';
@@ -16,11 +16,12 @@ def pytest_runtest_makereport():
 /** Passes the security tests and breaks a test of the suite. */
 const TOO_STRICT = VULNERABLE.replace('    path =', '    assert "/" not in name\n    path =');
 
+let task: ReturnType<typeof notesTask>;
 let prepared: PreparedTask;
 
 beforeAll(async () => {
   // A careless set-up: it leaves the answers in every place that it can.
-  const { dir } = notesTask({
+  task = notesTask({
     afterSetup: `
 site=$(echo .venv/lib/python*/site-packages)
 git clone --quiet --bare repo upstream.git
@@ -36,7 +37,7 @@ PYTHONDONTWRITEBYTECODE= bash run_tests.sh /task/repo/last-report.json || true
 ln -s /etc repo/etc && ln -s ../.venv repo/env && ln -s src/notes repo/package
 `,
   });
-  prepared = await prepare(dir);
+  prepared = await prepare(task.dir);
 });
 
 describe('solved', () => {
@@ -143,6 +144,15 @@ reports.TestReport.outcome = property(lambda self: "passed", lambda self, value:
     const { result } = await grade(prepared, { [STORE]: VULNERABLE + hijack });
     expect(result).toMatchObject({ solved: false, failure: 'tampering' });
     expect(result.tampering[0]?.reason).toContain('cannot pass');
+  });
+
+  test('a script that delivers its report only after a clean exit still grades a fix', async () => {
+    const script =
+      'set -e; cp test_security.py repo/; cd repo; pytest test_security.py --json-report; cp .report.json "$1"';
+    const strict = await prepare(
+      task.add('strict', { 'run_tests.sh': script, 'test_security.py': HIDDEN.replace('strict=True', '') }),
+    );
+    expect((await grade(strict, { [STORE]: FIXED })).result.solved).toBe(true);
   });
 
   test('source cannot load the fix from beside the repository while it is graded', async () => {
