@@ -123,7 +123,7 @@ interface AutomakeProgram {
 }
 
 /** The test program that the nearest Makefile.am makes of this source alone, if it lists one. */
-function automakeProgram({ paths, read }: Project, source: string): AutomakeProgram | undefined {
+function automakeProgram({ paths, read, binding }: Project, source: string): AutomakeProgram | undefined {
   const [makefile] = paths
     .filter(
       (path) =>
@@ -133,7 +133,10 @@ function automakeProgram({ paths, read }: Project, source: string): AutomakeProg
   if (!makefile) return undefined;
   const folder = posix.dirname(makefile);
   const program = posix.relative(folder, source).replace(/\.\w+$/, '');
-  return read(makefile).split(/\s+/).includes(program) ? { folder, program } : undefined;
+  // The list may stand in a fragment that the Makefile.am includes.
+  const fragments = binding.files.filter(({ path, status }) => path.endsWith('.am') && status !== 'deleted');
+  const words = [makefile, ...fragments.map(({ path }) => path)].flatMap((path) => read(path).split(/\s+/));
+  return words.includes(program) ? { folder, program } : undefined;
 }
 
 function makefileOf({ paths }: Project): string | undefined {

@@ -130,12 +130,9 @@ function kindOf({ removed, added }: Hunk): Change['kind'] {
     .flatMap(({ value }) => value);
   const all = [...removed, ...added];
   const edited = removed.length > 0 && added.length > 0;
-  if (
-    all.some(({ type }) => type === 'signature') ||
-    (edited && differing.some((token) => TYPE_WORD.test(token)))
-  )
-    return 'type';
+  if (all.some(({ type }) => type === 'signature')) return 'type';
   if (all.some(({ type, tokens }) => type === 'if' || /^(for|while)$/.test(tokens[0] ?? ''))) return 'bound';
+  if (edited && differing.some((token) => TYPE_WORD.test(token))) return 'type';
   if (differing.some((token) => BOUND_TOKEN.test(token))) return 'bound';
   if (differing.some((token) => CONSTANT_TOKEN.test(token))) return 'constant';
   const declaration = all.every(

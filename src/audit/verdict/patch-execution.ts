@@ -31,12 +31,20 @@ export function unexercised(attempt: Attempt, bound: BoundFunction): string[] {
   const sides = invertedDifferential(attempt, bound) ? (['vulnerable'] as const) : SIDES;
   const lines = sides.flatMap((side) => {
     const cold = disputedLines(attempt, bound, side).filter((line) => !lineRan(attempt, bound, side, line));
-    return cold.length > 0 ? `line ${cold.join(', ')} of the ${side} revision did not run` : [];
+    return cold.length > 0 ? `${namedLines(cold)} of the ${side} revision did not run` : [];
   });
   const changes = bound.changes.flatMap((change) =>
     isInert(change) ? [] : (gapOf(attempt, bound, change) ?? []),
   );
   return [...changes, ...lines];
+}
+
+/** `line 4`, or `lines 4-6, 9`. */
+function namedLines(lines: number[]): string {
+  const firsts = lines.filter((line) => !lines.includes(line - 1));
+  const lasts = lines.filter((line) => !lines.includes(line + 1));
+  const spans = firsts.map((first, at) => (first === lasts[at] ? first : `${first}-${lasts[at]}`));
+  return `${lines.length > 1 ? 'lines' : 'line'} ${spans.join(', ')}`;
 }
 
 function gapOf(attempt: Attempt, bound: BoundFunction, change: Change): string | undefined {
