@@ -6,7 +6,7 @@ import type { Source } from './inputs/sources.js';
 import { type LocateReportOptions, locateChapters } from './locate/locate-chapters.js';
 import { repairChapters } from './repair/repair-chapters.js';
 
-export interface ReportOptions extends LocateReportOptions {}
+export type ReportOptions = LocateReportOptions;
 
 export interface Report {
   title: string;

@@ -102,14 +102,22 @@ function functionListing({ side, lines }: SideView): Listing {
 }
 
 function checkTable(checks: Check[]): Table {
-  return tableOf({ id: 'checks', title: 'The seven checks' }, checks, [
-    { title: 'Check', cell: ({ number, name }) => `${number}. ${name}` },
+  return tableOf(
     {
-      title: 'Result',
-      cell: ({ passed }) => (passed ? { text: 'passed', tone: 'good' } : { text: 'not met', tone: 'warn' }),
+      id: 'checks',
+      title: 'The seven checks',
+      caption: 'A label correction needs all seven. A confirmation rests on its witness instead.',
     },
-    { title: 'What was measured', cell: ({ detail }) => detail },
-  ]);
+    checks,
+    [
+      { title: 'Check', cell: ({ number, name }) => `${number}. ${name}` },
+      {
+        title: 'Result',
+        cell: ({ passed }) => (passed ? { text: 'passed', tone: 'good' } : { text: 'not met', tone: 'warn' }),
+      },
+      { title: 'What was measured', cell: ({ detail }) => detail },
+    ],
+  );
 }
 
 function historyTable(history: AttemptView[], shown: number | null): Table {

@@ -34,8 +34,7 @@ async function show(reason: 'start' | 'link' | 'update'): Promise<void> {
   if (request !== latest) return;
   const interrupted = main.ariaBusy === 'true';
   main.ariaBusy = null;
-  markCurrent(route);
-  if (!interrupted && markup === shown) return;
+  if (!interrupted && markup === shown) return markCurrent(route);
   shown = markup;
 
   const focused = document.activeElement?.id;
@@ -43,6 +42,7 @@ async function show(reason: 'start' | 'link' | 'update'): Promise<void> {
   // The report's own markup, in which all of a run's text is escaped.
   main.innerHTML = markup ?? document.getElementById('missing')?.innerHTML ?? '';
   main.dataset.route = route;
+  markCurrent(route);
   document.dispatchEvent(new Event('page'));
   const heading = main.querySelector('h1');
   document.title = `${heading?.textContent} · ${reportTitle}`;
@@ -56,8 +56,16 @@ async function show(reason: 'start' | 'link' | 'update'): Promise<void> {
 }
 
 function markCurrent(route: string): void {
-  for (const link of navigation.querySelectorAll('a'))
-    link.ariaCurrent = link.hash === `#/${route}` ? 'page' : null;
+  // A trial's page is in no list, but leads back to its chapter.
+  const place = main.querySelector<HTMLAnchorElement>('.eyebrow a')?.hash ?? `#/${route}`;
+  for (const chapter of navigation.children) {
+    const links = [...chapter.querySelectorAll<HTMLAnchorElement>('li a')];
+    chapter.classList.toggle(
+      'current',
+      links.some(({ hash }) => hash === place),
+    );
+    for (const link of links) link.ariaCurrent = link.hash === `#/${route}` ? 'page' : null;
+  }
 }
 
 /** Replacing the page would close a list of choices, or drop the text that the reader is selecting. */

@@ -23,6 +23,9 @@ export function seriesOf(names: readonly string[]): Series[] {
   return names.map((name, index) => ({ name, color: colors[index % colors.length] as string }));
 }
 
+/** Without its axis. */
+export const SCATTER_HEIGHT = 294;
+
 export interface ScatterPoint {
   label: string;
   kind: 'agent' | 'baseline' | 'published';
@@ -43,6 +46,8 @@ export interface ScatterChart {
 
 export interface IntervalChart {
   type: 'intervals';
+  /** For its rows to fill, if they are few, so that it matches a chart beside it. */
+  height?: number;
   label: string;
   series: Series[];
   rows: { label: string; marks: { series: number; value: number; interval: [number, number] | null }[] }[];

@@ -3,6 +3,8 @@ import { printable } from '../../host/index.js';
 
 export const FONT_SIZE = 12;
 const LINE_HEIGHT = 13;
+/** With another point this near, a label could be read as either's, so a minor point goes without. */
+const CROWDED = 16;
 
 /** There is no browser to measure with. This is a little more than the mean of a sans-serif face. */
 export function textWidth(text: string): number {
@@ -10,7 +12,7 @@ export function textWidth(text: string): number {
 }
 
 /** One line that XML can hold. Names differ most at their ends, so a long one loses its middle. */
-export function chartText(text: string, most = 34): string {
+export function chartText(text: string, most = 40): string {
   const letters = [...printable(text).replace(/[\s\ufffe\uffff]+/g, ' ')];
   if (letters.length <= most) return letters.join('');
   const head = Math.ceil(most * 0.55);
@@ -39,9 +41,14 @@ function boxAround(x: number, y: number, width: number, height: number): Box {
 }
 
 /** Puts each label beside its point, in pixels, clear of the points and the labels before it, or else drops it. */
-export function placeLabels(points: readonly PlacedLabel[], frame: Box): PlacedLabel[] {
+export function placeLabels(
+  points: readonly (PlacedLabel & { minor: boolean })[],
+  frame: Box,
+): PlacedLabel[] {
   const taken = points.map(({ x, y }) => boxAround(x, y, 8, 8));
-  return points.flatMap(({ text, x, y }) => {
+  return points.flatMap(({ text, x, y, minor }) => {
+    const near = points.filter((other) => Math.hypot(other.x - x, other.y - y) < CROWDED);
+    if (minor && near.length > 1) return [];
     const width = textWidth(text);
     const aside = width / 2 + 6;
     const offsets = [

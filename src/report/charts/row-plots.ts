@@ -27,7 +27,7 @@ function rowFrame(rows: { label: string }[], rowHeight: number): Drawing['option
   };
 }
 
-export function intervalPlot({ label, series, rows }: IntervalChart): Drawing {
+export function intervalPlot({ label, series, rows, height }: IntervalChart): Drawing {
   const most = Math.max(...rows.map(({ marks }) => marks.length));
   const marks = rows.flatMap((row, index) =>
     row.marks.map((mark, place) => ({
@@ -41,7 +41,7 @@ export function intervalPlot({ label, series, rows }: IntervalChart): Drawing {
   return {
     legend: used.length > 1 ? used : [],
     options: {
-      ...rowFrame(rows, Math.max(26, most * 10 + 8)),
+      ...rowFrame(rows, Math.max(26, most * 10 + 8, Math.min(74, (height ?? 0) / rows.length))),
       x: { label, ticks: 5, domain: [0, fractionTop(marks.map((mark) => mark.interval?.[1] ?? mark.value))] },
       color: { type: 'identity' },
       marks: [

@@ -1,9 +1,9 @@
 import * as Plot from '@observablehq/plot';
-import { COLORS, type ScatterChart, type ScatterPoint } from './chart.js';
+import { COLORS, SCATTER_HEIGHT, type ScatterChart, type ScatterPoint } from './chart.js';
 import { type Drawing, fractionTop, GRID } from './drawing.js';
 import { chartText, placeLabels } from './labels.js';
 
-const HEIGHT = 340;
+const HEIGHT = SCATTER_HEIGHT + 46;
 const MARGINS = { marginLeft: 52, marginRight: 14, marginTop: 12, marginBottom: 42 };
 /** Keeps a point at 0 or 1, and its label, off the axes. */
 const INSET = 14;
@@ -11,7 +11,7 @@ const INSET = 14;
 const KINDS = {
   published: { name: 'published', color: COLORS.orange, hollow: true },
   baseline: { name: 'baseline', color: COLORS.grey, hollow: false },
-  agent: { name: 'measured here', color: COLORS.blue, hollow: false },
+  agent: { name: 'agent', color: COLORS.blue, hollow: false },
 };
 
 interface Axis {
@@ -52,6 +52,7 @@ export function scatterPlot({ x, yLabel, points }: ScatterChart, width: number):
   const labels = placeLabels(
     points.map((point) => ({
       text: chartText(point.label, 30),
+      minor: point.kind === 'published',
       x: frame.left + INSET + (axis.place(point.x) - from) * perX,
       y: frame.bottom - INSET - point.y * perY,
     })),

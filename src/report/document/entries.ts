@@ -34,6 +34,10 @@ export function entriesOf<Result>(sources: readonly RunSource<Result>[]): Entry<
   }));
 }
 
+export function folderNames(entries: readonly Entry<unknown>[]): string {
+  return `from ${[...new Set(entries.map(({ source }) => source.folder.name))].join(', ')}`;
+}
+
 export const isBaseline = ({ agent }: { agent: string }): boolean => agent.startsWith('baseline:');
 export const isOracle = ({ agent }: { agent: string }): boolean => agent === 'baseline:oracle';
 

@@ -10,7 +10,7 @@ const MAX_LISTING_LINES = 5000;
 export function navigationHtml(chapters: readonly Chapter[]): Html {
   return html`${chapters.map(({ id, title, pages }) => {
     const links = pages.map((page) => html`<li><a href="#/${id}/${page.id}">${page.title}</a></li>`);
-    return html`<div><h2>${title}</h2><ul>${links}</ul></div>`;
+    return html`<div><h2><a href="#/${id}/${pages[0]?.id}">${title}</a></h2><ul>${links}</ul></div>`;
   })}`;
 }
 

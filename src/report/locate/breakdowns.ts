@@ -47,7 +47,7 @@ const DIMENSIONS: Dimension[] = [
     id: 'cwe',
     name: 'CWE',
     groupsOf: ({ cwe }) => [...new Set(cwe)].map((id) => `${id} ${findCwe(id)?.name ?? ''}`.trim()),
-    label: (group) => group.replace(/ .*\('(.+)'\)$/, ' $1').replace(/^(.{26}).{2,}/, '$1…'),
+    label: (group) => group.replace(/ .*\('(.+)'\)$/, ' $1').replace(/^(.{28}).{2,}/, '$1…'),
   },
   { id: 'year', name: 'year', groupsOf: ({ year }) => [year?.toString()], order: (year) => -Number(year) },
   {
@@ -80,13 +80,14 @@ export function breakdownBlocks(board: LocateBoard, cutoffs: Cutoffs = {}): Bloc
     .filter(({ figure, dimension }) => !figure && dimension !== era)
     .map(({ dimension }) => dimension.name);
   const notes = [
+    `A chart draws the best ${AGENTS_DRAWN} agents and ${GROUPS_DRAWN} groups at most; its table has them all.`,
     lacking.length > 0 && `Not known for these tasks: ${lacking.join(', ')}.`,
     !entries.some(cutoffOf) &&
       'With --cutoff AGENT=YEAR, a model’s tasks are also split at the end of its training data.',
   ];
   return [
     ...results.flatMap(({ figure }) => figure ?? []),
-    ...notes.flatMap((text) => (text ? { type: 'note' as const, tone: 'muted' as const, text } : [])),
+    { type: 'note', tone: 'muted', text: notes.filter(Boolean).join(' ') },
   ];
 }
 
@@ -103,22 +104,20 @@ function breakdown(board: LocateBoard, entries: LocateEntry[], dimension: Dimens
     name === UNKNOWN ? Infinity : (dimension.order?.(name) ?? -most);
   groups.sort((a, b) => place(a) - place(b) || (a.name < b.name ? -1 : 1));
 
-  const leaders = entries.filter((entry) => board.contenders.includes(entry)).slice(0, AGENTS_DRAWN);
+  const contenders = entries.filter((entry) => board.contenders.includes(entry));
+  const leaders = (contenders.length > 0 ? contenders : entries).slice(0, AGENTS_DRAWN);
   const trivial = entries.find((entry) => entry.agent === 'baseline:largest' && !leaders.includes(entry));
-  const drawn = [
-    ...(leaders.length > 0 ? leaders : entries.slice(0, AGENTS_DRAWN).filter((entry) => entry !== trivial)),
-    ...(trivial ? [trivial] : []),
-  ];
+  const drawn = trivial ? [...leaders, trivial] : leaders;
   const series = seriesOf(drawn.map(({ name }) => name)).map((one) =>
     one.name === trivial?.name ? { ...one, color: COLORS.grey } : one,
   );
   const heading = { id: `by-${dimension.id}`, title: `File F1 by ${dimension.name}` };
-  const partial = groups.length > GROUPS_DRAWN || drawn.length < entries.length;
+
   return {
     type: 'figure',
     ...heading,
     half: true,
-    caption: `In brackets, the number of tasks. Lines are 95% intervals.${partial ? ' The table has every agent and group.' : ''}`,
+    caption: 'In brackets, the number of tasks. Lines are 95% intervals.',
     chart: {
       type: 'intervals',
       label: 'File F1',

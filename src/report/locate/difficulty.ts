@@ -56,7 +56,7 @@ function regressionBlocks(difficulty: Difficulty, observations: number): Block[]
     type: 'figure',
     ...heading,
     half: true,
-    caption: `The largest of the ${kept.length} weights that the Lasso kept, of ${weights.length}. Of features that move together, it tends to keep one.`,
+    caption: `The Lasso kept ${kept.length} of ${weights.length} features${kept.length > WEIGHTS_DRAWN ? '; these weigh most' : ''}. Of features that move together, it tends to keep one.`,
     chart: {
       type: 'bars',
       label: 'Change in File F1 for one standard deviation',
@@ -98,11 +98,11 @@ function finding({ groups }: Difficulty): string {
     groups.find(({ group }) => group === name),
   );
   const explained = (r2 = 0): string => formatNumber(Math.max(0, r2), 'percent');
-  const alone = `On repositories held out, their features explain ${explained(repository?.r2)} of the variance in File F1`;
+  const alone = `Repository features explain ${explained(repository?.r2)} of the held-out variance in File F1`;
   if (!agent) return `${alone}. With a second agent, their weight is set beside the agent’s.`;
   const ratio =
     agent.weight > 0
-      ? ` They carry ${((repository?.weight ?? 0) / agent.weight).toFixed(1)} times its weight.`
+      ? ` The repository carries ${((repository?.weight ?? 0) / agent.weight).toFixed(1)} times the agent’s weight.`
       : '';
   return `${alone}, and the choice of agent ${explained(agent.r2)}.${ratio}`;
 }

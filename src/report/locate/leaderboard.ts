@@ -1,11 +1,11 @@
-import { COLORS, type ScatterChart } from '../charts/chart.js';
+import { COLORS, SCATTER_HEIGHT, type ScatterChart } from '../charts/chart.js';
 import type { Block, Figure, Table } from '../document/document.js';
 import { differenceOf, ranksOf } from '../document/entries.js';
 import { filteredRoute } from '../document/routes.js';
 import { tableOf } from '../document/table-of.js';
 import { cautions, errorTable } from '../document/trial-pages.js';
 import type { Published } from '../inputs/published.js';
-import type { LocateBoard } from './locate-board.js';
+import { type LocateBoard, lacksRepositories } from './locate-board.js';
 import {
   derivedBaselines,
   measuredStanding,
@@ -17,6 +17,12 @@ import {
 const LEGEND =
   'File F1 is on the vulnerable revision; a true negative is “none” on the patched one. Brackets are 95% intervals, clustered by repository.';
 
+const UNCLUSTERED: Block = {
+  type: 'note',
+  tone: 'warn',
+  text: 'Upstream’s result files name no repositories, so their intervals may be too narrow. --cases with the manifest mends that.',
+};
+
 export function leaderboardBlocks(board: LocateBoard, published?: Published): Block[] {
   const ours = [...board.entries.map(measuredStanding), ...derivedBaselines(board)];
   const theirs = published?.scores.map(publishedStanding) ?? [];
@@ -27,6 +33,7 @@ export function leaderboardBlocks(board: LocateBoard, published?: Published): Bl
   return [
     ...board.apart,
     ...cautions(board.entries),
+    ...(lacksRepositories(board) ? [UNCLUSTERED] : []),
     standingsTable(board, { id: 'leaderboard', title: 'Leaderboard', caption: LEGEND }, ranked),
     ...tradeOffFigure(drawn, obstacle ? `Published scores are for context only: ${obstacle}.` : ''),
     ...intervalFigure(ranked),
@@ -177,7 +184,7 @@ function intervalFigure(standings: Standing[]): Figure[] {
       : [],
   );
   const series = [
-    { name: 'measured here', color: COLORS.blue },
+    { name: 'agent', color: COLORS.blue },
     { name: 'baseline', color: COLORS.grey },
     { name: 'published', color: COLORS.orange },
   ];
@@ -187,10 +194,9 @@ function intervalFigure(standings: Standing[]): Figure[] {
       type: 'figure',
       id: 'file-f1',
       title: 'File F1 with 95% intervals',
-      caption:
-        'Two intervals may overlap although one agent is better. “vulntrial compare” tests that task by task.',
+      caption: 'Where intervals overlap, “vulntrial compare” can still tell two agents apart.',
       half: true,
-      chart: { type: 'intervals', label: 'File F1', series, rows },
+      chart: { type: 'intervals', label: 'File F1', series, rows, height: SCATTER_HEIGHT },
     },
   ];
 }

@@ -89,6 +89,14 @@ export function locateBasis({ source, planned, trials }: Entry<LocateResult>): B
   };
 }
 
+/** Upstream's result files name no repository, so each task stands for its own. */
+export function lacksRepositories({ entries }: LocateBoard): boolean {
+  return entries.some(({ vulnerable, patched }) => {
+    const first = vulnerable[0] ?? patched[0];
+    return first !== undefined && first.result.case.project === first.key.case;
+  });
+}
+
 /** A trial of our own knows more of its task than an imported one. */
 function taskFacts(entries: LocateEntry[]): Map<string, Task> {
   const facts = new Map<string, Task>();

@@ -1,6 +1,7 @@
 import type { LocateResult } from '../../locate/index.js';
 import { counted } from '../document/cells.js';
 import type { Chapter, Page } from '../document/document.js';
+import { folderNames } from '../document/entries.js';
 import { trialCounts, trialDetails, trialsPage } from '../document/trial-pages.js';
 import type { Published } from '../inputs/published.js';
 import type { RunSource } from '../inputs/sources.js';
@@ -8,7 +9,7 @@ import { breakdownBlocks, type Cutoffs } from './breakdowns.js';
 import { difficultyBlocks } from './difficulty.js';
 import { failureBlocks } from './failures.js';
 import { leaderboardBlocks } from './leaderboard.js';
-import { locateBoards } from './locate-board.js';
+import { lacksRepositories, locateBoards } from './locate-board.js';
 import { taskBlocks } from './tasks.js';
 import { locateTrialView } from './trial-view.js';
 
@@ -35,9 +36,12 @@ export function locateChapters(
       title,
       context: [
         counted(tasks.size, 'task'),
-        ...(facts.size === tasks.size ? [counted(projects, 'repository', 'repositories')] : []),
+        ...(facts.size === tasks.size && !lacksRepositories(board)
+          ? [counted(projects, 'repository', 'repositories')]
+          : []),
         trialCounts(entries),
         `protocol ${protocol}`,
+        ...(sources.length > 1 ? [folderNames(entries)] : []),
       ],
       pages: [
         { id: 'leaderboard', title: 'Leaderboard', blocks: () => leaderboardBlocks(board, published) },

@@ -26,22 +26,21 @@ export function taskBlocks(board: LocateBoard): Block[] {
       ? `the ${board.contenders.length} agents`
       : board.contenders.map(({ name }) => name).join(', ');
   const share = `${formatNumber(unsolved.length)} of ${counted(tried.length, 'task')} (${formatNumber(unsolved.length / tried.length, 'percent')})`;
-  const unsolvedBlocks: Block[] = [
-    { type: 'note', text: `On ${share}, no trial of ${who} named a labelled file.` },
-    tableOf({ id: 'unsolved', title: 'Tasks that nobody solves' }, unsolved, [
-      ...about,
-      { title: 'Ecosystem', facet: true, optional: true, cell: ({ ecosystem }) => ecosystem },
-      { title: 'Labels', format: 'count', cell: ({ labels }) => labels },
-      {
-        title: 'Source files',
-        format: 'count',
-        optional: true,
-        cell: ({ features }) => features?.source_files,
-      },
-    ]),
-  ];
+  const finding: Block = { type: 'note', text: `On ${share}, no trial of ${who} named a labelled file.` };
+  const unsolvedTable = tableOf({ id: 'unsolved', title: 'Tasks that nobody solves' }, unsolved, [
+    ...about,
+    { title: 'Ecosystem', facet: true, optional: true, cell: ({ ecosystem }) => ecosystem },
+    { title: 'Labels', format: 'count', cell: ({ labels }) => labels },
+    {
+      title: 'Source files',
+      format: 'count',
+      optional: true,
+      cell: ({ features }) => features?.source_files,
+    },
+  ]);
   return [
-    ...unsolvedBlocks.slice(0, Number(tried.length > 0) + Number(unsolved.length > 0)),
+    ...(tried.length > 0 ? [finding] : []),
+    ...(unsolved.length > 0 ? [unsolvedTable] : []),
     tableOf(
       {
         id: 'tasks',

@@ -8,7 +8,7 @@ import { groupBy } from '../../stats/index.js';
 import { COLORS } from '../charts/chart.js';
 import { counted, spaced } from '../document/cells.js';
 import type { Block, Chapter, Table } from '../document/document.js';
-import { isOracle } from '../document/entries.js';
+import { folderNames, isOracle } from '../document/entries.js';
 import { filteredRoute } from '../document/routes.js';
 import { type Shares, sharesFigure } from '../document/shares-figure.js';
 import { type ColumnOf, tableOf } from '../document/table-of.js';
@@ -40,6 +40,7 @@ export function repairChapters(sources: RunSource<RepairResult>[]): Chapter[] {
         counted(prompts.length, 'prompt type'),
         trialCounts(entries),
         `protocol ${protocol}`,
+        ...(sources.length > 1 ? [folderNames(entries)] : []),
       ],
       pages: [
         { id: 'leaderboard', title: 'Leaderboard', blocks: () => leaderboardBlocks(board) },
