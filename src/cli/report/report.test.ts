@@ -1,6 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath, sha256 } from '../../host/index.js';
@@ -8,7 +7,7 @@ import { exportVloc } from '../../locate/index.js';
 import { exportCveBench } from '../../repair/index.js';
 import { siteOf } from '../../report/html/site.js';
 import { locateRun, repairRun, reportOf, rowsOf } from '../../report/testing/index.js';
-import { cli, scratch, startCli } from '../../testing/index.js';
+import { cli, commit, git, scratch, startCli } from '../../testing/index.js';
 
 test('the demo ends with a report, and its folder gives the same JSON again', async () => {
   const cwd = scratch();
@@ -24,19 +23,14 @@ test('the demo ends with a report, and its folder gives the same JSON again', as
 
 test('an audit’s folder gives the JSON that it printed, and a page for each instance', async () => {
   const root = scratch();
-  execFileSync('sh', [packagePath('examples/audit/run.sh'), root], { stdio: 'pipe' });
+  const repo = join(root, 'records');
+  git(root, 'init', '--quiet', repo);
+  for (const step of ['vulnerable', 'fix']) {
+    cpSync(packagePath('examples/audit', step), repo, { recursive: true });
+    commit(repo);
+  }
   const dir = join(root, 'audit');
-  const audit = await cli([
-    'audit',
-    'commit',
-    '--repo',
-    join(root, 'records'),
-    '--fix',
-    'HEAD',
-    '--out',
-    dir,
-    '--json',
-  ]);
+  const audit = await cli(['audit', 'commit', '--repo', repo, '--fix', 'HEAD', '--out', dir, '--json']);
   expect((await cli(['report', dir, '--json'])).stdout).toBe(audit.stdout);
 
   const report = await reportOf([dir]);
@@ -72,10 +66,15 @@ test('an audit’s folder gives the JSON that it printed, and a page for each in
 test('an evaluation of detectors gives the JSON that it printed, and the detector table', async () => {
   const dir = scratch();
   const functions = packagePath('examples/datasets/functions.csv');
+  const release = join(scratch(), 'release');
+  const outcomes = packagePath('examples/datasets/outcomes.csv');
+  await cli(['dataset', 'correct', functions, '--outcomes', outcomes, '--out', release]);
   const evaluated = await cli([
     'dataset',
     'evaluate',
     functions,
+    '--corrected',
+    release,
     '--resamples',
     '20',
     '--out',

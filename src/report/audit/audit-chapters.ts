@@ -122,7 +122,11 @@ function instanceTable(folder: Folder, instances: ReportedInstance[]): Table {
     { title: 'Project', facet: true, cell: ({ project }) => project },
     { title: 'Fix', cell: ({ fix_sha }) => fix_sha.slice(0, 12) },
     { title: 'Dataset', facet: true, cell: ({ dataset }) => dataset },
-    { title: 'Agent', facet: true, cell: ({ agent }) => agent },
+    {
+      title: 'Agent',
+      facet: true,
+      cell: ({ agent, confined }) => ({ text: agent, tags: confined ? [] : ['unconfined'] }),
+    },
   ]);
 }
 

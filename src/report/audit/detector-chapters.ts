@@ -1,5 +1,5 @@
 import type { Evaluation, Metric } from '../../datasets/index.js';
-import { seriesOf } from '../charts/chart.js';
+import { SCATTER_HEIGHT, seriesOf } from '../charts/chart.js';
 import { counted } from '../document/cells.js';
 import type { Block, Chapter, Figure, Table } from '../document/document.js';
 import { type ColumnOf, tableOf } from '../document/table-of.js';
@@ -96,8 +96,14 @@ function f1Figure({ detectors }: Evaluation): Figure {
       }) => (value === null ? [] : { series: names.indexOf(setting), value, interval }),
     ),
   }));
-  const chart = { type: 'intervals', label: 'F1', series: seriesOf(names), rows } as const;
-  return { type: 'figure', id: 'f1', title: 'F1 in each setting', half: true, chart };
+  const chart = {
+    type: 'intervals',
+    label: 'F1',
+    series: seriesOf(names),
+    rows,
+    height: SCATTER_HEIGHT,
+  } as const;
+  return { type: 'figure', id: 'f1', title: 'F1 in each setting', chart };
 }
 
 function differenceTable({ detectors, comparisons }: Evaluation): Table[] {

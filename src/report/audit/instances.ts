@@ -4,14 +4,15 @@ import type { Folder } from '../inputs/folders.js';
 
 /** One label in one trial. */
 export type ReportedInstance = AuditResult['instances'][number] &
-  Pick<AuditResult, 'project' | 'fix_sha'> & { trial: string; agent: string; number: number };
+  Pick<AuditResult, 'project' | 'fix_sha' | 'confined'> & { trial: string; agent: string; number: number };
 
 export function instancesOf({ id, key, result }: ScoredTrial<AuditResult>): ReportedInstance[] {
-  const { project, fix_sha, instances } = result;
+  const { project, fix_sha, confined, instances } = result;
   return instances.map((one, index) => ({
     ...one,
     project,
     fix_sha,
+    confined,
     trial: id,
     agent: key.agent,
     number: index + 1,

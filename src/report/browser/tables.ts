@@ -112,9 +112,12 @@ function enhance(root: HTMLElement): void {
       };
       draw(0);
     };
-    header.replaceChildren(
-      element('button', { id: `${root.id}-sort-${column}`, onclick }, titles[column] ?? ''),
-    );
+    // An agent's name breaks best after its provider.
+    const title = titles[column] ?? '';
+    const parts = /:\S/.test(title)
+      ? title.split(/(?<=:)/).map((part) => element('span', {}, part))
+      : [title];
+    header.replaceChildren(element('button', { id: `${root.id}-sort-${column}`, onclick }, ...parts));
   }
   if (data.rows.length > ROWS_WITHOUT_FILTER || root.id === 'table-leaderboard' || view.choices.size > 0) {
     const search = element('input', {

@@ -8,18 +8,17 @@ import { chartText, FONT_SIZE, textWidth } from './labels.js';
 import { barPlot, intervalPlot, sharePlot } from './row-plots.js';
 import { scatterPlot } from './scatter-plot.js';
 
-const HALF_WIDTH = 520;
-const FULL_WIDTH = 860;
+/** Half a page, and about a column of a paper or a phone's width when scaled down. */
+const WIDTH = 520;
 const LEGEND_LINE = 18;
 
 /** `file` is an SVG document on white. In a page, the chart takes the colour of the text around it. */
-export function drawFigure({ chart, title, half }: Figure, use: 'page' | 'file'): Html {
-  const width = half ? HALF_WIDTH : FULL_WIDTH;
-  const { options, legend } = drawingOf(chart, width);
+export function drawFigure({ chart, title }: Figure, use: 'page' | 'file'): Html {
+  const { options, legend } = drawingOf(chart);
   const svg = plot({
     ...options,
     document: parseHTML('<html></html>').document,
-    width,
+    width: WIDTH,
     x: {
       labelAnchor: 'center',
       labelArrow: 'none',
@@ -31,19 +30,19 @@ export function drawFigure({ chart, title, half }: Figure, use: 'page' | 'file')
   });
   // A page's content security policy allows one style sheet.
   svg.querySelector('style')?.remove();
-  const key = drawLegend(legend, width);
+  const key = drawLegend(legend);
   const height = options.height + key.height;
   const ground = use === 'file' && html`<rect width="100%" height="100%" fill="#fff"/>`;
-  const attributes = html`viewBox="0 0 ${width} ${height}" width="${width}" height="${height}" ${use === 'file' && html`color="#1b2230"`}`;
+  const attributes = html`viewBox="0 0 ${WIDTH} ${height}" width="${WIDTH}" height="${height}" ${use === 'file' && html`color="#1b2230"`}`;
   const font = html`font-family="Helvetica, Arial, sans-serif" font-size="${FONT_SIZE}" fill="currentColor"`;
   return html`<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="${chartText(title, 200)}" ${attributes} ${font}>
 ${ground}${key.marks}<g transform="translate(0,${key.height})" text-anchor="middle">${new Html(svg.innerHTML)}</g></svg>`;
 }
 
-function drawingOf(chart: Chart, width: number): Drawing {
+function drawingOf(chart: Chart): Drawing {
   switch (chart.type) {
     case 'scatter':
-      return scatterPlot(chart, width);
+      return scatterPlot(chart, WIDTH);
     case 'intervals':
       return intervalPlot(chart);
     case 'shares':
@@ -54,12 +53,12 @@ function drawingOf(chart: Chart, width: number): Drawing {
 }
 
 /** Plot's own legends are HTML, which an SVG file cannot hold. */
-function drawLegend(legend: Drawing['legend'], width: number): { marks: Html[]; height: number } {
+function drawLegend(legend: Drawing['legend']): { marks: Html[]; height: number } {
   let [x, y] = [2, LEGEND_LINE / 2];
   const marks = legend.map(({ name, color, hollow }) => {
     const text = chartText(name);
-    const room = textWidth(text) + 26;
-    if (x + room > width) [x, y] = [2, y + LEGEND_LINE];
+    const room = textWidth(text) + 30;
+    if (x + room > WIDTH) [x, y] = [2, y + LEGEND_LINE];
     const mark = html`<circle cx="${x + 5}" cy="${y}" r="4" stroke="${color}" stroke-width="1.5" fill="${hollow ? 'none' : color}"/><text x="${x + 14}" y="${y + 4}">${text}</text>`;
     x += Math.round(room);
     return mark;

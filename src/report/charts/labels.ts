@@ -6,9 +6,12 @@ const LINE_HEIGHT = 13;
 /** With another point this near, a label could be read as either's, so a minor point goes without. */
 const CROWDED = 16;
 
-/** There is no browser to measure with. This is a little more than the mean of a sans-serif face. */
+/** There is no browser to measure with. This is close to Helvetica. */
 export function textWidth(text: string): number {
-  return stringWidth(text) * FONT_SIZE * 0.53;
+  const count = (letters: RegExp): number => text.match(letters)?.length ?? 0;
+  return (
+    (0.55 * stringWidth(text) - 0.27 * count(/[ijlftr.,:;()/ -]/g) + 0.2 * count(/[mwA-Z…]/g)) * FONT_SIZE
+  );
 }
 
 /** One line that XML can hold. Names differ most at their ends, so a long one loses its middle. */
@@ -50,7 +53,7 @@ export function placeLabels(
     const near = points.filter((other) => Math.hypot(other.x - x, other.y - y) < CROWDED);
     if (minor && near.length > 1) return [];
     const width = textWidth(text);
-    const aside = width / 2 + 6;
+    const aside = width / 2 + 7;
     const offsets = [
       [aside, -10],
       [-aside, -10],

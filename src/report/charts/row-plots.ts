@@ -14,7 +14,7 @@ function rowFrame(rows: { label: string }[], rowHeight: number): Drawing['option
     marginTop: 4,
     marginBottom: MARGIN_BOTTOM,
     marginRight: 22,
-    marginLeft: Math.max(...labels.map(textWidth), 20) * 1.06 + 14,
+    marginLeft: Math.max(...labels.map(textWidth), 20) * 1.08 + 14,
     y: {
       type: 'linear',
       domain: [rows.length - 0.5, -0.5],
@@ -32,7 +32,7 @@ export function intervalPlot({ label, series, rows, height }: IntervalChart): Dr
   const marks = rows.flatMap((row, index) =>
     row.marks.map((mark, place) => ({
       ...mark,
-      y: index + ((place - (row.marks.length - 1) / 2) * 0.75) / most,
+      y: index + ((place - (row.marks.length - 1) / 2) * 0.66) / most,
       color: series[mark.series]?.color,
       title: chartText(`${row.label}, ${series[mark.series]?.name}: ${mark.value.toFixed(3)}`, 200),
     })),
@@ -41,7 +41,7 @@ export function intervalPlot({ label, series, rows, height }: IntervalChart): Dr
   return {
     legend: used.length > 1 ? used : [],
     options: {
-      ...rowFrame(rows, Math.max(26, most * 10 + 8, Math.min(74, (height ?? 0) / rows.length))),
+      ...rowFrame(rows, Math.max(26, most * 11 + 8, Math.min(90, (height ?? 0) / rows.length))),
       x: { label, ticks: 5, domain: [0, fractionTop(marks.map((mark) => mark.interval?.[1] ?? mark.value))] },
       color: { type: 'identity' },
       marks: [
@@ -86,7 +86,7 @@ export function sharePlot({ unit, series, rows }: ShareChart): Drawing {
           title: 'title',
         }),
         Plot.text(
-          parts.filter(({ x1, x2, count }) => x2 - x1 > 0.025 * (String(count).length + 1)),
+          parts.filter(({ x1, x2, count }) => x2 - x1 > 0.023 * (String(count).length + 1)),
           { x: ({ x1, x2 }) => (x1 + x2) / 2, y: 'y', text: 'count', fill: '#10151c', fontSize: 11 },
         ),
       ],

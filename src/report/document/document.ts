@@ -46,7 +46,7 @@ export interface Table extends Titled {
   rows: Cell[][];
 }
 
-export interface Figure extends Titled {
+export interface Figure extends Omit<Titled, 'half'> {
   type: 'figure';
   id: string;
   chart: Chart;

@@ -38,7 +38,7 @@ function blockHtml(block: DetailBlock, pageTitle: string): Html {
     return html`<dl class="facts">${stated.map(([label, value]) => html`<div><dt>${label}</dt><dd>${cellContent(richCell(value), {})}</dd></div>`)}</dl>`;
   }
   const section = (body: Content, after?: Content): Html =>
-    html`<section class="${block.half && 'half'}">${block.title !== pageTitle && html`<h2>${block.title}</h2>`}${body}${block.caption && html`<p class="caption">${block.caption}</p>`}${after}</section>`;
+    html`<section class="${(block.type === 'figure' || block.half) && 'half'}">${block.title !== pageTitle && html`<h2>${block.title}</h2>`}${body}${block.caption && html`<p class="caption">${block.caption}</p>`}${after}</section>`;
   switch (block.type) {
     case 'table':
       return section(tableHtml(block));
@@ -48,7 +48,7 @@ function blockHtml(block: DetailBlock, pageTitle: string): Html {
       return section(listingHtml(block));
     case 'figure':
       return section(
-        html`<figure tabindex="0">${drawFigure(block, 'page')}</figure>`,
+        html`<figure>${drawFigure(block, 'page')}</figure>`,
         block.data &&
           html`<details id="data-${block.id}"><summary>Table</summary>${tableHtml(block.data)}</details>`,
       );

@@ -7,6 +7,7 @@ export interface Site {
   navigation: string;
   /** The first is where a reader starts. */
   pageRoutes: string[];
+  /** The chapters take turns, so that a file with too little room has some of each. */
   detailRoutes(): string[];
   render(route: string): Promise<string | undefined>;
 }
@@ -21,7 +22,11 @@ export function siteOf(chapters: readonly Chapter[]): Site {
   return {
     navigation: navigationHtml(chapters).markup,
     pageRoutes: [...pages.keys()],
-    detailRoutes: () => chapters.flatMap(({ details }) => [...details.keys()]),
+    detailRoutes: () =>
+      chapters
+        .flatMap(({ details }) => [...details.keys()].map((route, place) => ({ route, place })))
+        .sort((a, b) => a.place - b.place)
+        .map(({ route }) => route),
     async render(route) {
       const found = pages.get(route);
       if (found) {

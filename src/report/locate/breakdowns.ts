@@ -108,15 +108,16 @@ function breakdown(board: LocateBoard, entries: LocateEntry[], dimension: Dimens
   const leaders = (contenders.length > 0 ? contenders : entries).slice(0, AGENTS_DRAWN);
   const trivial = entries.find((entry) => entry.agent === 'baseline:largest' && !leaders.includes(entry));
   const drawn = trivial ? [...leaders, trivial] : leaders;
-  const series = seriesOf(drawn.map(({ name }) => name)).map((one) =>
-    one.name === trivial?.name ? { ...one, color: COLORS.grey } : one,
+  // An agent keeps its colour from chart to chart.
+  const colored = seriesOf(board.contenders.map(({ name }) => name));
+  const series = drawn.map(
+    ({ name }) => colored.find((one) => one.name === name) ?? { name, color: COLORS.grey },
   );
   const heading = { id: `by-${dimension.id}`, title: `File F1 by ${dimension.name}` };
 
   return {
     type: 'figure',
     ...heading,
-    half: true,
     caption: 'In brackets, the number of tasks. Lines are 95% intervals.',
     chart: {
       type: 'intervals',

@@ -55,7 +55,6 @@ function regressionBlocks(difficulty: Difficulty, observations: number): Block[]
   const figure: Block = {
     type: 'figure',
     ...heading,
-    half: true,
     caption: `The Lasso kept ${kept.length} of ${weights.length} features${kept.length > WEIGHTS_DRAWN ? '; these weigh most' : ''}. Of features that move together, it tends to keep one.`,
     chart: {
       type: 'bars',

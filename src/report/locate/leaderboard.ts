@@ -74,6 +74,7 @@ function standingsTable(
   standings: Standing[],
 ): Table {
   const ranks = ranksOf(standings.map(({ kind, f1 }) => (kind === 'oracle' ? null : (f1.value ?? null))));
+  const anyPaid = standings.some(({ entry }) => entry?.summary.usage.cost_usd);
   const score = { format: 'score', optional: true } as const;
   const phaseA = ({ entry }: Standing): NonNullable<Standing['entry']>['summary']['phase_a'] =>
     entry?.summary.phase_a;
@@ -113,7 +114,7 @@ function standingsTable(
       title: 'Cost',
       format: 'usd',
       optional: true,
-      cell: ({ entry }) => entry?.summary.usage.cost_usd || null,
+      cell: ({ entry }) => (anyPaid ? entry?.summary.usage.cost_usd : null),
     },
     {
       title: 'Tasks',
@@ -158,7 +159,6 @@ function tradeOffFigure(standings: Standing[], remark: string): Figure[] {
       id: 'f1-against-true-negatives',
       title: 'File F1 against true negative rate',
       caption,
-      half: true,
       chart,
     },
   ];
@@ -171,9 +171,7 @@ function costFigure(standings: Standing[]): Figure[] {
   });
   if (!chart.points.some(({ x }) => x > 0)) return [];
   const caption = 'Failed attempts are on the bill. A model with no known price is left out.';
-  return [
-    { type: 'figure', id: 'f1-against-cost', title: 'File F1 against cost', caption, half: true, chart },
-  ];
+  return [{ type: 'figure', id: 'f1-against-cost', title: 'File F1 against cost', caption, chart }];
 }
 
 function intervalFigure(standings: Standing[]): Figure[] {
@@ -195,7 +193,6 @@ function intervalFigure(standings: Standing[]): Figure[] {
       id: 'file-f1',
       title: 'File F1 with 95% intervals',
       caption: 'Where intervals overlap, “vulntrial compare” can still tell two agents apart.',
-      half: true,
       chart: { type: 'intervals', label: 'File F1', series, rows, height: SCATTER_HEIGHT },
     },
   ];

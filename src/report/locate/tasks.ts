@@ -26,7 +26,13 @@ export function taskBlocks(board: LocateBoard): Block[] {
       ? `the ${board.contenders.length} agents`
       : board.contenders.map(({ name }) => name).join(', ');
   const share = `${formatNumber(unsolved.length)} of ${counted(tried.length, 'task')} (${formatNumber(unsolved.length / tried.length, 'percent')})`;
-  const finding: Block = { type: 'note', text: `On ${share}, no trial of ${who} named a labelled file.` };
+  const finding: Block = {
+    type: 'note',
+    text:
+      unsolved.length > 0
+        ? `On ${share}, no trial of ${who} named a labelled file.`
+        : `On every task, some trial of ${who} named a labelled file.`,
+  };
   const unsolvedTable = tableOf({ id: 'unsolved', title: 'Tasks that nobody solves' }, unsolved, [
     ...about,
     { title: 'Ecosystem', facet: true, optional: true, cell: ({ ecosystem }) => ecosystem },

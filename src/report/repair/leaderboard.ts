@@ -1,5 +1,5 @@
 import type { RepairScore } from '../../repair/index.js';
-import { seriesOf } from '../charts/chart.js';
+import { SCATTER_HEIGHT, seriesOf } from '../charts/chart.js';
 import type { Block, Figure, RichCell, Table } from '../document/document.js';
 import { isBaseline, isOracle, ranksOf } from '../document/entries.js';
 import { filteredRoute } from '../document/routes.js';
@@ -84,8 +84,13 @@ function promptFigure(prompts: string[], entries: RepairEntry[]): Figure {
     id: 'solve-rate',
     title: prompts.length > 1 ? 'Solve rate by prompt type' : `Solve rate with the ${prompts[0]} prompt`,
     caption: 'Lines are 95% intervals.',
-    half: true,
-    chart: { type: 'intervals', label: 'Solve rate', series: seriesOf(prompts), rows },
+    chart: {
+      type: 'intervals',
+      label: 'Solve rate',
+      series: seriesOf(prompts),
+      rows,
+      height: SCATTER_HEIGHT,
+    },
   };
 }
 
@@ -109,7 +114,6 @@ function costFigure(entries: RepairEntry[]): Figure[] {
       id: 'solve-rate-against-cost',
       title: 'Solve rate against cost',
       caption: 'A model with no known price is left out.',
-      half: true,
       chart: {
         type: 'scatter',
         x: { label: 'Cost of a trial', scale: 'cost' },
