@@ -1,8 +1,9 @@
 #!/usr/bin/env node
-import { readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../host/package-path.js';
 import { EXIT, printFailure } from './output.js';
+import { SUMMARIES } from './summaries.js';
 
 type CommandModule = { register(program: Command): void };
 
@@ -11,19 +12,15 @@ const program = new Command('vulntrial')
   .version(packageVersion())
   .exitOverride();
 
-const available = readdirSync(new URL('commands', import.meta.url)).flatMap(
-  (file) => file.match(/^([a-z]+)\.js$/)?.[1] ?? [],
-);
-const named = available.filter((name) => name === process.argv[2]);
-const modules = await Promise.all(
-  (named.length > 0 ? named : available).map(
-    (name): Promise<CommandModule> => import(`./commands/${name}.js`),
-  ),
-);
-for (const { register } of modules) register(program);
+// Only the command that is named is loaded. The others are just listed.
+const words = process.argv.slice(2).filter((word) => word !== '--');
+const named = words[words[0] === 'help' ? 1 : 0] ?? '';
+if (/^[a-z]+$/.test(named) && existsSync(new URL(`commands/${named}.js`, import.meta.url))) {
+  ((await import(`./commands/${named}.js`)) as CommandModule).register(program);
+} else for (const [name, summary] of Object.entries(SUMMARIES)) program.command(name).summary(summary);
 
 // These commands fill the cache. Pruning spares what they use, and its limit is applied when they end.
-if (['audit', 'cases', 'demo', 'locate', 'mcp', 'repair', 'scan', 'worker'].includes(process.argv[2] ?? '')) {
+if (['audit', 'cases', 'demo', 'locate', 'mcp', 'repair', 'scan', 'worker'].includes(named)) {
   program
     .hook('preAction', async () => (await import('./fleet/tend-cache.js')).enterCache())
     .hook('postAction', async () => (await import('./fleet/tend-cache.js')).leaveCache());
