@@ -37,7 +37,8 @@ beforeAll(async () => {
   await (await podmanBackend()).buildImage?.({ dockerfile: join(context, 'Dockerfile'), context, tag: TAG });
 }, 1_200_000);
 
-afterAll(() => programOutput('podman', ['rmi', '--ignore', TAG], { env: podmanEnv }));
+// Podman may wait for its storage while another image builds.
+afterAll(() => programOutput('podman', ['rmi', '--ignore', TAG], { env: podmanEnv }), 1_200_000);
 
 /** Harbor's order: the agent as its own user, then the tests as root. */
 async function reward(agentScript: string) {
