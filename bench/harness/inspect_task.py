@@ -23,9 +23,9 @@ def terminal():
         """
         words = ["bash", "-c", command]
         if plan["sandboxed"]:
-            result = await sandbox().exec(words, timeout=10)
+            result = await sandbox().exec(words, timeout=120)
         else:
-            result = await subprocess(words, cwd=store().get("dir"), timeout=10)
+            result = await subprocess(words, cwd=store().get("dir"), timeout=120)
         return (result.stdout + result.stderr)[:MAX_CHARS]
 
     return execute
