@@ -1,11 +1,8 @@
 const MOST_SUBMITTED = 12;
 
-/**
- * How many files to submit: the count with the highest expected F1. `probabilities` are in falling order.
- * `unseen` is the expected number of labels outside the list, such as files that the fix creates.
- */
-export function bestCount(probabilities: readonly number[], unseen: number): number {
-  const labels = probabilities.reduce((total, probability) => total + probability, unseen);
+/** How many files to submit: the count with the highest expected F1. `probabilities` are in falling order. */
+export function bestCount(probabilities: readonly number[]): number {
+  const labels = probabilities.reduce((total, probability) => total + probability, 0);
   let best = { count: 0, f1: -1 };
   for (let count = 1; count <= Math.min(MOST_SUBMITTED, probabilities.length); count++) {
     // F1 is 2 × hits ÷ (submitted + labels); given that a file is a hit, it is surely one of the labels.

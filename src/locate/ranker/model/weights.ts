@@ -1,16 +1,15 @@
 import { readAsset } from '../../../host/index.js';
-import type { Forest } from './forest.js';
+import type { LinearModel } from './linear.js';
 
 /** What training/train.mjs writes. */
 export interface Weights {
   format: 1;
   /** Orders the shortlist. */
-  first: Forest;
+  first: LinearModel;
   /** Gives each finalist its probability. */
-  second: Forest;
+  second: LinearModel;
   /** The odds that the code is not yet patched. */
-  state: Forest;
-  unseen: number;
+  state: LinearModel;
 }
 
 export const WEIGHTS_ASSET = 'ranker/weights.json';

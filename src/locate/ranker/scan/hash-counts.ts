@@ -1,4 +1,4 @@
-/** A map from hashes to positive numbers in two typed arrays, so that it can be sent to a worker. */
+/** A map from hashes to numbers other than 0, in two typed arrays, so that it can be sent to a worker. */
 export interface HashTable {
   keys: Int32Array;
   values: Int32Array;

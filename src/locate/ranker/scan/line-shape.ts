@@ -12,13 +12,15 @@ export class LineShape {
   assigns = false;
   compares = false;
   hasArrow = false;
+  /** A regex began and never ended. Trying each later slash of the line too would take quadratic time. */
+  hasOpenRegex = false;
   openBrackets = 0;
   lastByte: number = ascii.NEWLINE;
   depth = 0;
 
   reset(depth: number): void {
     this.cues = this.firstCue = this.names = this.secrets = this.firstCall = this.openBrackets = 0;
-    this.assigns = this.compares = this.hasArrow = false;
+    this.assigns = this.compares = this.hasArrow = this.hasOpenRegex = false;
     this.lastByte = ascii.NEWLINE;
     this.depth = depth;
   }

@@ -1,7 +1,7 @@
 import * as ascii from './ascii.js';
 import type { Dialect } from './vocabulary.js';
 
-// Each function gives the offset just past a comment or literal, or `start` if none begins there.
+// A function named `…End` gives the offset just past a comment or literal, or `start` if none begins there.
 
 const BEFORE_REGEX = new Set(Buffer.from('(,=:[!&|?{;~\n'));
 
@@ -47,23 +47,21 @@ export function stringEnd(bytes: Buffer, start: number, dialect: Dialect): numbe
     const byte = bytes[at];
     if (byte === quote) return at + 1;
     // A stray quote, as in markup or a here-document, must not swallow the code after it.
-    if (byte === ascii.NEWLINE && !spansLines) return at;
-    if (byte === ascii.BACKSLASH && escapes) at++;
+    if ((byte === ascii.NEWLINE || byte === ascii.RETURN) && !spansLines) return at;
+    if (byte === ascii.BACKSLASH && escapes) at += bytes[at + 1] === ascii.RETURN ? 2 : 1;
   }
   return bytes.length;
 }
 
-const LONGEST_REGEX = 2000;
-
 /** `previous` is the last byte of code before the slash, which tells a literal from a division. */
-export function regexEnd(bytes: Buffer, start: number, dialect: Dialect, previous: number): number {
-  if (dialect !== 'javascript' && dialect !== 'ruby') return start;
-  const afterReturn =
-    previous === 110 && bytes.toString('latin1', Math.max(0, start - 7), start) === 'return ';
-  if (!BEFORE_REGEX.has(previous) && !afterReturn) return start;
-  const limit = Math.min(bytes.length, start + LONGEST_REGEX);
+export function opensRegex(bytes: Buffer, start: number, dialect: Dialect, previous: number): boolean {
+  if (dialect !== 'javascript' && dialect !== 'ruby') return false;
+  return BEFORE_REGEX.has(previous) || bytes.toString('latin1', Math.max(0, start - 7), start) === 'return ';
+}
+
+export function regexEnd(bytes: Buffer, start: number): number {
   let inClass = false;
-  for (let at = start + 1; at < limit && bytes[at] !== ascii.NEWLINE; at++) {
+  for (let at = start + 1; at < bytes.length && bytes[at] !== ascii.NEWLINE; at++) {
     const byte = bytes[at];
     if (byte === ascii.BACKSLASH) at++;
     else if (byte === ascii.OPEN_BRACKET) inClass = true;

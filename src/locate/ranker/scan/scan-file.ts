@@ -1,7 +1,7 @@
 import * as ascii from './ascii.js';
 import type { FileSummary } from './file-summary.js';
 import { LineShape } from './line-shape.js';
-import { commentEnd, isTripleQuote, regexEnd, stringEnd } from './literal-bounds.js';
+import { commentEnd, isTripleQuote, opensRegex, regexEnd, stringEnd } from './literal-bounds.js';
 import { literalPattern, modePattern } from './literal-patterns.js';
 import { SummaryBuilder } from './summary-builder.js';
 import { bareCallHash, callHash, DIGIT, LETTER_CLASS, nameHash, pairHash } from './token-hash.js';
@@ -137,8 +137,10 @@ class Scanner {
       if (end > at) return this.comment(at, end);
     }
     let end = at;
-    if (byte === ascii.SLASH) end = regexEnd(bytes, at, dialect, shape.lastByte);
-    else if (byte === ascii.QUOTE || byte === ascii.APOSTROPHE || byte === ascii.BACKTICK) {
+    if (byte === ascii.SLASH && opensRegex(bytes, at, dialect, shape.lastByte) && !shape.hasOpenRegex) {
+      end = regexEnd(bytes, at);
+      shape.hasOpenRegex = end === at;
+    } else if (byte === ascii.QUOTE || byte === ascii.APOSTROPHE || byte === ascii.BACKTICK) {
       end = stringEnd(bytes, at, dialect);
       const isDocstring = shape.lastByte === ascii.NEWLINE && end - at > 5 && isTripleQuote(bytes, at);
       if (isDocstring) return this.comment(at, end);

@@ -1,19 +1,18 @@
 import type { SummarizedFile } from '../candidates.js';
 import { hashesOfWords } from '../scan/token-hash.js';
-import { type Columns, ofLargest, pick, pickRows, softmax, toColumns, topIndexes } from './columns.js';
+import { type Columns, largest, pick, softmax, topIndexes } from './columns.js';
 import { folderOf, moduleName, subjectOf } from './path-parts.js';
 import type { Shortlist } from './shortlist.js';
 
-const FINALISTS = 50;
 /** The other finalists are compared with so many of the best. */
 const LEADERS = 8;
 
-export interface Finalists {
-  /** Places in the shortlist, the best of the first pass first. */
-  places: number[];
-  /** Each one's share of the first pass's belief. */
-  shares: number[];
-  columns: Columns;
+interface Finalist {
+  place: number;
+  folder: string;
+  subject: string;
+  words: number[];
+  uses: number[];
 }
 
 function overlap(some: readonly number[], others: readonly number[]): number {
@@ -21,13 +20,16 @@ function overlap(some: readonly number[], others: readonly number[]): number {
   return shared / (some.length + others.length - shared || 1);
 }
 
-/** Files change together. So the second pass asks how close each file stands to the first pass's best. */
-export function finalistsOf(
-  shortlist: Pick<Shortlist, 'files' | 'uses' | 'columns'>,
+/**
+ * Files change together. So the second pass asks how close each finalist stands to the first pass's best.
+ * `places` are the finalists' places in the shortlist, best first, and `scores` their scores.
+ */
+export function companySignals(
+  shortlist: Omit<Shortlist, 'passages'>,
+  places: readonly number[],
   scores: ArrayLike<number>,
-): Finalists {
-  const places = topIndexes(scores, FINALISTS);
-  const shares = pick(softmax(scores), places);
+): Columns {
+  const shares = softmax(scores);
   const files = places.map((place) => {
     const { path } = shortlist.files[place] as SummarizedFile;
     const words = hashesOfWords(moduleName(path));
@@ -39,29 +41,28 @@ export function finalistsOf(
       uses: shortlist.uses[place] ?? [],
     };
   });
-  const leaders = files.slice(0, LEADERS);
-  const rows = files.map((file, rank) => {
-    const near = (closeness: (leader: typeof file) => number | boolean): number =>
+  const leaders = topIndexes(shares, LEADERS);
+  const near = (closeness: (file: Finalist, leader: Finalist) => number | boolean): number[] =>
+    files.map((file, at) =>
       leaders.reduce(
-        (total, leader, at) =>
-          total + (leader === file ? 0 : Number(closeness(leader)) * (shares[at] as number)),
+        (total, leader) =>
+          total +
+          (leader === at
+            ? 0
+            : Number(closeness(file, files[leader] as Finalist)) * (shares[leader] as number)),
         0,
-      );
-    return {
-      'first.rank': rank,
-      'first.share': shares[rank] as number,
-      'first.best': shares[0] as number,
-      'company.folder': near(({ folder }) => folder === file.folder),
-      'company.namesake': near(({ subject }) => subject === file.subject),
-      'company.name': near(({ words }) => overlap(words, file.words)),
-      'company.usedBy': near(({ uses }) => uses.includes(file.place)),
-      'company.uses': near(({ place }) => file.uses.includes(place)),
-    };
-  });
-  const columns = {
-    ...pickRows(shortlist.columns, places),
-    ...toColumns(rows),
-    'first.ofLargest': ofLargest(shares),
+      ),
+    );
+  const best = largest(shares);
+  return {
+    'first.logShare': shares.map((share) => Math.log(share + 1e-9)),
+    'first.share': shares,
+    'first.best': shares.map(() => best),
+    'first.files': pick(shortlist.columns['size.files'] ?? [], places),
+    'company.folder': near((file, leader) => file.folder === leader.folder),
+    'company.namesake': near((file, leader) => file.subject === leader.subject),
+    'company.name': near((file, leader) => overlap(file.words, leader.words)),
+    'company.usedBy': near((file, leader) => leader.uses.includes(file.place)),
+    'company.uses': near((file, leader) => file.uses.includes(leader.place)),
   };
-  return { places, shares, columns };
 }

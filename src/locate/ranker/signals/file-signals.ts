@@ -1,5 +1,4 @@
 import type { SummarizedFile } from '../candidates.js';
-import { DIALECTS } from '../scan/vocabulary.js';
 import { type Columns, ofLargest, ofTotal, pickRows, ranks, toColumns } from './columns.js';
 import { ENTRY_STEM, folderOf, stemOf, subjectOf } from './path-parts.js';
 import type { TreeIndex } from './tree-index.js';
@@ -92,7 +91,6 @@ export function fileSignals(index: TreeIndex): FileSignals {
       'role.entry': ENTRY_STEM.test(stem),
       'role.namesFolder': folderOf(path).endsWith(stem),
       'role.depth': path.split('/').length,
-      'role.dialect': DIALECTS.indexOf(file.dialect),
       'role.dialectShare': dialectShare.get(file.dialect) ?? 0,
       'role.tests': (tests[at] as number) / (file.size + 100),
       'role.namesakes': namesakes.get(subjects[at] as string) ?? 1,

@@ -20,6 +20,15 @@ const LONGEST_PASSAGE = 80;
 
 const empty = (): Passage => ({ sinks: [], guard: 0, source: 0, word: 0, sinkWeight: 0, wordWeight: 0 });
 
+/** The mark of a function follows the other hits of its first line, which belong to the function too. */
+function startsFunction(hits: Int32Array, first: number): boolean {
+  const line = lineOf(hits[first] as number);
+  for (let at = first; at < hits.length && lineOf(hits[at] as number) === line; at++) {
+    if (termOf(hits[at] as number) === PATTERN.function) return true;
+  }
+  return false;
+}
+
 /** The passages of a file that hold a sink or a word of the question. `rarities` weighs each term. */
 export function passagesOf(file: SummarizedFile, question: Question, rarities: Float32Array): Passage[] {
   const { hits } = file.summary;
@@ -30,16 +39,19 @@ export function passagesOf(file: SummarizedFile, question: Question, rarities: F
   const seen = new Set<number>();
   let passage = empty();
   let firstLine = 1;
+  let line = 0;
   for (let at = 0; at < hits.length; at++) {
     const hit = hits[at] as number;
     const term = termOf(hit);
-    if (term === PATTERN.function || lineOf(hit) - firstLine > LONGEST_PASSAGE) {
+    const startsLine = lineOf(hit) > line;
+    line = lineOf(hit);
+    if (startsLine && (line - firstLine > LONGEST_PASSAGE || startsFunction(hits, at))) {
       if (seen.size > 0) {
         passages.push(passage);
         passage = empty();
         seen.clear();
       } else passage.guard = passage.source = 0;
-      firstLine = lineOf(hit);
+      firstLine = line;
     }
     const runs = !isPassive(hit);
     if (runs && guards[term]) passage.guard ||= hit;

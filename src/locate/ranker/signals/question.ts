@@ -1,5 +1,7 @@
+import { findCwe } from '../../../cwe/index.js';
 import { type FamilyWeights, familiesOf } from '../knowledge/families-of.js';
 import { type Family, lexicon } from '../knowledge/lexicon.js';
+import { hashesOfWords } from '../scan/token-hash.js';
 import { DIALECTS, type Dialect } from '../scan/vocabulary.js';
 
 /** What to look for. Each array gives the weight of every term, by id: 0 if it has no such role. */
@@ -10,7 +12,14 @@ export interface Question {
   sinks: Record<Dialect, Float32Array>;
   sources: Record<Dialect, Float32Array>;
   pathWords: Map<number, number>;
+  /** The hashes of the telling words in the weaknesses' own names, which set apart the members of a family. */
+  titleWords: Set<number>;
 }
+
+const EMPTY_WORDS = new Set(
+  hashesOfWords(`a an and or of to in on by for from with without through during before after into within not no
+  the use used improper improperly incorrect insufficient missing uncontrolled unexpected special elements data`),
+);
 
 export function questionOf(cwes: readonly string[]): Question {
   const { terms, sources } = lexicon();
@@ -32,6 +41,11 @@ export function questionOf(cwes: readonly string[]): Question {
     ) as Record<Dialect, Float32Array>;
   return {
     families,
+    titleWords: new Set(
+      hashesOfWords(cwes.map((id) => findCwe(id)?.name ?? '').join(' ')).filter(
+        (word) => !EMPTY_WORDS.has(word),
+      ),
+    ),
     words: weigh(({ words }) => words),
     guards: weigh(({ guards }) => guards),
     sinks: weighEach(({ sinks }, dialect) => sinks[dialect]),

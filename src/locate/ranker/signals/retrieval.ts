@@ -57,3 +57,32 @@ export function retrieve(index: TreeIndex, question: Question): Matches {
   const folder = column().map((_, at) => inPath(index.folderWords[at] as number[]));
   return { words, density, coverage, sinks, sinkKinds, guards, name, folder };
 }
+
+/** How well each of some files matches the words of a title. A word that most of them hold tells little. */
+export function matchTitle(files: readonly SummarizedFile[], title: ReadonlySet<number>): number[] {
+  const holders = new Map<number, number>();
+  const found = files.map(({ summary }) => summary.words.filter((word) => title.has(word & ~0xff)));
+  for (const words of found)
+    for (const word of words) holders.set(word >> 8, (holders.get(word >> 8) ?? 0) + 1);
+  return found.map((words) =>
+    words.reduce(
+      (total, word) =>
+        total + Math.log1p(word & 0xff) * Math.log((files.length + 1) / (holders.get(word >> 8) ?? 1)),
+      0,
+    ),
+  );
+}
+
+/** For each file, how many sinks or guards of any family it holds: code that matters to security at all. */
+export function anyFamily(index: TreeIndex, terms: readonly number[]): Float64Array {
+  const weights = new Float64Array(index.files.length);
+  for (const term of new Set(terms)) {
+    const posting = index.postings[term] ?? [];
+    const weight = rarity(index, term);
+    for (let place = 0; place < posting.length; place += 3) {
+      const at = posting[place] as number;
+      weights[at] = (weights[at] as number) + weight;
+    }
+  }
+  return weights;
+}

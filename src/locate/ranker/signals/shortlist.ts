@@ -1,11 +1,14 @@
 import type { SummarizedFile } from '../candidates.js';
-import { GROUPS } from '../knowledge/lexicon.js';
+import { GROUPS, lexicon } from '../knowledge/lexicon.js';
 import { type Columns, ofLargest, ofTotal, pick, ranks, toColumns, topIndexes } from './columns.js';
 import { fileSignals } from './file-signals.js';
 import { type Passage, passageSignals, passagesOf } from './passages.js';
 import type { Question } from './question.js';
-import { retrieve } from './retrieval.js';
+import { anyFamily, matchTitle, retrieve } from './retrieval.js';
 import { rarity, type TreeIndex } from './tree-index.js';
+
+/** Raise it with any change to a signal: training keeps shortlists under it. */
+export const SIGNALS_VERSION = 2;
 
 /** The model sees only so many files, which keeps the cost of a question nearly flat. */
 const SHORTLIST = 200;
@@ -24,6 +27,19 @@ export function shortlister(index: TreeIndex): (question: Question) => Shortlist
   const { bulk, columns: fixedColumns } = fileSignals(index);
   const logBulk = bulk.map(Math.log);
   const rarities = Float32Array.from(index.postings, (_, term) => rarity(index, term));
+  const { families } = lexicon();
+  const anySinks = ofLargest(
+    anyFamily(
+      index,
+      families.flatMap(({ sinks }) => Object.values(sinks).flat()),
+    ),
+  );
+  const anyGuards = ofLargest(
+    anyFamily(
+      index,
+      families.flatMap(({ guards }) => guards),
+    ),
+  );
 
   return (question) => {
     const matches = retrieve(index, question);
@@ -40,7 +56,10 @@ export function shortlister(index: TreeIndex): (question: Question) => Shortlist
     );
     const rough = match.map((own, at) => own + 0.6 * (logBulk[at] as number));
     const indexes = topIndexes(rough, SHORTLIST);
-    const passages = indexes.map((at) => passagesOf(files[at] as SummarizedFile, question, rarities));
+    const listed = indexes.map((at) => files[at] as SummarizedFile);
+    const passages = listed.map((file) => passagesOf(file, question, rarities));
+    const hasTitleWord = (hashes: number[] = []): boolean =>
+      hashes.some((hash) => question.titleWords.has(hash));
     const own = (values: ArrayLike<number>): number[] => pick(values, indexes);
     const meanMatch = (others: readonly number[]): number =>
       others.reduce((total, at) => total + (match[at] as number), 0) / (others.length + 1);
@@ -60,6 +79,8 @@ export function shortlister(index: TreeIndex): (question: Question) => Shortlist
       'sinks.ofLargest': own(sinks),
       'sinks.share': own(ofTotal(matches.sinks)),
       'sinks.rank': ranks(own(sinks)),
+      'sinks.anyFamily': own(anySinks),
+      'guards.anyFamily': own(anyGuards),
       'guards.weight': own(matches.guards),
       'guards.share': own(ofTotal(matches.guards)),
       'retrieval.words': own(matches.words),
@@ -71,6 +92,10 @@ export function shortlister(index: TreeIndex): (question: Question) => Shortlist
       'retrieval.name': own(matches.name),
       'retrieval.nameShare': own(ofTotal(matches.name)),
       'retrieval.folder': own(matches.folder),
+      'retrieval.title': ofLargest(matchTitle(listed, question.titleWords)),
+      'retrieval.titleInPath': ofLargest(
+        indexes.map((at) => Number(hasTitleWord(index.nameWords[at]) || hasTitleWord(index.folderWords[at]))),
+      ),
       'blend.match': own(match),
       'blend.rough': own(rough).map((value, _, all) => value - (all[0] as number)),
       'blend.siblings': ofLargest(indexes.map((at) => folderMatches.get(siblings[at] as number[]) ?? 0)),
@@ -85,7 +110,7 @@ export function shortlister(index: TreeIndex): (question: Question) => Shortlist
     }
     const places = new Map(indexes.map((at, place) => [at, place]));
     return {
-      files: indexes.map((at) => files[at] as SummarizedFile),
+      files: listed,
       uses: indexes.map((at) => (graph.uses[at] ?? []).flatMap((used) => places.get(used) ?? [])),
       columns,
       passages,
