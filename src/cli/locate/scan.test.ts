@@ -50,6 +50,22 @@ test('scopes ask about several weaknesses, best finding first', async () => {
   );
 });
 
+test('a scope reports only files with a sink; a weakness that is named gets its likeliest file anyway', async () => {
+  const dir = scratch(PROJECT);
+  const cwesOf = async (...flags) =>
+    (await cli(['scan', dir, '--json', ...flags])).json().findings.map(({ cwe }) => cwe);
+  const scoped = await cwesOf('--scope', 'top25');
+  expect(scoped).toContain('CWE-22');
+  expect(scoped).not.toContain('CWE-89');
+  expect(await cwesOf('--scope', 'top25', '--cwe', '89')).toContain('CWE-89');
+});
+
+test('weaknesses with the same places are printed together', async () => {
+  const { stdout } = await cli(['scan', scratch(PROJECT), '--cwe', 'CWE-22,CWE-23', '--top', '1']);
+  expect(stdout).toMatch(/^CWE-2[23] .*\nCWE-2[23] .*\n {2}src\/server\.js:/);
+  expect(stdout.match(/src\/server\.js/g)).toHaveLength(1);
+});
+
 test('SARIF fits its schema, with paths from the top of the repository', async () => {
   const schema = createRequire(import.meta.url)('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json');
   const validate = addFormats(

@@ -23,6 +23,8 @@ export interface LocatedFile {
   score?: number;
   lines?: { line: number; reason: string }[];
   reasons?: string[];
+  /** Whether it has a sink of the weakness, from an agent that can tell. */
+  sink?: boolean;
 }
 
 export interface Answer {

@@ -38,13 +38,14 @@ export function explain(
   shortlist: Shortlist,
   place: number,
   question: Question,
-): Pick<RankedFile, 'lines' | 'reasons'> {
+): Pick<RankedFile, 'lines' | 'reasons' | 'sink'> {
   const passages = shortlist.passages[place] ?? [];
   const weight = (passage: Passage): number =>
     passageWeight(passage) * (passage.guard ? GUARDED_DISCOUNT : 1);
+  const sink = passages.some(({ sinks }) => sinks.length > 0);
   const lines = passages
-    .filter(({ sinks, word }) => sinks.length > 0 || word)
-    .sort((a, b) => Number(b.sinks.length > 0) - Number(a.sinks.length > 0) || weight(b) - weight(a))
+    .filter(({ sinks, word }) => (sink ? sinks.length > 0 : word))
+    .sort((a, b) => weight(b) - weight(a))
     .slice(0, MOST_LINES)
     .flatMap((passage) => lineOfPassage(passage, question));
 
@@ -61,5 +62,5 @@ export function explain(
     signal('size.rank') <= AMONG_THE_BEST && 'among the files with the most logic',
     signal('graph.users') >= AMONG_THE_BEST && `used by ${signal('graph.users')} files`,
   ].filter((reason) => reason !== false);
-  return { lines, reasons: reasons.length > 0 ? reasons : ['ranked by its size, role and neighbours'] };
+  return { lines, sink, reasons: reasons.length > 0 ? reasons : ['ranked by its size, role and neighbours'] };
 }

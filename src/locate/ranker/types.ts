@@ -24,6 +24,8 @@ export interface RankedFile {
   /** Best first. */
   lines: RankedLine[];
   reasons: string[];
+  /** It has a sink of the weakness, and not only its words. */
+  sink: boolean;
 }
 
 export interface Ranking {

@@ -12,7 +12,7 @@ export function shortCweName(id: string): string {
 const count = (number: number, one: string, many: string = `${one}s`): string =>
   `${number} ${number === 1 ? one : many}`;
 
-/** Grouped by weakness, the one with the best finding first. */
+/** Grouped by weakness, the one with the best finding first. Weaknesses with the same places share them. */
 export function formatScan({
   findings,
   files,
@@ -23,8 +23,15 @@ export function formatScan({
   errors,
   usage,
 }: ScanReport): string {
-  const groups = [...groupBy(findings, ({ cwe }) => cwe)].map(
-    ([cwe, group]) => `${cwe} ${shortCweName(cwe)}\n${group.map(formatFinding).join('\n')}\n`,
+  const byWeakness = [...groupBy(findings, ({ cwe }) => cwe)];
+  const placesOf = (group: Finding[]): string =>
+    JSON.stringify(group.map(({ path, lines }) => [path, lines]));
+  const groups = [...groupBy(byWeakness, ([, group]) => placesOf(group)).values()].map((alike) =>
+    [
+      ...alike.map(([cwe]) => `${cwe} ${shortCweName(cwe)}`),
+      ...(alike[0]?.[1] ?? []).map(formatFinding),
+      '',
+    ].join('\n'),
   );
   const scope = `${count(files, 'file')}, ${count(cwes.length, 'weakness', 'weaknesses')}, agent ${agent}`;
   return [

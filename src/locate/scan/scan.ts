@@ -16,7 +16,7 @@ import { questionOf } from '../locators/question.js';
 import { type LocatorSettings, withLocateDefaults } from '../settings.js';
 import type { ScanBaseline } from './baseline.js';
 import { type Finding, toFinding } from './finding.js';
-import { type Scope, weaknessesToScan } from './scope.js';
+import { namedWeaknesses, type Scope, weaknessesToScan } from './scope.js';
 import { copyWithoutSecrets, isKeyFile } from './without-secrets.js';
 import { changedSince, readWorkingTree, type WorkingTree } from './working-tree.js';
 
@@ -69,11 +69,14 @@ export async function scan(path: string, options: ScanOptions = {}): Promise<Sca
   const reportable = new Set(
     tree.files.map((file) => file.path).filter((file) => changed?.has(file) ?? true),
   );
+  const named = new Set(namedWeaknesses(options.cwe).map(({ id }) => id));
   const found: Finding[] = [];
   for (const reply of replies) {
     if ('error' in reply) continue;
     const { files, others = [] } = reply.answer;
-    const candidates = options.top === undefined ? files : [...files, ...others].slice(0, options.top);
+    // The ranker presumes that the weakness is there. For one that nobody named, words alone are noise.
+    const chosen = named.has(reply.cwe) ? files : files.filter(({ sink }) => sink !== false);
+    const candidates = options.top === undefined ? chosen : [...files, ...others].slice(0, options.top);
     for (const [rank, file] of candidates.entries()) {
       // A model gives an order but no scores.
       if (reportable.has(file.path))

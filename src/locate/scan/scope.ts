@@ -11,6 +11,17 @@ interface AutoScope {
   by_language: Partial<Record<Language, number[]>>;
 }
 
+/** Each text is an id, or several with commas between. */
+export function namedWeaknesses(texts: readonly string[] = []): Cwe[] {
+  return texts
+    .flatMap((ids) => ids.split(',').filter((id) => id.trim()))
+    .map((id) => {
+      const entry = findCwe(id);
+      if (entry === undefined) throw new InputError(`Unknown CWE ${id}. Write it as in CWE-22.`);
+      return entry;
+    });
+}
+
 /** The weaknesses named and those of the scope. With neither, the scope is `auto`. */
 export function weaknessesToScan(
   { cwe = [], scope }: { cwe?: string[]; scope?: Scope },
@@ -18,11 +29,7 @@ export function weaknessesToScan(
 ): Cwe[] {
   const chosen = scope ?? (cwe.length === 0 ? 'auto' : undefined);
   const scoped = chosen === undefined ? [] : chosen === 'auto' ? autoScope(files) : cweView(chosen);
-  const entries = [...cwe.flatMap((ids) => ids.split(',').filter((id) => id.trim())), ...scoped].map((id) => {
-    const entry = findCwe(id);
-    if (entry === undefined) throw new InputError(`Unknown CWE ${id}. Write it as in CWE-22.`);
-    return entry;
-  });
+  const entries = namedWeaknesses([...cwe, ...scoped]);
   return [...new Map(entries.map((entry) => [entry.id, entry])).values()];
 }
 
