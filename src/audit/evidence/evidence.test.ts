@@ -1,7 +1,8 @@
 import { cpSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
+import { sha256 } from '../../host/index.js';
 import { selectBackend } from '../../sandbox/index.js';
 import { cli, git, gitRepository, scratch, writeFiles } from '../../testing/index.js';
 import {
@@ -153,6 +154,32 @@ test.each<[string, (dir: string) => unknown, RegExp]>([
   const dir = copy();
   await spoil(dir);
   expect((await verifyPackage(dir)).join('\n')).toMatch(problem);
+});
+
+test.each([
+  ['a log', '"attempts/1/logs/vulnerable.attack.1.log"'],
+  ['a build log', '"attempts/1/logs/vulnerable.build.log"'],
+  ["a variant's file", '"source/fixed/lib.c"'],
+])('%s cannot be named outside the package', async (_name, inside) => {
+  const outside = writeFiles(scratch(), { 'other.txt': 'not evidence' });
+  for (const path of [join(outside, 'other.txt'), `../${basename(outside)}/other.txt`]) {
+    const dir = copy();
+    const attempt = readFileSync(join(dir, 'attempts/1/attempt.json'), 'utf8').replace(inside, `"${path}"`);
+    writeFiles(dir, {
+      'attempts/1/attempt.json': attempt,
+      'history.json': JSON.stringify({ format: 1, attempts: [{ number: 1, sha256: sha256(attempt) }] }),
+    });
+    await writeEvidenceMap(dir);
+    expect((await verifyPackage(dir)).join()).toContain('plain relative path');
+    await expect(readInstanceView(dir)).rejects.toThrow('plain relative path');
+  }
+});
+
+test('a view follows no link out of the package', async () => {
+  const [dir, moved] = [copy(), join(scratch(), 'logs')];
+  renameSync(join(dir, 'attempts/1/logs'), moved);
+  symlinkSync(moved, join(dir, 'attempts/1/logs'));
+  await expect(readInstanceView(dir)).rejects.toThrow('leads out of it');
 });
 
 test('a package replays from a copy with no clone and no cache, and is left as it was', async () => {

@@ -1,4 +1,6 @@
-import { join } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { join, sep } from 'node:path';
+import { InputError } from '../../errors/index.js';
 import { readText } from '../../host/index.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type BoundFunction, type BoundLabel, SIDES, type Side } from '../model/binding.js';
@@ -79,8 +81,16 @@ async function sideView(
     side,
     lines,
     exit_code: runs[0]?.exit_code ?? null,
-    log: log ? await readText(join(dir, log)) : null,
+    log: log ? await readLog(dir, log) : null,
   };
+}
+
+/** The schema keeps the name inside the package. A link could still lead out of it. */
+async function readLog(dir: string, log: string): Promise<string> {
+  const root = await realpath(dir);
+  const target = await realpath(join(root, log)).catch(() => join(root, log));
+  if (!target.startsWith(root + sep)) throw new InputError(`${dir} is invalid: ${log} leads out of it`);
+  return readText(target);
 }
 
 export function attemptView(attempt: Attempt, bound: BoundFunction | undefined): AttemptView {

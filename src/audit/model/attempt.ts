@@ -65,7 +65,7 @@ export type Run = z.infer<typeof runSchema>;
 export const variantSchema = z.object({
   name: z.string(),
   /** What differs from the parent commit's tree: each path's file in the package, or null to delete it. */
-  files: z.record(z.string(), z.string().nullable()),
+  files: z.record(z.string(), treePathSchema.nullable()),
   built: z.boolean(),
   build_exit_code: z.int(),
   build_log: treePathSchema,
