@@ -12,6 +12,7 @@ import {
   readRecord,
   readSources,
 } from './evidence/record.js';
+import { callsOnFixedSide, type ProgramCall } from './lab/program-calls.js';
 import type { AttemptRequest, Laboratory } from './lab/recorder.js';
 import { runAttempt, timeFixedSide } from './lab/run-attempt.js';
 import { openWorkbench } from './lab/workbench.js';
@@ -103,6 +104,10 @@ export class AuditSession {
 
   async timeFixedSide(plan: Plan): Promise<number | undefined> {
     return timeFixedSide(await this.lab(), await this.request(plan, 'upstream'));
+  }
+
+  async callsOnFixedSide(plan: Plan): Promise<ProgramCall[]> {
+    return callsOnFixedSide(await this.lab(), await this.request(plan, 'upstream'));
   }
 
   argue(rationale: Rationale): void {

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { fileKind, languageOf } from '../../code/index.js';
 import { shellQuote } from '../lab/instrumentation.js';
+import { LIST_PROGRAMS } from '../lab/program-calls.js';
 import type { Binding } from '../model/binding.js';
 import type { Recipe } from '../source/instances.js';
 
@@ -64,7 +65,7 @@ function changedTests({ files }: Binding): string[] {
   return files.filter(({ role, status }) => role === 'test' && status !== 'deleted').map(({ path }) => path);
 }
 
-function inputsOf(binding: Binding): string[] {
+export function inputsOf(binding: Binding): string[] {
   return changedTests(binding)
     .filter((path) => languageOf(path) === undefined && !NOT_AN_INPUT.test(path))
     .slice(0, MAX_INPUTS);
@@ -72,7 +73,7 @@ function inputsOf(binding: Binding): string[] {
 
 /** Every program that the build made, on each input that the commit brings. */
 function programRuns(inputs: string[]): string[] {
-  const programs = `find . -type f -perm -u+x ! -name '*.so*' ! -path '*/CMakeFiles/*' -exec grep -lF __llvm_covmap {} + | sort | head -n 8`;
+  const programs = `${LIST_PROGRAMS} | head -n 8`;
   const onEach = (args: string): string =>
     `status=0; for program in $(${programs}); do "$program" ${args} || status=$?; done; exit $status`;
   return inputs.length > 0

@@ -66,6 +66,26 @@ test("the commit's input is given to the project's own program", async () => {
   expect(outcomes(await auditStatically(...history, elsewhere))).toEqual({ put: 'confirmed' });
 });
 
+test("a suite's call on the commit's input is replayed alone, with its options and in its folder", async () => {
+  const [before, after] = library(
+    'int skip(int step) { int at = 0; «|if (step == 0) return -1; »while (at < 9) at += step; return at; }',
+    'int skip(int step);',
+  );
+  const project = {
+    'main.c': program(
+      'if (argc == 3 && !strcmp(argv[1], "it\'s deep")) skip(fgetc(fopen(argv[2] + 5, "rb")) - 48);',
+    ),
+    Makefile: 'tool: main.o lib.o\n\t$(CC) $^ -o $@\ncheck: tool\n\tcd tests && sh all.sh\n',
+    'tests/all.sh': 'for input in *.bin; do ../tool "it\'s deep" --in="$PWD/$input"; done\n',
+    'tests/old.bin': '3',
+  };
+  const session = await auditStatically({ ...before, ...project }, { ...after, 'tests/new.bin': '0' });
+  expect(outcomes(session)).toEqual({ skip: 'confirmed' });
+  expect(session.record.attempts.map(({ plan }) => plan.run)).toEqual([
+    `cd ./tests && ./../tool 'it'\\''s deep' --in=./new.bin`,
+  ]);
+});
+
 test('when a signature changes, hybrids move the functions together and the caller stays undecided', async () => {
   const history = library(
     `static void copy(char *to, const char *from«|, size_t room») {

@@ -1,5 +1,6 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { commandOf, namesFile } from '../lab/program-calls.js';
 import { filesUnder } from '../lab/tree-view.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type BoundFunction, lineOf, SIDES } from '../model/binding.js';
@@ -8,7 +9,7 @@ import type { AuditSession } from '../session.js';
 import type { Recipe } from '../source/instances.js';
 import { distinctFindings, reached, shows, signatureOf } from '../verdict/observations.js';
 import { witnessesOf } from '../verdict/witness.js';
-import { detectRecipes, type Project } from './detect-recipes.js';
+import { detectRecipes, inputsOf, type Project } from './detect-recipes.js';
 import { rationaleFromExperiments } from './static-rationale.js';
 
 type StaticOracle = Exclude<Oracle['type'], 'assertion' | 'resource'>;
@@ -26,6 +27,8 @@ export interface StaticSettings extends Recipe {
 
 const TIME_LIMIT = { factor: 10, leastSeconds: 5, mostSeconds: 600, whileTimingSeconds: 60 };
 
+const MAX_CALLS = 8;
+
 /** The oracles that need a build of their own, and the words of a fix that make each worth one. */
 const HINTS: [StaticOracle, RegExp][] = [
   ['lsan', /free|delete|destroy|release|close|unref|clean/i],
@@ -39,12 +42,16 @@ export async function runStaticController(session: AuditSession, settings: Stati
     for (const rationale of rationaleFromExperiments(session)) session.argue(rationale);
     return session.measurable.every((label) => session.verdict(label).missing.length === 0);
   };
-  const hasWitness = (): boolean =>
-    session.record.attempts.some((attempt) => witnessesOf(attempt).length > 0);
+  const hasWitness = (wanted?: string): boolean =>
+    session.record.attempts.flatMap(witnessesOf).some(({ signature }) => signature === (wanted ?? signature));
   const reaching: Plan[] = [];
   for (const { runs, guesses = [], ...recipe } of detectRecipes(await projectOf(session), settings)) {
-    for (const run of [...runs, ...guesses]) {
+    // Only a detected suite comes with guesses.
+    const calls = guesses.length > 0 ? await callsOnInputs(session, { ...settings, ...recipe }, runs) : [];
+    for (const run of [...calls, ...runs, ...guesses]) {
       if (guesses.includes(run) && hasWitness()) return;
+      // Every run of a suite that holds a hang would wait out a limit of many times the suite's length.
+      if (calls.length > 0 && runs.includes(run) && hasWitness('runaway')) return;
       const plan = await withTimeLimit(session, planFor(session, { ...settings, ...recipe, run }), settings);
       const attempt = await session.attempt(plan, 'upstream');
       if (attempt.stop !== 'completed') break;
@@ -67,6 +74,22 @@ export async function runStaticController(session: AuditSession, settings: Stati
     await session.attempt({ ...plan, oracle: oracleFor({ oracle }) }, 'upstream');
   }
   allDecided();
+}
+
+/** The commands by which the suite gives the commit's inputs to the project's programs. */
+async function callsOnInputs(
+  session: AuditSession,
+  settings: StaticSettings,
+  suite: string[],
+): Promise<string[]> {
+  const inputs = inputsOf(session.record.binding);
+  // A property is checked by the tests, not by the programs that they start.
+  if (inputs.length === 0 || settings.property !== undefined) return [];
+  const timeoutSeconds = Math.max(settings.timeoutSeconds ?? 0, TIME_LIMIT.whileTimingSeconds);
+  const run = suite.map((command) => `(${command})`).join('; ');
+  const calls = await session.callsOnFixedSide(planFor(session, { ...settings, run, timeoutSeconds }));
+  const commands = calls.filter((call) => inputs.some((input) => namesFile(call, input))).map(commandOf);
+  return [...new Set(commands)].slice(0, MAX_CALLS);
 }
 
 async function projectOf(session: AuditSession): Promise<Project> {
