@@ -13,7 +13,6 @@ function sideOf({ files, all }, question) {
   const columns = Object.entries(shortlist.columns).map(([name, values]) => [name, new Float32Array(values)]);
   return {
     files: shortlist.files.map(({ path }) => ({ path })),
-    uses: shortlist.uses,
     columns: Object.fromEntries(columns),
   };
 }

@@ -3,9 +3,11 @@
 
 const bucket = (value, limits) => limits.findIndex((limit) => value <= limit);
 
+export const widthClass = ({ labels }) => bucket(labels.length, [1, 2, 4, 9, Infinity]);
+
 const MARGINS = [
   {
-    of: ({ labels }) => bucket(labels.length, [1, 2, 4, 9, Infinity]),
+    of: widthClass,
     shares: [0.28, 0.19, 0.21, 0.2, 0.12],
   },
   { of: ({ sourceFiles }) => bucket(sourceFiles, [29, 299, Infinity]), shares: [0.29, 0.33, 0.38] },

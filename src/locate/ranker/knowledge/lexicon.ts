@@ -16,22 +16,10 @@ import {
 /** Raise it with any change to what the scanner records, which makes cached summaries stale. */
 const SCANNER_VERSION = 1;
 
-export const GROUPS = [
-  'injection',
-  'resource',
-  'access',
-  'crypto',
-  'exposure',
-  'availability',
-  'memory',
-  'input',
-] as const;
-
 type ByDialect = Partial<Record<Dialect | 'any', string>>;
 
 interface FamilyText {
   label: string;
-  group: (typeof GROUPS)[number];
   cwes: number[];
   words: string;
   paths: string;
@@ -43,7 +31,6 @@ interface FamilyText {
 export interface Family {
   name: string;
   label: string;
-  group: (typeof GROUPS)[number];
   cwes: string[];
   words: number[];
   guards: number[];
@@ -124,7 +111,6 @@ function compileLexicon(text: string): Lexicon {
     families: Object.entries(families as Record<string, FamilyText>).map(([name, family]) => ({
       name,
       label: family.label,
-      group: family.group,
       cwes: family.cwes.map((number) => `CWE-${number}`),
       words: register(split(family.words).map((word) => `~${word}`)),
       guards: register(split(family.guards)),

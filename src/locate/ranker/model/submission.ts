@@ -1,19 +1,25 @@
 const MOST_SUBMITTED = 12;
 
-/** How many files to submit: the count with the highest expected F1. `probabilities` are in falling order. */
-export function bestCount(probabilities: readonly number[]): number {
-  const labels = probabilities.reduce((total, probability) => total + probability, 0);
+/** How many files a fix changes, each count with its probability. */
+export type FixWidths = [files: number, chance: number][];
+
+// A fix of some width is taken for so many draws, in each of which a file comes up with its share.
+const chanceAmong = (draws: number, share: number): number => 1 - (1 - Math.min(1, share)) ** draws;
+
+/** The chance that a fix changes a file with this share, or any of some files with this sum of shares. */
+export function chanceOfChange(share: number, widths: FixWidths): number {
+  return widths.reduce((total, [files, chance]) => total + chance * chanceAmong(files, share), 0);
+}
+
+/** How many files to submit: the count with the highest expected F1. `shares` are in falling order. */
+export function bestCount(shares: readonly number[], widths: FixWidths): number {
   let best = { count: 0, f1: -1 };
-  for (let count = 1; count <= Math.min(MOST_SUBMITTED, probabilities.length); count++) {
-    // F1 is 2 × hits ÷ (submitted + labels); given that a file is a hit, it is surely one of the labels.
-    const f1 = probabilities
-      .slice(0, count)
-      .reduce((total, p) => total + (2 * p) / (count + labels + 1 - p), 0);
+  for (let count = 1; count <= Math.min(MOST_SUBMITTED, shares.length); count++) {
+    const f1 = widths.reduce((total, [files, chance]) => {
+      const hits = shares.slice(0, count).reduce((sum, share) => sum + chanceAmong(files, share), 0);
+      return total + (chance * 2 * hits) / (count + Math.min(files, shares.length));
+    }, 0);
     if (f1 > best.f1) best = { count, f1 };
   }
   return best.count;
-}
-
-export function chanceOfAny(probabilities: readonly number[]): number {
-  return 1 - probabilities.reduce((none, probability) => none * (1 - probability), 1);
 }

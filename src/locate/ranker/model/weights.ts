@@ -1,13 +1,13 @@
 import { readAsset } from '../../../host/index.js';
 import type { LinearModel } from './linear.js';
+import type { FixWidths } from './submission.js';
 
 /** What training/train.mjs writes. */
 export interface Weights {
   format: 1;
   /** Orders the shortlist. */
-  first: LinearModel;
-  /** Gives each finalist its probability. */
-  second: LinearModel;
+  rank: LinearModel;
+  widths: FixWidths;
   /** The odds that the code is not yet patched. */
   state: LinearModel;
 }

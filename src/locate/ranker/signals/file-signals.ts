@@ -64,7 +64,6 @@ export function fileSignals(index: TreeIndex): FileSignals {
     const folder = folders.get(siblings[at] as number[]) as { share: number; most: number };
     const stem = stemOf(path);
     return {
-      'size.files': files.length,
       'size.lines': measures.codeLines,
       'size.branches': measures.branches,
       'size.words': summary.words.length,

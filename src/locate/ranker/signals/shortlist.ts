@@ -1,5 +1,5 @@
 import type { SummarizedFile } from '../candidates.js';
-import { GROUPS, lexicon } from '../knowledge/lexicon.js';
+import { lexicon } from '../knowledge/lexicon.js';
 import { type Columns, ofLargest, ofTotal, pick, ranks, toColumns, topIndexes } from './columns.js';
 import { fileSignals } from './file-signals.js';
 import { type Passage, passageSignals, passagesOf } from './passages.js';
@@ -8,15 +8,13 @@ import { anyFamily, matchTitle, retrieve } from './retrieval.js';
 import { rarity, type TreeIndex } from './tree-index.js';
 
 /** Raise it with any change to a signal: training keeps shortlists under it. */
-export const SIGNALS_VERSION = 2;
+export const SIGNALS_VERSION = 3;
 
 /** The model sees only so many files, which keeps the cost of a question nearly flat. */
 const SHORTLIST = 200;
 
 export interface Shortlist {
   files: SummarizedFile[];
-  /** For each file, the places in the shortlist of those that it uses. */
-  uses: number[][];
   columns: Columns;
   passages: Passage[][];
 }
@@ -101,19 +99,6 @@ export function shortlister(index: TreeIndex): (question: Question) => Shortlist
       'blend.siblings': ofLargest(indexes.map((at) => folderMatches.get(siblings[at] as number[]) ?? 0)),
       'blend.used': indexes.map((at) => meanMatch(graph.uses[at] ?? [])),
     };
-    for (const group of GROUPS) {
-      const weight = question.families.reduce(
-        (total, [family, share]) => total + (family.group === group ? share : 0),
-        0,
-      );
-      columns[`question.${group}`] = indexes.map(() => weight);
-    }
-    const places = new Map(indexes.map((at, place) => [at, place]));
-    return {
-      files: listed,
-      uses: indexes.map((at) => (graph.uses[at] ?? []).flatMap((used) => places.get(used) ?? [])),
-      columns,
-      passages,
-    };
+    return { files: listed, columns, passages };
   };
 }
