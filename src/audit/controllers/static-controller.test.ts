@@ -58,6 +58,17 @@ test('a hang is attributed with no stack, and its coverage outlasts the kill', a
   expect(killed?.coverage?.['lib.c:count']?.lines[10]).toBeGreaterThan(300);
 });
 
+test('a test that outlasts the time limit on both sides asks for a longer one', async () => {
+  const history = library(
+    'int put(int n) { «|if (n > 8) return -1; »return n; }',
+    'int put(int n);',
+    'for (;;) put(1);',
+  );
+  const session = await auditStatically(...history, { build: BUILD, run: './t', timeoutSeconds: 0.5 });
+  expect(outcomes(session)).toEqual({ put: 'undecided' });
+  expect(missing(session, 'put')).toMatch(/^a longer time limit .* did not end in 0.5 s either/);
+});
+
 test('a test whose expectation merely changed shows no violation, and silence corrects nothing', async () => {
   const history = library(
     'int answer(void) { return «1|2»; }\nint ask(void) { «|puts("ask"); »return answer(); }',

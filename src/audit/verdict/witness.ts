@@ -66,6 +66,11 @@ const outsideTheDriver: Rule = (_attempt, { finding }) => {
   return site || stackless ? undefined : 'a fault in the project: no frame of this one is in the tree';
 };
 
+const fixedSideEnds: Rule = (attempt, { finding }) =>
+  finding.oracle === 'hang' && runsOf(attempt, 'fixed').some(({ limit }) => limit === 'time')
+    ? `a longer time limit or a shorter run: the fixed side did not end in ${attempt.plan.timeout_seconds} s either`
+    : undefined;
+
 /** Upstream's own test keeps the contract by upstream's word, if the fixed revision gets through it. */
 const controlPasses: Rule = (attempt, { signature, persists }) => {
   if (attempt.plan.control === undefined) {
@@ -112,6 +117,7 @@ const RULES = [
   ranOnBothSides,
   repeats,
   outsideTheDriver,
+  fixedSideEnds,
   controlPasses,
   publicIfOnBothSides,
   clearOfTheTimeLimit,
