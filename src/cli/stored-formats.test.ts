@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
+import { extract } from 'tar';
 import { describe, expect, test } from 'vitest';
 import { packagePath } from '../host/index.js';
 import { readTrace } from '../runs/index.js';
@@ -16,6 +17,7 @@ const json = (...path: string[]) => JSON.parse(readFileSync(join(...path), 'utf8
 function copyOf(format: string) {
   const dir = scratch();
   cpSync(join(STORED, format), dir, { recursive: true });
+  extract({ file: join(dir, 'audit.tar.gz'), cwd: dir, sync: true });
   return dir;
 }
 
@@ -27,7 +29,7 @@ describe.each(FORMATS)('what format %s stored', (format) => {
     expect(summary.code).toBe(0);
     expect(summary.json()).toMatchObject(json(dir, 'summaries', `${track}.json`));
     for (const name of readdirSync(join(run, 'traces'))) {
-      const { events } = json(STORED, format, track, 'traces', name);
+      const { events } = json(run, 'traces', name);
       expect(await readTrace(run, name.replace(/\.json$/, ''))).toMatchObject(events);
     }
   });
@@ -79,7 +81,7 @@ test.each([
   ),
 ])('the JSON Schema %s takes the newest format, and not the next', (name, pattern) => {
   const newest = Math.max(...FORMATS.map(Number));
-  const dir = join(STORED, String(newest));
+  const dir = copyOf(String(newest));
   const ajv = addFormats(new Ajv2020({ strict: false }));
   const validate = ajv.compile(json(packagePath(`schemas/${name}.schema.json`)));
   const paths = readdirSync(dir, { recursive: true, encoding: 'utf8' }).filter((path) => pattern.test(path));
