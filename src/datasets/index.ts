@@ -21,4 +21,6 @@ export { type LedgerRow, ledgerRowSchema, type Release, releaseSchema } from './
 export { type ReviewKey, reviewKeySchema } from './review/review-key.js';
 export { type ReviewSample, type SampleOptions, sampleForReview } from './review/sample-for-review.js';
 export { type ReviewScore, scoreReview } from './review/score-review.js';
-export type { DatasetProgress } from './tables/database.js';
+export { BadRow } from './tables/bad-rows.js';
+export { type DatasetProgress, withDatabase } from './tables/database.js';
+export { readSheet, writeSheet } from './tables/sheet.js';

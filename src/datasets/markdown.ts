@@ -1,10 +1,3 @@
-import { readAsset } from '../host/index.js';
-
-/** Fills each `{{name}}` of a shipped template, in one pass, so that no value is read as a template. */
-export function fillTemplate(asset: string, values: Record<string, string>): string {
-  return readAsset(asset).replace(/\{\{(\w+)\}\}/g, (whole, name: string) => values[name] ?? whole);
-}
-
 /** The first row is the header. Cells stay text, whatever markup they hold. */
 export function markdownTable([header = [], ...rows]: readonly (readonly (string | number)[])[]): string {
   const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;

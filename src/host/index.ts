@@ -1,5 +1,6 @@
 export { cacheDir } from './cache-dir.js';
 export { canonicalJson, sha256 } from './digest.js';
+export { fillTemplate } from './fill-template.js';
 export { findProgram } from './find-program.js';
 export { packagePath, packageVersion, readAsset } from './package-path.js';
 export { parseJson, parseWith } from './parse-with.js';

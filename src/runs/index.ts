@@ -18,7 +18,7 @@ export {
   trialCost,
   trialReader,
 } from './read-run.js';
-export { artifactsPath, trialId } from './run-folder.js';
+export { artifactsPath, manifestPath, tracePath, trialId, trialPath, trialsDir } from './run-folder.js';
 export { withRunLock } from './run-lock.js';
 export { removeTrials, replaceResult } from './store-trial.js';
 export {

@@ -10,7 +10,10 @@ export {
 } from './classification.js';
 export { groupBy, mean, quantile, sum } from './describe.js';
 export { type Agreement, cohensKappa } from './kappa.js';
+export { crossValidatedLasso, type LassoFit } from './lasso.js';
 export { definedInterval, pairedBootstrap } from './paired-bootstrap.js';
 export { seededRandom, shuffled } from './seeded-random.js';
+export { signFlipPValue } from './sign-flip.js';
 export { standardDeviation } from './standard-deviation.js';
+export { correlation, standardize } from './standardize.js';
 export { wilsonInterval } from './wilson-interval.js';

@@ -1,4 +1,5 @@
-import { fillTemplate, markdownTable } from '../markdown.js';
+import { fillTemplate } from '../../host/index.js';
+import { markdownTable } from '../markdown.js';
 import type { Release } from './release-format.js';
 
 /** The release's README, with the front matter by which Hugging Face finds the splits. */

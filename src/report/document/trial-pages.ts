@@ -1,5 +1,4 @@
-import { readTrace, type ScoredTrial, type StoredTrial, trialCost } from '../../runs/index.js';
-import { tracePath } from '../../runs/run-folder.js';
+import { readTrace, type ScoredTrial, type StoredTrial, tracePath, trialCost } from '../../runs/index.js';
 import { groupBy, sum } from '../../stats/index.js';
 import type { Folder } from '../inputs/folders.js';
 import { refuseOutside } from '../inputs/stay-inside.js';

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { fillTemplate } from '../../datasets/markdown.js';
-import { packagePath, packageVersion, readAsset } from '../../host/index.js';
+import { fillTemplate, packagePath, packageVersion, readAsset } from '../../host/index.js';
 import { html } from './html.js';
 import { messageHtml } from './page-html.js';
 import type { Site } from './site.js';

@@ -1,14 +1,16 @@
 import { statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import {
+  manifestPath,
   type RunManifest,
   readManifest,
   type StoredRun,
   type StoredTrack,
   trialId,
+  trialPath,
   trialReader,
+  trialsDir,
 } from '../../runs/index.js';
-import { manifestPath, trialPath, trialsDir } from '../../runs/run-folder.js';
 
 /** A folder's time moves in steps, so a second change soon after the first may leave it as it was. */
 const CLOCK_STEP_MS = 2000;

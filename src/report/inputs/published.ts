@@ -1,6 +1,4 @@
-import { BadRow } from '../../datasets/tables/bad-rows.js';
-import { withDatabase } from '../../datasets/tables/database.js';
-import { readSheet } from '../../datasets/tables/sheet.js';
+import { BadRow, readSheet, withDatabase } from '../../datasets/index.js';
 import { InputError } from '../../errors/index.js';
 
 const MAX_ROWS = 1000;

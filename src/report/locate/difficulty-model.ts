@@ -1,7 +1,13 @@
 import type { RepositoryFeatures } from '../../locate/index.js';
-import { groupBy, seededRandom, shuffled, sum } from '../../stats/index.js';
-import { crossValidatedLasso, type LassoFit } from '../../stats/lasso.js';
-import { standardize } from '../../stats/standardize.js';
+import {
+  crossValidatedLasso,
+  groupBy,
+  type LassoFit,
+  seededRandom,
+  shuffled,
+  standardize,
+  sum,
+} from '../../stats/index.js';
 import type { Task } from './locate-board.js';
 
 export const FOLDS = 5;

@@ -1,5 +1,4 @@
-import { mean, quantile } from '../../stats/index.js';
-import { correlation } from '../../stats/standardize.js';
+import { correlation, mean, quantile } from '../../stats/index.js';
 import { COLORS } from '../charts/chart.js';
 import { counted, formatNumber } from '../document/cells.js';
 import type { Block, Table } from '../document/document.js';

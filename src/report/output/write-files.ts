@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { writeSheet } from '../../datasets/tables/sheet.js';
+import { writeSheet } from '../../datasets/index.js';
 import { printable, writeAtomic } from '../../host/index.js';
 import type { Report } from '../build-report.js';
 import { drawFigure } from '../charts/draw-chart.js';
