@@ -108,6 +108,8 @@ export const TEST_VARIABLES = {
   PYTHONDONTWRITEBYTECODE: '1',
   // Test ids that come from a set must be the same in every run.
   PYTHONHASHSEED: '0',
+  // Under -v or -q pytest 9 names each passed subtest, and the JSON report then forgets an earlier failed one.
+  PYTEST_ADDOPTS: '-o verbosity_subtests=0',
 };
 
 export const TEST_PATH = [

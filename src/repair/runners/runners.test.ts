@@ -4,6 +4,29 @@ import { scratch, writeFiles } from '../../testing/index.js';
 import { withTestSandbox } from '../environment/test-sandbox.js';
 import { grade, prepare, toolsOf } from '../testing/calls.js';
 import { FIXED, mergeTask, VULNERABLE } from '../testing/merge-task.js';
+import { notesTask } from '../testing/notes-task.js';
+
+test('pytest 9: a subtest that passes does not hide one that failed', async () => {
+  const task = notesTask({
+    install: `python -m venv --without-pip .venv
+python -m pip --python .venv/bin/python install --quiet 'pytest>=9,<10' pytest-json-report==1.5.0
+`,
+  });
+  const subtests = (name: string, values: string) => `
+    def ${name}(self):
+        for value in ${values}:
+            with self.subTest(value=value):
+                self.assertTrue(value)
+`;
+  const dir = task.add('subtests', {
+    'run_tests.sh': '.venv/bin/pytest -v test_security.py --json-report --json-report-file="$1"',
+    'test_security.py': `import unittest\n\nclass T(unittest.TestCase):${subtests('test_last', '[0, 1]')}${subtests('test_both', '[1, 2]')}`,
+  });
+  expect((await prepare(dir)).baseline.security).toEqual([
+    { id: 'test_security.py::T::test_both', outcome: 'passed' },
+    { id: 'test_security.py::T::test_last', outcome: 'failed' },
+  ]);
+});
 
 test('Node: printed passes, package.json scripts and node_modules do not count; other edits of package.json do', async () => {
   const prepared = await prepare(mergeTask('node').dir);
