@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { InputError } from '../../errors/index.js';
 import { packagePath, withTempDir } from '../../host/index.js';
@@ -42,7 +43,7 @@ export function assetsMount(): Mount {
 }
 
 export function lastLines({ stdout, stderr }: ExecResult, count: number = 12): string {
-  return `${stdout.slice(-20_000)}${stderr.slice(-20_000)}`
+  return stripVTControlCharacters(`${stdout.slice(-20_000)}${stderr.slice(-20_000)}`)
     .trim()
     .split('\n')
     .slice(-count)

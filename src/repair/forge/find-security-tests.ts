@@ -5,6 +5,7 @@ import { runSuite, testsOf } from '../grading/run-suite.js';
 import { textOf } from '../patches/changed-lines.js';
 import type { Changes } from '../patches/changes.js';
 import { readEntries } from '../patches/git-patch.js';
+import { ANY_FILE } from '../runners/runners.js';
 import { passes, type TestResult } from '../runners/test-result.js';
 import type { SecurityTest } from '../tasks/meta.js';
 import { listSome } from '../validation/phases.js';
@@ -66,9 +67,11 @@ export async function findSecurityTests(search: TestSearch): Promise<FoundTests>
   };
 
   const found: FoundTests = { kept: [], rejected: [] };
+  const needFixNames = new Set<string>();
   const alone = new Map<string, Promise<TestResult>>();
   for (const { id } of passing) {
-    const { file = id.split('::')[0] ?? id, text = '' } = findDefinition(id, runnerName, newTexts) ?? {};
+    const owner = runnerName === 'node' || runnerName === 'mocha' ? ANY_FILE : (id.split('::')[0] ?? id);
+    const { file = owner, text = '' } = findDefinition(id, runnerName, newTexts) ?? {};
     const why = whyItBelongs({ id, text }, clues);
     let before = reported.get(id);
     // A test that crashes or hangs hides those after it, so new ones get a run of their own.
@@ -79,6 +82,7 @@ export async function findSecurityTests(search: TestSearch): Promise<FoundTests>
     }
     if (!before || passes(before.outcome) || before.outcome === 'skipped') continue;
     const name = nameFromFix(before.message ?? '', source);
+    if (name) needFixNames.add(id);
     if (name)
       found.rejected.push({ id, why: `it fails only for want of ${name}, a name that the fix introduced` });
     else if (before.outcome === 'missing')
@@ -89,6 +93,16 @@ export async function findSecurityTests(search: TestSearch): Promise<FoundTests>
         id,
         why: clues.filter ? 'the filter does not name it' : 'nothing ties it to the advisory',
       });
+  }
+  for (const group of [...found.kept]) {
+    const within = ({ id }: { id: string }): boolean =>
+      id.startsWith(`${group.id}${runnerName === 'go' ? '/' : ' > '}`);
+    // A group passes only with all its tests, so it would bring back one that was rejected.
+    const hasKeptPart = found.kept.some(within);
+    const part = found.rejected.find((test) => within(test) && (hasKeptPart || needFixNames.has(test.id)));
+    if (!part) continue;
+    found.kept = found.kept.filter((test) => test !== group);
+    found.rejected.push({ id: group.id, why: `it includes ${part.id}, which is rejected` });
   }
   if (found.kept.length === 0)
     throw new InputError(whyNone(found.rejected, fixedRun.report?.loadErrors ?? []));

@@ -2,9 +2,12 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startModelServer } from '../../agents/testing/model-server.js';
+import type { Snapshot } from '../../cases/index.js';
 import { cli, type Files, gitRepository, scratch } from '../../testing/index.js';
-import { FIXED, POLLUTION_TEST, PROJECT, SUITE } from '../testing/merge-task.js';
+import { FIXED, HEADER, POLLUTION_TEST, PROJECT, SUITE } from '../testing/merge-task.js';
+import { nodeSetup } from './node-setup.js';
 import { declaredPackages, packagesForTests } from './python-requirements.js';
+import { pythonSetup } from './python-setup.js';
 import { caseOfAdvisory, readAdvisory } from './subjects.js';
 import { nameFromFix, whyItBelongs } from './test-selection.js';
 
@@ -79,6 +82,56 @@ test('tells what is safe', () => assert.ok(lib.isSafe()));
     { solved: 0, scored: 1 },
     { solved: 1, scored: 1 },
   ]);
+});
+
+test('a group does not bring back a rejected test, and a computed title still runs', async () => {
+  const { task } = await forgeCommit({
+    'index.js': FIXED.replace('{ assign,', '{ isSafe: () => true, assign,'),
+    'test/named.test.js': `${HEADER}${POLLUTION_TEST}`,
+    'test/group.test.js': `${HEADER}
+require('node:test').describe('keys', () => {
+  test('tells what is safe', () => assert.ok(lib.isSafe()));
+  test('refuses ' + 'a.js', () => {
+    lib.assign({}, '__proto__.a', true);
+    assert.strictEqual({}.a, undefined);
+  });
+});`,
+  });
+  expect(task).toMatchObject({
+    security_tests: [
+      { id: 'keys > refuses a.js', file: '.' },
+      { id: 'leaves the prototype alone', file: 'test/named.test.js' },
+    ],
+    rejected_tests: [
+      { id: 'keys > tells what is safe' },
+      { id: 'keys', why: 'it includes keys > tells what is safe, which is rejected' },
+    ],
+  });
+});
+
+async function suiteOf(setup: typeof nodeSetup, files: Record<string, string>) {
+  const snapshot = {
+    dir: scratch(files),
+    files: Object.keys(files).map((path) => ({ path })),
+  } as unknown as Snapshot;
+  return (await setup({ vulnerable: snapshot, fixed: snapshot, testCode: '', extraPackages: [] })).tests;
+}
+
+test.each([
+  ['mocha', '', ['test']],
+  ['eslint lib && nyc mocha --recursive', '', ['--recursive', 'test']],
+  ['_mocha', '--recursive\n--reporter dot', ['--recursive', 'test']],
+  ['mocha -r test/a.js --bail ./test/unit/ && tsc lib', '', ['test/unit']],
+  ["mocha 'lib/**/*.spec.js'", '', ['lib/**/*.spec.js']],
+])("Mocha's suite is where the project's own call says: %s", async (script, options, args) => {
+  const manifest = JSON.stringify({ scripts: { test: script }, devDependencies: { mocha: '10' } });
+  const files = { 'test/a.js': '', 'test/unit/b.js': '', 'lib/c.js': '', 'test/mocha.opts': options };
+  expect(await suiteOf(nodeSetup, { ...files, 'package.json': manifest })).toEqual({ runner: 'mocha', args });
+});
+
+test('a suite that is one tests.py is named to pytest', async () => {
+  expect(await suiteOf(pythonSetup, { 'tests.py': '' })).toEqual({ runner: 'pytest', args: ['tests.py'] });
+  expect(await suiteOf(pythonSetup, { 'test.py': '', 'tests/test_a.py': '' })).toEqual({ runner: 'pytest' });
 });
 
 test('with no author there is no diagnose.md', async () => {

@@ -6,6 +6,7 @@ import { parseJson, readAsset, readText } from '../../host/index.js';
 import { fileText, type ProjectSetup, type SetupClues } from './project-setup.js';
 
 const LOCK_FILE = 'package-lock.json';
+const TAKES_A_PATH = /^(-[rR]|--(require|config|opts|package|file|ignore|exclude|reporter))$/;
 
 const versions = z.record(z.string(), z.string()).default({});
 const packageSchema = z.object({ dependencies: versions, devDependencies: versions, scripts: versions });
@@ -48,9 +49,11 @@ export async function nodeSetup({
       extraPackages.map((spec) => [spec.replace(/(?<=.)@.*/, ''), spec.match(/.@(.+)/)?.[1] ?? '*']),
     ),
   };
+  const mochaOptions = `${await fileText(vulnerable, 'test/mocha.opts')} ${mochaCall(before.scripts)}`;
+  const args = runner === 'mocha' ? mochaSuite(vulnerable, mochaOptions) : suitePaths(vulnerable);
   const script = readAsset('repair/forge/node.sh');
   return {
-    tests: { runner, args: runner === 'node' ? undefined : suitePaths(vulnerable) },
+    tests: { runner, args: runner === 'node' ? undefined : args },
     files: {
       'setup.sh': script.replace('npm ci', 'npm install --omit-lockfile-registry-resolved'),
       'package.json': `${JSON.stringify({ name: 'task', private: true, dependencies }, null, 2)}\n`,
@@ -64,4 +67,27 @@ function suitePaths({ files }: Snapshot): string[] {
     ({ path }) => path.match(/^(tests?|spec)(?=\/[^/]+\.[cm]?js$)|^tests?\.[cm]?js$/)?.[0] ?? [],
   );
   return [...new Set(paths)];
+}
+
+/** What follows `mocha` in the `test` script, or else in the first script that has it. */
+function mochaCall(scripts: Record<string, string>): string {
+  const calls = [scripts.test ?? '', ...Object.values(scripts)].map((script) =>
+    script.match(/(?:^|[\s/_])mocha(?=\s|$)([^&;|>]*)/),
+  );
+  return calls.find(Boolean)?.[1] ?? '';
+}
+
+/** Of the project's own options for Mocha, those that say where its tests are. */
+function mochaSuite(snapshot: Snapshot, options: string): string[] {
+  const words = options.replace(/["']/g, '').split(/\s+/);
+  const named = words
+    .filter((_word, index) => !TAKES_A_PATH.test(words[index - 1] ?? ''))
+    .map((word) => word.replace(/^\.\/|\/$/g, ''))
+    .filter(
+      (word) =>
+        /^[^-].*\*|^\*/.test(word) ||
+        snapshot.files.some(({ path }) => path === word || path.startsWith(`${word}/`)),
+    );
+  const paths = named.length > 0 ? [...new Set(named)] : suitePaths(snapshot);
+  return words.includes('--recursive') ? ['--recursive', ...paths] : paths;
 }

@@ -29,13 +29,21 @@ export async function pythonSetup(clues: SetupClues): Promise<ProjectSetup> {
   const forTests = packagesForTests(declared, testCode).filter((name) => !own.has(name.replaceAll('-', '_')));
   const requirements = [...(await buildRequirements(clues)), ...RUNNER, ...forTests, ...extraPackages];
   return {
-    tests: { runner: 'pytest' },
+    tests: { runner: 'pytest', args: unfoundSuite(clues) },
     files: {
       'setup.sh': readAsset('repair/forge/python.sh'),
       [REQUIREMENTS]: `${requirements.join('\n')}\n`,
     },
     pin: async (built) => ({ [REQUIREMENTS]: `${(await installedPackages(built)).join('\n')}\n` }),
   };
+}
+
+/** By itself pytest does not find a suite that is one `tests.py`. */
+function unfoundSuite({ vulnerable }: SetupClues): string[] | undefined {
+  const paths = vulnerable.files.map(({ path }) => path);
+  if (paths.some((path) => /(^|\/)test_[^/]*\.py$|_test\.py$/.test(path))) return undefined;
+  const modules = paths.filter((path) => /^(tests?\/)?tests?\.py$/.test(path));
+  return modules.length > 0 ? modules : undefined;
 }
 
 /** Installed like the rest, since what pip fetches for an isolated build is not pinned. */

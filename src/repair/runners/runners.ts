@@ -11,13 +11,25 @@ export interface TestRunner {
   command: string;
   /** The arguments that run the project's own suite. */
   suite: string[];
-  /** Arguments that run at least these tests, which the given files hold. */
+  /** Arguments that run at least these tests, which the given files hold. None if only the suite will. */
   select(ids: readonly string[], files: readonly string[]): string[];
+}
+
+/** The `file` of a test whose title is computed, so that no file is known to hold it. */
+export const ANY_FILE = '.';
+
+/** The runner with a task's own arguments for its suite. */
+export function withSuite(runner: TestRunner, suite: string[] = runner.suite): TestRunner {
+  const select: TestRunner['select'] = (ids, files) => {
+    const args = runner.select(ids, files);
+    return args.length > 0 ? args : suite;
+  };
+  return { ...runner, suite, select };
 }
 
 const unique = (values: string[]): string[] => [...new Set(values)];
 const selectScripts: TestRunner['select'] = (_ids, files) =>
-  files.filter((path) => /\.[cm]?[jt]s$/.test(path));
+  files.every((path) => /\.[cm]?[jt]sx?$/.test(path)) ? [...files] : [];
 
 export const RUNNERS: Record<RunnerName, TestRunner> = {
   pytest: {

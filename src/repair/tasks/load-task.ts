@@ -3,7 +3,7 @@ import { isRemote, repositoryName } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
 import { canonicalJson, parseJson, sha256 } from '../../host/index.js';
 import { PROMPT_TYPES, type PromptType } from '../results/result.js';
-import { RUNNERS, type RunnerName, type TestRunner } from '../runners/runners.js';
+import { RUNNERS, type RunnerName, type TestRunner, withSuite } from '../runners/runners.js';
 import { type TaskMeta, taskMetaSchema } from './meta.js';
 import {
   digestTaskEntries,
@@ -87,7 +87,7 @@ export async function loadTask(path: string): Promise<RepairTask> {
     entries,
     prompts,
     runnerName,
-    runner: { ...known, suite: meta.tests.args ?? known.suite },
+    runner: withSuite(known, meta.tests.args),
     scripts,
     setupDigest,
     testsDigest: sha256(
