@@ -1,3 +1,4 @@
+import { assertNotInput } from '../corpus/assert-not-input.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
 import { indexRows, rowKey } from '../corpus/index-rows.js';
 import { withDatabase } from '../tables/database.js';
@@ -20,7 +21,9 @@ export interface DatasetConflicts extends ConflictCounts {
 /** Bodies that carry both labels. `out` names a sheet that gets a line for each copy. */
 export function datasetConflicts(options: CorpusOptions & { out?: string }): Promise<DatasetConflicts> {
   return withDatabase(options, async (database) => {
-    const { rows } = await indexRows(await openCorpus(database, options));
+    const corpus = await openCorpus(database, options);
+    if (options.out !== undefined) assertNotInput(corpus, options.out);
+    const { rows } = await indexRows(corpus);
     const { conflicts, counts } = findConflicts(rows);
     if (options.out !== undefined) {
       const copies = conflicts.flatMap(({ vulnerable, nonVulnerable }) => [...vulnerable, ...nonVulnerable]);

@@ -1,5 +1,6 @@
 import { findFunctions } from '../../code/index.js';
 import { writeAtomic } from '../../host/index.js';
+import { assertNotInput } from '../corpus/assert-not-input.js';
 import { present } from '../corpus/cell-values.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
 import { indexRows, type Row, rowKey } from '../corpus/index-rows.js';
@@ -33,6 +34,7 @@ export interface InstancesSummary {
 export function writeInstances(options: CorpusOptions & { out: string }): Promise<InstancesSummary> {
   return withDatabase(options, async (database) => {
     const corpus = await openCorpus(database, options);
+    assertNotInput(corpus, options.out);
     const { rows, byFile } = await indexRows(corpus);
     const positives = rows.filter(({ label }) => label === 1);
     // Outcomes come back by id, so ambiguous ids must be refused before an audit is paid for.
