@@ -106,6 +106,7 @@ export function formatAgreement(result: LabelAgreement): string {
         ['Disagreement', 'First', 'Second'],
         ...disagreements.map(({ id, first, second }) => [id, first, second]),
       ]),
+    result.warnings.map((warning) => `Warning: ${warning}`).join('\n'),
   );
 }
 

@@ -19,10 +19,10 @@ export function parseLabel(cell: string | undefined): Label {
   throw new BadRow(cell?.trim() ? `the label ${shown(cell)} is neither 0 nor 1` : 'the label is missing');
 }
 
-/** Python writes a missing value as `None` or `nan`. */
+/** Python writes a missing value as `None` or `nan`, R as `NA` and a spreadsheet as `#N/A`. */
 export function present(cell: string | undefined): string | undefined {
   const text = cell?.trim();
-  return text && !/^(None|nan|NaN|null|NULL|N\/A|\[\])$/.test(text) ? text : undefined;
+  return text && !/^(None|nan|NaN|null|NULL|NA|#?N\/A|n\/a|\[\])$/.test(text) ? text : undefined;
 }
 
 /** pandas turns a column of whole numbers into `12.0` once it has a gap. */
@@ -33,10 +33,13 @@ export function parseId(cell: string | undefined): string {
   return text.replace(/^(\d+)\.0$/, '$1');
 }
 
-/** From one id, a JSON array or a Python list. `NVD-CWE-Other` and `NVD-CWE-noinfo` name no category. */
-export function parseCwes(cell: string | undefined): string[] {
-  const numbers = [...(cell ?? '').matchAll(/CWE[-_ ]?(\d+)|^\s*(\d+)\s*$/gi)];
-  return [...new Set(numbers.map(([, named, bare]) => `CWE-${Number(named ?? bare)}`))];
+/**
+ * From one id, a JSON array or a Python list. Bare numbers count in a cell without words.
+ * `NVD-CWE-Other` and `NVD-CWE-noinfo` name no category.
+ */
+export function parseCwes(cell = ''): string[] {
+  const numbers = cell.matchAll(/\p{L}/u.test(cell) ? /CWE[-_ ]?(\d+)/gi : /(?<![-\d.])(\d+)(?:[.,]0+\b)?/g);
+  return [...new Set([...numbers].map(([, number]) => `CWE-${Number(number)}`))];
 }
 
 export function parseCve(cell: string | undefined): string | undefined {

@@ -23,6 +23,7 @@ it("compares an audit's decisions with outside labels, and leaves the undecided 
     undecided: 2,
     only_in_first: 1,
     only_in_second: 2,
+    warnings: [],
   });
 });
 
@@ -32,6 +33,18 @@ it('takes any categories', async () => {
     file('b.csv', 'id,label\n3,red\n2,blue\n1,red\n'),
   ];
   expect(await agreeOnLabels(a, b)).toMatchObject({ n: 3, kappa: expect.closeTo(0.5) });
+});
+
+it('leaves out the missing values of Python, R and spreadsheets, and reads numbers by value', async () => {
+  const a = file('a.csv', 'id,label\n1,None\n2,NA\n3,#N/A\n4,2.0\n5,-1.0\n6,1\n');
+  const b = file('b.csv', 'id,label\n1,1\n2,1\n3,1\n4,2\n5,-1\n6,1\n');
+  expect(await agreeOnLabels(a, b)).toMatchObject({ n: 3, undecided: 3, kappa: 1, warnings: [] });
+});
+
+it('names the labels that only one table has', async () => {
+  const a = file('a.csv', 'id,label\n1,1\n2,-1\n3,?\n');
+  const { warnings } = await agreeOnLabels(a, file('b.csv', 'id,label\n1,1\n2,0\n3,0\n'));
+  expect(warnings).toEqual([expect.stringContaining(`Only ${a} has the labels "-1", "?",`)]);
 });
 
 it.each([

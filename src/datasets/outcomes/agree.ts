@@ -1,6 +1,6 @@
 import { InputError } from '../../errors/index.js';
 import { type Agreement, cohensKappa, groupBy } from '../../stats/index.js';
-import { asLabel } from '../corpus/cell-values.js';
+import { asLabel, present, shown } from '../corpus/cell-values.js';
 import { BadRow } from '../tables/bad-rows.js';
 import { type Database, withDatabase } from '../tables/database.js';
 import { readSheet } from '../tables/sheet.js';
@@ -16,6 +16,7 @@ export interface LabelAgreement extends Agreement {
   undecided: number;
   only_in_first: number;
   only_in_second: number;
+  warnings: string[];
 }
 
 interface Rating extends InstanceId {
@@ -67,8 +68,21 @@ export function agreeOnLabels(firstPath: string, secondPath: string): Promise<La
       undecided: joined.length - decided.length,
       only_in_first: first.length - joined.length,
       only_in_second: second.length - joined.length,
+      warnings: [
+        ...strayLabels(firstPath, labels('first'), labels('second')),
+        ...strayLabels(secondPath, labels('second'), labels('first')),
+      ],
     };
   });
+}
+
+/** Any text is a category, so a slip or a "?" would lower kappa unnoticed. */
+function strayLabels(path: string, labels: string[], others: string[]): string[] {
+  const known = new Set(['0', '1', ...others]);
+  const stray = labels.filter((label) => !known.has(label));
+  if (stray.length === 0) return [];
+  const listed = stray.slice(0, 5).map(shown).join(', ') + (stray.length > 5 ? ', …' : '');
+  return [`Only ${path} has the labels ${listed}, which count as disagreements. An empty label is left out.`];
 }
 
 async function readRatings(database: Database, path: string): Promise<Rating[]> {
@@ -86,7 +100,8 @@ async function readRatings(database: Database, path: string): Promise<Rating[]> 
 
 /** "Confirmed counts as the label standing and Label correction as rejected"; the other outcomes are no decisions. */
 function decisionIn(cell: string | undefined): string | undefined {
-  if (cell === undefined || /^(n\/?a|nan|null)$/i.test(cell)) return undefined;
+  if (cell === undefined || !present(cell) || /^(n\/?a|nan|null)$/i.test(cell)) return undefined;
+  if (/^-?\d+(\.\d+)?$/.test(cell)) return String(Number(cell));
   const word = columnKey(cell);
   if (!Object.hasOwn(OUTCOME_WORDS, word)) return String(asLabel(cell) ?? word);
   return { confirmed: '1', label_correction: '0' }[word];

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../../errors/index.js';
-import { parseId, parseWord } from '../corpus/cell-values.js';
+import { parseId, parseWord, present } from '../corpus/cell-values.js';
 import { datasetName } from '../corpus/corpus.js';
 import { withoutDataset } from '../corpus/index-rows.js';
 import { BadRow } from '../tables/bad-rows.js';
@@ -44,8 +44,8 @@ export async function readOutcomes(database: Database, options: OutcomeOptions):
         ...cells,
         ...parseInstanceId(cells),
         outcome: parseWord('outcome', cells.outcome, OUTCOME_WORDS),
-        sourceDiscrepancy: bodyMatch !== undefined && isSubstantive(bodyMatch),
-        evidence: evidence && resolve(dirname(path), evidence),
+        sourceDiscrepancy: present(bodyMatch) !== undefined && isSubstantive(bodyMatch),
+        evidence: evidence && present(evidence) && resolve(dirname(path), evidence),
       };
       const earlier = instances.get(instanceKey(instance));
       if (earlier && earlier.outcome !== instance.outcome) {
@@ -117,7 +117,7 @@ export function finder<Item extends InstanceId>(
   };
 }
 
-function isSubstantive(bodyMatch: string): boolean {
+function isSubstantive(bodyMatch: string | undefined): boolean {
   const words = {
     identical: 'identical',
     cosmetic: 'cosmetic',
