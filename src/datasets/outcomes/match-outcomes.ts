@@ -1,6 +1,6 @@
 import { InputError } from '../../errors/index.js';
 import { type Row, rowKey } from '../corpus/index-rows.js';
-import type { AuditedInstance, InstanceId } from './outcome.js';
+import { type AuditedInstance, type InstanceId, isUnsupported } from './outcome.js';
 import { finder, instanceKey } from './read-outcomes.js';
 
 export interface Matched<Item> {
@@ -9,18 +9,23 @@ export interface Matched<Item> {
   unmatched: number;
 }
 
-/** Joins outcomes or published changes to the rows that they are about. The rows' ids must be unambiguous. */
+/**
+ * Joins outcomes or published changes to the rows that they are about. The rows' ids must be unambiguous.
+ * `choose` settles two items about one row.
+ */
 export function matchToRows<Item extends InstanceId>(
   rows: readonly Row[],
   items: readonly Item[],
   what: string,
+  choose: (row: Row, earlier: Item, later: Item) => Item = (_row, earlier) => earlier,
 ): Matched<Item> {
   const find = finder(rows);
   const byRow = new Map<Row, Item>();
   let unmatched = 0;
   for (const item of items) {
     const row = find(item);
-    if (row) byRow.set(row, item);
+    const earlier = row && byRow.get(row);
+    if (row) byRow.set(row, earlier ? choose(row, earlier, item) : item);
     else unmatched++;
   }
   if (items[0] && rows[0] && byRow.size === 0) {
@@ -43,7 +48,7 @@ export function matchOutcomes(
   rows: readonly Row[],
   instances: readonly AuditedInstance[],
 ): Matched<AuditedInstance> {
-  const matched = matchToRows(rows, instances, 'outcomes');
+  const matched = matchToRows(rows, instances, 'outcomes', oneOutcome);
   for (const row of matched.byRow.keys()) {
     if (row.label === 0) {
       throw new InputError(
@@ -52,6 +57,16 @@ export function matchOutcomes(
     }
   }
   return matched;
+}
+
+/** One table may name a row's dataset and another not. What either holds against the row stands. */
+function oneOutcome(row: Row, earlier: AuditedInstance, later: AuditedInstance): AuditedInstance {
+  if (earlier.outcome !== later.outcome) {
+    throw new InputError(
+      `${rowKey(row)} has two outcomes, ${earlier.outcome} and ${later.outcome}. Keep one of the two.`,
+    );
+  }
+  return isUnsupported(later) || (later.sourceDiscrepancy && !isUnsupported(earlier)) ? later : earlier;
 }
 
 function assertSameFunction(first: Row, second: Row): void {

@@ -280,6 +280,46 @@ describe('published change lists', () => {
     expect(release.warnings).toEqual([]);
   });
 
+  it('are read as R and spreadsheets write them', async () => {
+    const list = bigVulList('1,1,NA,Removed_no_verdict,NA,NA,NA\n2,1,0,Label noise corrected,NA,NA,NA\n');
+    const { changes, release } = await correct({ files: files().slice(0, 1), changes: [list] });
+    expect(changes).toMatchObject({ 'bigvul:1': 'removed_no_verdict', 'bigvul:2': 'label_noise_corrected' });
+    expect(release.warnings).toEqual([]);
+  });
+
+  it('say nothing of a dataset in which they name no row', async () => {
+    const list = file('list.csv', 'id,released_target,corrected_target,change\n2,1,,removed_no_verdict\n');
+    const { changes } = await correct({ files: files().slice(0, 2), changes: [list] });
+    expect(changes).toMatchObject({ 'bigvul:1': 'unchanged', 'primevul:11': 'removed_not_audited' });
+  });
+
+  it('may not say two things of one row, nor may outcomes', async () => {
+    const list = bigVulList('1,1,0,label_noise_corrected,,,\n1,1,,removed_no_verdict,,,\n');
+    await expect(correct({ files: files(), changes: [list] })).rejects.toThrow(
+      'bigvul:1 has two label changes',
+    );
+    const both = [...outcomes(['bigvul', 2, 'confirmed']), file('more.csv', 'id,outcome\n2,undecided\n')];
+    await expect(correct({ files: files(), outcomes: both })).rejects.toThrow('bigvul:2 has two outcomes');
+  });
+
+  it("hold for a row by its own file's line, where a paired file has another", async () => {
+    const header = 'release_file,key,released_target,corrected_target,change\n';
+    const lines = ['primevul_test.jsonl,11,1,0,x\n', 'primevul_test_paired.jsonl,11,1,,removed_pair\n'];
+    for (const order of [lines, lines.toReversed()]) {
+      const list = file('list.csv', header + order.join(''));
+      const { ledger } = await correct({ files: files().slice(1, 2), changes: [list] });
+      expect(ledger.map(({ corrected }) => corrected)).toEqual([0, 1]);
+    }
+  });
+
+  it('keep one copy of a row that was given twice', async () => {
+    const twice = [file('b.csv', csv([bigVul(1, 1), bigVul(1, 1), bigVul(2, 1), bigVul(2, 1)]))];
+    const audit = outcomes(['bigvul', 1, 'confirmed'], ['bigvul', 2, 'label_correction']);
+    const { out } = await correct({ files: twice, outcomes: audit });
+    const { ledger } = await correct({ files: twice, changes: [join(out, 'label_changes.csv')] });
+    expect(ledger.map(({ corrected }) => corrected)).toEqual([1, null, 0, null]);
+  });
+
   it('are checked against the rows', async () => {
     await expect(
       correct({ files: files(), changes: [bigVulList('3,1,0,label_noise_corrected,,,\n')] }),

@@ -4,8 +4,9 @@ import { SPLITS } from '../corpus/cell-values.js';
 import { type Pair, type Row, type RowIndex, rowKey } from '../corpus/index-rows.js';
 import { matchOutcomes, matchToRows } from '../outcomes/match-outcomes.js';
 import type { AuditedInstance } from '../outcomes/outcome.js';
+import { instanceKey } from '../outcomes/read-outcomes.js';
 import { EMPTY, type Fate, fateByPublishedList, fateOfPositive, NON_VULNERABLE } from './fate.js';
-import type { PublishedChange } from './published-changes.js';
+import { oneChange, type PublishedChange } from './published-changes.js';
 import { resolveConflict } from './resolve-conflicts.js';
 
 export interface CorrectionRules {
@@ -77,11 +78,16 @@ function firstFates(
   { keepUnaudited = false }: CorrectionRules,
 ): { fates: Map<Row, Fate>; warnings: string[] } {
   const audited = matchOutcomes(rows, outcomes);
+  // A row that was given twice is listed as a duplicate of itself, which must not remove both copies.
+  const aboutRows = changes.filter(
+    (line) => line.change !== DUPLICATE || line.outrankedBy !== instanceKey(line),
+  );
   const listed =
     changes.length > 0
-      ? matchToRows(rows, changes, 'label changes')
+      ? matchToRows(rows, aboutRows, 'label changes', oneChange)
       : { byRow: new Map<Row, PublishedChange>(), unmatched: 0 };
   const listRemoves = new Map<string, boolean>();
+  const listedWithoutName = new Set<string>();
   let otherBodies = 0;
   for (const [row, change] of listed.byRow) {
     if (change.released !== row.label) {
@@ -90,6 +96,7 @@ function firstFates(
       );
     }
     if (change.normalSha1 !== undefined && change.normalSha1 !== row.normalSha1) otherBodies++;
+    if (change.dataset === undefined) listedWithoutName.add(row.dataset);
   }
   for (const { dataset = '', corrected } of changes) {
     listRemoves.set(dataset, listRemoves.get(dataset) || corrected === null);
@@ -97,7 +104,8 @@ function firstFates(
 
   const fates = new Map<Row, Fate>();
   for (const row of rows) {
-    const removes = listRemoves.get(row.dataset) ?? listRemoves.get('');
+    const removes =
+      listRemoves.get(row.dataset) ?? (listedWithoutName.has(row.dataset) ? listRemoves.get('') : undefined);
     // A fresh audit of a row outranks what a list says of it.
     const byList = removes !== undefined && !audited.byRow.has(row);
     let fate = NON_VULNERABLE;

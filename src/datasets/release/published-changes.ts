@@ -1,4 +1,7 @@
-import { type Label, parseLabel, shown } from '../corpus/cell-values.js';
+import { basename } from 'node:path';
+import { InputError } from '../../errors/index.js';
+import { type Label, parseLabel, present, shown } from '../corpus/cell-values.js';
+import { type Row, rowKey } from '../corpus/index-rows.js';
 import type { InstanceId } from '../outcomes/outcome.js';
 import { parseInstanceId } from '../outcomes/read-outcomes.js';
 import { BadRow } from '../tables/bad-rows.js';
@@ -14,6 +17,8 @@ export interface PublishedChange extends InstanceId {
   evidence?: string;
   outrankedBy?: string;
   normalSha1?: string;
+  /** PrimeVul's list may name a row once for its main file and once for the paired one. */
+  releaseFile?: string;
 }
 
 /** VulValidate's three lists name no dataset, but each calls its ids something else. */
@@ -35,14 +40,16 @@ const COLUMNS = {
     evidence: ['evidence'],
     outrankedBy: ['outranked_by_id'],
     normalSha1: ['shared_norm_sha1'],
+    releaseFile: ['release_file'],
   },
 };
 
 export function readPublishedChanges(database: Database, path: string): Promise<PublishedChange[]> {
-  return readSheet(database, path, COLUMNS, ({ change, corrected, ...cells }, columns) => {
-    if (change === undefined) throw new BadRow('the change is missing');
+  return readSheet(database, path, COLUMNS, ({ corrected, ...cells }, columns) => {
+    if (cells.change === undefined) throw new BadRow('the change is missing');
+    const change = columnKey(cells.change);
     const removed = change.startsWith('removed_');
-    if (removed && corrected !== undefined)
+    if (removed && present(corrected) !== undefined)
       throw new BadRow(`${shown(change)} removes a row, yet it has a corrected label`);
     const dataset = cells.dataset ?? DATASET_OF_ID_COLUMN[columnKey(columns.id ?? '')];
     return {
@@ -51,6 +58,21 @@ export function readPublishedChanges(database: Database, path: string): Promise<
       released: parseLabel(cells.released),
       corrected: removed ? null : parseLabel(corrected),
       change,
+      evidence: present(cells.evidence),
+      outrankedBy: present(cells.outrankedBy),
+      normalSha1: present(cells.normalSha1),
     };
   });
+}
+
+/** Which of two lines about one row holds, whatever their order. */
+export function oneChange(row: Row, earlier: PublishedChange, later: PublishedChange): PublishedChange {
+  if (earlier.corrected === later.corrected) return earlier;
+  const [own, second] = [earlier, later].filter(
+    ({ releaseFile = '' }) => basename(releaseFile) === basename(row.file.table.path, '.gz'),
+  );
+  if (own && !second) return own;
+  throw new InputError(
+    `${rowKey(row)} has two label changes, ${earlier.change} and ${later.change}. Keep one of the two.`,
+  );
 }
