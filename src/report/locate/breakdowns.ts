@@ -118,7 +118,7 @@ function breakdown(board: LocateBoard, entries: LocateEntry[], dimension: Dimens
   return {
     type: 'figure',
     ...heading,
-    caption: 'In brackets, the number of tasks. Lines are 95% intervals.',
+    caption: 'Each group has its number of tasks. The intervals are 95%.',
     chart: {
       type: 'intervals',
       label: 'File F1',
