@@ -60,3 +60,10 @@ test('a revision is never an option, and a folder inside a repository is not one
   await expect(openRepository(join(dir, 'sub'))).rejects.toThrow('is not a git repository');
   expect(repositoryName('https://host.invalid/a/b.git/')).toEqual({ owner: 'a', name: 'b' });
 });
+
+test('a parent that is not there is explained', async () => {
+  const shallow = scratch();
+  git(shallow, 'clone', '--quiet', '--depth=1', `file://${dir}`, '.');
+  await expect((await openRepository(shallow)).resolve('HEAD^')).rejects.toThrow('the clone is shallow');
+  await expect((await openRepository(dir)).resolve(`${commits[0]}^`)).rejects.toThrow('with no parent');
+});

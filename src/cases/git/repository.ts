@@ -43,19 +43,32 @@ export async function openRepository(repo: string, options: SourceOptions = {}):
       commit = await lookUp(revision);
     }
     if (commit !== undefined) return commit;
-    throw new InputError(`unknown commit ${revision} in ${local ?? withoutCredentials(repo)}`);
+    throw new InputError(
+      `unknown commit ${revision} in ${local ?? withoutCredentials(repo)}${await whyNoParent(revision)}`,
+    );
+  }
+
+  /** A case's vulnerable revision defaults to `FIX^`, which the user never wrote. */
+  async function whyNoParent(revision: string): Promise<string> {
+    const child = revision.endsWith('^') ? await lookUp(revision.slice(0, -1)) : undefined;
+    if (child === undefined) return '';
+    return (await parents(child)).length > 0
+      ? ': the clone is shallow. Run git fetch --unshallow in it'
+      : ': the fix is a first commit, with no parent';
+  }
+
+  async function parents(commit: string): Promise<string[]> {
+    // The commit's own text names its parents even at the edge of a shallow clone.
+    const text = (await git(gitDir, ['cat-file', 'commit', await resolve(commit)])).toString();
+    return [...text.slice(0, text.indexOf('\n\n')).matchAll(/^parent (\w+)$/gm)].map(
+      (match) => match[1] ?? '',
+    );
   }
 
   return {
     gitDir,
     resolve,
-    async parents(commit) {
-      // The commit's own text names its parents even at the edge of a shallow clone.
-      const text = (await git(gitDir, ['cat-file', 'commit', await resolve(commit)])).toString();
-      return [...text.slice(0, text.indexOf('\n\n')).matchAll(/^parent (\w+)$/gm)].map(
-        (match) => match[1] ?? '',
-      );
-    },
+    parents,
     async readFile(commit, path) {
       const { exitCode, stdout } = await tryGit(gitDir, [
         'cat-file',
