@@ -158,7 +158,7 @@ describe('ignored files', () => {
       terminal('find . -type f | sort; grep -r HU.H .'),
       submit('./src/server.js', 'invented.js'),
     ]);
-    const { json } = await cli([
+    const { json, stderr } = await cli([
       'scan',
       dir,
       '--cwe',
@@ -185,6 +185,7 @@ describe('ignored files', () => {
       findings: [{ path: 'src/server.js', score: 1 }],
       withheld: ['.env.local', 'deploy/id_rsa', 'src/fixture.js', 'tls.key'],
     });
+    expect(stderr).toContain('CWE-22: the agent named invented.js, which is not a scanned file');
   });
 });
 

@@ -66,9 +66,7 @@ export async function scan(path: string, options: ScanOptions = {}): Promise<Sca
   const changed = since === undefined ? undefined : await changedSince(tree.dir, since);
   const { replies, withheld, usage } = await ask(agent, tree, changed?.size === 0 ? [] : cwes, options);
 
-  const reportable = new Set(
-    tree.files.map((file) => file.path).filter((file) => changed?.has(file) ?? true),
-  );
+  const present = new Set(tree.files.map((file) => file.path));
   const named = new Set(namedWeaknesses(options.cwe).map(({ id }) => id));
   const found: Finding[] = [];
   for (const reply of replies) {
@@ -78,8 +76,12 @@ export async function scan(path: string, options: ScanOptions = {}): Promise<Sca
     const chosen = named.has(reply.cwe) ? files : files.filter(({ sink }) => sink !== false);
     const candidates = options.top === undefined ? chosen : [...files, ...others].slice(0, options.top);
     for (const [rank, file] of candidates.entries()) {
+      if (!present.has(file.path))
+        options.notify?.(
+          `${reply.cwe}: the agent named ${file.path}, which is not a scanned file, so it is left out.`,
+        );
       // A model gives an order but no scores.
-      if (reportable.has(file.path))
+      else if (changed?.has(file.path) ?? true)
         found.push(await toFinding(tree, reply.cwe, { score: 1 / (rank + 1), ...file }));
     }
   }
