@@ -54,3 +54,14 @@ test.each(
 )('%s', (role, paths) => {
   expect(paths.filter((path) => roleOf(path) !== role)).toEqual([]);
 });
+
+test.each([
+  ['packages/a/test/escape.js', 'test'],
+  ['packages/a/test.js', 'test'],
+  ['core/src/test/java/PathTest.java', 'test'],
+  ['packages/a/lib/test/client.js', 'source'],
+  ['core/src/main/java/Path.java', 'source'],
+])('in a monorepo, %s is %s', (path, role) => {
+  const files = ['packages/a/package.json', 'core/pom.xml', path];
+  expect(pathRoles({ files, importRoots: [], installedModules: [] })(path)).toBe(role);
+});

@@ -31,6 +31,9 @@ const TEST_CONFIG =
 const TEST_FILE =
   /^test_.*\.py$|_test\.(py|go)$|[._-](test|spec)\.[cm]?[jt]sx?$|^test-.*\.[cm]?js$|_(spec|test)\.rb$/;
 const TEST_AT_ROOT = /^(tests?(\.\w+)?$|(tests?|spec|testing|test[-_]\w+|src\/test)\/)/;
+/** Each package of a monorepo has a root of its own. */
+const PACKAGE_MANIFEST =
+  /\/(package\.json|pyproject\.toml|setup\.py|go\.mod|Cargo\.toml|composer\.json|pom\.xml|build\.gradle(\.kts)?)$/;
 const TEST_FOLDER =
   /(^|\/)(tests|__tests__|__mocks__|__snapshots__|testdata|testing|test_?(utils?|helpers?))\//;
 /** `django/test` is source, so these count only where they hold tests. */
@@ -53,6 +56,11 @@ export function pathRoles(facts: TreeFacts): (path: string) => PathRole {
       .flatMap(ancestorsOf)
       .filter((folder) => POSSIBLE_TEST_FOLDER.test(folder)),
   );
+  const packageRoots = new Set(
+    facts.files
+      .filter((path) => PACKAGE_MANIFEST.test(path))
+      .map((path) => path.replace(PACKAGE_MANIFEST, '')),
+  );
   const suiteFiles = new Set(facts.suiteFiles?.filter((path) => fileKind(path) === 'test'));
   const installed = new Set(facts.installedModules);
 
@@ -60,7 +68,11 @@ export function pathRoles(facts: TreeFacts): (path: string) => PathRole {
     if (suiteFiles.has(path)) return true;
     if (facts.sourceFiles?.includes(path)) return false;
     if (TEST_FILE.test(nameOf(path)) || TEST_AT_ROOT.test(path) || TEST_FOLDER.test(path)) return true;
-    return ancestorsOf(path).some((folder) => testFolders.has(folder));
+    return ancestorsOf(path).some(
+      (folder) =>
+        testFolders.has(folder) ||
+        (packageRoots.has(folder) && TEST_AT_ROOT.test(path.slice(folder.length + 1))),
+    );
   }
 
   /** A new module that Python would import in place of an installed one, as `pytest.py`. */
