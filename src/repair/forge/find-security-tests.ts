@@ -44,7 +44,11 @@ export async function findSecurityTests(search: TestSearch): Promise<FoundTests>
   });
   const passing = testsOf(fixedRun).filter(({ outcome }) => passes(outcome));
   if (passing.length === 0) {
-    const detail = fixedRun.report?.loadErrors[0]?.message.slice(-1000) ?? lastLines(fixedRun.process);
+    // Node's runner and tape's print nothing: the cause is in the report.
+    const failure = testsOf(fixedRun).find(({ message }) => message);
+    const detail =
+      fixedRun.report?.loadErrors[0]?.message.slice(-1000) ??
+      (lastLines(fixedRun.process) || (failure ? `${failure.id}\n${failure.message?.slice(0, 1000)}` : ''));
     throw new InputError(
       `none of the fixed revision's tests passes on it. If they lack a package, name it with --with.\n${detail}`,
     );

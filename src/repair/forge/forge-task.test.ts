@@ -142,6 +142,11 @@ test('with no author there is no diagnose.md', async () => {
 
 test.each([
   ['adds and changes no test', { 'index.js': FIXED }, []],
+  [
+    "Cannot find module 'absent'",
+    { 'index.js': FIXED, 'test/assign.test.js': `${HEADER}test('a', () => require('absent'));` },
+    [],
+  ],
   ['no test of the fixed revision fails', { 'index.js': FIXED, 'test/assign.test.js': `${SUITE}\n` }, []],
   [
     'the filter does not name it',
