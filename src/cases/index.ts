@@ -6,6 +6,7 @@ export type { ImportedCase, SkippedAdvisory } from './formats/advisory.js';
 export { type CaseLine, caseFromLine, caseLineSchema } from './formats/case-line.js';
 export { lineFromCase } from './formats/write-case.js';
 export { isRemote, repositoryName, withoutCredentials } from './git/clone-location.js';
+export { pinCommits } from './git/pin-commits.js';
 export { type GitRepository, openRepository } from './git/repository.js';
 export { type AdvisoryImport, importAdvisories } from './import-advisories.js';
 export {

@@ -1,3 +1,4 @@
+import { pinCommits } from '../cases/index.js';
 import { executeRun, type RunControls, type RunOutcome } from '../runs/index.js';
 import { type LocateOptions, planLocate } from './plan.js';
 import { type LocateSummary, summarizeLocate } from './scoring/summarize.js';
@@ -8,6 +9,7 @@ export async function runLocate(
   { outDir, ...options }: LocateOptions & { outDir: string },
   controls: RunControls = {},
 ): Promise<LocateSummary & { outcome: RunOutcome }> {
-  const outcome = await executeRun({ track: locateTrack, plan: planLocate(options), outDir, ...controls });
+  const plan = planLocate({ ...options, cases: await pinCommits(options.cases, options.sources) });
+  const outcome = await executeRun({ track: locateTrack, plan, outDir, ...controls });
   return { ...(await summarizeLocate(outDir)), outcome };
 }

@@ -1,4 +1,4 @@
-import { type Case, loadCases } from '../../cases/index.js';
+import { type Case, loadCases, pinCommits } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
 import { formatLocateSummary, locateTrack, PHASES, planLocate, summarizeLocate } from '../../locate/index.js';
 import { NO_VLOC_CONFIG, readVlocConfig } from '../../locate/upstream/config.js';
@@ -15,15 +15,16 @@ export async function locate(given: LocateFlags): Promise<void> {
   const cases = chosen(await loadCases(caseFile(flags), { zipsDir: flags.zips }), flags);
   if (flags.out === undefined) throw new InputError('No run folder was named. Give --out DIR.');
 
+  const sources = sourceOptionsFrom(flags);
   const plan = planLocate({
-    cases,
+    cases: await pinCommits(cases, sources),
     ...(await locatorsFrom(flags)),
     phases: PHASES.filter((phase) => (flags.phases ?? 'ab').includes(phase)),
     repeats: flags.repeats,
     protocol: flags.protocol,
     labels: flags.labels,
     sarifByCwe: flags.sarifByCwe,
-    sources: sourceOptionsFrom(flags),
+    sources,
     limits: { cpus: config.sandbox.cpus, memoryBytes: config.sandbox.memory },
   });
   await runWithProgress({ track: locateTrack, plan, outDir: flags.out }, flags);
