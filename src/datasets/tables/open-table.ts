@@ -37,7 +37,10 @@ export async function openTable(
   }
   if (text.startsWith('PAR1')) return describeParquet(database, file);
   if (/^\s*\{/.test(text)) return describeJson(database, file, 'jsonl');
-  if (/^\s*\[\s*[{\]]/.test(text)) return describeJson(database, file, 'json');
+  if (/^\s*\[\s*[{\]]/.test(text)) {
+    await refuseUnclosedArray(file);
+    return describeJson(database, file, 'json');
+  }
   return { ...file, kind: 'csv', ...findHeader(text, isHeader) };
 }
 
@@ -59,6 +62,15 @@ async function readHead(file: TableFile): Promise<Buffer> {
     if (head.length >= HEAD_BYTES) break;
   }
   return head;
+}
+
+/** DuckDB takes an array that was cut off after a comma for a whole one. */
+async function refuseUnclosedArray(file: TableFile): Promise<void> {
+  let last: number | undefined;
+  for await (const chunk of tableBytes(file))
+    last = (chunk as Buffer).findLast((byte) => byte > 0x20) ?? last;
+  if (last !== 0x5d)
+    throw new InputError(`${file.path}: the JSON array has no closing bracket. Was it cut short?`);
 }
 
 /** Windows marks what it saves, and DuckDB reads JSON Lines only as UTF-8 without a byte-order mark. */

@@ -154,3 +154,12 @@ it('replaces one member of any JSON object and no other byte', () => {
     }),
   );
 });
+
+it('refuses a JSON array that is cut short, wherever the cut falls', async () => {
+  const whole = JSON.stringify(ROWS.map((row) => ({ ...row, cwe: [] })));
+  const cuts = [...whole.matchAll(/[,\]}]/g)].map(({ index }) => index + 1).slice(0, -1);
+  for (const cut of cuts)
+    await expect(load([file('cut.json', `${whole.slice(0, cut)}\n`)]), String(cut)).rejects.toThrow(
+      'cut.json',
+    );
+});
