@@ -17,8 +17,24 @@ export function printNote(message: string): void {
   process.stderr.write(`${printable(message)}\n`);
 }
 
+const FILE_IN_THE_WAY = 'a file is in the way, where a folder is needed';
+const PATH_CAUSES: Record<string, string> = {
+  'mkdir EEXIST': FILE_IN_THE_WAY,
+  'mkdir ENOTDIR': FILE_IN_THE_WAY,
+  'open ENOTDIR': FILE_IN_THE_WAY,
+  'open EISDIR': 'this is a folder, not a file',
+  'rename EISDIR': 'this is a folder, not a file',
+};
+
+/** The system's own words for a wrong output path name a temporary file, or no cause. */
+function failureMessage(error: unknown): string {
+  const { syscall, code, path, dest = path } = Object(error) as Record<string, string | undefined>;
+  const cause = PATH_CAUSES[`${syscall} ${code}`];
+  return cause ? `${dest}: ${cause}` : errorMessage(error);
+}
+
 export function printFailure(error: unknown, { json, shown }: { json: boolean; shown: boolean }): void {
-  if (!shown) printNote(`vulntrial: ${errorMessage(error)}`);
+  if (!shown) printNote(`vulntrial: ${failureMessage(error)}`);
   if (process.env.VULNTRIAL_DEBUG) console.error(error);
-  if (json) printResult({ json }, { error: errorMessage(error) }, String);
+  if (json) printResult({ json }, { error: failureMessage(error) }, String);
 }

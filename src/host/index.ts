@@ -1,4 +1,5 @@
 export { cacheDir } from './cache-dir.js';
+export { counted } from './counted.js';
 export { canonicalJson, sha256 } from './digest.js';
 export { fillTemplate } from './fill-template.js';
 export { findProgram } from './find-program.js';

@@ -8,6 +8,7 @@ import {
   withAuditedLabels,
 } from '../../cases/index.js';
 import { errorMessage, InputError } from '../../errors/index.js';
+import { counted } from '../../host/index.js';
 import { sourceOptionsFrom } from '../options/source.js';
 import { type CaseFlags, caseFile, eachCase } from './case-flags.js';
 import { type CaseOutputFlags, writeCaseLines } from './write-lines.js';
@@ -24,6 +25,6 @@ export async function labelCases(
     return lineFromCase({ ...item, files }, dirname(flags.out ?? '.'));
   });
   const audited = lines.filter((line) => line.audited_files).length;
-  const text = `${lines.length} cases labelled, ${audited} of them with files that an audit confirmed.`;
+  const text = `${counted(lines.length, 'case')} labelled, ${audited} of them with files that an audit confirmed.`;
   await writeCaseLines(flags, lines, { document: { labelled: lines.length, audited, cases: lines }, text });
 }

@@ -1,4 +1,5 @@
 import { caseLinter, openSnapshots, readCases } from '../../cases/index.js';
+import { counted } from '../../host/index.js';
 import { sourceOptionsFrom } from '../options/source.js';
 import { EXIT, printResult } from '../output.js';
 import { type CaseFlags, caseFile, eachCase } from './case-flags.js';
@@ -11,7 +12,7 @@ export async function lintCases(flags: CaseFlags & { snapshots: boolean }): Prom
   printResult(flags, { cases: cases.length, problems }, () =>
     [
       ...problems.map((problem) => `${problem.origin}: ${problem.case}: ${problem.message}`),
-      `${cases.length} cases, ${problems.length} problems.`,
+      `${counted(cases.length, 'case')}, ${counted(problems.length, 'problem')}.`,
     ].join('\n'),
   );
   if (problems.length > 0) process.exitCode = EXIT.checkFailed;

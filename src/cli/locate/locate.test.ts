@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { startModelServer } from '../../agents/testing/model-server.js';
 import { caseFile, zipBytes } from '../../cases/testing/index.js';
 import { newOut, submit, submitNone, terminal, traversalCase } from '../../locate/testing/index.js';
-import { cli, scratch, startCli } from '../../testing/index.js';
+import { cli, commit, scratch, startCli } from '../../testing/index.js';
 
 const { line, file } = traversalCase();
 const locate = (cases, out, ...flags) => cli(['locate', '--cases', cases, '--out', out, '--json', ...flags]);
@@ -64,6 +64,26 @@ test('a missing snapshot is counted and named, and the others still run', async 
       failed: [{ case: 'lost', error: expect.stringMatching(/cases.jsonl:2: unknown commit f{40}/) }],
     },
   ]);
+});
+
+test('a case that names a branch resumes until the branch moves', async () => {
+  const moving = { ...traversalCase().line, fixed_sha: 'main' };
+  const [cases, out] = [caseFile(moving), newOut()];
+  for (const phase of ['a', 'b']) expect((await locate(cases, out, '--phases', phase)).code).toBe(0);
+  const moved = commit(moving.repo, { 'src/other.js': '' });
+  const { code, json } = await locate(cases, out, '--repeats', '2');
+  expect([code, json().error]).toEqual([2, expect.stringContaining(moved)]);
+});
+
+test('a file where a folder is wanted is named, and so is the reverse', async () => {
+  const cwd = scratch({ taken: 'kept', 'folder/file': '' });
+  const run = (out) => cli(['locate', '--cases', file, '--agent', 'baseline:abstain', '--out', out], { cwd });
+  expect((await run('taken')).stderr).toMatch(/taken.*: a file is in the way, where a folder is needed/);
+  expect((await run('taken/inner')).stderr).toMatch(/taken.inner.*: a file is in the way/);
+  await run('run');
+  const { code, stderr } = await cli(['report', 'run', '--html', 'folder'], { cwd });
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/folder: this is a folder, not a file/)]);
+  expect(readFileSync(join(cwd, 'taken'), 'utf8')).toBe('kept');
 });
 
 test('bad input and changed settings leave stored results untouched', async () => {

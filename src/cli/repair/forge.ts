@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { counted } from '../../host/index.js';
 import type { ForgedTask, ForgeOptions } from '../../repair/index.js';
 import { withInterrupt } from '../interrupt.js';
 import { type AgentFlags, addAgentOptions, agentsFrom } from '../options/agent.js';
@@ -106,7 +107,7 @@ async function diagnosisFrom(flags: ForgeFlags, cases: number): Promise<ForgeOpt
 function describe(task: Outcome): string[] {
   if (task.status === 'rejected') return taskNotes(task.id, 'no task', [task.reason]);
   return [
-    `${task.id}: forged in ${task.dir}, with ${task.regression_tests} regression tests`,
+    `${task.id}: forged in ${task.dir}, with ${counted(task.regression_tests, 'regression test')}`,
     ...task.security_tests.map(({ id, why }) => `    kept ${id}: ${why}`),
     ...task.rejected_tests.slice(0, 20).map(({ id, why }) => `    not kept ${id}: ${why}`),
     ...taskNotes(task.id, 'warning', task.warnings),

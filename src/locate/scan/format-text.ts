@@ -1,4 +1,5 @@
 import { findCwe } from '../../cwe/index.js';
+import { counted } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
 import type { Finding } from './finding.js';
 import type { ScanReport } from './scan.js';
@@ -8,9 +9,6 @@ export function shortCweName(id: string): string {
   const name = findCwe(id)?.name ?? id;
   return name.match(/\('(.+)'\)$/)?.[1] ?? name;
 }
-
-const count = (number: number, one: string, many: string = `${one}s`): string =>
-  `${number} ${number === 1 ? one : many}`;
 
 /** Grouped by weakness, the one with the best finding first. Weaknesses with the same places share them. */
 export function formatScan({
@@ -33,16 +31,16 @@ export function formatScan({
       '',
     ].join('\n'),
   );
-  const scope = `${count(files, 'file')}, ${count(cwes.length, 'weakness', 'weaknesses')}, agent ${agent}`;
+  const scope = `${counted(files, 'file')}, ${counted(cwes.length, 'weakness', 'weaknesses')}, agent ${agent}`;
   return [
     ...groups,
-    `${count(findings.length, 'place')} to review (${scope}).`,
+    `${counted(findings.length, 'place')} to review (${scope}).`,
     findings.length > 0
       ? 'These are places to look first, not proven vulnerabilities.'
       : 'That does not show the code to be safe.',
     accepted > 0 && `The baseline accepts ${accepted} more.`,
     withheld.length > 0 &&
-      `${count(withheld.length, 'file')} that may hold keys went unread; --format json lists them.`,
+      `${counted(withheld.length, 'file')} that may hold keys went unread; --format json lists them.`,
     usage.cost_usd && `Cost: $${usage.cost_usd.toFixed(2)}.`,
     ...errors.map(({ cwe, error }) => `Not scanned for ${cwe}: ${error}`),
   ]

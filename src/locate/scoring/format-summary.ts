@@ -1,4 +1,4 @@
-import { textTable } from '../../host/index.js';
+import { counted, textTable } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
 import type { AgentSummary, LocateSummary } from './summarize.js';
 
@@ -107,6 +107,6 @@ function unscored({ failed, pending }: LocateSummary): string[] {
     ...(causes.length > ERRORS_SHOWN
       ? [`${causes.length - ERRORS_SHOWN} more causes are listed by --json.`]
       : []),
-    ...(pending > 0 ? [`Not run yet: ${pending} trials.`] : []),
+    ...(pending > 0 ? [`Not run yet: ${counted(pending, 'trial')}.`] : []),
   ];
 }

@@ -1,6 +1,6 @@
 import { type AuditedInstance, type AuditResult, OUTCOMES } from '../../audit/index.js';
+import { counted } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
-import { counted } from '../document/cells.js';
 import type { Block, Chapter, Table } from '../document/document.js';
 import { entriesOf } from '../document/entries.js';
 import { filteredRoute } from '../document/routes.js';

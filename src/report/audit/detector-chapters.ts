@@ -1,6 +1,6 @@
 import type { Evaluation, Metric } from '../../datasets/index.js';
+import { counted } from '../../host/index.js';
 import { SCATTER_HEIGHT, seriesOf } from '../charts/chart.js';
-import { counted } from '../document/cells.js';
 import type { Block, Chapter, Figure, Table } from '../document/document.js';
 import { type ColumnOf, tableOf } from '../document/table-of.js';
 import type { Source } from '../inputs/sources.js';

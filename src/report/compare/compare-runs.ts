@@ -1,6 +1,6 @@
 import { InputError } from '../../errors/index.js';
+import { counted } from '../../host/index.js';
 import { clusteredMean, groupBy, mean, signFlipPValue } from '../../stats/index.js';
-import { counted } from '../document/cells.js';
 import type { Source } from '../inputs/sources.js';
 import { type ComparedMetric, type Contestant, contestantOf, METRICS } from './measures.js';
 

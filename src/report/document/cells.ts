@@ -40,11 +40,6 @@ export function fullCellText(cell: Cell, column: Column): string {
     .join(' ');
 }
 
-/** `3 tasks`, `1 task`. */
-export function counted(count: number, one: string, many = `${one}s`): string {
-  return `${formatNumber(count)} ${count === 1 ? one : many}`;
-}
-
 /** `wrong_files` as `wrong files`. */
 export function spaced(name: string): string {
   return name.replace(/[_-]/g, ' ');

@@ -1,8 +1,9 @@
+import { counted } from '../../host/index.js';
 import { readTrace, type ScoredTrial, type StoredTrial, tracePath, trialCost } from '../../runs/index.js';
 import { groupBy, sum } from '../../stats/index.js';
 import type { Folder } from '../inputs/folders.js';
 import { refuseOutside } from '../inputs/stay-inside.js';
-import { counted, formatNumber } from './cells.js';
+import { formatNumber } from './cells.js';
 import type { Block, Cell, Chapter, Column, Detail, DetailBlock, Page, Table, Tone } from './document.js';
 import type { Entry } from './entries.js';
 import { filteredRoute, trialRoute } from './routes.js';

@@ -1,5 +1,6 @@
 import type { TraceEvent } from '../../agents/index.js';
-import { counted, formatNumber, spaced } from '../document/cells.js';
+import { counted } from '../../host/index.js';
+import { formatNumber, spaced } from '../document/cells.js';
 import { type Html, html } from './html.js';
 
 /** The most that a command may return. A longer text is shown by its start and its end. */

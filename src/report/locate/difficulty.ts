@@ -1,6 +1,7 @@
+import { counted } from '../../host/index.js';
 import { correlation, mean, quantile } from '../../stats/index.js';
 import { COLORS } from '../charts/chart.js';
-import { counted, formatNumber } from '../document/cells.js';
+import { formatNumber } from '../document/cells.js';
 import type { Block, Table } from '../document/document.js';
 import { tableOf } from '../document/table-of.js';
 import {

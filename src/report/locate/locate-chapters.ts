@@ -1,5 +1,5 @@
+import { counted } from '../../host/index.js';
 import type { LocateResult } from '../../locate/index.js';
-import { counted } from '../document/cells.js';
 import type { Chapter, Page } from '../document/document.js';
 import { folderNames } from '../document/entries.js';
 import { trialCounts, trialDetails, trialsPage } from '../document/trial-pages.js';

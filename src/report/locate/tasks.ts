@@ -1,5 +1,6 @@
+import { counted } from '../../host/index.js';
 import { mean } from '../../stats/index.js';
-import { counted, formatNumber } from '../document/cells.js';
+import { formatNumber } from '../document/cells.js';
 import type { Block } from '../document/document.js';
 import { isOracle } from '../document/entries.js';
 import { filteredRoute } from '../document/routes.js';

@@ -1,3 +1,4 @@
+import { counted } from '../../host/index.js';
 import {
   REPAIR_FAILURES,
   type RepairFailure,
@@ -6,7 +7,7 @@ import {
 } from '../../repair/index.js';
 import { groupBy } from '../../stats/index.js';
 import { COLORS } from '../charts/chart.js';
-import { counted, spaced } from '../document/cells.js';
+import { spaced } from '../document/cells.js';
 import type { Block, Chapter, Table } from '../document/document.js';
 import { folderNames, isOracle } from '../document/entries.js';
 import { filteredRoute } from '../document/routes.js';
