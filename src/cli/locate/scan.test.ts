@@ -24,6 +24,7 @@ test('names the file and line, as a place to review', async () => {
   const { code, stdout } = await scan(dir);
   expect(code).toBe(0);
   expect(stdout).toContain("5 | const file = path.join('/srv/files', req.query.name); // \\u001b[2J\n");
+  expect(stdout).toContain('file access: path.join;');
   expect(stdout).toContain('not proven vulnerabilities');
   expect((await scan(dir, '--fail-on-findings')).code).toBe(1);
   expect((await scan(scratch({ 'README.md': '' }), '--fail-on-findings')).code).toBe(0);

@@ -1,5 +1,7 @@
+import type { SummarizedFile } from './candidates.js';
 import { lexicon } from './knowledge/lexicon.js';
 import { lineOf, termOf } from './scan/file-summary.js';
+import type { Dialect } from './scan/vocabulary.js';
 import { type Passage, passageWeight } from './signals/passages.js';
 import type { Question } from './signals/question.js';
 import type { Shortlist } from './signals/shortlist.js';
@@ -10,14 +12,19 @@ const GUARDED_DISCOUNT = 0.6;
 const AMONG_THE_BEST = 5;
 
 /** A term in words: `os.Open`, `exec()`, or "built query" for a pattern. */
-function nameOf(hit: number): string {
-  const term = lexicon().terms[termOf(hit)] ?? '';
+function termName(hit: number, dialect: Dialect): string {
+  const { spellings, terms } = lexicon();
+  const term = spellings[dialect].get(termOf(hit)) ?? terms[termOf(hit)] ?? '';
   return term.startsWith('@')
     ? term.slice(1).replaceAll('-', ' ')
     : term.replace(/^[~^]/, '').replace(/\($/, '()');
 }
 
-function lineOfPassage({ sinks, guard, source, word }: Passage, question: Question): RankedLine[] {
+function lineOfPassage(
+  { sinks, guard, source, word }: Passage,
+  question: Question,
+  nameOf: (hit: number) => string,
+): RankedLine[] {
   const sink = sinks.find((hit) => lineOf(hit) >= lineOf(source)) ?? sinks[0];
   const topic = question.families[0]?.[0].label;
   if (sink === undefined)
@@ -39,6 +46,8 @@ export function explain(
   place: number,
   question: Question,
 ): Pick<RankedFile, 'lines' | 'reasons' | 'sink'> {
+  const { dialect } = shortlist.files[place] as SummarizedFile;
+  const nameOf = (hit: number): string => termName(hit, dialect);
   const passages = shortlist.passages[place] ?? [];
   const weight = (passage: Passage): number =>
     passageWeight(passage) * (passage.guard ? GUARDED_DISCOUNT : 1);
@@ -47,7 +56,7 @@ export function explain(
     .filter(({ sinks, word }) => (sink ? sinks.length > 0 : word))
     .sort((a, b) => weight(b) - weight(a))
     .slice(0, MOST_LINES)
-    .flatMap((passage) => lineOfPassage(passage, question));
+    .flatMap((passage) => lineOfPassage(passage, question, nameOf));
 
   const signal = (name: string): number => shortlist.columns[name]?.[place] ?? 0;
   const topic = question.families[0]?.[0].label;

@@ -45,6 +45,8 @@ export interface Lexicon {
   sources: Record<Dialect, number[]>;
   /** Each term as the lexicon writes it, by id. */
   terms: string[];
+  /** Terms that differ only in case share an id. This is how each language writes them. */
+  spellings: Record<Dialect, Map<number, string>>;
   vocabulary: Vocabulary;
 }
 
@@ -83,6 +85,7 @@ function compileLexicon(text: string): Lexicon {
   const terms = ['', ...Object.keys(PATTERN).map((name) => `@${name}`)];
   const ids = new Map<number, number>();
   const entries = byDialect(() => new Map<number, number>());
+  const spellings = byDialect(() => new Map<number, string>());
   const enter = (hash: number, bits: number, dialects: readonly Dialect[]): void => {
     for (const dialect of dialects) entries[dialect].set(hash, (entries[dialect].get(hash) ?? 0) | bits);
   };
@@ -93,6 +96,7 @@ function compileLexicon(text: string): Lexicon {
       const id = ids.get(hash) ?? terms.push(term) - 1;
       ids.set(hash, id);
       enter(hash, id, dialects);
+      for (const dialect of dialects) spellings[dialect].set(id, term);
       return id;
     });
     return [...new Set(found)];
@@ -107,6 +111,7 @@ function compileLexicon(text: string): Lexicon {
   const compiled = {
     version: sha256(`${SCANNER_VERSION}\n${text}`).slice(0, 16),
     terms,
+    spellings,
     sources: registerEach(sources),
     families: Object.entries(families as Record<string, FamilyText>).map(([name, family]) => ({
       name,
