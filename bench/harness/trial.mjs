@@ -51,7 +51,11 @@ export async function measure({ work, folder, image, rounds, 'no-rivals': noRiva
   for (const [name, run, count] of noRivals ? [] : rivals) {
     await timeTrials(name, run, repositories, count).then(
       (each) => times.set(name, each),
-      (error) => notes.push(`Not run: ${name}. ${error.message.replace(/\s+/g, ' ')}`),
+      // The note goes into the docs, so it leaves out the program's path.
+      (error) =>
+        notes.push(
+          `Not run: ${name}. ${error.message.replace(/^\S+ exited with \d+:\s*|\s*Upgrade:.*/gs, '').replace(/\s+/g, ' ')}`,
+        ),
     );
   }
 
