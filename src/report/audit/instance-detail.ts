@@ -1,5 +1,4 @@
 import { join, relative } from 'node:path';
-import { readRecord } from '../../audit/evidence/record.js';
 import {
   type AttemptView,
   type Check,
@@ -13,7 +12,7 @@ import type { Cell, Detail, DetailBlock, Listing, Table } from '../document/docu
 import { trialRoute } from '../document/routes.js';
 import { tableOf } from '../document/table-of.js';
 import type { Folder } from '../inputs/folders.js';
-import { refuseLinksOutside, refuseOutside } from '../inputs/stay-inside.js';
+import { refuseLinksOutside } from '../inputs/stay-inside.js';
 import type { ReportedInstance } from './instances.js';
 import { OUTCOME_LOOKS } from './outcome-looks.js';
 
@@ -46,13 +45,8 @@ export async function instanceDetail(folder: Folder, instance: ReportedInstance)
   };
 }
 
-/** A package names its own logs, so those names are checked too. */
 async function readView(folder: Folder, dir: string): Promise<InstanceView> {
   await refuseLinksOutside(folder, dir);
-  for (const { runs, variants } of (await readRecord(dir)).attempts) {
-    for (const log of [...runs.map((run) => run.log), ...variants.map((variant) => variant.build_log)])
-      await refuseOutside(folder, join(dir, log));
-  }
   return readInstanceView(dir);
 }
 
