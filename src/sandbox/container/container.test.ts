@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { programOutput, runProgram } from '../../host/index.js';
@@ -43,7 +44,8 @@ test('an image that cannot be had is a set-up error', async () => {
   await expect(open).rejects.toMatchObject({ name: 'SetupError', message: /Not An Image.*--image/ });
 });
 
-test('the tests above left no container', async () => {
+test('the tests above left no container, and no mark of running out of memory', async () => {
+  expect(existsSync('oom')).toBe(false);
   const names = await programOutput('podman', ['ps', '--all', '--format={{.Names}}']);
   expect(names).not.toContain(`${NAME_PREFIX}${process.pid}-`);
 });

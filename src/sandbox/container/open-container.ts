@@ -28,7 +28,7 @@ export async function openContainer(engine: Engine, image: string, spec: Sandbox
     env: { ...BASE_ENV, ...(!asRoot && { HOME: HOME_PATH }), ...clients.env, ...spec.env },
     async launch() {
       const mounts = [...(await settingsMounts(clients.paths, workspace)), ...workspace.mounts];
-      return launch(engine, { name: ownedName(), image, user, mounts, network, limits });
+      return launch(engine, { name: ownedName(), image, user, mounts, network, limits }, workspace.dir);
     },
   });
 }
@@ -44,10 +44,11 @@ function settingsMounts(paths: string[], workspace: Workspace): Promise<Mount[]>
   );
 }
 
-function launch(engine: Engine, container: Container): Launch {
+function launch(engine: Engine, container: Container, cwd: string): Launch {
   const { program } = engine;
   // Detached, because Ctrl-C is for the harness, which then ends its commands in order.
-  const child = spawn(program, runArguments(engine, container), { detached: true });
+  // Podman leaves a file named `oom` in its own folder when memory runs out, so that is not the user's.
+  const child = spawn(program, runArguments(engine, container), { detached: true, cwd });
   const remove = (): Promise<void> => removeContainers(program, [container.name]);
   return {
     name: engine.name,
