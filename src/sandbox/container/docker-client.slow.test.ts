@@ -14,7 +14,10 @@ let service: ChildProcess;
 
 beforeAll(async () => {
   const socket = join(scratch(), 'engine');
-  service = spawn('podman', ['system', 'service', '--time=120', `unix://${socket}`], { stdio: 'ignore' });
+  service = spawn('podman', ['system', 'service', '--time=120', `unix://${socket}`], {
+    stdio: 'ignore',
+    cwd: scratch(),
+  });
   await vi.waitUntil(() => existsSync(socket), PATIENTLY);
   Object.assign(process.env, { DOCKER_HOST: `unix://${socket}`, DOCKER_CONFIG: scratch() });
   delete process.env.DOCKER_CONTEXT;
