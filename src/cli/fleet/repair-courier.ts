@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp } from 'node:fs/promises';
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
-import { isRemote, type Source } from '../../cases/index.js';
+import type { Source } from '../../cases/index.js';
 import { InputError, SetupError } from '../../errors/index.js';
 import { makeTempDir, parseWith, removeTree } from '../../host/index.js';
 import type { RepositoryAccess } from '../../repair/environment/repository-access.js';
+import { resolveSource } from '../../repair/environment/revisions.js';
 import {
   type RepairInput,
   type RepairResult,
@@ -117,9 +118,5 @@ function sourcesOf({ dir, meta: { source, repo } }: RepairTask): Source[] {
   const fromRepo = (url: string, fixed: string): Source[] =>
     [repo?.vulnerable_sha ?? `${fixed}^`, fixed].map((revision) => ({ type: 'git', repo: url, revision }));
   const named = repo?.url && repo.fixed_sha ? fromRepo(repo.url, repo.fixed_sha) : [];
-  return (source ? [source.vulnerable, source.fixed] : named).map((each) => {
-    if (each.type === 'zip') return { ...each, path: resolve(dir, each.path) };
-    const local = each.type === 'git' && !isRemote(each.repo) && !each.repo.startsWith('file:');
-    return local ? { ...each, repo: resolve(dir, each.repo) } : each;
-  });
+  return (source ? [source.vulnerable, source.fixed] : named).map((each) => resolveSource(each, dir));
 }

@@ -21,6 +21,13 @@ export interface Revisions {
 /** What a release changes about itself: notes, documentation, metadata and settings. */
 const ABOUT_THE_RELEASE = /^(\.|docs?\/|examples?\/|requirements\/|[^/]+$)/;
 
+/** The source with a relative path counted from `baseDir`. */
+export function resolveSource(source: Source, baseDir: string): Source {
+  if (source.type === 'zip') return { ...source, path: resolve(baseDir, source.path) };
+  const local = source.type === 'git' && !isRemote(source.repo) && !source.repo.startsWith('file:');
+  return local ? { ...source, repo: resolve(baseDir, source.repo) } : source;
+}
+
 /** `where` names the file that asks for the two revisions; its relative paths count from `baseDir`. */
 export async function getRevisions(
   sources: Record<keyof Revisions, Source>,
@@ -28,11 +35,7 @@ export async function getRevisions(
   options: SourceOptions,
 ): Promise<Revisions> {
   const snapshots = openSnapshots(options);
-  const get = (source: Source): Promise<Snapshot> => {
-    if (source.type === 'zip') return snapshots.get({ ...source, path: resolve(baseDir, source.path) });
-    const local = source.type === 'git' && !isRemote(source.repo) && !source.repo.startsWith('file:');
-    return snapshots.get(local ? { ...source, repo: resolve(baseDir, source.repo) } : source);
-  };
+  const get = (source: Source): Promise<Snapshot> => snapshots.get(resolveSource(source, baseDir));
   try {
     return { vulnerable: await get(sources.vulnerable), fixed: await get(sources.fixed) };
   } catch (cause) {
