@@ -17,14 +17,15 @@ export async function report(dirs: string[], flags: ReportFlags & OutputFlags): 
   await withFolders(dirs, await folderOptionsFrom(flags), async (folders) => {
     const only = folders.length === 1 ? folders[0] : undefined;
     const asTheRunPrinted = only !== undefined && options.published === undefined;
+    const printsReport = !(asTheRunPrinted || flags.json);
     let text = '';
-    if (flags.html !== undefined || flags.out !== undefined || !(asTheRunPrinted || flags.json)) {
+    if (flags.html !== undefined || flags.out !== undefined || printsReport) {
       const { buildReport, formatReport, readSources } = await import('../../report/index.js');
       const built = buildReport(await readSources(folders), options);
       await writeOutputs(built, flags);
-      if (!flags.json) text = formatReport(built);
+      if (printsReport) text = formatReport(built);
     }
-    if (only && (asTheRunPrinted || flags.json)) {
+    if (only && !printsReport) {
       const { summary, text: own } = await summarizeFolder(only);
       printResult(flags, summary, () => own);
     } else
@@ -33,8 +34,7 @@ export async function report(dirs: string[], flags: ReportFlags & OutputFlags): 
         flags.json && { format: 1, runs: await Promise.all(folders.map(described)) },
         () => text,
       );
-    if (asTheRunPrinted || flags.json)
-      for (const warning of folders.flatMap(({ warnings }) => warnings)) printNote(warning);
+    if (!printsReport) for (const warning of folders.flatMap(({ warnings }) => warnings)) printNote(warning);
   });
 }
 
