@@ -1,7 +1,7 @@
 import { damped } from '../dist/locate/ranker/model/linear.js';
 import { minimize } from './minimize.mjs';
 
-const rounded = (value) => Number(value.toPrecision(4));
+export const rounded = (value) => Number(value.toPrecision(4));
 
 /**
  * Standardizes `lists`, each one case as `{columns, labels, offsets?}`, and gives a function that fits a model to them.

@@ -1,7 +1,6 @@
 import { groupBy, sum } from '../dist/stats/index.js';
+import { rounded } from './fit-linear.mjs';
 import { widthClass } from './shift.mjs';
-
-const rounded = (value) => Number(value.toPrecision(4));
 
 /** For each class of fix, its mean number of files and its share of the weighted examples. */
 export function fitWidths(examples, weights) {

@@ -40,6 +40,12 @@ export function findCwe(text: string): Cwe | undefined {
   return { id, name, description, parents: parents.map(idOf), members: members.map(idOf) };
 }
 
+/** `Path Traversal` for MITRE's long name that ends in it. */
+export function shortCweName(id: string): string {
+  const name = findCwe(id)?.name ?? id;
+  return name.match(/\('(.+)'\)$/)?.[1] ?? name;
+}
+
 export function allCweIds(): string[] {
   return Object.keys(catalog().entries).map(idOf);
 }

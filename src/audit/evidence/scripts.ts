@@ -1,4 +1,4 @@
-import { readAsset } from '../../host/index.js';
+import { fillTemplate, readAsset } from '../../host/index.js';
 import { buildEnvironment, oracleEnvironment, shellQuote, underOracle } from '../lab/instrumentation.js';
 import { type Attempt, type Finding, runsOf, type Variant } from '../model/attempt.js';
 import { shows, signatureOf, siteOf } from '../verdict/observations.js';
@@ -54,8 +54,7 @@ function settings(attempt: Attempt, symptom: Symptom): string[] {
 }
 
 function fill(asset: string, parts: Record<string, string>): string {
-  const all: Record<string, string> = { judge: readAsset('audit/judge.sh'), ...parts };
-  return readAsset(`audit/${asset}`).replace(/\{\{(\w+)\}\}/g, (_all, name: string) => all[name] ?? '');
+  return fillTemplate(`audit/${asset}`, { judge: readAsset('audit/judge.sh'), ...parts });
 }
 
 export function witnessScript(attempt: Attempt, symptom: Symptom): string {

@@ -1,14 +1,8 @@
-import { findCwe } from '../../cwe/index.js';
+import { shortCweName } from '../../cwe/index.js';
 import { counted } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
 import type { Finding } from './finding.js';
 import type { ScanReport } from './scan.js';
-
-/** `Path Traversal` for MITRE's long name that ends in it. */
-export function shortCweName(id: string): string {
-  const name = findCwe(id)?.name ?? id;
-  return name.match(/\('(.+)'\)$/)?.[1] ?? name;
-}
 
 /** Grouped by weakness, the one with the best finding first. Weaknesses with the same places share them. */
 export function formatScan({

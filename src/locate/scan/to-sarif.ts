@@ -1,7 +1,6 @@
-import { findCwe } from '../../cwe/index.js';
+import { findCwe, shortCweName } from '../../cwe/index.js';
 import { packageVersion } from '../../host/index.js';
 import type { Finding } from './finding.js';
-import { shortCweName } from './format-text.js';
 import type { ScanReport } from './scan.js';
 
 /** Brackets would make a link, and braces a placeholder (SARIF 2.1.0, sections 3.11.5 and 3.11.6). */

@@ -1,4 +1,4 @@
-import { findCwe } from '../../cwe/index.js';
+import { findCwe, shortCweName } from '../../cwe/index.js';
 import { type LocateResult, scoreTrial } from '../../locate/index.js';
 import { formatNumber, spaced } from '../document/cells.js';
 import type { Cell, Detail, DetailBlock } from '../document/document.js';
@@ -41,12 +41,7 @@ function factsOf(result: LocateResult): [string, Cell][] {
       formatNumber(value, 'score'),
     ]),
     ['Project', task.project],
-    [
-      'Weakness',
-      task.cwe
-        .map((id) => `${id} ${findCwe(id)?.name.replace(/.*\('(.+)'\)$/, '$1') ?? ''}`.trim())
-        .join('; '),
-    ],
+    ['Weakness', task.cwe.map((id) => (findCwe(id) ? `${id} ${shortCweName(id)}` : id)).join('; ')],
     ['Protocol', { text: protocol, tags: confined ? [] : ['unconfined'] }],
     ['Commands', effort && `${effort.commands} of ${effort.command_budget}`],
     ['Ended', effort && spaced(effort.stop)],

@@ -1,3 +1,4 @@
+import { sum } from '../../../stats/index.js';
 import type { FamilyWeights } from '../knowledge/families-of.js';
 import { lexicon } from '../knowledge/lexicon.js';
 import { type Columns, pick, softmax, topIndexes } from '../signals/columns.js';
@@ -23,8 +24,6 @@ export function finalistsOf(shortlist: Listed, model: LinearModel): Finalists {
   const places = topIndexes(shares, FINALISTS);
   return { places, shares: pick(shares, places) };
 }
-
-const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** One row that tells patched code from vulnerable code: how well the best files guard their sinks. */
 export function stateSignals(
