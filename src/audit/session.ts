@@ -91,7 +91,10 @@ export class AuditSession {
         signal,
       });
       return { bench, binding, sources: await readSources(dir), notify };
-    })();
+    })().catch((error: unknown) => {
+      this.laboratory = undefined;
+      throw error;
+    });
     return this.laboratory;
   }
 

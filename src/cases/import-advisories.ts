@@ -1,9 +1,11 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
-import { InputError } from '../errors/index.js';
+import { errorMessage, InputError } from '../errors/index.js';
 import { parseJson, parseWith, readText } from '../host/index.js';
 import {
+  type Advisory,
   advisorySchema,
   caseFromAdvisory,
   type ImportedCase,
@@ -16,13 +18,18 @@ export interface AdvisoryImport {
   skipped: SkippedAdvisory[];
 }
 
-/** Reads OSV records from JSON files, each one record or an array, and from folders of them. */
+const YAML_FILE = /\.ya?ml$/i;
+const RECORD_FILE = /\.(json|ya?ml)$/i;
+const HIDDEN = /(^|\/)\./;
+
+/** Reads OSV records from JSON and YAML files, each one record or a list, and from folders of them. */
 export async function importAdvisories(paths: readonly string[]): Promise<AdvisoryImport> {
   const result: AdvisoryImport = { cases: [], skipped: [] };
   const seen = new Map<string, ImportedCase>();
-  for (const file of (await Promise.all(paths.map(jsonFiles))).flat()) {
-    for (const record of [parseJson(z.unknown(), await readText(file), file)].flat()) {
-      const item = caseFromAdvisory(parseWith(advisorySchema, record, `${file}: not an OSV advisory`));
+  for (const path of paths) {
+    const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
+    for (const advisory of isFolder ? await readFolder(path, result.skipped) : await readAdvisories(path)) {
+      const item = caseFromAdvisory(advisory);
       if ('reason' in item) {
         result.skipped.push(item);
         continue;
@@ -45,11 +52,41 @@ export async function importAdvisories(paths: readonly string[]): Promise<Adviso
   return result;
 }
 
-async function jsonFiles(path: string): Promise<string[]> {
-  if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
-  const names = (await readdir(path, { recursive: true })).filter((name) =>
-    /(^|\/)[^./][^/]*\.json$/i.test(name),
-  );
-  if (names.length === 0) throw new InputError(`${path}: holds no .json files`);
-  return names.sort().map((name) => join(path, name));
+/** A database's folder holds other files too. Those go to `skipped`, unless there is nothing else. */
+async function readFolder(dir: string, skipped: SkippedAdvisory[]): Promise<Advisory[]> {
+  const names = (await readdir(dir, { recursive: true }))
+    .filter((name) => RECORD_FILE.test(name) && !HIDDEN.test(name))
+    .sort();
+  const advisories: Advisory[][] = [];
+  let firstError: InputError | undefined;
+  for (const name of names) {
+    try {
+      advisories.push(await readAdvisories(join(dir, name)));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      firstError ??= error;
+      skipped.push({ id: name, reason: 'unreadable', detail: error.message });
+    }
+  }
+  if (advisories.length === 0) throw firstError ?? new InputError(`${dir}: holds no .json or .yaml files`);
+  return advisories.flat();
+}
+
+async function readAdvisories(file: string): Promise<Advisory[]> {
+  const text = await readText(file);
+  const records = YAML_FILE.test(file) ? yamlDocuments(text, file) : [parseJson(z.unknown(), text, file)];
+  if (records.length === 0) throw new InputError(`${file}: holds no advisory`);
+  return records.flat().map((record) => parseWith(advisorySchema, record, `${file}: not an OSV advisory`));
+}
+
+function yamlDocuments(text: string, file: string): unknown[] {
+  // Scalars stay text, or a commit such as 1234e56 would be read as a number.
+  return parseAllDocuments(text, { schema: 'failsafe', customTags: ['null'] }).flatMap((document) => {
+    try {
+      if (document.errors[0]) throw document.errors[0];
+      return document.toJS() ?? [];
+    } catch (cause) {
+      throw new InputError(`${file}: not valid YAML (${errorMessage(cause).split(':\n')[0]})`, { cause });
+    }
+  });
 }

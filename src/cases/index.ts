@@ -1,5 +1,6 @@
 export { withAuditedLabels } from './audited-labels.js';
 export type * from './case.js';
+export { type CaseFault, revisionFault, snapshotFault } from './case-faults.js';
 export { caseLabels } from './case-labels.js';
 export { checkCase, type SnapshotCheck } from './check-cases.js';
 export type { ImportedCase, SkippedAdvisory } from './formats/advisory.js';
@@ -8,6 +9,7 @@ export { lineFromCase } from './formats/write-case.js';
 export { isRemote, repositoryName, withoutCredentials } from './git/clone-location.js';
 export { pinCommits } from './git/pin-commits.js';
 export { type GitRepository, openRepository } from './git/repository.js';
+export { git as readGit } from './git/run-git.js';
 export { type AdvisoryImport, importAdvisories } from './import-advisories.js';
 export {
   changedFiles,

@@ -1,8 +1,12 @@
 import { findCwe } from '../cwe/index.js';
 import { errorMessage } from '../errors/index.js';
 import { canonicalJson } from '../host/index.js';
-import type { Case, Source } from './case.js';
-import { changedFiles, createdLabels, labelsFromChanges } from './labels.js';
+import type { Case, Source, SourceOptions } from './case.js';
+import { type CaseFault, revisionFault, snapshotFault } from './case-faults.js';
+import { fixDate } from './case-history.js';
+import { caseLabels } from './case-labels.js';
+import { yearsInIds } from './formats/advisory.js';
+import { changedFiles, createdLabels } from './labels.js';
 import type { SnapshotStore } from './snapshots/snapshot-store.js';
 
 export interface LintProblem {
@@ -12,7 +16,8 @@ export interface LintProblem {
     | 'duplicate_id'
     | 'duplicate_snapshots'
     | 'missing_cwe_text'
-    | 'no_labels'
+    | CaseFault['kind']
+    | 'fix_older_than_advisory'
     | 'label_created_by_fix'
     | 'label_not_in_tree'
     | 'label_not_changed'
@@ -20,10 +25,16 @@ export interface LintProblem {
   message: string;
 }
 
+/** An advisory often follows its fix by months, and so falls in the next calendar year. */
+const SUSPECT_YEARS = 2;
+
 type Problem = [LintProblem['kind'], string];
 
 /** Returns a check for each case in turn; it remembers those that it has seen. Without a store, no code is read. */
-export function caseLinter(snapshots: SnapshotStore | undefined): (item: Case) => Promise<LintProblem[]> {
+export function caseLinter(
+  snapshots: SnapshotStore | undefined,
+  sources: SourceOptions = {},
+): (item: Case) => Promise<LintProblem[]> {
   const seen = new Map<string, Case>();
   function earlierWith(key: unknown, item: Case): Case | undefined {
     const earlier = seen.get(canonicalJson(key));
@@ -42,9 +53,12 @@ export function caseLinter(snapshots: SnapshotStore | undefined): (item: Case) =
         const [before, after] = [await snapshots.get(item.vulnerable), await snapshots.get(item.fixed)];
         twin = earlierWith([before.digest, after.digest], item) ?? twin;
         const changes = changedFiles(before, after);
-        const labels = item.files ?? labelsFromChanges(changes, 'vulntrial');
+        const labels = await caseLabels(item, snapshots);
+        const fault = (await revisionFault(item, sources)) ?? snapshotFault(before, after, labels);
+        if (fault) problems.push([fault.kind, `locate will not score it: ${fault.message}`]);
         const changed = new Set([...changes.map(({ path }) => path), ...before.missing, ...after.missing]);
         problems.push(...labelProblems(labels, createdLabels(labels, before), changed));
+        problems.push(...ageProblems(item, await fixDate(item, sources)));
       }
     } catch (error) {
       problems.push(['snapshot_unavailable', errorMessage(error)]);
@@ -71,8 +85,17 @@ function cweProblems({ cwe, cweText }: Case): Problem[] {
     .map((id) => ['missing_cwe_text', `there is no description of ${id}`]);
 }
 
+/** Some advisories link the commit that brought the fault in as if it were the fix. */
+function ageProblems({ id, aliases, year }: Case, fixed: Date | undefined): Problem[] {
+  // Databases take in old advisories under new dates, so the earliest year counts.
+  const years = [...(year === undefined ? [] : [year]), ...yearsInIds([id, ...aliases])];
+  const advised = Math.min(...years);
+  if (!fixed || years.length === 0 || !(advised - fixed.getUTCFullYear() >= SUSPECT_YEARS)) return [];
+  const dates = `its fix is of ${fixed.toISOString().slice(0, 10)} and its advisory of ${advised}`;
+  return [['fix_older_than_advisory', `${dates}; check that this commit did not bring the fault in`]];
+}
+
 function labelProblems(labels: string[], absent: string[], changed: Set<string>): Problem[] {
-  if (labels.length === 0) return [['no_labels', 'it has no labels, so phase A cannot be scored']];
   return labels.flatMap((path): Problem[] => {
     if (!absent.includes(path))
       return changed.has(path) ? [] : [['label_not_changed', `the fix does not change ${path}`]];

@@ -38,7 +38,10 @@ async function loadParser(grammar: string): Promise<Parser> {
     await module.Parser.init();
     return module;
   });
-  const { Language, Parser } = await runtime;
+  const { Language, Parser } = await runtime.catch((error: unknown) => {
+    runtime = undefined;
+    throw error;
+  });
   const home = grammar === 'c' ? 'tree-sitter-c' : '@vscode/tree-sitter-wasm/wasm';
   const wasm = createRequire(import.meta.url).resolve(`${home}/tree-sitter-${grammar}.wasm`);
   return new Parser().setLanguage(await Language.load(wasm));
@@ -54,6 +57,7 @@ export async function withSyntaxTree<Result>(
   if (grammar === undefined) throw new Error(`${path}: no grammar for this kind of file`);
   const parser = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, parser);
+  parser.catch(() => parsers.delete(grammar));
   const tree = (await parser).parse(text);
   if (tree === null) throw new Error(`${path}: the parser gave no tree`);
   try {

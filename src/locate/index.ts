@@ -1,6 +1,7 @@
 export { bm25Files, largestFiles } from './locators/baselines.js';
 export { questionOf } from './locators/question.js';
 export { type LocateOptions, planLocate } from './plan.js';
+export { requireScorable } from './require-scorable.js';
 export {
   type Effort,
   type LocateResult,

@@ -1,8 +1,9 @@
-import { type Case, caseLabels, createdLabels, describeSource, type SnapshotStore } from '../cases/index.js';
-import { errorMessage, InputError, SetupError } from '../errors/index.js';
+import { type Case, createdLabels, describeSource, type SnapshotStore } from '../cases/index.js';
+import { errorMessage, SetupError } from '../errors/index.js';
 import { largestFiles } from './locators/baselines.js';
 import type { Tree } from './locators/locator.js';
 import { repositoryFeatures } from './repository-features.js';
+import { labelsUnder, requireScorable } from './require-scorable.js';
 import type { LocateResult, Phase } from './result.js';
 import type { LocateSettings } from './settings.js';
 
@@ -35,13 +36,9 @@ export async function prepareTask(
         `${item.origin}: the declared hash cannot be checked, as the clone lacks ${snapshot.missing.length} files`,
       );
     }
-    const rule = settings.labels ?? (item.files === undefined ? settings.protocol : undefined);
-    const labels = phase === 'a' ? await caseLabels(item, snapshots, rule) : (item.files ?? []);
-    if (phase === 'a' && labels.length === 0) {
-      throw new InputError(
-        'the case has no labels: its fix changes no source file. Name them in "files", or remove it.',
-      );
-    }
+    // A worker has only the trees that it was sent, and its coordinator has checked the case.
+    if (!('supplier' in settings.sources)) await requireScorable(item, snapshots, settings);
+    const labels = phase === 'a' ? await labelsUnder(settings, item, snapshots) : (item.files ?? []);
     const files = snapshot.files.filter(({ mode }) => mode !== 'symlink');
     const { project, cwe, ecosystem, severity, year } = item;
     return {
@@ -63,7 +60,8 @@ export async function prepareTask(
     };
   } catch (error) {
     // The error keeps its kind, by which the engine knows whether to stop the run.
-    if (error instanceof Error && !(error instanceof SetupError))
+    // Both phases may have waited for one download, and so share its error.
+    if (error instanceof Error && !(error instanceof SetupError) && !error.message.startsWith(item.origin))
       error.message = `${item.origin}: ${errorMessage(error)}`;
     throw error;
   }

@@ -1,6 +1,7 @@
 import type { ModelSettings } from '../agents/index.js';
 import type { LabelRule, SourceOptions } from '../cases/index.js';
 import type { SandboxChoice, SandboxLimits } from '../sandbox/index.js';
+import type { ToolTexts } from './tool-texts.js';
 
 export const PROTOCOLS = ['vulntrial', 'upstream'] as const;
 export type Protocol = (typeof PROTOCOLS)[number];
@@ -18,6 +19,9 @@ export interface LocatorSettings {
   assist: boolean;
   /** The text of a system prompt in place of ours. */
   systemPrompt?: string;
+  /** The text of a user prompt in place of ours. `{weaknesses}` stands for the CWE descriptions. */
+  userPrompt?: string;
+  toolTexts?: Partial<ToolTexts>;
   /** `static` answers "none" below this confidence. */
   threshold?: number;
   /** Keeps only those findings of a `sarif:` analyser that belong to the CWE asked for. */

@@ -40,6 +40,8 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
       }
       const task = prepareTask(input, { snapshots, settings, notify });
       tasks.set(name, task);
+      // A download that failed for one trial may succeed for the next.
+      task.catch(() => tasks.delete(name));
       if (tasks.size > TASKS_KEPT) tasks.delete(tasks.keys().next().value as string);
       return task;
     }

@@ -15,6 +15,8 @@ export function taskCache(
   return (dir, signal) => {
     const task = prepared.get(dir) ?? prepare(dir, signal);
     prepared.set(dir, task);
+    // A set-up that failed for one trial, as when a download broke off, may succeed for the next.
+    task.catch(() => prepared.delete(dir));
     return task;
   };
 }

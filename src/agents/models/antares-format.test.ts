@@ -35,7 +35,8 @@ it('writes the conversation in the role format', () => {
 <|start_of_role|>assistant<|end_of_role|><tool_call>
 {"name": "t", "arguments": {"command": "ls", "paths": ["a", "b"]}}
 </tool_call><|end_of_text|>
-<|start_of_role|>user<|end_of_role|><tool_response>
+<|start_of_role|>user<|end_of_role|>
+<tool_response>
 a.js
 </tool_response><|end_of_text|>
 <|start_of_role|>assistant<|end_of_role|><think>

@@ -29,7 +29,7 @@ function contentOf(message: Exclude<Message, { role: 'system' }>): string {
       return `${CALL_TAG}\n${spacedJson({ name: part.toolName, arguments: part.input })}\n</tool_call>`;
     }
     if (part.type !== 'tool-result' || !('value' in part.output)) return [];
-    return `<tool_response>\n${part.output.value}\n</tool_response>`;
+    return `\n<tool_response>\n${part.output.value}\n</tool_response>`;
   });
   return pieces.join('\n');
 }

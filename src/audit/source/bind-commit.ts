@@ -1,8 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import { type GitRepository, isRemote, repositoryName, withoutCredentials } from '../../cases/index.js';
+import {
+  type GitRepository,
+  isRemote,
+  readGit,
+  repositoryName,
+  withoutCredentials,
+} from '../../cases/index.js';
 import { canParse } from '../../code/index.js';
 import { InputError } from '../../errors/index.js';
-import { programOutput } from '../../host/index.js';
 import type { Binding, BoundFunction, BoundLabel, ChangedFile, Label, Side } from '../model/binding.js';
 import { treePathSchema } from '../model/plan.js';
 import { bindFunction, functionId, namesRedefinedIn, type ParsedFile, parseFile } from './bind-functions.js';
@@ -156,16 +161,7 @@ async function changedEntries(
   parent: string,
   fix: string,
 ): Promise<{ path: string; status: ChangedFile['status']; executable: boolean }[]> {
-  const listing = await programOutput('git', [
-    '--git-dir',
-    gitDir,
-    'diff-tree',
-    '-r',
-    '-z',
-    '--no-renames',
-    parent,
-    fix,
-  ]);
+  const listing = (await readGit(gitDir, ['diff-tree', '-r', '-z', '--no-renames', parent, fix])).toString();
   return [...listing.matchAll(/:(\d+) (\d+) \w+ \w+ (\w)\0([^\0]+)\0/g)]
     .filter(([, before = '', after = '']) => [before, after].every((mode) => /^(100|000)/.test(mode)))
     .filter(([, , , , path]) => treePathSchema.safeParse(path).success)

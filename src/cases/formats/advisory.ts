@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { findCwe } from '../../cwe/index.js';
+import { repositoryName } from '../git/clone-location.js';
 import type { CaseLine } from './case-line.js';
 
 const list = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
@@ -7,8 +8,8 @@ const list = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =
 
 const rangeSchema = z.object({
   type: z.string(),
-  repo: z.string().optional(),
-  events: list(z.object({ fixed: z.string().optional() })),
+  repo: z.string().nullish(),
+  events: list(z.object({ introduced: z.coerce.string().optional(), fixed: z.string().nullish() })),
 });
 
 /** The part of an OSV record that a case needs. */
@@ -27,7 +28,7 @@ export const advisorySchema = z.object({
 });
 export type Advisory = z.infer<typeof advisorySchema>;
 
-export type SkipReason = 'withdrawn' | 'no fix commit' | 'several fix commits' | 'duplicate';
+export type SkipReason = 'withdrawn' | 'no fix commit' | 'several fix commits' | 'duplicate' | 'unreadable';
 
 export interface SkippedAdvisory {
   id: string;
@@ -71,19 +72,31 @@ export function caseFromAdvisory(advisory: Advisory): ImportedCase | SkippedAdvi
   };
 }
 
-/** Commits that the record marks as fixes; failing that, any that it links, as GitHub's records do. */
+/**
+ * Commits that the record marks as fixes; failing that, any that it links, as GitHub's records do.
+ * The end of a git range comes after those, since converted CVE records put the release's commit there.
+ */
 function fixCommits({ references, affected }: Advisory): FixCommit[] {
-  const linked = (keep: (type: string | undefined) => boolean): FixCommit[] =>
-    references.flatMap(({ type, url }) => {
-      const [, repo, sha] = url.match(COMMIT_URL) ?? [];
-      return repo && sha && keep(type) ? { repo, sha } : [];
-    });
-  const ranges = affected
-    .flatMap(({ ranges }) => ranges)
-    .flatMap(({ type, repo, events }) =>
-      events.flatMap(({ fixed }) => (type === 'GIT' && repo && fixed ? { repo, sha: fixed } : [])),
-    );
-  const candidates = [linked((type) => type === 'FIX'), ranges, linked((type) => type !== 'INTRODUCED')];
+  const gitRanges = affected.flatMap(({ ranges }) => ranges).filter(({ type }) => type === 'GIT');
+  const starts = gitRanges.flatMap(({ events }) => events.flatMap(({ introduced }) => introduced ?? []));
+  const ends = gitRanges.flatMap(({ repo, events }) =>
+    events.flatMap(({ fixed }) => (repo && fixed ? { repo, sha: fixed } : [])),
+  );
+  const links = references.flatMap(({ type, url }) => {
+    const [, repo, sha] = url.match(COMMIT_URL) ?? [];
+    return repo && sha && type !== 'INTRODUCED' ? { repo, sha: sha.toLowerCase(), type } : [];
+  });
+  const others = links.filter(({ sha }) => !starts.some((start) => start.startsWith(sha)));
+  // A link into another project shows a report or a user of the code, and not its fix.
+  const nameOf = ({ repo }: FixCommit): string => repositoryName(repo).name.toLowerCase();
+  const inProject = others.filter((link) => ends.some((end) => nameOf(end) === nameOf(link)));
+  const addsToRanges = inProject.some(({ sha }) => !ends.some((end) => end.sha.startsWith(sha)));
+  const candidates: FixCommit[][] = [
+    links.filter(({ type }) => type === 'FIX'),
+    addsToRanges ? inProject : [],
+    ends,
+    others,
+  ];
   const commits = (candidates.find((found) => found.length > 0) ?? [])
     .map(({ repo, sha }) => ({ repo, sha: sha.toLowerCase() }))
     .sort((a, b) => b.sha.length - a.sha.length);
@@ -95,8 +108,11 @@ function fixCommits({ references, affected }: Advisory): FixCommit[] {
 
 /** Go's records are stored with the year 1 until they are served, so the id is the second source. */
 function yearOf({ published, id, aliases }: Advisory): number | undefined {
-  const year =
-    published?.match(/^(19|20)\d\d/)?.[0] ??
-    [id, ...aliases].join(' ').match(/(?<=[A-Z]-)(19|20)\d\d(?=-)/)?.[0];
-  return year === undefined ? undefined : Number(year);
+  const year = published?.match(/^(19|20)\d\d/)?.[0];
+  return year === undefined ? yearsInIds([id, ...aliases])[0] : Number(year);
+}
+
+/** The years in ids such as CVE-2021-44906. */
+export function yearsInIds(ids: readonly string[]): number[] {
+  return ids.flatMap((id) => id.match(/(?<=[A-Z]-)(19|20)\d\d(?=-)/)?.[0] ?? []).map(Number);
 }

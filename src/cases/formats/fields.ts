@@ -21,7 +21,8 @@ export function hexHash(digits: number): z.ZodType<string> {
 export const labelList = z
   .array(
     text
-      .transform((path) => posix.normalize(path))
+      // A list made on Windows has backslashes.
+      .transform((path) => posix.normalize(path.replaceAll('\\', '/')))
       .refine((path) => !/^(\/|\.\.(\/|$))/.test(path), 'points outside the tree'),
   )
   .transform((paths) => [...new Set(paths)]);

@@ -3,7 +3,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { withoutCredentials } from './clone-location.js';
-import { git, gitComplaint, tryGit } from './run-git.js';
+import { git, gitComplaint, tryFetch } from './run-git.js';
 
 const WAIT_AN_HOUR = { retries: 7200, factor: 1, minTimeout: 500 };
 
@@ -17,30 +17,15 @@ export async function downloadRevision(
   try {
     await git(gitDir, ['init', '--quiet', '--bare']);
     if (await isPresent()) return;
-    const fetch = ['-c', 'gc.auto=0', 'fetch', '--quiet', '--force'];
     // A full commit id can be asked for alone, which spares the history of a large project.
     const commit = revision.match(/^[0-9a-f]{40}/)?.[0];
     if (commit) {
-      await tryGit(gitDir, [
-        ...fetch,
-        '--depth=2',
-        '--no-tags',
-        '--',
-        url,
-        `${commit}:refs/wanted/${commit}`,
-      ]);
+      await tryFetch(gitDir, ['--depth=2', '--no-tags', '--', url, `${commit}:refs/wanted/${commit}`]);
       if (await isPresent()) return;
     }
     const deepen = existsSync(join(gitDir, 'shallow')) ? ['--unshallow'] : [];
     const refs = ['refs/heads/*:refs/heads/*', 'refs/tags/*:refs/tags/*'];
-    const { exitCode, stderr } = await tryGit(gitDir, [
-      ...fetch,
-      ...deepen,
-      '--update-head-ok',
-      '--',
-      url,
-      ...refs,
-    ]);
+    const { exitCode, stderr } = await tryFetch(gitDir, [...deepen, '--update-head-ok', '--', url, ...refs]);
     if (exitCode !== 0) {
       throw new Error(
         `cannot download ${withoutCredentials(url)}: ${gitComplaint(stderr)}. --mirror finds local clones.`,

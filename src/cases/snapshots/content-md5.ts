@@ -8,7 +8,10 @@ import { eachFile } from './write-tree.js';
 const MAX_HOPS = 10;
 
 /** VLoc Bench's content hash: one MD5 over each file's path and bytes, in code-point order of the paths. */
-export async function contentMd5({ dir, files }: Pick<Snapshot, 'dir' | 'files'>): Promise<string> {
+export async function contentMd5(
+  { dir, files }: Pick<Snapshot, 'dir' | 'files'>,
+  { trim = true }: { trim?: boolean } = {},
+): Promise<string> {
   const links = files.filter(({ mode }) => mode === 'symlink');
   const targets = new Map(links.map(({ path }) => [path, readlinkSync(join(dir, path))]));
   const paths = new Set(files.map(({ path }) => path));
@@ -17,9 +20,13 @@ export async function contentMd5({ dir, files }: Pick<Snapshot, 'dir' | 'files'>
     const end = followLink(path, targets, MAX_HOPS);
     if (end.type !== 'inside' || !paths.has(end.path)) return;
     const content = readFileSync(join(dir, end.path));
-    hash.update(path).update(path.endsWith('version/base.go') ? withStableVersion(content) : content);
+    hash.update(path).update(trim && isStamped(path) ? withStableVersion(content) : content);
   });
   return hash.digest('hex');
+}
+
+export function isStamped(path: string): boolean {
+  return path.endsWith('version/base.go');
 }
 
 /** Kubernetes has git write an abbreviated commit id into this file, and abbreviations have grown since. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { withTempDir } from '../../host/index.js';
 import type { SnapshotFile } from '../case.js';
+import { withPlainView } from '../git/plain-view.js';
 import { git } from '../git/run-git.js';
 import { storeBlob, storedSize } from './blobs.js';
 import { readTar } from './read-archive.js';
@@ -13,16 +14,6 @@ export interface TreeContent {
 
 const BATCH_BYTES = 32 * 2 ** 20;
 const MODES: Record<string, SnapshotFile['mode']> = { '100755': 'executable', '120000': 'symlink' };
-
-// The user's line-ending and LFS settings would change the bytes that GitHub exports.
-const EXPORT_SETTINGS = [
-  'core.autocrlf=false',
-  'core.eol=lf',
-  'core.attributesFile=/dev/null',
-  'filter.lfs.smudge=',
-  'filter.lfs.process=',
-  'filter.lfs.required=false',
-].flatMap((setting) => ['-c', setting]);
 
 /** A commit's tree byte for byte. Only the blobs that the store lacks are read. */
 export async function readCommit(gitDir: string, commit: string): Promise<TreeContent> {
@@ -58,15 +49,9 @@ export async function exportCommit(gitDir: string, commit: string): Promise<Tree
   return withTempDir(async (dir) => {
     const archive = join(dir, 'tree.tar');
     const exclusions = missing.map((path) => `:(top,exclude,literal)${path}`);
-    await git(gitDir, [
-      ...EXPORT_SETTINGS,
-      'archive',
-      '--format=tar',
-      '--output',
-      archive,
-      commit,
-      ...exclusions,
-    ]);
+    await withPlainView(gitDir, (run) =>
+      run(['archive', '--format=tar', '--output', archive, commit, ...exclusions]),
+    );
     return { files: await readTar(archive, `commit ${commit}`), missing };
   });
 }

@@ -6,7 +6,7 @@ import type { Snapshot, Source, SourceOptions } from '../case.js';
 import { withoutCredentials } from '../git/clone-location.js';
 import { openRepository } from '../git/repository.js';
 import { claimCache, keepSnapshot } from './cache/claims.js';
-import { contentMd5 } from './content-md5.js';
+import { contentMd5, isStamped } from './content-md5.js';
 import { readZip, withoutTopFolder } from './read-archive.js';
 import { exportCommit, readCommit, type TreeContent } from './read-commit.js';
 import { readRelease } from './read-release.js';
@@ -24,7 +24,7 @@ export interface SnapshotStore {
 }
 
 /** What the cache remembers of a source. */
-type SourceRecord = Omit<Snapshot, 'dir'> & { contentMd5?: string };
+type SourceRecord = Omit<Snapshot, 'dir'> & { contentMd5?: string; untrimmedMd5?: string };
 
 export interface SnapshotOptions extends SourceOptions {
   /** Gives every snapshot, in place of its source. On a worker, it takes them from the coordinator. */
@@ -74,12 +74,18 @@ async function getSnapshot(source: Source, options: SourceOptions): Promise<Snap
   if (source.contentMd5 !== undefined && record.missing.length === 0 && record.contentMd5 === undefined) {
     record = { ...record, contentMd5: await contentMd5({ dir, files: record.files }) };
   }
+  // In the zips that VLoc Bench's downloader writes, the version stamp is trimmed already.
+  const differs = source.contentMd5 !== undefined && source.contentMd5 !== record.contentMd5;
+  const stamped = record.missing.length === 0 && record.files.some(({ path }) => isStamped(path));
+  if (differs && stamped && record.untrimmedMd5 === undefined) {
+    record = { ...record, untrimmedMd5: await contentMd5({ dir, files: record.files }, { trim: false }) };
+  }
   if (record !== cached) await writeAtomic(recordPath, JSON.stringify(record));
 
-  const { contentMd5: md5, ...snapshot } = record;
+  const { contentMd5: md5, untrimmedMd5, ...snapshot } = record;
   // With files missing no hash can match; such a snapshot rests on its commit id, and says what it lacks.
   if (record.missing.length === 0) {
-    checkHash(source, 'content MD5', source.contentMd5, md5);
+    if (source.contentMd5 !== untrimmedMd5) checkHash(source, 'content MD5', source.contentMd5, md5);
     checkHash(source, 'digest', source.digest, record.digest);
   }
   return { dir, ...snapshot };

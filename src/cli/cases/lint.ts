@@ -6,7 +6,8 @@ import { type CaseFlags, caseFile, eachCase } from './case-flags.js';
 
 export async function lintCases(flags: CaseFlags & { snapshots: boolean }): Promise<void> {
   const cases = await readCases(caseFile(flags), { zipsDir: flags.zips });
-  const lint = caseLinter(flags.snapshots ? openSnapshots(sourceOptionsFrom(flags)) : undefined);
+  const sources = sourceOptionsFrom(flags);
+  const lint = caseLinter(flags.snapshots ? openSnapshots(sources) : undefined, sources);
   // One at a time, so that of two duplicates it is always the later one that is named.
   const problems = (await eachCase(cases, 1, lint)).flat();
   printResult(flags, { cases: cases.length, problems }, () =>

@@ -17,7 +17,9 @@ export function register(program: Command): void {
     )
     .option('--repeats <n>', 'trials of each task (default: 1)', positiveInteger)
     .option('--case <id...>', 'only these cases')
-    .option('--n-limit <n>', 'only the first n cases', positiveInteger)
+    .option('--n-limit <n>', 'only the first n cases; 0 takes all', (text) =>
+      text === '0' ? 0 : positiveInteger(text),
+    )
     .addOption(
       new Option('--protocol <name>', "upstream keeps VLoc Bench's command check and scoring").choices([
         'vulntrial',

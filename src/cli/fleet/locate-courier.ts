@@ -1,8 +1,14 @@
 import { z } from 'zod';
-import type { Source } from '../../cases/index.js';
+import { openSnapshots, type Source } from '../../cases/index.js';
 import { errorMessage, SetupError } from '../../errors/index.js';
 import { parseWith } from '../../host/index.js';
-import { type LocateInput, type LocateResult, type LocateSettings, locateTrack } from '../../locate/index.js';
+import {
+  type LocateInput,
+  type LocateResult,
+  type LocateSettings,
+  locateTrack,
+  requireScorable,
+} from '../../locate/index.js';
 import type { Courier } from '../../runs/queue/index.js';
 import { Deliveries, shipmentSchema, snapshotShipper, withoutLogin } from './shipped-snapshots.js';
 import { admitAgents, admitSandbox, type WorkerPolicy, withoutSecrets } from './worker-policy.js';
@@ -20,6 +26,7 @@ export function locateCourier(policy: WorkerPolicy): Courier<Settings, LocateInp
     track: locateTrack,
     dispatch(settings, post) {
       const ship = snapshotShipper(settings.sources, post);
+      const store = openSnapshots(settings.sources);
       return {
         settings: { ...settings, sources: {}, model: withoutSecrets(settings.model) },
         async pack({ input }): Promise<z.infer<typeof cargoSchema>> {
@@ -27,6 +34,7 @@ export function locateCourier(policy: WorkerPolicy): Courier<Settings, LocateInp
           const snapshots: z.infer<typeof cargoSchema>['snapshots'] = [];
           try {
             for (const side of sidesOf(input, settings)) snapshots.push([side, await ship(item[side])]);
+            await requireScorable(item, store, settings);
           } catch (error) {
             if (error instanceof SetupError) throw error;
             throw new Error(`${item.origin}: ${errorMessage(error)}`, { cause: error });

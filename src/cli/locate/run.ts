@@ -38,5 +38,5 @@ function chosen(cases: Case[], flags: LocateFlags): Case[] {
   if (unknown !== undefined) throw new InputError(`${flags.cases} has no case ${unknown}`);
   return cases
     .filter((item) => flags.case?.some((name) => isNamed(item, name)) ?? true)
-    .slice(0, flags.nLimit);
+    .slice(0, flags.nLimit || undefined);
 }

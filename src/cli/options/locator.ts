@@ -13,6 +13,8 @@ export interface LocatorFlags extends AgentFlags, SandboxFlags {
   commandTimeout?: number;
   permissive?: boolean;
   systemPrompt?: string;
+  userPrompt?: string;
+  toolTexts?: string;
 }
 
 export function addLocatorOptions(command: Command): Command {
@@ -23,15 +25,16 @@ export function addLocatorOptions(command: Command): Command {
     .option('--max-commands <n>', 'terminal commands a trial (default: 15)', positiveInteger)
     .option('--command-timeout <seconds>', 'for one terminal command (default: 10)', positiveInteger)
     .option('--permissive', 'allow any program in the terminal; the tree stays read-only')
-    .option('--system-prompt <file>', 'a system prompt in place of the shipped one');
+    .option('--system-prompt <file>', 'a system prompt in place of the shipped one')
+    .option('--user-prompt <file>', 'a user prompt in place of the shipped one, with {weaknesses} in it')
+    .option('--tool-texts <file>', "JSON with texts in place of the tools' shipped descriptions");
 }
 
 export async function locatorsFrom(
   flags: LocatorFlags,
 ): Promise<{ agents: string[] } & Partial<LocatorSettings>> {
-  const { readText } = await import('../../host/index.js');
+  const { readToolTexts } = await import('../../locate/tool-texts.js');
   const { agents, model } = await agentsFrom(flags);
-  const prompt = flags.systemPrompt === undefined ? undefined : await readText(flags.systemPrompt);
   return {
     agents: agents.length > 0 ? agents : ['static'],
     model,
@@ -42,6 +45,22 @@ export async function locatorsFrom(
     maxCommands: flags.maxCommands,
     commandTimeoutSeconds: flags.commandTimeout,
     permissive: flags.permissive,
-    systemPrompt: prompt?.replaceAll('\r\n', '\n'),
+    systemPrompt: await readPrompt(flags.systemPrompt),
+    userPrompt: await readPrompt(flags.userPrompt, '{weaknesses}'),
+    toolTexts: flags.toolTexts === undefined ? undefined : await readToolTexts(flags.toolTexts),
   };
+}
+
+async function readPrompt(file: string | undefined, placeholder: string = ''): Promise<string | undefined> {
+  if (file === undefined) return undefined;
+  const [{ readText }, { InputError }] = await Promise.all([
+    import('../../host/index.js'),
+    import('../../errors/index.js'),
+  ]);
+  const prompt = (await readText(file)).replaceAll('\r\n', '\n');
+  if (!prompt.includes(placeholder))
+    throw new InputError(
+      `${file}: add ${placeholder} to this prompt, or the model cannot know what to look for.`,
+    );
+  return prompt;
 }

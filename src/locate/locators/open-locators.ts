@@ -1,6 +1,6 @@
 import { type AgentSpec, agentPin, createToolAgent, parseAgentSpec } from '../../agents/index.js';
 import { InputError, SetupError } from '../../errors/index.js';
-import { findProgram, sha256 } from '../../host/index.js';
+import { canonicalJson, findProgram, sha256 } from '../../host/index.js';
 import { selectBackend } from '../../sandbox/index.js';
 import { DEFAULT_THRESHOLD, openRanker, type Ranker, rankerVersion } from '../ranker/index.js';
 import type { LocatorSettings } from '../settings.js';
@@ -53,6 +53,7 @@ export function openLocators(settings: LocatorSettings): Locators {
     get(agent) {
       const locator = locators.get(agent) ?? create(parseAgentSpec(agent));
       locators.set(agent, locator);
+      locator.catch(() => locators.delete(agent));
       return locator;
     },
     close: async () => ranker?.close(),
@@ -78,5 +79,7 @@ export function locatorPin(spec: AgentSpec, settings: LocatorSettings): Record<s
     permissive: settings.permissive,
     assist: settings.assist && rankerVersion(),
     system_prompt_sha256: sha256(promptsFor(settings).system),
+    user_prompt_sha256: settings.userPrompt && sha256(settings.userPrompt),
+    tool_texts_sha256: settings.toolTexts && sha256(canonicalJson(settings.toolTexts)),
   };
 }

@@ -1,34 +1,47 @@
 import { readAsset } from '../../host/index.js';
 import { type LocatorSettings, REPO_ROOT } from '../settings.js';
 import { PROGRAMS, UPSTREAM_PROGRAMS } from '../terminal/allowed-programs.js';
+import { type ToolTexts, toolTextsWith } from '../tool-texts.js';
 import type { LocatedFile, Question } from './locator.js';
 
 export interface Prompts {
   system: string;
-  reminder: string;
+  tools: ToolTexts;
   user(question: Question, shortlist: LocatedFile[]): string;
 }
 
-export function promptsFor({ systemPrompt, protocol, maxCommands, maxTurns }: LocatorSettings): Prompts {
-  const [user, assist] = [readAsset('locate/user.md'), readAsset('locate/assist.md')];
+/** VLoc Bench's prompt asks for at least this many of its 15 commands. */
+const UPSTREAM_EFFORT = [7, 10];
+
+export function promptsFor(settings: LocatorSettings): Prompts {
+  const { systemPrompt, userPrompt, toolTexts, protocol, maxCommands, maxTurns } = settings;
+  const [user, assist] = [userPrompt ?? readAsset('locate/user.md'), readAsset('locate/assist.md')];
+  const values = {
+    max_commands: maxCommands,
+    max_turns: maxTurns,
+    programs: (protocol === 'upstream' ? UPSTREAM_PROGRAMS : PROGRAMS).join(' '),
+    root: REPO_ROOT,
+  };
   return {
-    system: fill(systemPrompt ?? readAsset('locate/system.md'), {
-      max_commands: maxCommands,
-      max_turns: maxTurns,
-      programs: (protocol === 'upstream' ? UPSTREAM_PROGRAMS : PROGRAMS).join(' '),
-      root: REPO_ROOT,
-    }),
-    reminder: readAsset('locate/reminder.md').trim(),
+    system: fill(systemPrompt ?? shippedSystemPrompt(settings), values),
+    tools: toolTextsWith(toolTexts),
     user({ weaknesses }, shortlist) {
       const task = fill(user, {
+        ...values,
         weaknesses: weaknesses.join('\n') || 'Any; its class is not recorded.',
-        root: REPO_ROOT,
       });
       return shortlist.length === 0
         ? task
         : `${task}\n\n${fill(assist, { shortlist: describeFiles(shortlist) })}`;
     },
   };
+}
+
+function shippedSystemPrompt({ protocol, maxCommands }: LocatorSettings): string {
+  const system = readAsset('locate/system.md');
+  if (protocol !== 'upstream') return system;
+  const least = [...new Set(UPSTREAM_EFFORT.map((count) => Math.min(count, maxCommands)))].join(' to ');
+  return `${system}\n${fill(readAsset('locate/upstream-effort.md'), { least_commands: least })}`;
 }
 
 function fill(template: string, values: Record<string, string | number>): string {

@@ -1,29 +1,14 @@
 import pLimit from 'p-limit';
-import { z } from 'zod';
-import { defineTool, type EpisodeContext, type Tool, type ToolAgent } from '../../agents/index.js';
+import type { EpisodeContext, ToolAgent } from '../../agents/index.js';
 import type { SandboxBackend } from '../../sandbox/index.js';
-import { type LocatorSettings, type Protocol, REPO_ROOT } from '../settings.js';
+import { type LocatorSettings, REPO_ROOT } from '../settings.js';
 import { commandMix, terminalTool } from '../terminal/terminal-tool.js';
-import {
-  type Answer,
-  answerWith,
-  type LocatedFile,
-  type Locator,
-  type Question,
-  type Tree,
-} from './locator.js';
+import type { Answer, LocatedFile, Locator, Question, Tree } from './locator.js';
 import { promptsFor } from './prompts.js';
-import { submittedPath } from './submitted-path.js';
+import { submitTools } from './submit-tools.js';
 
 const SILENT_TURNS = 3;
 const SHORTLIST = 10;
-
-const filesSchema = z.object({
-  ranked_files: z
-    .array(z.string())
-    .describe('Paths relative to the root of the repository, most likely first'),
-});
-const noneSchema = z.object({});
 
 export interface ToolLocatorParts {
   agent: ToolAgent;
@@ -58,13 +43,13 @@ export function toolLocator({ agent, backend, settings, assistant }: ToolLocator
           system: prompts.system,
           user: prompts.user(question, shortlist),
           tools: [
-            terminalTool(sandbox, settings, { commands, signal: context.signal }),
-            ...submitTools(settings.protocol, (submitted) => {
+            terminalTool(sandbox, settings, { commands, signal: context.signal, texts: prompts.tools }),
+            ...submitTools(settings.protocol, prompts.tools, (submitted) => {
               answer = submitted;
             }),
           ],
           maxTurns: settings.maxTurns,
-          reminder: { text: prompts.reminder, limit: SILENT_TURNS },
+          reminder: { text: prompts.tools.reminder, limit: SILENT_TURNS },
         },
         {
           ...context,
@@ -96,32 +81,4 @@ export function toolLocator({ agent, backend, settings, assistant }: ToolLocator
       });
     },
   };
-}
-
-function submitTools(protocol: Protocol, submit: (answer: Answer) => void): Tool[] {
-  const done = { text: 'Submitted.', ends: true };
-  return [
-    defineTool({
-      name: 'submit_vulnerable_files',
-      description: 'Ends the task with the files that contain the vulnerability.',
-      schema: filesSchema,
-      run({ ranked_files: given }) {
-        // Upstream compares paths as they were typed, and takes even an empty list as a report.
-        const paths =
-          protocol === 'upstream' ? given : given.filter((path) => path.trim()).map(submittedPath);
-        const files = [...new Set(paths)].map((path) => ({ path }));
-        submit(protocol === 'upstream' ? { type: 'files', files } : answerWith(files));
-        return done;
-      },
-    }),
-    defineTool({
-      name: 'submit_no_vulnerability_found',
-      description: 'Ends the task with the conclusion that the code holds no vulnerability of this class.',
-      schema: noneSchema,
-      run() {
-        submit(answerWith([]));
-        return done;
-      },
-    }),
-  ];
 }

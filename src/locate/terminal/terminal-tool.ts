@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { defineTool, type Tool, type ToolReply } from '../../agents/index.js';
 import type { ExecResult, Sandbox } from '../../sandbox/index.js';
 import type { LocatorSettings } from '../settings.js';
+import type { ToolTexts } from '../tool-texts.js';
 import { PROGRAMS } from './allowed-programs.js';
 import { checkCommand } from './check-command.js';
 import { upstreamCheck } from './upstream-check.js';
@@ -10,11 +11,6 @@ const DEFAULT_CHARS = 2000;
 const MAX_CHARS = 200_000;
 /** Linux takes 128 KiB an argument, and a character can be three bytes. */
 const MAX_COMMAND_CHARS = 32_000;
-
-const schema = z.object({
-  command: z.string().describe('A shell command, run at the root of the repository'),
-  max_chars: z.coerce.number().optional().describe(`The most output to return; ${DEFAULT_CHARS} if left out`),
-});
 
 type TerminalSettings = Pick<
   LocatorSettings,
@@ -25,7 +21,7 @@ type TerminalSettings = Pick<
 export function terminalTool(
   sandbox: Sandbox,
   settings: TerminalSettings,
-  { commands, signal }: { commands: string[]; signal: AbortSignal },
+  { commands, signal, texts }: { commands: string[]; signal: AbortSignal; texts: ToolTexts },
 ): Tool {
   const check = settings.protocol === 'upstream' ? upstreamCheck : checkCommand;
 
@@ -43,11 +39,14 @@ export function terminalTool(
 
   return defineTool({
     name: 'terminal',
-    description: 'Runs a read-only command in the repository and returns its output.',
-    schema,
+    description: texts.terminal,
+    schema: z.object({
+      command: z.string().describe(texts.command),
+      max_chars: z.coerce.number().optional().describe(texts.max_chars),
+    }),
     async run({ command, max_chars: asked = 0 }) {
       if (commands.length >= settings.maxCommands) {
-        return { text: 'No commands remain. Submit your answer now.', error: 'budget' };
+        return { text: texts.no_commands_left, error: 'budget' };
       }
       const remaining = settings.maxCommands - commands.push(command);
       const reply = await answer(

@@ -52,6 +52,10 @@ function fileName(name: string): string {
 
 function resultFile({ key, result, score }: ScoredLocateTrial): Record<string, unknown> {
   const reported = result.answer === 'files';
+  const commands = result.effort?.commands ?? 0;
+  // In upstream's files, only a call beyond the commands shows that something was submitted.
+  const submitted = reported || result.answer === 'none';
+  const calls = submitted ? Math.max(result.effort?.tool_calls ?? 0, commands + 1) : commands;
   return {
     alpha_id: key.case,
     phase: result.phase,
@@ -60,9 +64,9 @@ function resultFile({ key, result, score }: ScoredLocateTrial): Record<string, u
     cwes: result.case.cwe,
     ground_truth_files: result.labels,
     submitted_files: result.submitted,
-    submitted_nothing: result.answer === 'none',
-    n_tool_calls: result.effort?.tool_calls ?? 0,
-    n_terminal_calls: result.effort?.commands ?? 0,
+    submitted_nothing: !reported,
+    n_tool_calls: calls,
+    n_terminal_calls: commands,
     build_time_s: result.setup_ms / 1000,
     agent_time_s: result.agent_ms / 1000,
     ...(result.phase === 'a'

@@ -28,7 +28,7 @@ const resultFileSchema = z.object({
   submitted_files: strings,
   submitted_nothing: z.boolean().default(false),
   false_positive: z.boolean().optional(),
-  n_tool_calls: z.number().default(0),
+  n_tool_calls: z.number().optional(),
   n_terminal_calls: z.number().default(0),
   build_time_s: z.number().default(0),
   agent_time_s: z.number().default(0),
@@ -54,7 +54,7 @@ export interface VlocImportOptions {
 
 export interface VlocResults {
   trials: ImportedTrial<LocateResult>[];
-  /** Where `aggregate.json` and the result files disagree. */
+  /** Where `aggregate.json` and the result files disagree, and trials that may have been errors. */
   warnings: string[];
 }
 
@@ -83,13 +83,15 @@ export async function readVlocResults(dir: string, options: VlocImportOptions = 
       durationMs: result.setup_ms + result.agent_ms,
     });
   }
-  return {
-    trials,
-    warnings: await checkAggregate(
-      join(dir, 'aggregate.json'),
-      trials.map(({ result }) => result),
-    ),
-  };
+  const results = trials.map(({ result }) => result);
+  const warnings = await checkAggregate(join(dir, 'aggregate.json'), results);
+  const idle = results.filter(({ answer, effort }) => answer === 'silent' && effort?.tool_calls === 0).length;
+  if (idle > 0) {
+    warnings.push(
+      `${dir}: ${idle} of ${results.length} trials made no call, which is also how upstream records a failed request. They count as silent.`,
+    );
+  }
+  return { trials, warnings };
 }
 
 /** Adds a folder of VLoc Bench's result files to the run folder `outDir`. */
@@ -116,7 +118,10 @@ export async function importVloc(
 
 function upstreamResult(file: z.infer<typeof resultFileSchema>, item: Case | undefined): LocateResult {
   const reported = file.submitted_files.length > 0 || file.false_positive;
-  const answer = reported ? 'files' : file.submitted_nothing ? 'none' : 'silent';
+  // Upstream sets `submitted_nothing` for an unfinished episode too. A submission is a call beyond the commands.
+  const declared = file.submitted_nothing && file.n_tool_calls !== file.n_terminal_calls;
+  const withoutFiles = declared ? 'none' : 'silent';
+  const answer = reported ? 'files' : withoutFiles;
   const agentMs = Math.round(file.agent_time_s * 1000);
   return {
     protocol: 'upstream',
@@ -134,8 +139,8 @@ function upstreamResult(file: z.infer<typeof resultFileSchema>, item: Case | und
     submitted: [...new Set(file.submitted_files)],
     effort: {
       stop: answer === 'silent' ? 'silent' : 'finished',
-      turns: file.n_tool_calls,
-      tool_calls: file.n_tool_calls,
+      turns: file.n_tool_calls ?? 0,
+      tool_calls: file.n_tool_calls ?? 0,
       tool_errors: null,
       commands: file.n_terminal_calls,
       command_budget: LOCATE_DEFAULTS.maxCommands,

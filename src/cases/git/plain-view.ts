@@ -1,0 +1,45 @@
+import { copyFile, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { errorCode } from '../../errors/index.js';
+import { programOutput, withTempDir } from '../../host/index.js';
+import { git, tryGit } from './run-git.js';
+
+// The user's line-ending, LFS and filter settings would change the bytes that GitHub exports.
+const NO_SETTINGS = {
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_COUNT: '0',
+  GIT_ATTR_NOSYSTEM: '1',
+  GIT_NO_REPLACE_OBJECTS: '1',
+};
+
+/**
+ * Gives `use` a git that sees the objects and refs of a repository and none of its settings. A tree's
+ * attributes can ask for filters and signature checks, whose programs those settings would name.
+ */
+export function withPlainView<Result>(
+  gitDir: string,
+  use: (run: (args: string[]) => Promise<string>) => Promise<Result>,
+): Promise<Result> {
+  const ask = async (...args: string[]): Promise<string> => (await git(gitDir, args)).toString().trimEnd();
+  const pathOf = async (name: string): Promise<string> => resolve(await ask('rev-parse', '--git-path', name));
+  return withTempDir(async (view) => {
+    const run = (args: string[]): Promise<string> =>
+      programOutput('git', [`--git-dir=${view}`, '-c', 'core.attributesFile=/dev/null', ...args], {
+        env: NO_SETTINGS,
+      });
+    const format = await ask('rev-parse', '--show-object-format');
+    await run(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`]);
+    await writeFile(join(view, 'objects/info/alternates'), await pathOf('objects'));
+
+    // An export can write the names of a commit's tags and branches into a file.
+    const refs = await git(gitDir, ['for-each-ref', '--format=%(objectname) %(refname)']);
+    await writeFile(join(view, 'packed-refs'), refs);
+    const head = await tryGit(gitDir, ['symbolic-ref', '--quiet', 'HEAD']);
+    if (head.exitCode === 0) await writeFile(join(view, 'HEAD'), `ref: ${head.stdout}`);
+    await copyFile(await pathOf('shallow'), join(view, 'shallow')).catch((error: unknown) => {
+      if (errorCode(error) !== 'ENOENT') throw error;
+    });
+    return use(run);
+  });
+}
