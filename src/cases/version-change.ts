@@ -5,6 +5,7 @@ import type { Snapshot } from './case.js';
 import type { FileChange } from './labels.js';
 
 const MAX_BYTES = 4 * 2 ** 20;
+const MAX_LINE = 1000;
 
 const anyOf = (...parts: RegExp[]): RegExp => new RegExp(parts.map(({ source }) => source).join('|'), 'i');
 
@@ -26,15 +27,17 @@ const VERSION_FILE = /^[._]*(version|about|release|assemblyinfo)_*(\.\w+)*$/i;
 /** Parts of a line. */
 const DOTTED = /v?\d+(?:\.\d+)+(?:[-+.]?[a-z\d]+)*/gi;
 const NUMBER = /\b(?:0x[\da-f]+|\d+)[lu]*\b/gi;
-const STAGE = /\b(?:alpha|beta|rc|dev|pre|post|final|stable|snapshot|head|nil|none)\d*\b/gi;
-const VERSION_WORD = /version|\b(?:release|ver|vsn)\b|<tag>/i;
+const STAGE = /\b(?:alpha|beta|rc|dev|pre|post|final|stable|snapshot|nil|none)\d*\b/gi;
+const VERSION_WORD = /version|vernum|release|\b(?:ver|vsn|pre)\b|<tag>/i;
 const VERSION_PART = /(?:\b|_)(?:major|minor|micro|patch|tiny|teeny)(?:_?level)?\b/i;
-const RELEASE_DATE = /copyright|\bdate\b|release.?date|timestamp/i;
-const COMMENT = /^(?:\/\/|\/?\*+[!\s]|#\s|<!--)/;
+const RELEASE_DATE = /copyright|\bdate\b|timestamp/i;
+const COMMENT = /^\s*(?:\/\/|\/\*|\*\s[^=;]*$|#\s|<!--)/;
+/** A name that is given plain values, with no call, index or pattern on the line. */
+const PLAIN_VALUES = /^[^()[\]{}/]*(?:[=:]\s*[([{][^()[\]{}]*[)\]}][;,]?)?$/;
 /** Raising the least version of a protocol or a peer can be a real fix. */
 const REQUIREMENT = anyOf(
-  /(?<!open)ssl|tls|proto|\bif\b/,
-  /(?:min|max|minimum|maximum|required|supported|allowed)\w*version/,
+  /(?<![a-z])(?:ssl|tls|proto)|\b(?:if|while|return)\b/,
+  /(?<![a-z])(?:min|max|minimum|maximum|required|supported|allowed)_?(?:version|len|size)/,
 );
 
 /** Whether two texts of a file differ in version numbers and release dates alone. */
@@ -52,27 +55,30 @@ export function differsInVersionOnly(path: string, before: string, after: string
 }
 
 function linesOf(text: string): string[] {
-  return text.split('\n').flatMap((line) => line.trim() || []);
+  return text.split('\n').flatMap((line) => line.trimEnd() || []);
 }
 
 /** A number elsewhere may be a limit or an address, and changing it may be the fix. */
 function statesVersion(fileName: string, line: string): boolean {
+  if (line.length > MAX_LINE) return false;
   const isDotted = line.search(DOTTED) >= 0;
-  if (MANIFEST.test(fileName) && isDotted) return true;
-  if (COMMENT.test(line) && (isDotted || RELEASE_DATE.test(line))) return true;
+  const isMetadata = MANIFEST.test(fileName) || COMMENT.test(line);
+  if (isMetadata && (isDotted || RELEASE_DATE.test(line))) return true;
   if (REQUIREMENT.test(line)) return false;
-  if (VERSION_FILE.test(fileName)) return true;
-  if (MANIFEST.test(fileName) && RELEASE_DATE.test(line)) return true;
-  return VERSION_WORD.test(line) || VERSION_PART.test(line);
+  if (VERSION_FILE.test(fileName) && (isDotted || RELEASE_DATE.test(line) || /^\d+$/.test(line))) return true;
+  const isNamed = VERSION_WORD.test(line) || VERSION_PART.test(line);
+  return isNamed && (isDotted || isMetadata || PLAIN_VALUES.test(line.replace(/\s(\/\/|\/\*|#\s).*/, '')));
 }
 
 function withoutVersions(line: string): string {
   return line
     .replace(/<tag>[^<]*/, '<tag>')
+    .replace(/(?:[~^]|[=>~]=)(?=\s*\d+\.)/g, '')
     .replace(DOTTED, '')
     .replace(NUMBER, '')
     .replace(STAGE, '')
-    .replace(/[\s,'"-]/g, '');
+    .replace(/(["'])-?\1/g, '')
+    .replace(/[\s,]+(?=[)\]]|$)/g, '');
 }
 
 /** Whether a change only raises a version, the project's own or a dependency's. */

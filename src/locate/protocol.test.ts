@@ -144,6 +144,27 @@ describe('the prompt', () => {
     ]);
   });
 
+  test("takes the user's own task and tool texts", async () => {
+    const { requests } = await play([{ text: 'Hm.' }, submitNone], {
+      userPrompt: 'In {root}: {weaknesses}',
+      toolTexts: { terminal: 'A shell.', ranked_files: 'Paths.', reminder: 'Go on.' },
+    });
+    const { messages, tools } = requests[1].body;
+    expect(messages[1].content).toMatch(/^In \/workspace\/repo: CWE-22/);
+    expect([messages.at(-1).content, tools[0].function.description]).toEqual(['Go on.', 'A shell.']);
+    expect(tools[1].function.parameters).toMatchObject({
+      properties: { ranked_files: { type: 'array', description: 'Paths.' } },
+      required: ['ranked_files'],
+    });
+  });
+
+  test('asks for 7 to 10 commands under the upstream protocol, which takes one path as text', async () => {
+    const call = { name: 'submit_vulnerable_files', arguments: { ranked_files: 'src/server.js' } };
+    const { requests, result } = await play([{ calls: [call] }], { protocol: 'upstream' });
+    expect(requests[0].body.messages[0].content).toContain('at least 7 to 10 commands');
+    expect(result.submitted).toEqual(['src/server.js']);
+  });
+
   test("keeps the model's own calls in the history, with one reply each", async () => {
     const { requests } = await play([
       { calls: [...terminal('pwd').calls, ...terminal('ls').calls] },

@@ -1,7 +1,8 @@
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { git, gitRepository, scratch } from '../../testing/index.js';
-import { openRepository, repositoryName } from '../index.js';
+import { openRepository, openSnapshots, repositoryName } from '../index.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -66,4 +67,32 @@ test('a parent that is not there is explained', async () => {
   git(shallow, 'clone', '--quiet', '--depth=1', `file://${dir}`, '.');
   await expect((await openRepository(shallow)).resolve('HEAD^')).rejects.toThrow('the clone is shallow');
   await expect((await openRepository(dir)).resolve(`${commits[0]}^`)).rejects.toThrow('with no parent');
+});
+
+test('nothing that a repository configures is run', async () => {
+  const { dir, commits } = gitRepository(
+    { '.gitattributes': 'a filter=x\nstamp export-subst\n', a: 'first', stamp: '$Format:%D$', lost: 'lost' },
+    { a: 'second' },
+  );
+  git(dir, 'tag', 'v1', commits[0]);
+  git(dir, 'replace', commits[0], commits[1]);
+  const blob = git(dir, 'rev-parse', 'HEAD:lost');
+  rmSync(join(dir, '.git/objects', blob.slice(0, 2), blob.slice(2)));
+  const marks = scratch();
+  for (const key of ['filter.x.smudge', 'core.fsmonitor', 'remote.origin.uploadpack'])
+    git(dir, 'config', key, `touch ${join(marks, key)}; false`);
+  git(dir, 'config', 'remote.origin.url', dir);
+  git(dir, 'config', 'remote.origin.promisor', 'true');
+
+  const repository = await openRepository(dir);
+  expect(await repository.changedPaths(commits[0], commits[1])).toEqual(['a']);
+  expect(await repository.readFile(commits[0], 'lost')).toBeUndefined();
+  const snapshot = await openSnapshots().get({
+    type: 'git',
+    repo: dir,
+    revision: commits[0],
+    exported: true,
+  });
+  const texts = ['a', 'stamp'].map((path) => readFileSync(join(snapshot.dir, path), 'utf8'));
+  expect([texts, readdirSync(marks)]).toEqual([['first', 'tag: v1'], []]);
 });

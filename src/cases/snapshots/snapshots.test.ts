@@ -118,6 +118,7 @@ describe("VLoc's content hash", () => {
     ['12345678', '12345678'],
     ['123456789', '1234567'],
     ['a'.repeat(40), 'a'.repeat(40)],
+    ['b'.repeat(11), 'b'.repeat(11)],
   ])('reads the version %s as %s', async (written, hashed) => {
     const text = (id) => `v = "v0.0.0-master+${id}"`;
     const contentMd5 = md5('other.go', text(written), 'pkg/version/base.go', text(hashed));

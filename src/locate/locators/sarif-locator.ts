@@ -6,7 +6,10 @@ import { SetupError } from '../../errors/index.js';
 import { decodeText, parseJson, readText, runProgram, withTempDir } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
 import { answerWith, type LocatedFile, type Locator, type Tree } from './locator.js';
-import { type AnalyserResult, sarifLogSchema, sarifResults } from './sarif-results.js';
+import { sarifFailure } from './sarif-failure.js';
+import { sarifLogSchema } from './sarif-log.js';
+import { treePathFinder } from './sarif-paths.js';
+import { type AnalyserResult, sarifResults } from './sarif-results.js';
 
 const NOT_FOUND = 127;
 const DEFAULT_TIMEOUT_SECONDS = 1800;
@@ -56,17 +59,19 @@ function analyse(command: string, tree: Tree, cwe: string[], signal: AbortSignal
     const complaint = stderr.trim().split('\n').slice(-3).join(' ');
     if (exitCode === NOT_FOUND) throw new SetupError(`the analyser cannot be started: ${complaint}`);
 
-    // Many analysers exit with 1 when they have findings, so the log decides and not the exit code.
-    const text = existsSync(output) ? await readText(output) : decodeText(stdout);
+    const text = existsSync(output) ? await readText(output) : withoutBanner(decodeText(stdout));
     if (text.trim() === '')
       throw new Error(`the analyser exited with ${exitCode} and wrote no SARIF: ${complaint}`);
     const log = parseJson(sarifLogSchema, text, "the analyser's SARIF");
-    if (log.runs.some(({ invocations }) => invocations?.some((call) => call.executionSuccessful === false))) {
-      throw new Error(`the analyser reports that it failed: ${complaint}`);
-    }
-    const paths = new Set(tree.files.map(({ path }) => path));
+    const paths = tree.files.map(({ path }) => path);
+    const failure = sarifFailure(log, { exitCode, root: dir, paths });
+    if (failure) throw new Error(`the analyser reports that it failed: ${failure}. ${complaint}`.trim());
+    const inTree = treePathFinder(paths);
     const results = sarifResults(log, dir);
-    const inside = results.filter(({ path }) => paths.has(path));
+    const inside = results.flatMap((result) => {
+      const path = inTree(result.path);
+      return path === undefined ? [] : { ...result, path };
+    });
     if (inside.length === 0 && results[0]) {
       throw new Error(
         `no result of the analyser names a file of the tree; the first names ${results[0].path}`,
@@ -74,6 +79,11 @@ function analyse(command: string, tree: Tree, cwe: string[], signal: AbortSignal
     }
     return inside;
   });
+}
+
+/** Some analysers print their progress before the log. */
+function withoutBanner(output: string): string {
+  return output.slice(Math.max(0, output.search(/^\{/m)));
 }
 
 /** A finding concerns a weakness when it names it, something below it, or its direct parent. */

@@ -4,7 +4,10 @@ import { loadCases } from '../../cases/index.js';
 import { scratch } from '../../testing/index.js';
 import { readLocateRun, runLocate } from '../index.js';
 import { newOut, traversalCase } from '../testing/index.js';
-import { sarifLogSchema, sarifResults } from './sarif-results.js';
+import { sarifFailure } from './sarif-failure.js';
+import { sarifLogSchema } from './sarif-log.js';
+import { treePathFinder } from './sarif-paths.js';
+import { sarifResults } from './sarif-results.js';
 
 const cases = await loadCases(traversalCase().file);
 const at = (uri, more = {}) => ({
@@ -78,6 +81,7 @@ test('an analyser works on a copy', async () => {
 
 test.each([
   ['echo broken >&2; exit 2', 'exited with 2 and wrote no SARIF: broken'],
+  [`cat ${saved(log([]))}; exit 2`, 'it exited with 2 and has no result'],
   ['echo words', 'not valid JSON'],
   ['no-such-analyser', 'cannot be started'],
   ['sleep 1000', 'took over 1 s'],
@@ -89,4 +93,57 @@ test.each([
     status: 'error',
     error: expect.stringContaining(cause),
   });
+});
+
+test('a log that bends the standard is read', async () => {
+  const rules = [
+    null,
+    { id: 304, relationships: [null, { target: { id: 22, toolComponent: { name: 'CWE' } } }] },
+  ];
+  const results = [
+    at('file:///mount/src/server.js', { ruleIndex: 1, message: 'as text', taxa: null, properties: null }),
+    at('colors.js', { ruleId: null, level: null, message: { text: 'CWE-22' } }),
+    { locations: [null, { physicalLocation: null }] },
+  ];
+  const file = saved(log(results, rules, { invocations: null, artifacts: null }));
+  const { result } = await analyse(`echo Scanning...; cat ${file}`, { sarifByCwe: true });
+  expect(result.submitted).toEqual(['src/colors.js', 'src/server.js']);
+});
+
+test.each([
+  ['org/x/A.java', 'core/src/main/java/org/x/A.java'],
+  ['../../src/lib/index.js', 'lib/index.js'],
+  ['../../src/node_modules/x/index.js', undefined],
+  ['build/index.js', undefined],
+  ['B.java', undefined],
+])('the path %s means %s', (given, meant) => {
+  const paths = ['core/src/main/java/org/x/A.java', 'index.js', 'lib/index.js', 'a/B.java', 'b/B.java'];
+  expect(treePathFinder(paths)(given)).toBe(meant);
+});
+
+const error = (text, more = {}) => ({ level: 'error', message: { text }, ...more });
+const invoked = (executionSuccessful, ...notes) => ({
+  invocations: [{ executionSuccessful, toolConfigurationNotifications: notes }],
+});
+const missingClasses = error('missing', { descriptor: { id: 'spotbugs-missing-classes' } });
+
+test.each([
+  ['no rules', log([], [], invoked(true, error('no config'))), 'no config'],
+  ['an error outside the run', { ...log([]), ...invoked(true, error('no config')) }, 'no config'],
+  ['a broken rule file', log([], [], invoked(true, error('bad rules', at('rules.yml')))), 'bad rules'],
+  ['a crash half way', log([at('a.js')], [], invoked(false, error('out of memory'))), 'out of memory'],
+  ['no run', { runs: [] }, 'its log holds no run'],
+  [
+    'most files unread',
+    log([], [], invoked(true, error('syntax', at('a.js')), error('Timeout on b.js:'))),
+    'it could not read 2 of 3 source files (syntax)',
+  ],
+  ['one file unread', log([], [], invoked(false, error('syntax', at('a.js')))), undefined],
+  ['missing classes', log([], [], invoked(false, missingClasses)), undefined],
+  ['a warning', log([], [], invoked(true, error('slow', { level: 'warning' }))), undefined],
+  ['findings beside an error', log([at('a.js')], [], invoked(true, error('one check is off'))), undefined],
+  ['null for no results', log(null), undefined],
+])('whether an analyser failed: %s', (_, given, cause) => {
+  const analyser = { exitCode: 0, root: '/repo', paths: ['a.js', 'b.js', 'c.js', 'rules.yml'] };
+  expect(sarifFailure(sarifLogSchema.parse(given), analyser)).toBe(cause);
 });
