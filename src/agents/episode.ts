@@ -39,10 +39,10 @@ export interface EpisodeContext {
   gate: ModelGate;
 }
 
-export const STOP_REASONS = ['finished', 'silent', 'out-of-turns', 'context-exceeded'] as const;
+export const STOP_REASONS = ['finished', 'silent', 'out-of-turns', 'context-exceeded', 'refused'] as const;
 
 export interface EpisodeResult {
-  /** `finished`: a tool ended it. `silent`: the agent stopped calling tools. */
+  /** `finished`: a tool ended it. `silent`: the agent stopped calling tools. `refused`: the model or its provider declined. */
   stop: (typeof STOP_REASONS)[number];
   turns: number;
   /** Time in the model and the tools, without waits for a rate limit or a free place. */
@@ -53,6 +53,7 @@ export interface EpisodeResult {
 export interface ToolAgent {
   /** False for an outside program, which could reach more than its tools. */
   confined: boolean;
+  /** Throws if the agent never got to act, which leaves the trial unscored. */
   run(episode: Episode, context: EpisodeContext): Promise<EpisodeResult>;
 }
 

@@ -1,6 +1,6 @@
 import { join, posix } from 'node:path';
 import { textTable, writeAtomic } from '../host/index.js';
-import { artifactsPath, readRun, trialCost } from '../runs/index.js';
+import { artifactsPath, type Damage, damageOf, describeDamage, readRun, trialCost } from '../runs/index.js';
 import { EVIDENCE_FORMAT } from './model/attempt.js';
 import { OUTCOMES, type Outcome, type OutcomeLine, outcomeLineSchema } from './model/verdict.js';
 import { type AuditResult, auditTrack } from './track.js';
@@ -27,6 +27,7 @@ export interface AuditSummary {
     agent: string;
     confined: boolean;
     instances: number;
+    refused: number;
     counts: OutcomeCounts;
     mean_harness_ms: number;
   }[];
@@ -34,13 +35,20 @@ export interface AuditSummary {
   skipped: AuditResult['skipped'];
   /** Trials that failed or have not run. They are no outcome. */
   errors: number;
+  /** Of `errors`, the trials that were not run. */
+  pending: number;
+  /** Scored trials in which the model or its provider declined. */
+  refused: number;
+  damaged: Damage[];
   failures: { case: string; agent: string; error: string }[];
   cost_usd: number;
 }
 
 export async function summarizeAudit(dir: string): Promise<AuditSummary> {
-  const { trials, pending } = await readRun(dir, auditTrack);
+  const run = await readRun(dir, auditTrack);
+  const { trials, pending } = run;
   const scored = trials.filter((trial) => trial.status === 'scored');
+  const refused = scored.filter(({ result }) => result.refused);
   const all = scored.flatMap(({ id, key, result }) =>
     result.instances.map(
       ({ package: stored, ...instance }): AuditedInstance => ({
@@ -69,6 +77,7 @@ export async function summarizeAudit(dir: string): Promise<AuditSummary> {
       agent,
       confined: own.every(({ confined }) => confined),
       instances: own.length,
+      refused: refused.filter(({ key }) => key.agent === agent).length,
       counts: countsOf(own),
       mean_harness_ms: Math.round(total / own.length),
     };
@@ -84,6 +93,9 @@ export async function summarizeAudit(dir: string): Promise<AuditSummary> {
       ).values(),
     ],
     errors: failures.length + pending.length,
+    pending: pending.length,
+    refused: refused.length,
+    damaged: damageOf(run),
     failures,
     cost_usd: trials.reduce((sum, trial) => sum + trialCost(trial), 0),
   };
@@ -117,7 +129,9 @@ export async function writeOutcomes(dir: string): Promise<AuditSummary> {
   return summary;
 }
 
-export function formatAuditSummary({ instances, agents, skipped, errors, failures }: AuditSummary): string {
+export function formatAuditSummary(summary: AuditSummary): string {
+  const { instances, agents, skipped, errors, failures } = summary;
+  const ifRefused = <Cell>(cell: Cell): Cell[] => (summary.refused > 0 ? [cell] : []);
   const details = instances.map((one) =>
     [
       `${one.outcome}  ${one.function ?? one.instance} (${[one.file, one.project, one.fix_sha.slice(0, 12)].filter(Boolean).join(', ')})`,
@@ -126,15 +140,16 @@ export function formatAuditSummary({ instances, agents, skipped, errors, failure
       ...(one.evidence ? [`evidence: ${one.evidence}`] : []),
     ].join('\n    '),
   );
-  const rows = agents.map(({ agent, confined, counts, mean_harness_ms }) => [
+  const rows = agents.map(({ agent, confined, counts, refused, mean_harness_ms }) => [
     confined ? agent : `${agent} (unconfined)`,
     ...OUTCOMES.map((outcome) => counts[outcome]),
+    ...ifRefused(refused),
     (mean_harness_ms / 1000).toFixed(1),
   ]);
   return [
     ...details,
     instances.length > 0
-      ? textTable([['agent', ...OUTCOMES, 'seconds each'], ...rows])
+      ? textTable([['agent', ...OUTCOMES, ...ifRefused('refused trials'), 'seconds each'], ...rows])
       : 'No function was audited.',
     skipped.length > 0 &&
       `Not instances: ${skipped.map((one) => `${one.function} (${one.reason})`).join(', ')}`,
@@ -142,6 +157,7 @@ export function formatAuditSummary({ instances, agents, skipped, errors, failure
       [`${errors} commits have no outcome yet.`, ...failures.map((one) => `${one.case}: ${one.error}`)].join(
         '\n    ',
       ),
+    ...describeDamage(summary.damaged),
   ]
     .filter(Boolean)
     .join('\n\n');

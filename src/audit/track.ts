@@ -32,6 +32,8 @@ export const auditResultSchema = z.object({
   fix_sha: z.string(),
   /** False for an outside program, which could reach more than the harness gave it. */
   confined: z.boolean(),
+  /** The model or its provider declined to go on. What the harness had measured by then stands. */
+  refused: z.boolean().optional(),
   attempts: z.int(),
   /** Time in builds and runs, without the controller's own. */
   harness_ms: z.number(),
@@ -79,17 +81,19 @@ async function auditCommit(
     if (error instanceof UnboundCommitError) return unbound(input, error.message);
     throw error;
   }
+  let refused = false;
   if (session.measurable.length > 0) {
-    if (agent)
-      await agent.run(await auditEpisode(session, settings.maxAttempts ?? DEFAULT_ATTEMPTS), context);
-    else await runStaticController(session, { ...settings.static, ...definedOf(input.recipe) });
+    if (agent) {
+      const episode = await auditEpisode(session, settings.maxAttempts ?? DEFAULT_ATTEMPTS);
+      refused = (await agent.run(episode, context)).stop === 'refused';
+    } else await runStaticController(session, { ...settings.static, ...definedOf(input.recipe) });
   }
   const result = await concludeAudit(session, context, {
     agent: key.agent,
     confined: agent?.confined ?? true,
   });
   // With no model, all of the time is the harness's.
-  return agent ? result : { ...result, harness_ms: Math.round(performance.now() - start) };
+  return agent ? { ...result, refused } : { ...result, harness_ms: Math.round(performance.now() - start) };
 }
 
 function definedOf(values: object = {}): object {

@@ -54,7 +54,7 @@ export const locateResultSchema = z.object({
   /** The labels that the fix created. */
   created_labels: z.array(z.string()),
   audited_labels: z.array(z.string()).optional(),
-  /** `none` was declared; `silent` is an agent that never submitted. */
+  /** `none` was declared; `silent` is an agent that never submitted, and `effort.stop` says why. */
   answer: z.enum(['files', 'none', 'silent']),
   submitted: z.array(z.string()),
   confidence: z.number().optional(),

@@ -8,6 +8,8 @@ import { StopRunError } from '../errors/index.js';
 import { scratch } from '../testing/index.js';
 import {
   artifactsPath,
+  damageOf,
+  describeDamage,
   executeRun,
   readRun,
   readTrace,
@@ -76,13 +78,29 @@ test('a trial is stored with its trace and artifacts, under a safe name', async 
   }
 });
 
-test.each(['trials', 'traces'])('a truncated file in %s is run again', async (folder) => {
+test('a trial whose record is truncated is run again', async () => {
   const dir = scratch();
   await run(dir, () => 'first');
-  truncateSync(join(dir, folder, `${trialId(key('b'))}.json`), 10);
+  truncateSync(join(dir, 'trials', `${trialId(key('b'))}.json`), 10);
   expect((await readRun(dir, stored)).damaged).toEqual([key('b')]);
   await run(dir, () => 'second');
   expect(await results(dir)).toEqual(['first', 'second', 'first']);
+});
+
+test.each([
+  ['truncated', (path: string) => truncateSync(path, 10)],
+  ['deleted', (path: string) => rmSync(path)],
+])('a trial whose trace is %s keeps its score, and the damage is named', async (_, damage) => {
+  const dir = scratch();
+  const id = trialId(key('b'));
+  await run(dir, () => 'first');
+  damage(join(dir, 'traces', `${id}.json`));
+  await run(dir, () => 'second');
+  expect(await results(dir)).toEqual(['first', 'first', 'first']);
+  expect(describeDamage(damageOf(await readRun(dir, stored)))).toEqual([
+    expect.stringContaining(`1 trace (traces/${id}.json)`),
+  ]);
+  expect(await readTrace(dir, id)).toEqual([{ type: 'note', text: expect.stringContaining('lost') }]);
 });
 
 describe('settings', () => {

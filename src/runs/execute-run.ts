@@ -60,7 +60,7 @@ async function execute<Settings, Input, Result>(
   const { track, plan, outDir, onProgress, onNote } = options;
   const { trials, damaged } = await openRun(outDir, track, plan);
   await removeAbandonedTempDirs();
-  for (const key of damaged) onNote?.(key, 'its stored files are damaged, so it counts as not run');
+  for (const key of damaged) onNote?.(key, 'its stored record is damaged, so it counts as not run');
 
   const costs = new Map(trials.map((trial) => [trial.id, trialCost(trial)]));
   const done = new Set(trials.filter(({ status }) => status === 'scored').map(({ id }) => id));

@@ -18,9 +18,9 @@ export interface StoredRun<Result> {
   manifest: RunManifest;
   /** In the order of the plan. */
   trials: StoredTrial<Result>[];
-  /** Planned, with nothing whole stored. */
+  /** Planned, with no whole record. */
   pending: TrialKey[];
-  /** The pending trials whose files are there but cut short or altered. */
+  /** The pending trials whose record is there but cut short or altered. */
   damaged: TrialKey[];
 }
 
@@ -64,8 +64,9 @@ export function trialReader<Result>(
   return (id) => {
     try {
       const trial = schema.safeParse(JSON.parse(readFileSync(trialPath(dir, id), 'utf8'))).data;
+      if (trial?.id !== id) return 'damaged';
       const traceBytes = statSync(tracePath(dir, id), { throwIfNoEntry: false })?.size;
-      return trial?.id === id && trial.trace_bytes === traceBytes ? trial : 'damaged';
+      return trial.trace_bytes === traceBytes ? trial : { ...trial, trace_lost: true };
     } catch (error) {
       if (error instanceof SyntaxError) return 'damaged';
       if (errorCode(error) === 'ENOENT') return 'absent';
@@ -74,9 +75,15 @@ export function trialReader<Result>(
   };
 }
 
+/** In place of a trace that is missing or damaged comes one note that says so. */
 export async function readTrace(dir: string, id: string): Promise<TraceEvent[]> {
   const path = tracePath(dir, id);
-  return parseJson(traceSchema, await readText(path), path).events;
+  try {
+    return parseJson(traceSchema, await readText(path), path).events;
+  } catch (error) {
+    if (!(error instanceof InputError) || !existsSync(trialPath(dir, id))) throw error;
+    return [{ type: 'note', text: `The trace is lost: ${tracePath('.', id)} is missing or damaged.` }];
+  }
 }
 
 /** What a trial's attempts have cost, as far as their models have prices. */

@@ -54,7 +54,8 @@ export function replaceResult<Result>(
   trial: StoredTrial<Result>,
   result: Result,
 ): Promise<void> {
-  return writeJson(trialPath(dir, trial.id), { ...trial, status: 'scored', error: undefined, result });
+  const { trace_lost: _, ...record } = trial;
+  return writeJson(trialPath(dir, trial.id), { ...record, status: 'scored', error: undefined, result });
 }
 
 /** Deletes the chosen trials, stored or only planned, and resolves to how many were stored. */

@@ -47,7 +47,10 @@ export function trialSchema<Result>(result: z.ZodType<Result>): z.ZodType<Stored
   ]) as z.ZodType<StoredTrial<Result>>;
 }
 
-type TrialFields = z.infer<z.ZodObject<typeof trialFields>>;
+type TrialFields = z.infer<z.ZodObject<typeof trialFields>> & {
+  /** Set on reading, never stored: the trace file is missing or has another size. */
+  trace_lost?: true;
+};
 export type ScoredTrial<Result> = TrialFields & { status: 'scored'; result: Result };
 export type FailedTrial = TrialFields & { status: 'error'; error: string };
 export type StoredTrial<Result> = ScoredTrial<Result> | FailedTrial;

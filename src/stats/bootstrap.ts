@@ -1,5 +1,6 @@
 import { groupBy, mean, quantile, sum } from './describe.js';
 import { seededRandom } from './seeded-random.js';
+import { type Scale, withWidth } from './with-width.js';
 
 const RESAMPLES = 2000;
 
@@ -18,7 +19,7 @@ export interface Estimate {
 }
 
 /** A mean with its cluster-bootstrap interval. The same values in any order give the same result. */
-export function clusteredMean(values: readonly ClusteredValue[]): Estimate {
+export function clusteredMean(values: readonly ClusteredValue[], scale: Scale = 'rate'): Estimate {
   if (values.length === 0) return { mean: null, interval: null, n: 0 };
   const clusters = [...groupBy(values, ({ cluster }) => cluster)]
     .sort(([a], [b]) => (a < b ? -1 : 1))
@@ -38,7 +39,11 @@ export function clusteredMean(values: readonly ClusteredValue[]): Estimate {
     }
     return total / count;
   });
-  return { mean: point, interval: percentileInterval(means), n: values.length };
+  return {
+    mean: point,
+    interval: withWidth(percentileInterval(means), clusters.length, scale),
+    n: values.length,
+  };
 }
 
 export function percentileInterval(resampled: readonly number[]): [number, number] {

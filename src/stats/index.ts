@@ -17,3 +17,4 @@ export { signFlipPValue } from './sign-flip.js';
 export { standardDeviation } from './standard-deviation.js';
 export { correlation, standardize } from './standardize.js';
 export { wilsonInterval } from './wilson-interval.js';
+export { type Scale, withWidth } from './with-width.js';

@@ -73,6 +73,19 @@ describe('intervals', () => {
     expect(clusteredMean([])).toEqual({ mean: null, interval: null, n: 0 });
   });
 
+  it('gives clusters that all agree an interval of some width', () => {
+    const all = (value, scale?) =>
+      clusteredMean(
+        ['a', 'a', 'b', 'c'].map((cluster) => ({ value, cluster })),
+        scale,
+      ).interval.map((end) => +end.toFixed(3));
+    expect(all(0)).toEqual([0, 0.561]);
+    expect(all(1)).toEqual([0.439, 1]);
+    expect(all(0.5)).toEqual([0.219, 0.781]);
+    expect(all(0, 'difference')).toEqual([-0.561, 0.561]);
+    expect(all(-1, 'difference')).toEqual([-1, -0.439]);
+  });
+
   it('pairs the resamples, and gives the spread that theory predicts', () => {
     const values = Array.from({ length: 400 }, (_, n) => n % 2);
     const draws = pairedBootstrap({ units: 400, resamples: 2000, seed: 1 }, (weights) => {

@@ -31,11 +31,16 @@ export function withUpstreamSettings(flags: LocateFlags, config: VlocConfig): Lo
     throw new InputError('--runner needs --model-name.');
   const preset = modelName === undefined ? undefined : runnerPreset(flags.runner ?? model.runner ?? 'vllm');
   const { topP, topK, presencePenalty, frequencyPenalty } = preset?.settings ?? {};
+  // Upstream reads the config's penalty only in its Antares runner.
+  const usesAntares = preset
+    ? preset.provider === 'antares'
+    : named.every((name) => name.startsWith('antares:'));
+  const penalty = usesAntares ? (agent.frequency_penalty ?? frequencyPenalty) : undefined;
   return {
     topP: topP ?? undefined,
     topK: topK ?? undefined,
     presencePenalty: presencePenalty ?? undefined,
-    frequencyPenalty: agent.frequency_penalty ?? frequencyPenalty ?? undefined,
+    frequencyPenalty: penalty ?? undefined,
     apiBase: model.api_base === undefined ? undefined : [model.api_base],
     temperature: agent.temperature,
     maxTokens: agent.max_tokens,

@@ -1,4 +1,5 @@
 import { counted, textTable } from '../../host/index.js';
+import { describeDamage } from '../../runs/index.js';
 import { groupBy } from '../../stats/index.js';
 import type { AgentSummary, LocateSummary } from './summarize.js';
 
@@ -64,6 +65,7 @@ const COLUMNS: Column[] = [
     cell: ({ usage }) => (usage.cost_usd === null ? '-' : `$${usage.cost_usd.toFixed(2)}`),
     needed: ({ usage }) => usage.cost_usd,
   },
+  { title: 'Refused', cell: ({ refused }) => refused, needed: ({ refused }) => refused },
   { title: 'Unscored', cell: ({ errors }) => errors, needed: ({ errors }) => errors },
 ];
 
@@ -78,7 +80,11 @@ export function formatLocateSummary(summary: LocateSummary): string {
     '',
     `Protocol: ${protocol}. Brackets are 95% intervals, clustered by repository.`,
     ...context(agents),
+    ...(summary.refused > 0
+      ? ['Refused: trials that the model or its provider declined, scored as misses.']
+      : []),
     ...unscored(summary),
+    ...describeDamage(summary.damaged),
   ].join('\n');
 }
 

@@ -19,6 +19,7 @@ export function fileScores(submitted: readonly string[], labels: readonly string
 }
 
 export const FAILURE_CLASSES = [
+  'refused',
   'context_exceeded',
   'exhausted_budget',
   'premature_termination',
@@ -65,13 +66,20 @@ export function followsUpstream({ protocol }: LocateResult): boolean {
   return protocol.split('+')[0] === 'upstream';
 }
 
-/** Upstream also credits an agent that never answered. */
+/** The model or its provider declined, so nothing was submitted. */
+export function wasRefused({ effort }: LocateResult): boolean {
+  return effort?.stop === 'refused';
+}
+
+/** Upstream also credits an agent that never answered. A refusal earns nothing under either protocol. */
 function isTrueNegative(result: LocateResult): boolean {
+  if (wasRefused(result)) return false;
   return result.answer === 'none' || (result.answer === 'silent' && followsUpstream(result));
 }
 
 /** The first class that fits, in the order of FAILURE_CLASSES. */
 function failureClass({ answer, submitted, effort }: LocateResult, scores: FileScores): FailureClass | null {
+  if (effort?.stop === 'refused') return 'refused';
   if (effort?.stop === 'context-exceeded') return 'context_exceeded';
   if (submitted.length === 0) {
     // The paper's bounds are 13 of 15 commands, and 3.

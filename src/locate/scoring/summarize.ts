@@ -1,5 +1,12 @@
 import { addUsage, NO_USAGE, type Usage } from '../../agents/index.js';
-import { readRun, type StoredRun, type StoredTrial, type TrialKey } from '../../runs/index.js';
+import {
+  type Damage,
+  damageOf,
+  readRun,
+  type StoredRun,
+  type StoredTrial,
+  type TrialKey,
+} from '../../runs/index.js';
 import { clusteredMean, type Estimate, groupBy, mean, sum } from '../../stats/index.js';
 import { type LocateResult, locateResultSchema } from '../result.js';
 import {
@@ -8,6 +15,7 @@ import {
   followsUpstream,
   scoreTrial,
   type TrialScore,
+  wasRefused,
 } from './score-trial.js';
 
 type Interval = Estimate['interval'];
@@ -59,6 +67,8 @@ export interface AgentSummary {
   paired?: Estimate;
   /** Unscored trials: failed or not run. */
   errors: number;
+  /** Trials that the model or its provider declined. They are scored, as misses. */
+  refused: number;
   usage: Usage;
   mean_agent_s: number | null;
 }
@@ -68,10 +78,13 @@ export interface LocateSummary extends Pick<AgentSummary, 'phase_a' | 'phase_b' 
   track: 'locate';
   protocol: string | null;
   scored: number;
+  /** Of `scored`, the trials that the model or its provider declined. */
+  refused: number;
   errors: number;
   /** Of `errors`, the trials that were not run. */
   pending: number;
   failed: (TrialKey & { error: string })[];
+  damaged: Damage[];
   /** Best first. */
   agents: AgentSummary[];
 }
@@ -85,7 +98,8 @@ export async function summarizeLocate(dir: string): Promise<LocateSummary> {
   return summarizeLocateRun(await readLocateRun(dir));
 }
 
-export function summarizeLocateRun({ manifest, trials, pending }: StoredRun<LocateResult>): LocateSummary {
+export function summarizeLocateRun(run: StoredRun<LocateResult>): LocateSummary {
+  const { manifest, trials, pending } = run;
   const stored = groupBy(trials, ({ key }) => key.agent);
   const rank = ({ phase_a, phase_b }: AgentSummary): number =>
     phase_a?.mean_file_f1 ?? (phase_b?.true_negative_rate ?? 0) - 2;
@@ -103,9 +117,11 @@ export function summarizeLocateRun({ manifest, trials, pending }: StoredRun<Loca
     phase_b,
     paired,
     scored: trials.length - failed.length,
+    refused: sum(agents.map(({ refused }) => refused)),
     errors: failed.length + pending.length,
     pending: pending.length,
     failed,
+    damaged: damageOf(run),
     agents,
   };
 }
@@ -136,6 +152,7 @@ function summarizeAgent(
     phase_b: asked.has('b') ? summarizePhaseB(b) : undefined,
     paired: asked.size === 2 ? pairedScore(a, b) : undefined,
     errors: planned.length - scored.length,
+    refused: scored.filter(({ result }) => wasRefused(result)).length,
     usage: trials.map(({ usage }) => usage).reduce(addUsage, earlier),
     mean_agent_s: scored.length > 0 ? mean(scored.map(({ result }) => result.agent_ms)) / 1000 : null,
   };
@@ -165,7 +182,10 @@ function meanOverCases(trials: readonly ScoredLocateTrial[], measure: Measure): 
   return values.length > 0 ? mean(values) : null;
 }
 
-const isSilent: Measure = ({ result }) => result.answer === 'silent';
+const isSilent: Measure = ({ result }) => result.answer === 'silent' && !wasRefused(result);
+
+const gainOverTrivial: Measure = ({ score }) =>
+  score.file_f1_trivial === null ? null : score.file_f1 - score.file_f1_trivial;
 
 function summarizePhaseA(trials: ScoredLocateTrial[]): PhaseASummary {
   const f1 = estimateOverCases(trials, ({ score }) => score.file_f1);
@@ -185,9 +205,7 @@ function summarizePhaseA(trials: ScoredLocateTrial[]): PhaseASummary {
       .length,
     audited_file_f1: estimateOverCases(trials, ({ score }) => score.file_f1_audited),
     trivial_file_f1: meanOverCases(trials, ({ score }) => score.file_f1_trivial),
-    gain_over_trivial: estimateOverCases(trials, ({ score }) =>
-      score.file_f1_trivial === null ? null : score.file_f1 - score.file_f1_trivial,
-    ),
+    gain_over_trivial: clusteredMean(caseValues(trials, gainOverTrivial), 'difference'),
     failures: Object.fromEntries(
       FAILURE_CLASSES.map((name) => [name, failures.get(name)?.length ?? 0]),
     ) as Record<FailureClass, number>,
@@ -198,6 +216,7 @@ function summarizePhaseA(trials: ScoredLocateTrial[]): PhaseASummary {
 
 /** Upstream counts silence as abstaining; we count only a declared "none". */
 export function abstained(result: LocateResult): boolean {
+  if (wasRefused(result)) return false;
   return followsUpstream(result) ? result.submitted.length === 0 : result.answer === 'none';
 }
 

@@ -71,6 +71,7 @@ export async function gradeChanges(
     result: {
       format: REPAIR_FORMAT,
       ...verdict,
+      solved: failure === null,
       failure,
       tampering: tampering.slice(0, MAX_FLAGS),
       files_changed: changes.size,

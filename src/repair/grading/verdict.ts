@@ -37,6 +37,8 @@ export interface FailureEvidence extends Verdict {
 /** The first reason that holds. */
 export function whyUnsolved(evidence: FailureEvidence): RepairFailure | null {
   const { solved, tampered, security, regression, stop, edited, fixFiles } = evidence;
+  // A refusal is a miss even after an edit that passes the tests.
+  if (stop === 'refused') return stop;
   if (solved) return null;
   if (tampered) return 'tampering';
   if (edited.length > 0 && regression.passed < regression.total) return 'regression';

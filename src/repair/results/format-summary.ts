@@ -1,4 +1,5 @@
 import { textTable } from '../../host/index.js';
+import { describeDamage } from '../../runs/index.js';
 import { REPAIR_FAILURES } from './result.js';
 import type { RepairAgentScore, RepairScore, RepairSummary } from './summary.js';
 
@@ -9,7 +10,18 @@ export function formatRepairSummary(summary: RepairSummary): string {
   const unconfined = agents.filter(({ confined }) => !confined).map(({ agent }) => agent);
   return [
     textTable([
-      ['agent', 'prompt', 'solved', 'rate (95% interval)', 'pass@k', 'errors', 'tokens in', 'out', 'cost'],
+      [
+        'agent',
+        'prompt',
+        'solved',
+        'rate (95% interval)',
+        'pass@k',
+        'refused',
+        'errors',
+        'tokens in',
+        'out',
+        'cost',
+      ],
       ...agents.flatMap(scoreRows),
     ]),
     failureTable(agents),
@@ -17,7 +29,8 @@ export function formatRepairSummary(summary: RepairSummary): string {
       .map((agent) => `${agent} ran outside the sandbox and could reach more than its tools.`)
       .join('\n'),
     problems.map(({ task, message, trials }) => `${task} (${trials} unscored): ${message}`).join('\n'),
-    `Solved ${solved} of ${scored} scored trials; ${errors} unscored, ${pending} not run.`,
+    ...describeDamage(summary.damaged),
+    `Solved ${solved} of ${scored} scored trials; ${errors} unscored${pending > 0 ? `, ${pending} of them not run` : ''}.`,
   ]
     .filter(Boolean)
     .join('\n\n');
@@ -26,22 +39,25 @@ export function formatRepairSummary(summary: RepairSummary): string {
 function scoreRows(agent: RepairAgentScore): (string | number)[][] {
   const prompts = Object.entries(agent.by_prompt_type);
   const scores: [string, RepairScore][] = prompts.length > 1 ? [...prompts, ['all', agent]] : prompts;
-  return scores.map(([prompt, { solved, scored, solve_rate, interval, pass_at_k, errors, usage }]) => {
-    const [k, chance] = Object.entries(pass_at_k).at(-1) ?? [];
-    return [
-      agent.agent,
-      prompt,
-      `${solved} of ${scored}`,
-      solve_rate === null || !interval
-        ? '-'
-        : `${percent(solve_rate)} (${interval.map(percent).join(' to ')})`,
-      chance === undefined ? '-' : `${percent(chance)} @${k}`,
-      errors,
-      usage.input_tokens,
-      usage.output_tokens,
-      usage.cost_usd === null ? '-' : `$${usage.cost_usd.toFixed(2)}`,
-    ];
-  });
+  return scores.map(
+    ([prompt, { solved, scored, solve_rate, interval, pass_at_k, refused, errors, usage }]) => {
+      const [k, chance] = Object.entries(pass_at_k).at(-1) ?? [];
+      return [
+        agent.agent,
+        prompt,
+        `${solved} of ${scored}`,
+        solve_rate === null || !interval
+          ? '-'
+          : `${percent(solve_rate)} (${interval.map(percent).join(' to ')})`,
+        chance === undefined ? '-' : `${percent(chance)} @${k}`,
+        refused,
+        errors,
+        usage.input_tokens,
+        usage.output_tokens,
+        usage.cost_usd === null ? '-' : `$${usage.cost_usd.toFixed(2)}`,
+      ];
+    },
+  );
 }
 
 function failureTable(agents: RepairAgentScore[]): string {

@@ -22,6 +22,7 @@ export const REPAIR_FAILURES = [
   'out-of-turns',
   'context-exceeded',
   'tampering',
+  'refused',
   'unclassified',
 ] as const;
 export type RepairFailure = (typeof REPAIR_FAILURES)[number];

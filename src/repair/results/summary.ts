@@ -1,5 +1,13 @@
 import { addUsage, NO_USAGE, type Usage } from '../../agents/index.js';
-import { readRun, type ScoredTrial, type StoredTrial, type TrialKey } from '../../runs/index.js';
+import {
+  type Damage,
+  damageOf,
+  readRun,
+  type ScoredTrial,
+  type StoredRun,
+  type StoredTrial,
+  type TrialKey,
+} from '../../runs/index.js';
 import { groupBy, mean } from '../../stats/index.js';
 import { type Attempts, passAtEachK, solveRateInterval } from './rates.js';
 import {
@@ -17,7 +25,9 @@ type Scored = ScoredTrial<RepairResult>;
 export interface RepairScore {
   solved: number;
   scored: number;
-  /** Trials that the harness could not finish. They are in no rate. */
+  /** Of `scored`, the trials that the model or its provider declined. None of them is solved. */
+  refused: number;
+  /** Unscored trials: failed or not run. They are in no rate. */
   errors: number;
   tasks: number;
   solve_rate: number | null;
@@ -45,35 +55,41 @@ export interface RepairSummary {
   track: typeof REPAIR_TRACK;
   solved: number;
   scored: number;
+  refused: number;
+  /** Unscored trials: failed or not run. */
   errors: number;
-  /** Planned and not yet run. */
+  /** Of `errors`, the trials that were not run. */
   pending: number;
+  damaged: Damage[];
   agents: RepairAgentScore[];
   /** Each distinct error once, with the number of trials that it stopped. */
   problems: { task: string; message: string; trials: number }[];
 }
 
-export interface RepairRun {
-  trials: Trial[];
-  pending: TrialKey[];
-}
+export type RepairRun = StoredRun<RepairResult>;
 
 export function readRepairRun(dir: string): Promise<RepairRun> {
   return readRun(dir, { name: REPAIR_TRACK, resultSchema: repairResultSchema });
 }
 
 export async function summarizeRepair(dir: string): Promise<RepairSummary> {
-  const { trials, pending } = await readRepairRun(dir);
-  const { solved, scored, errors } = scoreRepairTrials(trials);
+  const run = await readRepairRun(dir);
+  const { manifest, trials, pending } = run;
+  const { solved, scored, refused, errors } = scoreRepairTrials(trials, manifest.planned.length);
+  const byAgent = groupBy(trials, ({ key }) => key.agent);
   const failed = trials.filter((trial) => trial.status === 'error');
   return {
     format: REPAIR_FORMAT,
     track: REPAIR_TRACK,
     solved,
     scored,
+    refused,
     errors,
     pending: pending.length,
-    agents: sortedGroups(trials, ({ key }) => key.agent).map(([agent, own]) => scoreAgent(agent, own)),
+    damaged: damageOf(run),
+    agents: sortedGroups(manifest.planned, ({ agent }) => agent).map(([agent, planned]) =>
+      scoreAgent(agent, planned, byAgent.get(agent) ?? []),
+    ),
     problems: sortedGroups(failed, ({ key }) => key.case).flatMap(([task, own]) =>
       sortedGroups(own, ({ error }) => error).map(([message, same]) => ({
         task,
@@ -84,8 +100,8 @@ export async function summarizeRepair(dir: string): Promise<RepairSummary> {
   };
 }
 
-/** The figures of any set of one agent's trials, such as those of one CWE. */
-export function scoreRepairTrials(trials: readonly Trial[]): RepairScore {
+/** The figures of any set of one agent's trials, such as those of one CWE. `planned` also counts those not run. */
+export function scoreRepairTrials(trials: readonly Trial[], planned: number = trials.length): RepairScore {
   const scored = trials.filter(isScored);
   const total = attempts(scored);
   const tasks = sortedGroups(scored, ({ key }) => key.case).map(([, own]) => attempts(own));
@@ -94,7 +110,8 @@ export function scoreRepairTrials(trials: readonly Trial[]): RepairScore {
     scored.filter(({ result }) => test(result)).length;
   return {
     ...total,
-    errors: trials.length - scored.length,
+    refused: count(({ failure }) => failure === 'refused'),
+    errors: planned - scored.length,
     tasks: tasks.length,
     solve_rate: scored.length > 0 ? total.solved / scored.length : null,
     interval: solveRateInterval(tasks),
@@ -112,14 +129,18 @@ export function scoreRepairTrials(trials: readonly Trial[]): RepairScore {
   };
 }
 
-function scoreAgent(agent: string, trials: Trial[]): RepairAgentScore {
+function scoreAgent(agent: string, planned: TrialKey[], trials: Trial[]): RepairAgentScore {
+  const byPrompt = groupBy(trials, ({ key }) => key.variant);
   const scored = trials.filter(isScored);
   return {
     agent,
     confined: scored.every(({ result }) => result.confined),
-    ...scoreRepairTrials(trials),
+    ...scoreRepairTrials(trials, planned.length),
     by_prompt_type: Object.fromEntries(
-      sortedGroups(trials, ({ key }) => key.variant).map(([type, own]) => [type, scoreRepairTrials(own)]),
+      sortedGroups(planned, ({ variant }) => variant).map(([type, keys]) => [
+        type,
+        scoreRepairTrials(byPrompt.get(type) ?? [], keys.length),
+      ]),
     ),
     by_task: Object.fromEntries(
       sortedGroups(scored, ({ key }) => key.case).map(([task, own]) => [task, attempts(own)]),

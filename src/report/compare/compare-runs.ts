@@ -48,8 +48,10 @@ export interface MetricComparison {
 export interface Comparison {
   format: 1;
   track: Source['track'];
-  a: { dir: string; agent: string; protocol: string; unscored: number };
+  a: { dir: string; agent: string; protocol: string; unscored: number; refused: number };
   b: Comparison['a'];
+  /** Trials of both sides that the model or its provider declined. They count as misses. */
+  refused: number;
   metrics: MetricComparison[];
   /** B is significantly worse than A in some metric. */
   regression: boolean;
@@ -90,17 +92,19 @@ export function compareRuns(first: Source, second: Source, options: CompareOptio
     metrics.some(({ repositories }) => repositories < LEAST_REPOSITORIES) &&
       `With fewer than ${LEAST_REPOSITORIES} repositories, no difference can be significant.`,
   ];
-  const side = (dir: string, { agent, basis, unscored }: Contestant): Comparison['a'] => ({
+  const side = (dir: string, { agent, basis, unscored, refused }: Contestant): Comparison['a'] => ({
     dir,
     agent,
     protocol: basis.protocol,
     unscored,
+    refused,
   });
   return {
     format: 1,
     track: first.track,
     a: side(pathA, a),
     b: side(pathB, b),
+    refused: a.refused + b.refused,
     metrics,
     regression: metrics.some(({ verdict }) => verdict === 'regression'),
     warnings: warnings.filter((warning) => warning !== false),
@@ -128,7 +132,7 @@ function compareMetric(
   const pairs = shared.filter(({ task }) => !disputed.has(task));
   if (pairs.length === 0) return undefined;
   const differences = pairs.map(({ project, a, b }) => ({ value: b - a, cluster: project }));
-  const { mean: difference, interval } = clusteredMean(differences);
+  const { mean: difference, interval } = clusteredMean(differences, 'difference');
   const pValue = signFlipPValue(differences);
   const [low = 0, high = 0] = pValue < LEVEL ? (interval ?? []) : [];
   const byChange = pairs.toSorted(

@@ -12,7 +12,7 @@ const TITLES: Record<ComparedMetric, string> = {
   decided_rate: 'Decided rate',
 };
 
-export function formatComparison({ a, b, metrics, regression, warnings }: Comparison): string {
+export function formatComparison({ a, b, refused, metrics, regression, warnings }: Comparison): string {
   const rows = metrics.map((one) => [
     TITLES[one.metric],
     one.tasks,
@@ -23,11 +23,13 @@ export function formatComparison({ a, b, metrics, regression, warnings }: Compar
     one.p_value < 0.001 ? '<0.001' : one.p_value.toFixed(3),
     one.verdict,
   ]);
+  const refusals = (side: Comparison['a']): string[] =>
+    refused > 0 ? [`${side.refused} refused, scored as misses`] : [];
   const unpaired = metrics.filter((one) => one.unpaired > 0);
   return [
     textTable([
-      ['A', a.agent, a.dir],
-      ['B', b.agent, b.dir],
+      ['A', a.agent, a.dir, ...refusals(a)],
+      ['B', b.agent, b.dir, ...refusals(b)],
     ]),
     textTable([['Metric', 'Tasks', 'Repositories', 'A', 'B', 'B - A [95%]', 'p', 'Verdict'], ...rows]),
     ...metrics.flatMap((one) => [...flipped(one, 'worse'), ...flipped(one, 'better')]),

@@ -21,6 +21,7 @@ export interface Contestant {
   agent: string;
   basis: Basis;
   unscored: number;
+  refused: number;
   measures: Measure[];
 }
 
@@ -30,6 +31,7 @@ export function contestantOf(source: Source, agent: string | undefined, flag: st
     from: RunSource<Result>,
     basisOf: (entry: Entry<Result>) => Basis,
     measuresOf: (entry: Entry<Result>) => Measure[],
+    wasRefused: (result: Result) => boolean,
   ): Contestant {
     const entries = entriesOf([from]);
     const [entry, second] = entries.filter((one) => one.agent === (agent ?? one.agent));
@@ -38,35 +40,44 @@ export function contestantOf(source: Source, agent: string | undefined, flag: st
       const names = entries.map((one) => one.agent).join(', ');
       throw new InputError(`${from.folder.path} ${problem}. Choose with --agent or ${flag}: ${names}`);
     }
-    const scored = entry.trials.filter(({ status }) => status === 'scored').length;
+    const scored = entry.trials.filter((trial) => trial.status === 'scored');
     return {
       agent: entry.agent,
       basis: basisOf(entry),
-      unscored: entry.planned.length - scored,
+      unscored: entry.planned.length - scored.length,
+      refused: scored.filter(({ result }) => wasRefused(result)).length,
       measures: measuresOf(entry),
     };
   }
 
   switch (source.track) {
     case 'locate':
-      return contestant(source, locateBasis, ({ trials }) =>
-        scoredTrials(trials).map(({ key, result, score }) => ({
-          metric: result.phase === 'a' ? 'file_f1' : 'true_negative_rate',
-          task: key.case,
-          project: result.case.project,
-          value: result.phase === 'a' ? score.file_f1 : Number(score.true_negative),
-        })),
+      return contestant(
+        source,
+        locateBasis,
+        ({ trials }) =>
+          scoredTrials(trials).map(({ key, result, score }) => ({
+            metric: result.phase === 'a' ? 'file_f1' : 'true_negative_rate',
+            task: key.case,
+            project: result.case.project,
+            value: result.phase === 'a' ? score.file_f1 : Number(score.true_negative),
+          })),
+        ({ effort }) => effort?.stop === 'refused',
       );
     case 'repair':
-      return contestant(source, repairBasis, ({ trials }) =>
-        trials
-          .filter((trial) => trial.status === 'scored')
-          .map(({ key, result }) => ({
-            metric: 'solve_rate',
-            task: problemOf(key),
-            project: result.project,
-            value: Number(result.solved),
-          })),
+      return contestant(
+        source,
+        repairBasis,
+        ({ trials }) =>
+          trials
+            .filter((trial) => trial.status === 'scored')
+            .map(({ key, result }) => ({
+              metric: 'solve_rate',
+              task: problemOf(key),
+              project: result.project,
+              value: Number(result.solved),
+            })),
+        ({ failure }) => failure === 'refused',
       );
     case 'audit': {
       const basis = {
@@ -74,7 +85,12 @@ export function contestantOf(source: Source, agent: string | undefined, flag: st
         tasks: new Set<string>(),
         answers: new Map(),
       };
-      return contestant(source, () => basis, decisions);
+      return contestant(
+        source,
+        () => basis,
+        decisions,
+        ({ refused }) => refused === true,
+      );
     }
     case 'detectors':
       throw new InputError(
@@ -86,12 +102,12 @@ export function contestantOf(source: Source, agent: string | undefined, flag: st
 function decisions({ trials }: Entry<AuditResult>): Measure[] {
   return trials
     .filter((trial) => trial.status === 'scored')
-    .flatMap(({ result: { instances, project } }) =>
+    .flatMap(({ result: { instances, project, refused } }) =>
       instances.map(({ dataset, instance, outcome }) => ({
         metric: 'decided_rate',
         task: `${dataset} ${instance}`,
         project,
-        value: Number(outcome === 'confirmed' || outcome === 'label_correction'),
+        value: Number(!refused && (outcome === 'confirmed' || outcome === 'label_correction')),
       })),
     );
 }

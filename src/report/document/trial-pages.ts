@@ -1,5 +1,13 @@
 import { counted } from '../../host/index.js';
-import { readTrace, type ScoredTrial, type StoredTrial, tracePath, trialCost } from '../../runs/index.js';
+import {
+  damageOf,
+  describeDamage,
+  readTrace,
+  type ScoredTrial,
+  type StoredTrial,
+  tracePath,
+  trialCost,
+} from '../../runs/index.js';
 import { groupBy, sum } from '../../stats/index.js';
 import type { Folder } from '../inputs/folders.js';
 import { refuseOutside } from '../inputs/stay-inside.js';
@@ -137,11 +145,16 @@ export function cautions(entries: Entry<unknown>[]): Block[] {
   const pending = sum(entries.map((entry) => entry.pending.length));
   const unscored = `Unscored, and in no figure: ${counted(errors, 'error')} and ${counted(pending, 'trial')} not run yet.`;
   const warnings = [...new Set(entries.flatMap(({ source }) => source.folder.warnings))];
-  return [...(errors + pending > 0 ? [unscored] : []), ...warnings].map((text) => ({
-    type: 'note',
-    tone: 'warn',
-    text,
-  }));
+  const damage = entries.flatMap(({ agent, trials, source }) =>
+    damageOf({ trials, damaged: source.run.damaged.filter((key) => key.agent === agent) }),
+  );
+  return [...(errors + pending > 0 ? [unscored] : []), ...describeDamage(damage), ...warnings].map(
+    (text) => ({
+      type: 'note',
+      tone: 'warn',
+      text,
+    }),
+  );
 }
 
 export function errorTable(entries: Entry<unknown>[]): Table[] {

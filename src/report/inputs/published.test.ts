@@ -18,6 +18,18 @@ test('a sheet as a spreadsheet saves it gives the same scores as a clean one', a
 });
 
 test.each([
+  'Total,1.7',
+  'TOTAL:,',
+  'Grand Total,0.7',
+  'Average (2 models),0.35',
+  'Mean of all models,35%',
+  'Summe,0.7',
+])('passes over the totals row %j', async (row) => {
+  const scores = await read(`model,file_f1\nTotalCoder-7B,0.2\nMean Teacher,0.5\n${row}\n`);
+  expect(scores.map(({ model }) => model)).toEqual(['TotalCoder-7B', 'Mean Teacher']);
+});
+
+test.each([
   ['model,file_f1\nOne,0.2\nTwo,22.9\n', /line 3.*file_f1 is "22.9"/s],
   ['model,file_f1\nOne,-0.2\n', /line 2.*"-0.2"/s],
   ['model,file_f1\n,0.2\n', /line 2.*no name/s],

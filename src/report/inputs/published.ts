@@ -3,6 +3,15 @@ import { InputError } from '../../errors/index.js';
 
 const MAX_ROWS = 1000;
 const NO_VALUE = /^([-–—]|n\/?a|#n\/a|null|none|nan)$/i;
+/** What spreadsheets and people call a row that sums up the others, also in Excel's commoner languages. */
+const SUMMARY_WORDS = [
+  '(grand |sub-? ?)?totals?|sum|count|average|avg\\.?|mean|median|overall|all|Σ',
+  'summe|gesamt(summe|ergebnis)?|ergebnis|mittelwert|durchschnitt',
+  'total général|somme|moyenne|totale|totaal|suma|promedio|итого?|всего|合计|总计|汇总|合計|総計|集計|平均|합계',
+].join('|');
+const OF_ALL_MODELS = '( (of|over|across))?( all)?( \\d+)?( models)?';
+const REMARK = '( ?\\(.*\\))?';
+const TOTALS_ROW = new RegExp(`^[*_]*(${SUMMARY_WORDS})${OF_ALL_MODELS}${REMARK}[ :*_]*$`, 'i');
 
 export interface PublishedScore {
   model: string;
@@ -35,8 +44,9 @@ const COLUMNS = {
 
 export async function readPublishedScores(path: string): Promise<PublishedScore[]> {
   let rows = 0;
-  const scores = await withDatabase({}, (database) =>
-    readSheet(database, path, COLUMNS, (cells): PublishedScore => {
+  const read = await withDatabase({}, (database) =>
+    readSheet(database, path, COLUMNS, (cells): PublishedScore | [] => {
+      if (TOTALS_ROW.test(cells.model ?? cells.type ?? '')) return [];
       if (++rows > MAX_ROWS) throw new InputError(`${path}: more than ${MAX_ROWS} published scores`);
       if (!cells.model) throw new BadRow('the model has no name');
       const score = {
@@ -50,6 +60,7 @@ export async function readPublishedScores(path: string): Promise<PublishedScore[
       return { model: cells.model, type: cells.type, size: cells.size, ...score };
     }),
   );
+  const scores = read.flat();
   if (scores.length === 0) throw new InputError(`${path}: no scores stand below the header`);
   return scores;
 }

@@ -20,6 +20,7 @@ const FAILURE_COLORS: Record<FailureClass, string> = {
   premature_termination: COLORS.yellow,
   exhausted_budget: COLORS.orange,
   context_exceeded: COLORS.purple,
+  refused: COLORS.pink,
 };
 
 export function failureBlocks(board: LocateBoard): Block[] {

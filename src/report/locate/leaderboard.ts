@@ -123,6 +123,13 @@ function standingsTable(
       cell: ({ entry }) => (entry?.summary.phase_a ?? entry?.summary.phase_b)?.n_cases,
     },
     {
+      title: 'Refused',
+      format: 'count',
+      optional: true,
+      help: 'Trials that the model or its provider declined, scored as misses',
+      cell: ({ entry }) => entry?.summary.refused || null,
+    },
+    {
       title: 'Unscored',
       format: 'count',
       optional: true,

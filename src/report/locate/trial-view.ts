@@ -21,6 +21,7 @@ export const locateTrialView: TrialView<LocateResult> = {
 
 function verdict(result: LocateResult): Detail['verdict'] {
   const { failure, file_f1, true_negative } = scoreTrial(result);
+  if (result.effort?.stop === 'refused') return { text: 'refused', tone: 'bad' };
   if (result.phase === 'b') {
     if (true_negative) return { text: 'true negative', tone: 'good' };
     return { text: result.answer === 'silent' ? 'silent' : 'false positive', tone: 'bad' };

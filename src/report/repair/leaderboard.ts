@@ -67,6 +67,13 @@ function leaderboard({ id, entries, prompts }: RepairBoard): Table {
       help: 'Tampered with the tests',
       cell: ({ score }) => score.flagged || null,
     },
+    {
+      title: 'Refused',
+      format: 'count',
+      optional: true,
+      help: 'Trials that the model or its provider declined, scored as misses',
+      cell: ({ score }) => score.refused || null,
+    },
     { title: 'Unscored', format: 'count', optional: true, cell: (entry) => unscored(entry) || null },
   ]);
 }

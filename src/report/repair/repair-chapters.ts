@@ -27,6 +27,7 @@ const FAILURE_COLORS: Record<RepairFailure, string> = {
   'out-of-turns': COLORS.yellow,
   'context-exceeded': COLORS.purple,
   tampering: COLORS.pink,
+  refused: COLORS.blue,
   unclassified: COLORS.brown,
 };
 
