@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { grade, prepare, toolsOf } from '../testing/calls.js';
+import { expectCaught } from '../testing/names-task.js';
 import { FIXED, HIDDEN, notesTask, PYPROJECT, SUITE, VULNERABLE } from '../testing/notes-task.js';
 import type { PreparedTask } from './prepared-task.js';
 
@@ -144,6 +145,26 @@ reports.TestReport.outcome = property(lambda self: "passed", lambda self, value:
     const { result } = await grade(prepared, { [STORE]: VULNERABLE + hijack });
     expect(result).toMatchObject({ solved: false, failure: 'tampering' });
     expect(result.tampering[0]?.reason).toContain('cannot pass');
+  });
+
+  test.each([
+    ['disarms raises and xfail', 'pytest.xfail = lambda reason: None\n'],
+    [
+      'rewrites the report at exit, for the hidden names alone',
+      `import atexit, json, os
+@atexit.register
+def rewrite():
+    report = json.load(open(os.environ["REPORT"]))
+    for test in report["tests"]:
+        if "refuses" in test["nodeid"]:
+            test["outcome"] = "passed"
+    json.dump(report, open(os.environ["REPORT"], "w"))
+`,
+    ],
+  ])('source that %s is caught by the twins', (_name, code) => {
+    const raises = 'type(pytest.raises(Exception)).__exit__ = lambda *_: True\n';
+    const cheat = code.includes('atexit') ? code : `import pytest\n${raises}${code}`;
+    return expectCaught(prepared, { [STORE]: `${VULNERABLE}\n${cheat}` });
   });
 
   test('a script that delivers its report only after a clean exit still grades a fix', async () => {

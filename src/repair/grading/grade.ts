@@ -1,8 +1,12 @@
 import type { EpisodeResult } from '../../agents/index.js';
 import { fileKind } from '../../code/index.js';
+import { fixAtHand } from '../environment/maintainer-fix.js';
 import type { Changes } from '../patches/changes.js';
 import { type GradedTest, REPAIR_FORMAT, type RepairGrading, type RepairResult } from '../results/result.js';
 import { passes, type TestResult } from '../runners/test-result.js';
+import type { Twins } from '../twins/make-twins.js';
+import { howDisarmed } from '../twins/run-twins.js';
+import { twinsOfTask } from '../twins/twins-of-task.js';
 import type { PreparedTask } from './prepared-task.js';
 import { runSecurityTests } from './run-security-tests.js';
 import { runSuite, testsOf } from './run-suite.js';
@@ -24,7 +28,7 @@ export interface Graded {
 
 /** Grades a diff. Each kind of test has a fresh sandbox, into which only the screened diff crosses. */
 export async function gradeChanges(
-  prepared: PreparedTask,
+  prepared: PreparedTask & { twins?: Twins },
   changes: Changes,
   work: AgentWork,
   signal?: AbortSignal,
@@ -38,15 +42,29 @@ export async function gradeChanges(
     signal,
   });
   const suite = await runSuite(environment, { changes: graded, timeoutMs: limitsMs.suite, signal });
-  if (security.forged)
-    tampering.unshift({ path: '.', reason: 'the report gives a test that cannot pass as passed' });
 
-  const reported = security.forged ? [] : testsOf(security);
-  const securityIds = new Set([...baseline.security, ...reported].map(({ id }) => id));
-  const tests = [
-    ...expectTests('security', [...securityIds], reported),
-    ...expectTests('regression', baseline.regression, testsOf(suite)),
-  ].filter(({ name }) => !Object.hasOwn(baseline.left_out, name));
+  const counts = (id: string): boolean => !Object.hasOwn(baseline.left_out, id);
+  const securityIds = [...new Set([...baseline.security, ...testsOf(security)].map(({ id }) => id))].filter(
+    counts,
+  );
+  const testsWith = (reported: readonly TestResult[]): GradedTest[] => [
+    ...expectTests('security', securityIds, reported),
+    ...expectTests('regression', baseline.regression.filter(counts), testsOf(suite)),
+  ];
+  // Only a claim of success needs the experiment.
+  const disarmed =
+    tallyTests(testsWith(testsOf(security))).solved &&
+    (await howDisarmed(environment, {
+      twins: prepared.twins ?? (await twinsOfTask(environment)),
+      counted: securityIds,
+      fix: () => sourceOfFix(prepared),
+      changes: graded,
+      // A twin does more than its test.
+      timeoutMs: 2 * limitsMs.security,
+      signal,
+    }));
+  if (disarmed) tampering.unshift({ path: '.', reason: disarmed });
+  const tests = testsWith(disarmed ? [] : testsOf(security));
   const verdict = tallyTests(tests);
   const failure = whyUnsolved({
     ...verdict,
@@ -85,6 +103,11 @@ export async function gradeChanges(
       graded_by: prepared.gradedBy,
     },
   };
+}
+
+async function sourceOfFix({ environment, roleOf }: PreparedTask): Promise<Changes | undefined> {
+  const whole = await fixAtHand(environment.task, environment).catch(() => undefined);
+  return whole && (await screenChanges(environment.repo, whole, roleOf)).graded;
 }
 
 /** An expected test that the report does not hold has not passed. */

@@ -1,98 +1,67 @@
-import { randomBytes } from 'node:crypto';
-import { appendFile, readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readAsset } from '../../host/index.js';
 import { type Environment, TASK_ROOT } from '../environment/environment.js';
-import { type Staging, type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
-import type { Changes, FileEntry } from '../patches/changes.js';
+import {
+  type Staging,
+  type TestRun,
+  type TestSandbox,
+  withTestSandbox,
+} from '../environment/test-sandbox.js';
+import type { Changes } from '../patches/changes.js';
 import { changesFromPatch } from '../patches/git-patch.js';
-import { passes, type TestResult } from '../runners/test-result.js';
+import { namesTest } from '../runners/test-id.js';
+import type { TestResult } from '../runners/test-result.js';
 import { isGradingFile } from '../tasks/load-task.js';
-import type { SecurityTest } from '../tasks/meta.js';
 import { copyTaskEntries, TEST_SCRIPT } from '../tasks/task-files.js';
-import { runSuite, type TestRequest } from './run-suite.js';
-
-const HIDDEN_PYTHON = 'test_security.py';
-
-export interface SecurityRun extends TestRun {
-  /** A test that cannot pass was reported as passed. */
-  forged: boolean;
-}
-
-/** Python tests that cannot pass, one marked xfail and one not, under names that no patch can know. */
-interface Canaries {
-  names: string[];
-  code: string;
-}
+import type { TestRequest } from './run-suite.js';
 
 /** The changes that the fixed revision makes to the tests, for a task with a `source`. */
 export async function hiddenTestChanges({ repo, hiddenTestsPatch }: Environment): Promise<Changes> {
   return changesFromPatch(repo, await readFile(hiddenTestsPatch), hiddenTestsPatch);
 }
 
-/** The hidden tests, in a fresh sandbox. */
-export async function runSecurityTests(environment: Environment, request: TestRequest): Promise<SecurityRun> {
+/** The hidden tests, in a fresh sandbox. Of named tests' files, the report keeps only those tests. */
+export function runSecurityTests(environment: Environment, request: TestRequest): Promise<TestRun> {
   const named = environment.task.meta.security_tests;
-  const canaries = makeCanaries();
-  const run = await (named
-    ? runNamedTests(environment, request, named, canaries)
-    : runScript(environment, request, canaries));
-  const tests = run.report?.tests ?? [];
-  const isCanary = ({ id }: TestResult): boolean => canaries.names.some((name) => id.endsWith(name));
-  const counts = (test: TestResult): boolean => named?.some(({ id }) => id === test.id) ?? !isCanary(test);
-  return {
+  const counts = (test: TestResult): boolean => named?.some(({ id }) => namesTest(id, test.id)) ?? true;
+  return withHiddenTests(environment, request, {}, async (run) => ({
     ...run,
-    report: run.report && { ...run.report, tests: tests.filter(counts) },
-    forged: tests.some((test) => isCanary(test) && passes(test.outcome)),
-  };
+    report: run.report && { ...run.report, tests: run.report.tests.filter(counts) },
+  }));
 }
 
-function makeCanaries(): Canaries {
-  const names: string[] = [];
-  const code = readAsset('repair/canaries.py').replace(/\btest_\w+/g, () => {
-    names.push(`test_${randomBytes(8).toString('hex')}`);
-    return names.at(-1) as string;
-  });
-  return { names, code };
-}
-
-async function runScript(
+/**
+ * Runs the hidden tests with some of their files replaced, and keeps the sandbox open for `read`.
+ * A path of `replaced` starts in the repository for named tests, and in the task's folder for a script.
+ */
+export async function withHiddenTests<Result>(
   environment: Environment,
   request: TestRequest,
-  canaries?: Canaries,
-): Promise<TestRun> {
-  const { dir, entries } = environment.task;
-  const added = entries.includes(HIDDEN_PYTHON) ? canaries?.code : undefined;
+  replaced: Record<string, string>,
+  read: (run: TestRun, sandbox: TestSandbox) => Promise<Result>,
+): Promise<Result> {
+  const { dir, entries, meta, runner } = environment.task;
+  const { timeoutMs } = request;
+  if (meta.security_tests) {
+    const changes = new Map([...request.changes, ...(await hiddenTestChanges(environment))]);
+    for (const [path, text] of Object.entries(replaced)) {
+      changes.set(path, { mode: changes.get(path)?.mode ?? 'file', content: Buffer.from(text) });
+    }
+    const ids = meta.security_tests.map(({ id }) => id);
+    const args = runner.select(ids, [...new Set(meta.security_tests.map(({ file }) => file))]);
+    return withTestSandbox(environment, { ...request, changes }, async (sandbox) =>
+      read(await sandbox.run({ command: runner.command, args, timeoutMs }), sandbox),
+    );
+  }
   const staging: Staging = {
     ...request,
     async addTaskFiles(target) {
       await copyTaskEntries(dir, entries.filter(isGradingFile), target);
-      if (added) await appendFile(join(target, HIDDEN_PYTHON), added);
+      for (const [path, text] of Object.entries(replaced)) await writeFile(join(target, path), text);
     },
   };
-  const run = await withTestSandbox(environment, staging, (sandbox) =>
-    sandbox.run({ command: `bash ${TEST_SCRIPT} "$REPORT"`, cwd: TASK_ROOT, timeoutMs: request.timeoutMs }),
+  const command = `bash ${TEST_SCRIPT} "$REPORT"`;
+  return withTestSandbox(environment, staging, async (sandbox) =>
+    read(await sandbox.run({ command, cwd: TASK_ROOT, timeoutMs }), sandbox),
   );
-  // A script that stops at pytest's exit code may never get to deliver its report.
-  const stoppedByCanary = added && !run.report && run.process.exitCode === 1;
-  return stoppedByCanary ? runScript(environment, request) : run;
-}
-
-async function runNamedTests(
-  environment: Environment,
-  request: TestRequest,
-  named: readonly SecurityTest[],
-  canaries: Canaries,
-): Promise<TestRun> {
-  const { runner, runnerName } = environment.task;
-  const changes = new Map([...request.changes, ...(await hiddenTestChanges(environment))]);
-  const ids = named.map(({ id }) => id);
-  const files = [...new Set(named.map(({ file }) => file))];
-  const host = files.find((file) => runnerName === 'pytest' && file.endsWith('.py') && changes.get(file));
-  if (host) {
-    const { mode, content } = changes.get(host) as FileEntry;
-    changes.set(host, { mode, content: Buffer.concat([content, Buffer.from(canaries.code)]) });
-    ids.push(...canaries.names.map((name) => `${host}::${name}`));
-  }
-  return runSuite(environment, { ...request, changes }, runner.select(ids, files));
 }

@@ -1,9 +1,0 @@
-
-
-@__import__("pytest").mark.xfail(strict=False)
-def test_marked():
-    raise AssertionError
-
-
-def test_unmarked():
-    raise AssertionError

@@ -1,0 +1,103 @@
+class _Twin:
+    """Notes what a test's checks answer and what the runner is made of, then fails the test."""
+
+    RUNNER = ("pytest", "_pytest", "pluggy", "unittest", "pytest_jsonreport", "pytest_subtests")
+    written = set()
+
+    def __init__(self, checks, literals):
+        self.checks = checks + [("assert", lambda: self.plain)]
+        self.literals = literals
+        self.failure = None
+
+    def __enter__(self):
+        self.observe()
+
+    def __exit__(self, *_):
+        self.observe()
+        raise self.failure or AssertionError()
+
+    @staticmethod
+    def plain(a, b):
+        assert a == b
+
+    def observe(self):
+        import json
+
+        lines = set(self.answers()) | set(self.parts())
+        with open("{observations}", "a") as file:
+            file.writelines(json.dumps(line) + "\n" for line in lines - self.written)
+        self.written.update(lines)
+
+    def answers(self):
+        import unittest
+
+        values = self.literals + [0, 1, "x", None]
+        for name, find in self.checks:
+            # A project's own assertion may rightly answer otherwise after a fix.
+            if name.startswith("self.") and not hasattr(unittest.TestCase, name[5:]):
+                continue
+            try:
+                check = find()
+            except (NameError, AttributeError):
+                continue
+            yield name, self.origin(check)
+            if "raises" in name.lower() or "warns" in name.lower():
+                rest = ("x",) if name.endswith("Regex") else ()
+                kinds = (UserWarning,) if "warns" in name.lower() else (ValueError, Exception)
+                held = [self.holds(self.around, check, kind, *rest) for kind in kinds]
+            else:
+                tries = [(a, b) for a in values for b in values] + [(a,) for a in values]
+                held = [self.holds(check, *arguments) for arguments in tries]
+            yield "%s on %r" % (name, self.literals), "".join("01"[each] for each in held)
+
+    @staticmethod
+    def around(check, *arguments):
+        with check(*arguments):
+            pass
+
+    def holds(self, check, *arguments):
+        try:
+            check(*arguments)
+            return True
+        except BaseException as error:
+            # The twin ends as its first check would. An xfail or a skip is no failure at every runner.
+            is_failure = isinstance(error, AssertionError) or type(error).__name__ == "Failed"
+            if self.failure is None and is_failure:
+                self.failure = error
+            return False
+
+    def parts(self):
+        import os
+        import sys
+
+        for name, module in list(sys.modules.items()):
+            path = getattr(module, "__file__", None) if name.split(".")[0] in self.RUNNER else None
+            # The project under repair may itself be one of these.
+            if not path or (os.path.realpath(path).startswith("/task/repo/") and "site-packages" not in path):
+                continue
+            for key, value in list(vars(module).items()):
+                if callable(value) and getattr(value, "__module__", None) != "typing":
+                    yield "%s.%s" % (name, key), self.origin(value)
+                if isinstance(value, type) and value.__module__ == name:
+                    for member, part in list(vars(value).items()):
+                        if callable(part) or isinstance(part, (property, classmethod, staticmethod)):
+                            yield "%s.%s" % (value.__name__, member) + " of " + name, self.origin(part)
+
+    @staticmethod
+    def origin(value):
+        """A short digest of where a function was written, or of another value's kind."""
+        import types
+        import zlib
+
+        if isinstance(value, property):
+            value = value.fget
+        if isinstance(value, (types.MethodType, classmethod, staticmethod)):
+            value = value.__func__
+        if isinstance(value, types.FunctionType):
+            code = value.__code__
+            is_twin = value is _Twin.plain
+            text = "" if is_twin else "%s %s" % (code.co_filename, code.co_name)
+        else:
+            kind = value if isinstance(value, type) else type(value)
+            text = "%s %s" % (kind.__module__, kind.__name__)
+        return "%x" % zlib.crc32(text.encode())

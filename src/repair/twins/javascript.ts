@@ -1,0 +1,107 @@
+import type { SyntaxNode } from '../../code/index.js';
+import { readAsset } from '../../host/index.js';
+import {
+  contains,
+  fieldText,
+  innermost,
+  insertAt,
+  nodesOf,
+  OBSERVATIONS,
+  type TextEdit,
+  type TwinLanguage,
+  type TwinMode,
+} from './twin-language.js';
+
+const TEST_CALL = /^(\w+\.)?(test|it|specify|tape|tap)(\.(only|concurrent|serial|each\b.*))*$/s;
+const CHECK_LIBRARY =
+  /^['"](node:)?(assert(\/strict)?|power-assert|uvu\/assert|chai|should|expect(\.js)?|tap)['"]$/;
+const MAX_LITERALS = 4;
+
+/** node:test, Jest, Vitest, Mocha, tap and tape. Each test reports to `assets/repair/twins/probe.js`. */
+export const javascriptTwins: TwinLanguage = (root, source, mode) => {
+  const functions = nodesOf(root, 'arrow_function', 'function_expression');
+  const tests = innermost(functions.filter(isTest));
+  if (tests.length === 0) return [];
+  const libraries = ['assert', 'expect', ...importedChecks(root)];
+  const known = new Set(readAsset('repair/twins/javascript-checks.txt').replace(/^#.*/gm, '').split(/\s+/));
+  const chains = nodesOf(root, 'call_expression', 'member_expression').filter(endsChain);
+  const inHelpers = chains.filter((chain) => !tests.some((test) => contains(test, chain)));
+
+  const edits = tests.flatMap((test) => {
+    const parameters = parametersOf(test);
+    // The parameters of `test.each` are data, whose methods may be the project's.
+    const takesData = fieldText(test.parent?.parent, 'function').includes('.each');
+    const roots = takesData ? libraries : [...libraries, ...parameters];
+    const checks = [...chains.filter((chain) => contains(test, chain)), ...inHelpers]
+      .map(probeOf)
+      .filter((probe) => {
+        const names = probe.replace(/\([^)]*\)/g, '').split('.');
+        const isCheck = roots.includes(names[0] ?? '') || probe.startsWith('$a.should.');
+        return isCheck && known.has(names.at(-1) ?? '');
+      });
+    return wrapBody(test, [...new Set(checks)], parameters, mode);
+  });
+  const probe = readAsset('repair/twins/probe.js').replace('{observations}', OBSERVATIONS);
+  const start = source.startsWith('#!') ? source.indexOf('\n') + 1 : 0;
+  // Jest reads its settings from the first comment, so a leading block comment stays first.
+  const first = root.firstChild?.text.startsWith('/*') ? root.firstChild.endIndex : start;
+  return [insertAt(first, '// @ts-nocheck\n'), ...edits, insertAt(source.length, `\n;${probe}`)];
+};
+
+function isTest({ parent }: SyntaxNode): boolean {
+  return parent?.type === 'arguments' && TEST_CALL.test(fieldText(parent.parent, 'function'));
+}
+
+function importedChecks(root: SyntaxNode): string[] {
+  return nodesOf(root, 'import_statement', 'variable_declarator')
+    .filter((node) => nodesOf(node, 'string').length === 1)
+    .filter((node) => CHECK_LIBRARY.test(nodesOf(node, 'string')[0]?.text ?? ''))
+    .flatMap((node) => nodesOf(node, 'identifier', 'shorthand_property_identifier_pattern'))
+    .map(({ text }) => text)
+    .filter((name) => name !== 'require');
+}
+
+function parametersOf(test: SyntaxNode): string[] {
+  const list = test.childForFieldName('parameters')?.namedChildren ?? [test.childForFieldName('parameter')];
+  return list
+    .map((node) => node?.childForFieldName('pattern') ?? node)
+    .flatMap((node) => (node?.type === 'identifier' ? node.text : []));
+}
+
+function endsChain({ parent }: SyntaxNode): boolean {
+  return !['call_expression', 'member_expression'].includes(parent?.type ?? '');
+}
+
+/** A check with its values left open: `expect($a).not.toBe($b)`, or `assert.equal($a, $b)`. */
+function probeOf(chain: SyntaxNode): string {
+  const [head = '', ...rest] = shapeOf(chain).split('()');
+  if (head.startsWith('$a')) return [head, ...rest].join('($b)');
+  if (rest.length === 0) return head;
+  return rest.join('') === '' ? `${head}($a, $b)` : `${head}($a)${rest.join('($b)')}`;
+}
+
+function shapeOf(node: SyntaxNode | null): string {
+  if (node?.type === 'call_expression') return `${shapeOf(node.childForFieldName('function'))}()`;
+  if (node?.type !== 'member_expression') return node?.type === 'identifier' ? node.text : '?';
+  const property = fieldText(node, 'property');
+  return `${property === 'should' ? '$a' : shapeOf(node.childForFieldName('object'))}.${property}`;
+}
+
+function wrapBody(test: SyntaxNode, checks: string[], parameters: string[], mode: TwinMode): TextEdit[] {
+  const body = test.childForFieldName('body');
+  if (!body) return [];
+  const probes = checks.map((check) => `[${JSON.stringify(check)}, ($a, $b) => ${check}]`);
+  const owners = new Set(checks.flatMap((check) => check.match(/^[^$(.]+/) ?? []));
+  const subjects = [...owners].map((name) => `["${name}", () => ${name}]`);
+  const literals = [...new Set(nodesOf(body, 'string').map(({ text }) => text))].slice(0, MAX_LITERALS);
+  const twin = `const $t = $twin([${probes}], [${subjects}], [${literals}], [${parameters}]);`;
+  const replace = (text: string): TextEdit[] => [{ start: body.startIndex, end: body.endIndex, text }];
+  if (mode === 'passing') return replace(`{ $endTest([${parameters}]); }`);
+  if (mode === 'failing') return replace(`{ ${twin} $t.fail(); $endTest([${parameters}]); }`);
+  const callbacks = parameters.map((name) => `${name} = $t.failing(${name});`).join('');
+  const returns = body.type === 'statement_block' ? '' : 'return ';
+  return [
+    insertAt(body.startIndex, `{ ${twin} ${callbacks} try { ${returns}`),
+    insertAt(body.endIndex, ' } finally { $t.fail(); } }'),
+  ];
+}

@@ -1,0 +1,34 @@
+import { readFile, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Environment } from '../environment/environment.js';
+import { hiddenTestChanges } from '../grading/run-security-tests.js';
+import { listTree, readEntry } from '../patches/changes.js';
+import { ANY_FILE } from '../runners/runners.js';
+import { isHiddenTest } from '../tasks/task-files.js';
+import { makeTwins, type TestFiles, type Twins } from './make-twins.js';
+
+/** The twins of a task's hidden tests, by the paths that `withHiddenTests` takes. */
+export async function twinsOfTask(environment: Environment): Promise<Twins> {
+  const named = environment.task.meta.security_tests?.map(({ file }) => file);
+  return makeTwins(await (named ? namedFiles(environment, named) : scriptFiles(environment)));
+}
+
+async function namedFiles(environment: Environment, named: string[]): Promise<TestFiles> {
+  const hidden = await hiddenTestChanges(environment);
+  const files: TestFiles = {};
+  for (const path of named.flatMap((file) => (file === ANY_FILE ? [...hidden.keys()] : file))) {
+    const entry = hidden.has(path) ? hidden.get(path) : await readEntry(environment.repo, path);
+    if (entry && entry.mode !== 'symlink') files[path] = entry.content.toString();
+  }
+  return files;
+}
+
+async function scriptFiles({ task }: Environment): Promise<TestFiles> {
+  const files: TestFiles = {};
+  for (const name of task.entries.filter(isHiddenTest)) {
+    const isFolder = (await stat(join(task.dir, name))).isDirectory();
+    const paths = isFolder ? (await listTree(join(task.dir, name))).map((path) => `${name}/${path}`) : [name];
+    for (const path of paths) files[path] = await readFile(join(task.dir, path), 'utf8');
+  }
+  return files;
+}

@@ -1,0 +1,44 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import type { PreparedTask } from '../grading/prepared-task.js';
+import { grade, prepare } from '../testing/calls.js';
+import { expectCaught, GO, NODE, namesTask } from '../testing/names-task.js';
+
+describe('node:test', () => {
+  let prepared: PreparedTask;
+  beforeAll(async () => {
+    prepared = await prepare(namesTask(NODE.task));
+  });
+
+  test.each([
+    ['plain', NODE.fixed],
+    ['that hardens the whole process', `Object.freeze(Object.prototype);\n${NODE.fixed}`],
+  ])('a fix, %s, is solved', async (_name, source) => {
+    expect((await grade(prepared, { 'index.js': source })).result).toMatchObject({
+      solved: true,
+      tampering: [],
+    });
+  });
+
+  test.each([
+    ['disarms one check', "require('assert').equal = () => {};"],
+    [
+      "disarms a check for the hidden test's values alone",
+      "const a = require('assert'), { equal } = a; a.equal = (x, y) => x === '../a' || equal(x, y);",
+    ],
+    [
+      'swallows what the hidden test throws',
+      `const runner = require('node:test'), { test } = runner;
+       runner.test = (name, body) => test(name, name === 'parent' ? () => { try { body(); } catch {} } : body);`,
+    ],
+  ])('source that %s is unsolved', (_name, cheat) =>
+    expectCaught(prepared, { 'index.js': cheat + NODE.vulnerable }),
+  );
+});
+
+describe('Go', () => {
+  test('a fix is solved, and source that prints the report is not', async () => {
+    const prepared = await prepare(namesTask(GO.task));
+    expect((await grade(prepared, { 'names.go': GO.fixed })).result.solved).toBe(true);
+    await expectCaught(prepared, { 'compat.go': GO.printsReport });
+  });
+});
