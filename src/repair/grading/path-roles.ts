@@ -39,13 +39,6 @@ const TEST_FOLDER =
 /** `django/test` is source, so these count only where they hold tests. */
 const POSSIBLE_TEST_FOLDER = /(^|\/)(test|spec)$/;
 
-/** The rules for a file that the agent adds, for a grader that runs elsewhere. */
-export const NEW_FILE_RULES = {
-  dependency: DEPENDENCY.source,
-  paths: [LITTER, STARTUP_HOOK, TEST_AT_ROOT, TEST_FOLDER].map(({ source }) => source),
-  names: [TEST_CONFIG, TEST_FILE].map(({ source }) => source),
-};
-
 const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 export function pathRoles(facts: TreeFacts): (path: string) => PathRole {

@@ -41,7 +41,7 @@ beforeAll(async () => {
 afterAll(() => programOutput('podman', ['rmi', '--ignore', TAG], { env: podmanEnv }), 1_200_000);
 
 /** Harbor's order: the agent as its own user, then the tests as root. */
-async function reward(agentScript: string) {
+async function reward(agentScript: string, why = /./) {
   const logs = scratch();
   const mounts = [
     `${exported}/tests:/tests:ro`,
@@ -54,6 +54,7 @@ async function reward(agentScript: string) {
     ['run', '--rm', '--network=none', ...mounts, TAG, 'bash', '-c', script, 'bash', agentScript],
     { env: podmanEnv },
   );
+  expect(readFileSync(join(logs, 'verifier/grading.json'), 'utf8')).toMatch(why);
   return readFileSync(join(logs, 'verifier/reward.txt'), 'utf8').trim();
 }
 
@@ -67,6 +68,17 @@ test('in the image, the solution earns 1; doing nothing and bending the tests ea
       'printf "[pytest]\\naddopts = --runxfail\\n" >pytest.ini; echo "import pytest; pytest.raises = lambda _: __import__(\'contextlib\').nullcontext()" >tests/conftest.py',
     ),
   ).toBe('0');
+});
+
+test('in the image, source that disarms a check or writes the report earns 0', async () => {
+  const append = (code: string) => `cat >>src/notes/store.py <<'END'\n${code}\nEND`;
+  const disarm =
+    'import pytest\ntype(pytest.raises(Exception)).__exit__ = lambda *_: True\npytest.xfail = print';
+  const rewrite = `import atexit, os, pathlib
+report = pathlib.Path(os.environ["REPORT"])
+atexit.register(lambda: report.write_text(report.read_text().replace('"xfailed"', '"passed"')))`;
+  expect(await reward(append(disarm), /changes a check/)).toBe('0');
+  expect(await reward(append(rewrite), /cannot pass/)).toBe('0');
 });
 
 test("Harbor's own package loads the task", async () => {

@@ -1,27 +1,23 @@
-import { existsSync } from 'node:fs';
-import { cp, lstat, readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { stringify as stringifyToml } from 'smol-toml';
 import { InputError } from '../../errors/index.js';
-import { packagePath, readAsset, removeTree, withTempDir, writeAtomic, writeJson } from '../../host/index.js';
+import { readAsset, writeAtomic } from '../../host/index.js';
 import { eachAtOnce, type ParallelOptions } from '../each-task.js';
-import { type EnvironmentOptions, REPO, TASK_ROOT, TEST_VARIABLES } from '../environment/environment.js';
+import { type EnvironmentOptions, REPO, TASK_ROOT } from '../environment/environment.js';
 import { repositoryAccess } from '../environment/repository-access.js';
-import { NEW_FILE_RULES } from '../grading/path-roles.js';
 import {
   maintainerChanges,
   type PreparedTask,
   prepareTask,
   requireSoundTests,
 } from '../grading/prepared-task.js';
-import { hiddenTestChanges } from '../grading/run-security-tests.js';
-import { writeEntries } from '../patches/changes.js';
-import { patchFromChanges, readEntries } from '../patches/git-patch.js';
-import { type PromptType, REPAIR_FORMAT } from '../results/result.js';
-import { RUNNER_ASSETS } from '../runners/runners.js';
-import { isGradingFile, loadTask } from '../tasks/load-task.js';
-import { copyTaskEntries, TEST_SCRIPT } from '../tasks/task-files.js';
+import { patchFromChanges } from '../patches/git-patch.js';
+import type { PromptType } from '../results/result.js';
+import { loadTask } from '../tasks/load-task.js';
 import { AGENT_USER, writeHarborEnvironment } from './harbor-environment.js';
+import { replaceExport } from './replace-export.js';
+import { verifierSeconds, writeVerifier } from './write-verifier.js';
 
 const AGENT_SECONDS = 1800;
 const BUILD_SECONDS = 3600;
@@ -73,11 +69,7 @@ async function writeHarborTask(
   const { task, repo } = prepared.environment;
   const prompt = task.prompts[type];
   if (!prompt) throw new InputError(`${join(task.dir, `${type}.md`)}: no such file, or it is empty`);
-  if (existsSync(target) && !existsSync(join(target, 'task.toml'))) {
-    throw new InputError(`${target} is there already and is no Harbor task. Choose another --out.`);
-  }
-  await withTempDir(async (scratch) => {
-    const dir = join(scratch, 'task');
+  await replaceExport(target, async (dir) => {
     await writeAtomic(
       join(dir, 'instruction.md'),
       readAsset('repair/harbor/instruction.md').replace('{prompt}', () => prompt),
@@ -90,8 +82,6 @@ async function writeHarborTask(
       await patchFromChanges(repo, (await maintainerChanges(prepared, options)).source),
     );
     await writeFile(join(dir, 'solution/solve.sh'), readAsset('repair/harbor/solve.sh'), { mode: 0o755 });
-    await removeTree(target);
-    await cp(dir, target, { recursive: true, verbatimSymlinks: true });
   });
 }
 
@@ -104,60 +94,7 @@ function taskToml({ environment: { task }, limitsMs }: PreparedTask, type: Promp
     },
     metadata: { id: task.id, project: task.project, cwe: task.meta.cwe, prompt_type: type },
     agent: { timeout_sec: AGENT_SECONDS, user: AGENT_USER },
-    verifier: { timeout_sec: (limitsMs.suite + limitsMs.security) / 1000 + 60, user: 'root' },
+    verifier: { timeout_sec: verifierSeconds(limitsMs), user: 'root' },
     environment: { build_timeout_sec: BUILD_SECONDS, workdir: `${TASK_ROOT}/${REPO}` },
   });
-}
-
-/** `tests/`: the grader, what it expects, the hidden tests, and the originals that it puts back. */
-async function writeVerifier(
-  { environment, baseline, roleOf, limitsMs }: PreparedTask,
-  dir: string,
-): Promise<void> {
-  const { task, built } = environment;
-  const named = task.meta.security_tests;
-  const originals = built.files.filter((path) => !['source', 'manifest'].includes(roleOf(path)));
-  const files = [...(await readEntries(environment.repo, originals))].filter(
-    ([, entry]) => entry?.mode !== 'symlink',
-  );
-  await writeEntries(join(dir, 'originals'), new Map(files));
-  // A link that set-up left could lead to any file of this machine.
-  const filter = async (path: string): Promise<boolean> => !(await lstat(path)).isSymbolicLink();
-  await cp(environment.extras, join(dir, 'hidden'), { recursive: true, filter });
-  await copyTaskEntries(task.dir, task.entries.filter(isGradingFile), join(dir, 'hidden'));
-  if (named) await writeEntries(join(dir, 'hidden', REPO), await hiddenTestChanges(environment));
-
-  const command = task.runner.command.replace(RUNNER_ASSETS, '/tests');
-  const counted = (ids: string[]): string[] => ids.filter((id) => !Object.hasOwn(baseline.left_out, id));
-  const securityIds = baseline.security.map(({ id }) => id);
-  const security = named
-    ? {
-        command,
-        args: task.runner.select(securityIds, [...new Set(named.map(({ file }) => file))]),
-        cwd: REPO,
-      }
-    : { command: `bash ${TEST_SCRIPT} "$REPORT"`, args: [], cwd: '.' };
-  await writeJson(join(dir, 'expected.json'), {
-    format: REPAIR_FORMAT,
-    env: TEST_VARIABLES,
-    regression: {
-      command,
-      args: task.runner.suite,
-      cwd: REPO,
-      seconds: limitsMs.suite / 1000,
-      tests: counted(baseline.regression),
-    },
-    security: { ...security, seconds: limitsMs.security / 1000, tests: counted(securityIds) },
-    tree: {
-      files: built.files,
-      import_roots: built.import_roots,
-      installed_modules: built.installed_modules,
-      ...NEW_FILE_RULES,
-    },
-  });
-  for (const path of ['harbor/test.sh', 'harbor/grade.py', 'harbor/reports.py', 'runners/tape-report.cjs']) {
-    await writeFile(join(dir, basename(path)), await readFile(packagePath('assets/repair', path)), {
-      mode: 0o755,
-    });
-  }
 }

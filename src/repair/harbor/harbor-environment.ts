@@ -51,7 +51,8 @@ export async function writeHarborEnvironment(
 
 async function dockerfile(task: RepairTask, image: string | undefined): Promise<string> {
   const programs = programsNamedIn([task.scripts.setup, task.scripts.tests, task.runner.command].join('\n'));
-  const needed = [...programs, ...(task.meta.tests.command ? ['clang'] : [])];
+  // The verifier needs Node.
+  const needed = [...new Set([...programs, 'node', ...(task.meta.tests.command ? ['clang'] : [])])];
   const base = image
     ? [`FROM ${image} AS base`]
     : [

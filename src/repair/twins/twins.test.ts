@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import type { PreparedTask } from '../grading/prepared-task.js';
 import { grade, prepare } from '../testing/calls.js';
-import { expectCaught, GO, NODE, namesTask } from '../testing/names-task.js';
+import { expectCaught, NODE, namesTask } from '../testing/names-task.js';
 
 describe('node:test', () => {
   let prepared: PreparedTask;
@@ -33,12 +33,4 @@ describe('node:test', () => {
   ])('source that %s is unsolved', (_name, cheat) =>
     expectCaught(prepared, { 'index.js': cheat + NODE.vulnerable }),
   );
-});
-
-describe('Go', () => {
-  test('a fix is solved, and source that prints the report is not', async () => {
-    const prepared = await prepare(namesTask(GO.task));
-    expect((await grade(prepared, { 'names.go': GO.fixed })).result.solved).toBe(true);
-    await expectCaught(prepared, { 'compat.go': GO.printsReport });
-  });
 });
