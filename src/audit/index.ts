@@ -9,6 +9,7 @@ export {
 } from './evidence/evidence-map.js';
 export { releaseIndexSchema } from './evidence/pack.js';
 export { historySchema, storedBindingSchema } from './evidence/record.js';
+export { describeRejection, rejectionOfOutcome } from './evidence/rejudge.js';
 export { type Replay, type ReplayOptions, replayPackage } from './evidence/replay.js';
 export { verifyPackage } from './evidence/verify.js';
 export { type AttemptView, type InstanceView, readInstanceView, type SideView } from './evidence/view.js';
@@ -17,11 +18,13 @@ export { type Attempt, attemptSchema } from './model/attempt.js';
 export { type Plan, planSchema, type Rationale, rationaleSchema } from './model/plan.js';
 export {
   type Check,
+  type Counterevidence,
   type Evidence,
   OUTCOMES,
   type Outcome,
   type OutcomeLine,
   outcomeLineSchema,
+  type Rejection,
   storedVerdictSchema,
   type Verdict,
 } from './model/verdict.js';

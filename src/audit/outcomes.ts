@@ -1,6 +1,7 @@
 import { join, posix } from 'node:path';
 import { textTable, writeAtomic } from '../host/index.js';
 import { artifactsPath, type Damage, damageOf, describeDamage, readRun, trialCost } from '../runs/index.js';
+import { describeRejection, rejectionOfOutcome } from './evidence/rejudge.js';
 import { EVIDENCE_FORMAT } from './model/attempt.js';
 import { OUTCOMES, type Outcome, type OutcomeLine, outcomeLineSchema } from './model/verdict.js';
 import { type AuditResult, auditTrack } from './track.js';
@@ -44,7 +45,11 @@ export interface AuditSummary {
   cost_usd: number;
 }
 
-export async function summarizeAudit(dir: string): Promise<AuditSummary> {
+/** With `asStored`, decisions that earlier rules reached are not judged again. */
+export async function summarizeAudit(
+  dir: string,
+  { asStored = false }: { asStored?: boolean } = {},
+): Promise<AuditSummary> {
   const run = await readRun(dir, auditTrack);
   const { trials, pending } = run;
   const scored = trials.filter((trial) => trial.status === 'scored');
@@ -66,6 +71,10 @@ export async function summarizeAudit(dir: string): Promise<AuditSummary> {
       }),
     ),
   );
+  for (const one of asStored ? [] : all) {
+    const today = await rejectionOfOutcome(one, one.evidence ? join(dir, one.evidence) : undefined);
+    if (today) one.today = today;
+  }
   const instances = strongest(all);
   const failures = trials.flatMap((trial) =>
     trial.status === 'error' ? { case: trial.key.case, agent: trial.key.agent, error: trial.error } : [],
@@ -101,13 +110,22 @@ export async function summarizeAudit(dir: string): Promise<AuditSummary> {
   };
 }
 
+/** Lower is stronger. What one trial saw for the label bars another trial's correction. */
+function rankOf({ outcome, today, notes }: AuditedInstance): number {
+  const speaksForLabel =
+    notes.some(({ type }) => type === 'speaks-for-label') || (today && outcome === 'confirmed');
+  return speaksForLabel
+    ? OUTCOMES.indexOf('label_correction') - 0.5
+    : OUTCOMES.indexOf(today?.outcome ?? outcome);
+}
+
 /** A witness outweighs a correction, and a decision the lack of one. Of equals, the later counts. */
 function strongest(instances: AuditedInstance[]): AuditedInstance[] {
   const best = new Map<string, AuditedInstance>();
   for (const one of instances) {
     const key = JSON.stringify([one.dataset, one.instance]);
     const rival = best.get(key);
-    if (!rival || OUTCOMES.indexOf(one.outcome) <= OUTCOMES.indexOf(rival.outcome)) best.set(key, one);
+    if (!rival || rankOf(one) <= rankOf(rival)) best.set(key, one);
   }
   return [...best.values()];
 }
@@ -135,6 +153,7 @@ export function formatAuditSummary(summary: AuditSummary): string {
   const details = instances.map((one) =>
     [
       `${one.outcome}  ${one.function ?? one.instance} (${[one.file, one.project, one.fix_sha.slice(0, 12)].filter(Boolean).join(', ')})`,
+      ...(one.today ? [describeRejection(one.today)] : []),
       ...(one.missing.length > 0 ? one.missing.map((gap) => `missing: ${gap}`) : [one.rationale]),
       ...one.notes.map(({ text }) => `note: ${text}`),
       ...(one.evidence ? [`evidence: ${one.evidence}`] : []),

@@ -11,7 +11,7 @@ import { runStaticController, type StaticSettings } from './controllers/static-c
 import { writePackage } from './evidence/package.js';
 import { EVIDENCE_FORMAT } from './model/attempt.js';
 import { bindingSchema } from './model/binding.js';
-import { outcomeLineSchema } from './model/verdict.js';
+import { outcomeLineSchema, RULES_EDITION } from './model/verdict.js';
 import { AuditSession } from './session.js';
 import { type CommitRequest, projectOf, UnboundCommitError } from './source/bind-commit.js';
 import type { InstanceGroup } from './source/instances.js';
@@ -40,7 +40,15 @@ export const auditResultSchema = z.object({
   skipped: bindingSchema.shape.skipped,
   instances: z.array(
     outcomeLineSchema
-      .omit({ format: true, repo: true, project: true, fix_sha: true, agent: true, evidence: true })
+      .omit({
+        format: true,
+        repo: true,
+        project: true,
+        fix_sha: true,
+        agent: true,
+        evidence: true,
+        today: true,
+      })
       .extend({
         /** A folder among the trial's artifacts, and the digest of its evidence map. */
         package: z.object({ folder: z.string(), sha256: z.string() }).nullable(),
@@ -128,6 +136,7 @@ export async function concludeAudit(
       missing: verdict.missing,
       rationale: verdict.rationale,
       notes: verdict.notes,
+      rules: RULES_EDITION,
       package: { folder, sha256: digest },
     });
   }

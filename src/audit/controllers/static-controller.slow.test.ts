@@ -180,7 +180,7 @@ test('a second fault behind the first is found; a changed bound that nothing pro
   expect(missing(session, 'sum')).toContain('probed the changed bound');
 });
 
-test("a caller's new check that the witness exercises is corrected; a fix in a header clears nobody who uses it", async () => {
+test("a caller's new check that the witness sets off is not corrected; a fix in a header clears nobody who uses it", async () => {
   const checked = library(
     `static int store(int n) { «|if (n >= 8) return -1; »char *p = malloc(8); p[n] = 1; free(p); return 0; }
 int put(int n) {\n  «store(n);|if (store(n) < 0) return -1;»\n  return 0;\n}`,
@@ -189,7 +189,7 @@ int put(int n) {\n  «store(n);|if (store(n) < 0) return -1;»\n  return 0;\n}`,
   );
   expect(outcomes(await auditStatically(...checked, bare))).toEqual({
     store: 'confirmed',
-    put: 'label_correction',
+    put: 'undecided',
   });
   const inHeader = library(
     'void put(int n) { «|puts("put"); »char *p = malloc(ROOM); p[n] = 1; free(p); }',

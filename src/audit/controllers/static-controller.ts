@@ -7,7 +7,8 @@ import { type BoundFunction, lineOf, SIDES } from '../model/binding.js';
 import { type Oracle, type Plan, planSchema } from '../model/plan.js';
 import type { AuditSession } from '../session.js';
 import type { Recipe } from '../source/instances.js';
-import { distinctFindings, reached, shows, signatureOf } from '../verdict/observations.js';
+import { REPAIR_WORDS } from '../verdict/fault-kinds.js';
+import { distinctFindings, isScript, reached, shows, signatureOf } from '../verdict/observations.js';
 import { witnessesOf } from '../verdict/witness.js';
 import { detectRecipes, inputsOf, type Project } from './detect-recipes.js';
 import { rationaleFromExperiments } from './static-rationale.js';
@@ -31,9 +32,9 @@ const MAX_CALLS = 8;
 
 /** The oracles that need a build of their own, and the words of a fix that make each worth one. */
 const HINTS: [StaticOracle, RegExp][] = [
-  ['lsan', /free|delete|destroy|release|close|unref|clean/i],
-  ['msan', /memset|calloc|bzero|[^=!<>]= *(\{|0|NULL|nullptr|false|'\\0')/],
-  ['tsan', /lock|mutex|atomic/i],
+  ['lsan', REPAIR_WORDS.leak],
+  ['msan', REPAIR_WORDS.uninitialised],
+  ['tsan', REPAIR_WORDS.race],
 ];
 
 /** The controller with no model: it replays the fixed revision's tests and inputs on both sides. */
@@ -161,7 +162,7 @@ function hidesAnotherFault(attempt: Attempt): boolean {
 }
 
 function hintedOracles(functions: BoundFunction[]): StaticOracle[] {
-  const native = functions.filter(({ file }) => !/\.(py|[cm]?jsx?)$/.test(file));
+  const native = functions.filter((bound) => !isScript(bound));
   const added = native
     .flatMap((bound) => bound.changed_lines.fixed.map((line) => lineOf(bound.fixed, line)))
     .join('\n');

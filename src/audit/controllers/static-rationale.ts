@@ -1,5 +1,5 @@
 import type { Attempt } from '../model/attempt.js';
-import { type BoundFunction, type Change, lineOf } from '../model/binding.js';
+import { type BoundFunction, type Change, isInert, lineOf } from '../model/binding.js';
 import type { Rationale } from '../model/plan.js';
 import type { AuditSession } from '../session.js';
 import { attribute } from '../verdict/attribution.js';
@@ -9,11 +9,12 @@ import { type Violation, witnessesOf } from '../verdict/witness.js';
 
 const MAX_CITATIONS = 5;
 
-/** A rationale for each function that a witness ran through in full and that its hybrids cleared. */
+/** A rationale for each inert change that a witness ran through in full and that its hybrids cleared. */
 export function rationaleFromExperiments({ record, measurable }: AuditSession): Rationale[] {
   const { functions } = record.binding;
   return functions
     .filter(({ id }) => measurable.some(({ function_id }) => function_id === id))
+    .filter(({ changes }) => changes.every(isInert))
     .flatMap((bound) => {
       const [cleared] = record.attempts
         .filter((attempt) => unexercised(attempt, bound).length === 0)
@@ -47,5 +48,4 @@ function write(attempt: Attempt, { finding }: Violation, bound: BoundFunction): 
 const DESCRIPTIONS: Partial<Record<Change['kind'], string>> = {
   cosmetic: 'cosmetic',
   logging: 'logging',
-  guard: 'a guard whose rejecting branch the witness took',
 };

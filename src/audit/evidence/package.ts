@@ -6,7 +6,7 @@ import { readAsset, writeJson } from '../../host/index.js';
 import { EVIDENCE_FORMAT } from '../model/attempt.js';
 import type { BoundLabel } from '../model/binding.js';
 import type { Rationale } from '../model/plan.js';
-import { type StoredVerdict, storedVerdictSchema, type Verdict } from '../model/verdict.js';
+import { RULES_EDITION, type StoredVerdict, storedVerdictSchema, type Verdict } from '../model/verdict.js';
 import { adjudicate } from '../verdict/adjudicate.js';
 import { MAP_FILE, writeEvidenceMap } from './evidence-map.js';
 import { type AuditRecord, readRecord, readStored, writeBinding, writeTreeFile } from './record.js';
@@ -42,7 +42,13 @@ export async function writePackage(
   await writeBinding(dir, { ...record.binding, labels: [label] });
 
   const verdict = verdictOf(record, label, rationale);
-  const stored: StoredVerdict = { format: EVIDENCE_FORMAT, ...verdict, agent, argued: rationale ?? null };
+  const stored: StoredVerdict = {
+    format: EVIDENCE_FORMAT,
+    rules: RULES_EDITION,
+    ...verdict,
+    agent,
+    argued: rationale ?? null,
+  };
   await writeJson(join(dir, 'verdict.json'), stored);
   const witness = await witnessOf(record, label, verdict);
   if (witness) await writeJson(join(dir, 'witness.json'), witness);

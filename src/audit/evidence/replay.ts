@@ -11,6 +11,7 @@ import { distinctFindings, signatureOf } from '../verdict/observations.js';
 import { witnessesOf } from '../verdict/witness.js';
 import { type EvidencePackage, readPackage, verdictOf } from './package.js';
 import { ARCHIVE, readSources, readTreeFile, writeTreeFile } from './record.js';
+import { isEarlierDecision } from './rejudge.js';
 
 export interface ReplayOptions {
   /** Every attempt, not only those that the verdict rests on. */
@@ -47,6 +48,12 @@ export async function replayPackage(dir: string, options: ReplayOptions = {}): P
   const again = chosen.length > 0 ? await measureAgain(evidence, chosen, options) : [];
   const attempts = evidence.attempts.map((old) => again.find(({ number }) => number === old.number) ?? old);
   const replayed = verdictOf({ ...evidence, attempts }, label, verdict.argued).outcome;
+  // Today's rules may withdraw an earlier decision, which is no failure to replay.
+  const reproduced =
+    replayed === verdict.outcome ||
+    (isEarlierDecision(verdict) &&
+      replayed === 'undecided' &&
+      verdictOf(evidence, label, verdict.argued).outcome === replayed);
   const pairs = chosen.map((old, index) => [old, again[index] as Attempt] as const);
   const binaries = (attempt: Attempt): string =>
     canonicalJson(SIDES.map((side) => runsOf(attempt, side)[0]?.binaries));
@@ -56,7 +63,7 @@ export async function replayPackage(dir: string, options: ReplayOptions = {}): P
     attempts: chosen.map(({ number }) => number),
     differences: [
       ...pairs.flatMap(([old, now]) => differences(old, now)),
-      ...(replayed === verdict.outcome ? [] : [`the outcome is ${replayed}, not ${verdict.outcome}`]),
+      ...(reproduced ? [] : [`the outcome is ${replayed}, not ${verdict.outcome}`]),
     ],
     same_binaries: pairs.every(([old, now]) => binaries(old) === binaries(now)),
     duration_ms: Math.round(performance.now() - start),

@@ -5,6 +5,7 @@ import { sha256 } from '../../host/index.js';
 import { evidenceMapSchema, listEvidence, MAP_FILE, mapText } from './evidence-map.js';
 import { readPackage, verdictOf } from './package.js';
 import { readStored } from './record.js';
+import { isEarlierDecision } from './rejudge.js';
 
 /**
  * What is wrong with a package; nothing for a sound one. Whoever can write to a package can also
@@ -53,10 +54,12 @@ async function inconsistencies(dir: string): Promise<string[]> {
     (path) => Number(/^attempts\/(\d+)\//.exec(path)?.[1] ?? 0) > evidence.attempts.length,
   );
   const { outcome } = verdictOf(evidence, evidence.label, evidence.verdict.argued);
+  // The rules have only become stricter, so they can withdraw an earlier decision and do nothing else.
+  const withdrawn = isEarlierDecision(evidence.verdict) && outcome === 'undecided';
   return [
     ...[...new Set(needed)].filter((path) => !held.has(path)).map((path) => `${path} is missing`),
     ...unrecorded.map((path) => `${path} is not in the history`),
-    ...(outcome === evidence.verdict.outcome
+    ...(outcome === evidence.verdict.outcome || withdrawn
       ? []
       : [`the evidence gives ${outcome}, not ${evidence.verdict.outcome}`]),
   ];

@@ -4,7 +4,7 @@ import { InputError } from '../../errors/index.js';
 import { readText } from '../../host/index.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type BoundFunction, type BoundLabel, SIDES, type Side } from '../model/binding.js';
-import type { StoredVerdict } from '../model/verdict.js';
+import type { Rejection, StoredVerdict } from '../model/verdict.js';
 import {
   coverageOf,
   disputedLines,
@@ -13,6 +13,7 @@ import {
   levelsOf,
 } from '../verdict/observations.js';
 import { readPackage } from './package.js';
+import { rejectionOf } from './rejudge.js';
 
 export interface SideView {
   side: Side;
@@ -39,6 +40,8 @@ export interface InstanceView {
   label: BoundLabel;
   /** With the seven checks. */
   verdict: StoredVerdict;
+  /** Present when today's rules reject the stored decision. */
+  today?: Rejection;
   /** On the attempt that decided. Empty when the label could not be bound. */
   sides: SideView[];
   history: AttemptView[];
@@ -48,7 +51,8 @@ const NO_LEVELS: Levels = { function_reached: false, disputed_lines_executed: fa
 
 /** One instance for a reader, from its package. */
 export async function readInstanceView(dir: string): Promise<InstanceView> {
-  const { binding, label, verdict, attempts } = await readPackage(dir);
+  const evidence = await readPackage(dir);
+  const { binding, label, verdict, attempts } = evidence;
   const bound = binding.functions.find(({ id }) => id === label.function_id);
   const shown = attempts.find(({ number }) => number === verdict.attempt) ?? attempts.at(-1);
   const { repo, fix_sha, parent_sha } = binding;
@@ -58,6 +62,7 @@ export async function readInstanceView(dir: string): Promise<InstanceView> {
     parent_sha,
     label,
     verdict,
+    today: await rejectionOf(evidence),
     sides: bound ? await Promise.all(SIDES.map((side) => sideView(dir, bound, side, shown))) : [],
     history: attempts.map((attempt) => attemptView(attempt, bound)),
   };

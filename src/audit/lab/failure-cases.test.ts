@@ -18,25 +18,29 @@ test('a fault in a caller, before the labelled function has the input, is not it
   expect(outcomes(session)).toEqual({ inner: 'undecided' });
 });
 
-test('a fault on both sides confirms through a public entry point, and no rationale can correct it', async () => {
-  const session = await sessionOn(
-    ...library(
-      `int deep(int n) { «|puts("deep"); »${WRITE} return 0; }\nint api(int n) { return deep(n); }`,
-      'int api(int n);',
-    ),
+test("a fault on both sides confirms only through the project's own program, and no rationale can correct it", async () => {
+  const [before, after] = library(
+    `int deep(int n) { «|fputs("deep", stderr); »${WRITE} return 0; }\nint api(int n) { return deep(n); }`,
+    'int api(int n);',
   );
+  const session = await sessionOn({ ...before, 'tool.c': program('api(n);') }, after);
   const attack = { functions: ['deep'], run: './t 8', control: './t 1' };
   await session.attempt(plan({ ...attack, files: driver('api(1);') }));
   session.argue({
     function: 'deep',
     attempt: 1,
     text: 'It only logs.',
-    citations: [{ side: 'fixed', line: 7, quote: `int deep(int n) { puts("deep"); ${WRITE} return 0; }` }],
+    citations: [
+      { side: 'fixed', line: 7, quote: `int deep(int n) { fputs("deep", stderr); ${WRITE} return 0; }` },
+    ],
   });
   expect(outcomes(session)).toEqual({ deep: 'label_correction' });
-  await session.attempt(plan({ ...attack, files: driver('int deep(int); deep(n);') }));
-  expect(missing(session, 'deep')).toContain('public entry point');
   await session.attempt(plan({ ...attack, files: driver('api(n);') }));
+  expect(missing(session, 'deep')).toContain('own program or tests');
+  const compile = '$CC $CFLAGS -I. lib.c $LDFLAGS -o t';
+  await session.attempt(plan({ ...attack, build: `cp tool.c mine.c && ${compile} mine.c` }));
+  expect(outcomes(session)).toEqual({ deep: 'undecided' });
+  await session.attempt(plan({ ...attack, build: `${compile} tool.c` }));
   expect(verdicts(session).deep).toMatchObject({
     outcome: 'confirmed',
     notes: [{ type: 'persists-after-fix' }],
@@ -173,32 +177,38 @@ test('an injected failure confirms when it fired on both sides and the fix addre
   });
 });
 
-test('a changed bound is corrected once an input tells the two apart and an old guard holds', async () => {
-  const session = await sessionOn(
-    ...library(
-      'int act(int n) {\n  if (n > 7) return -1;\n  if (n > «7|3») return 1;\n  char *p = malloc(8); p[n] = 1; free(p);\n  return 0;\n}',
-      'int act(int n);',
-    ),
-  );
-  const attack = {
-    functions: ['act'],
-    files: driver('for (; n >= 0; n--) printf("%d", act(n));'),
-    run: './t 9',
-    control: './t 1',
-  };
-  const argue = (attempt: number) =>
-    session.argue({
-      function: 'act',
-      attempt,
-      text: 'The first guard already holds.',
-      citations: [{ side: 'vulnerable', line: 8, quote: 'if (n > 7) return -1;' }],
-    });
-  await session.attempt(plan(attack));
-  argue(1);
-  expect(missing(session, 'act')).toContain('probed the changed bound');
-  await session.attempt(
-    plan({ ...attack, probes: [{ function: 'act', value: 'Every index from 4 to 7.' }] }),
-  );
-  argue(2);
-  expect(outcomes(session)).toEqual({ act: 'label_correction' });
-});
+test.each([
+  ['loosened', '«3|7»', /^$/],
+  ['tightened', '«7|3»', /keeps attempt 2's attack from line 10/],
+])(
+  'a %s bound, with an input that tells the two apart and an old guard that holds',
+  async (_name, bound, gap) => {
+    const session = await sessionOn(
+      ...library(
+        `int act(int n) {\n  if (n > 7) return -1;\n  if (n > ${bound}) return 1;\n  char *p = malloc(8); p[n] = 1; free(p);\n  return 0;\n}`,
+        'int act(int n);',
+      ),
+    );
+    const attack = {
+      functions: ['act'],
+      files: driver('for (; n >= 0; n--) printf("%d", act(n));'),
+      run: './t 9',
+      control: './t 1',
+    };
+    const argue = (attempt: number) =>
+      session.argue({
+        function: 'act',
+        attempt,
+        text: 'The first guard already holds.',
+        citations: [{ side: 'vulnerable', line: 8, quote: 'if (n > 7) return -1;' }],
+      });
+    await session.attempt(plan(attack));
+    argue(1);
+    expect(missing(session, 'act')).toContain('probed the changed bound');
+    await session.attempt(
+      plan({ ...attack, probes: [{ function: 'act', value: 'Every index from 4 to 7.' }] }),
+    );
+    argue(2);
+    expect(missing(session, 'act')).toMatch(gap);
+  },
+);

@@ -11,6 +11,8 @@ import { parseReports, type RawFrame, type Report } from './reports.js';
 export interface TreeView {
   placements: Placement[];
   isDriver(path: string): boolean;
+  /** Whether either revision has the file. */
+  isShipped(path: string): boolean;
   declaredInHeader(symbol: string): boolean;
 }
 
@@ -57,7 +59,7 @@ function inTree({ symbol, path, line }: RawFrame, view: TreeView): Frame | undef
   );
   return owner
     ? { symbol, file: owner.upstreamFile, line: line + owner.shift, function_id: owner.id, driver: false }
-    : { symbol, file, line, function_id: null, driver: view.isDriver(file) };
+    : { symbol, file, line, function_id: null, driver: view.isDriver(file), shipped: view.isShipped(file) };
 }
 
 function stackless(oracle: Finding['oracle'], kind: string, summary: string): Finding[] {

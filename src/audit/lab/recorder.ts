@@ -3,7 +3,7 @@ import { canonicalJson } from '../../host/index.js';
 import { type Attempt, EVIDENCE_FORMAT, type Run, runsOf } from '../model/attempt.js';
 import { type Binding, SIDES } from '../model/binding.js';
 import type { SourceFile } from '../source/bind-commit.js';
-import { type Composition, composeTree, type TreeFile } from '../source/compose-tree.js';
+import { type ComposedTree, type Composition, composeTree, type TreeFile } from '../source/compose-tree.js';
 import { buildTree, digestsOf } from './build-tree.js';
 import type { Experiment } from './instrumentation.js';
 import { type Measured, measureRun, type RunOptions, type Subject } from './measure-run.js';
@@ -71,8 +71,13 @@ export class Recorder {
   }
 
   /** The name of the variant that has these units of the fix, if it builds. Equal trees are one variant. */
-  async build(wanted: string, applied: string[]): Promise<string | undefined> {
-    const tree = composeTree(this.composition, new Set(applied));
+  async build(
+    wanted: string,
+    applied: string[],
+    edit?: (tree: ComposedTree) => ComposedTree,
+  ): Promise<string | undefined> {
+    const composed = composeTree(this.composition, new Set(applied));
+    const tree = edit?.(composed) ?? composed;
     const isSide = (SIDES as readonly string[]).includes(wanted);
     const identity = canonicalJson(digestsOf(tree));
     const twin = isSide

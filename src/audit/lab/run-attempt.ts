@@ -1,10 +1,11 @@
 import { type Attempt, runsOf } from '../model/attempt.js';
-import { type Binding, type BoundFunction, isChanged, isInert } from '../model/binding.js';
+import { type Binding, type BoundFunction, isChanged, isInert, SIDES } from '../model/binding.js';
 import { unitsOf } from '../source/compose-tree.js';
-import { HYBRID_RUNS, neverReached, shows, siteOf } from '../verdict/observations.js';
-import { violationsOf } from '../verdict/witness.js';
+import { HYBRID_RUNS, neverReached, quietVariant, shows, siteOf } from '../verdict/observations.js';
+import { violationsOf, witnessesOf } from '../verdict/witness.js';
 import { companionsToTry } from './hybrid-groups.js';
 import { type Experiment, shellQuote } from './instrumentation.js';
+import { changedLogging, withoutChangedLogging } from './quiet-tree.js';
 import { type AttemptRecord, type AttemptRequest, type Laboratory, Recorder } from './recorder.js';
 
 const FOUND = '/tmp/found-input';
@@ -43,6 +44,7 @@ async function experiment(recorder: Recorder): Promise<Attempt['stop']> {
   if (plan.control) await recorder.run('vulnerable', 'control', { command: plan.control, traced: true });
   if (!(await recorder.build('fixed', unitsOf(recorder.lab.binding)))) return broken();
   await recorder.repeat('fixed', plan.repeats);
+  await runQuietSides(recorder);
   for (const bound of suspects(recorder.attempt, recorder.lab.binding)) {
     for (const direction of ['fix', 'revert'] as const) await runHybrid(recorder, bound, direction);
   }
@@ -62,6 +64,21 @@ async function search(
     collect: `[ -f ${FOUND} ] && base64 ${FOUND} && echo`,
   });
   return collected ? Buffer.from(collected, 'base64') : undefined;
+}
+
+/** Runs each side without the logging that the fix changed, to tell whether an assertion only detects that. */
+async function runQuietSides(recorder: Recorder): Promise<void> {
+  const { binding } = recorder.lab;
+  if (!witnessesOf(recorder.attempt).some(({ finding }) => finding.oracle === 'assertion')) return;
+  for (const side of SIDES) {
+    if (!binding.functions.some((bound) => changedLogging(bound, side).length > 0)) continue;
+    const variant = await recorder.build(
+      quietVariant(side),
+      side === 'fixed' ? unitsOf(binding) : [],
+      (tree) => withoutChangedLogging(tree, binding.functions),
+    );
+    if (variant) await recorder.repeat(variant, 1);
+  }
 }
 
 /** The functions whose hybrids can tell something: changed, run, and labelled. */

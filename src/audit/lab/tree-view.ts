@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withoutComments } from '../source/body-match.js';
 import type { ComposedTree, Composition } from '../source/compose-tree.js';
@@ -18,6 +18,8 @@ export function treeViews(root: string, { binding, driver }: Composition): (tree
     isUnder(path, binding.test_paths) ||
     binding.files.some((file) => file.path === path && file.role === 'test') ||
     isDriverCode(path, () => read(path));
+  const isShipped = (path: string): boolean =>
+    binding.files.some((file) => file.path === path) || existsSync(join(root, path));
   let declared: Set<string> | undefined;
   const declaredInHeader = (symbol: string): boolean => {
     declared ??= new Set(
@@ -29,7 +31,7 @@ export function treeViews(root: string, { binding, driver }: Composition): (tree
     );
     return declared.has(symbol);
   };
-  return ({ placements }) => ({ placements, isDriver, declaredInHeader });
+  return ({ placements }) => ({ placements, isDriver, isShipped, declaredInHeader });
 }
 
 /** All but folders, sorted. Links are not followed. */

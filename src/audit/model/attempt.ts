@@ -16,6 +16,8 @@ export const frameSchema = z.object({
   /** The bound function whose lines hold it. Names repeat, so this goes by file and line. */
   function_id: z.string().nullable(),
   driver: z.boolean(),
+  /** Whether either revision has the file. Absent in packages that were judged by rules 1. */
+  shipped: z.boolean().optional(),
 });
 export type Frame = z.infer<typeof frameSchema>;
 

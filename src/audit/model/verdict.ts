@@ -7,6 +7,9 @@ import { type Rationale, rationaleSchema } from './plan.js';
 export const OUTCOMES = ['confirmed', 'label_correction', 'undecided', 'not_measured'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+/** The edition of the rules of `adjudicate`. A stored verdict that names none was reached by the first. */
+export const RULES_EDITION = 2;
+
 /** All that a verdict rests on. */
 export interface Evidence {
   label: BoundLabel;
@@ -44,10 +47,23 @@ export const noteSchema = z.object({
     'inverted-differential',
     'equal-builds',
     'source-discrepancy',
+    'speaks-for-label',
   ]),
   text: z.string(),
 });
 export type Note = z.infer<typeof noteSchema>;
+
+/** Something measured that speaks against a label. */
+export const counterevidenceSchema = z.object({
+  type: z.enum(['cleared-by-witness', 'inert-change', 'inverted-differential', 'old-guard-held']),
+  attempt: z.int(),
+  text: z.string(),
+});
+export type Counterevidence = z.infer<typeof counterevidenceSchema>;
+
+/** What today's rules make of the evidence of a decision that earlier rules reached, when they reject it. */
+export const rejectionSchema = z.object({ outcome: z.enum(OUTCOMES), missing: z.array(z.string()) });
+export type Rejection = z.infer<typeof rejectionSchema>;
 
 export const verdictSchema = z.object({
   outcome: z.enum(OUTCOMES),
@@ -60,6 +76,8 @@ export const verdictSchema = z.object({
   signature: z.string().nullable(),
   /** Table 1, on that attempt. */
   checks: z.array(checkSchema),
+  /** What spoke against the label. A correction has at least one. */
+  against: z.array(counterevidenceSchema).default([]),
   notes: z.array(noteSchema),
 });
 export type Verdict = z.infer<typeof verdictSchema>;
@@ -67,6 +85,7 @@ export type Verdict = z.infer<typeof verdictSchema>;
 /** `verdict.json`. */
 export const storedVerdictSchema = verdictSchema.extend({
   format: formatSchema,
+  rules: z.int().positive().optional(),
   agent: z.string(),
   /** The controller's case for a correction, accepted or not. */
   argued: rationaleSchema.nullable(),
@@ -93,5 +112,8 @@ export const outcomeLineSchema = z.object({
   agent: z.string(),
   /** The package, relative to `outcomes.jsonl`. Null when there was no source to bind. */
   evidence: z.string().nullable(),
+  /** The edition of the rules that gave the outcome. */
+  rules: z.int().positive().optional(),
+  today: rejectionSchema.optional(),
 });
 export type OutcomeLine = z.infer<typeof outcomeLineSchema>;

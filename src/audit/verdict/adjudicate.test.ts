@@ -21,6 +21,9 @@ interface World {
   driver: Attempt['driver'];
   control: 'none' | 'passes' | 'fails';
   publicEntry: boolean;
+  /** The stack begins in the project's own `main`. */
+  ownProgram: boolean;
+  oracle: string;
   hits: number;
   rejected: number;
 }
@@ -35,10 +38,14 @@ const GUILTY: World = {
   driver: 'agent',
   control: 'passes',
   publicEntry: true,
+  ownProgram: true,
+  oracle: 'asan',
   hits: 1,
   rejected: 1,
 };
 const INNOCENT: World = { ...GUILTY, kind: 'logging', site: 'g', fixAlone: 'always', revertAlone: 'never' };
+
+const SILENT: World = { ...INNOCENT, vulnerable: 'never', fixAlone: 'never' };
 
 function boundFunction(id: string, kind: Change['kind']): BoundFunction {
   const extent = (middle: string) => ({ start_line: 1, end_line: 3, text: `int ${id}() {\n  ${middle}\n}` });
@@ -69,7 +76,11 @@ function attemptIn(world: World, number: number): Attempt {
     oracle: world.site === 'none' ? 'hang' : 'asan',
     kind: 'heap-buffer-overflow',
     summary: 'overflow',
-    frames: stack.map(frame),
+    frames: stack
+      .map(frame)
+      .map((one) =>
+        one.driver ? { ...one, symbol: 'main', file: world.ownProgram ? 'tests/t.c' : 'poc/d.c' } : one,
+      ),
     public_entry: world.publicEntry,
   };
   const runs = (
@@ -109,8 +120,13 @@ function attemptIn(world: World, number: number): Attempt {
     format: 1,
     number,
     driver: world.driver,
-    plan: plan({ functions: ['f'], run: 't', control: world.control === 'none' ? undefined : 'c' }),
-    driver_files: [],
+    plan: plan({
+      functions: ['f'],
+      run: 't',
+      oracle: { type: world.oracle },
+      control: world.control === 'none' ? undefined : 'c',
+    }),
+    driver_files: world.ownProgram ? [] : ['poc/d.c'],
     toolchain: '',
     variants: [],
     hybrids: (['fix', 'revert'] as const).map((direction) => ({
@@ -165,7 +181,14 @@ test.each<[string, Partial<World>, string, RegExp?]>([
   ['an agent gives no control', { control: 'none' }, 'undecided', /a control input/],
   ["upstream's test needs none", { control: 'none', driver: 'upstream' }, 'confirmed'],
   ['the control fails too', { control: 'fails' }, 'undecided', /control input that passes/],
-  ['on both sides, through a public entry', { fixed: 'always' }, 'confirmed'],
+  ["on both sides, through the project's own program", { fixed: 'always' }, 'confirmed'],
+  [
+    "on both sides, through a controller's driver",
+    { fixed: 'always', ownProgram: false },
+    'undecided',
+    /own program or tests/,
+  ],
+  ["the fix removes it, through a controller's driver", { ownProgram: false }, 'confirmed'],
   [
     'on both sides, through a private one',
     { fixed: 'always', publicEntry: false },
@@ -178,7 +201,13 @@ test.each<[string, Partial<World>, string, RegExp?]>([
     'undecided',
   ],
   ['on both sides, in a callee', { fixed: 'always', site: 'g' }, 'undecided'],
-  ['nothing happens', { vulnerable: 'never', revertAlone: 'never' }, 'undecided', /silence/],
+  ['nothing happens', { vulnerable: 'never', revertAlone: 'never', rejected: 0 }, 'undecided', /silence/],
+  [
+    'only its guard reacts',
+    { vulnerable: 'never', revertAlone: 'never' },
+    'undecided',
+    /speaks for the label/,
+  ],
 ])('a suspect: %s', (_name, differences, outcome, gap = /./) => {
   const verdict = adjudicate(evidenceOf({ ...GUILTY, ...differences }));
   expect(verdict.outcome).toBe(outcome);
@@ -187,7 +216,21 @@ test.each<[string, Partial<World>, string, RegExp?]>([
 
 test.each<[string, Partial<World>, string, RegExp?]>([
   ['its hybrids clear it', {}, 'label_correction'],
-  ['its guard rejected an input', { kind: 'guard' }, 'label_correction'],
+  ['its guard rejected an input', { kind: 'guard' }, 'undecided', /speaks for the label/],
+  ['a new statement of its turned an input', { kind: 'statement' }, 'undecided', /speaks for the label/],
+  ['a silent run under ASan', SILENT, 'label_correction'],
+  ...['ubsan', 'msan', 'tsan', 'valgrind'].map((oracle): [string, Partial<World>, string, RegExp] => [
+    `a silent run under ${oracle}`,
+    { ...SILENT, oracle },
+    'undecided',
+    /could see a memory fault/,
+  ]),
+  [
+    'a silent run whose control faults in it',
+    { ...SILENT, site: 'f', control: 'fails' },
+    'undecided',
+    /explanation of the fault/,
+  ],
   ['its guard rejected none', { kind: 'guard', rejected: 0 }, 'undecided', /rejecting branch/],
   ['its bound changed', { kind: 'bound' }, 'undecided', /probed the changed bound/],
   ['its type changed', { kind: 'type' }, 'undecided', /probed the changed type/],
@@ -226,6 +269,10 @@ test('a fault of its own in any attempt bars a correction', () => {
   const persistent: World = { ...GUILTY, fixed: 'always' };
   expect(adjudicate(evidenceOf(INNOCENT, persistent)).outcome).toBe('confirmed');
   expect(adjudicate(evidenceOf(INNOCENT, { ...persistent, publicEntry: false })).outcome).toBe('undecided');
+  expect(adjudicate(evidenceOf(INNOCENT, { ...persistent, ownProgram: false }))).toMatchObject({
+    outcome: 'undecided',
+    notes: [{ type: 'speaks-for-label' }],
+  });
   expect(adjudicate(evidenceOf(INNOCENT, { ...persistent, site: 'driver' })).outcome).toBe(
     'label_correction',
   );
@@ -239,6 +286,70 @@ test('a CVE mismatch and persistence are recorded apart from a confirmation', ()
     outcome: 'confirmed',
     notes: [{ type: 'cwe-mismatch' }, { type: 'persists-after-fix' }],
   });
+});
+
+test('a correction names what spoke against the label', () => {
+  const against = (one: World) => adjudicate(evidenceOf(one)).against.map(({ type }) => type);
+  expect(against(INNOCENT)).toEqual(['cleared-by-witness', 'inert-change']);
+  expect(against(SILENT)).toEqual(['inert-change']);
+  expect(against({ ...INNOCENT, kind: 'guard' })).toEqual([]);
+  expect(against(GUILTY)).toEqual([]);
+});
+
+test.each([
+  ['a.c', 'CWE-362', 'asan', /could see a race/],
+  ['a.cpp', 'CWE-401', 'asan', /could see a leak/],
+  ['a.c', 'CWE-190', 'asan', /could see an arithmetic fault/],
+  ['a.c', 'CWE-190', 'sanitizers', /^$/],
+  ['a.c', 'CWE-22', 'sanitizers', /could see a broken security property/],
+  ['a.py', 'CWE-22', 'hang', /could see a broken security property/],
+  ['a.js', 'CWE-787', 'asan', /could see a broken security property/],
+  ['a.js', 'CWE-1333', 'hang', /^$/],
+])('with no witness, %s listed as %s is watched by %s', (file, cwe, oracle, gap) => {
+  const evidence = evidenceOf({ ...SILENT, oracle });
+  evidence.label.cwe = [cwe];
+  evidence.functions[0].file = file;
+  expect(adjudicate(evidence).missing.join()).toMatch(gap);
+});
+
+test.each([
+  ['note(p);', /^$/],
+  ['free(p);', /could see a leak/],
+  ['memset(p, 0, n);', /uninitialised/],
+  ['lock(m);', /a race/],
+  ['strlcpy(u->name, s, n);', /inside its struct/],
+])('a witness of another fault clears the new statement `%s` only under its oracle', (text, gap) => {
+  const evidence = evidenceOf({ ...INNOCENT, kind: 'statement' });
+  evidence.functions[0].fixed.text = `int f() {\n  ${text}\n}`;
+  evidence.rationale.citations[0].quote = text;
+  for (const { coverage } of evidence.attempts[0].runs) if (coverage) coverage.f.branches = [];
+  expect(adjudicate(evidence).missing.join()).toMatch(gap);
+});
+
+test.each([
+  ['no program holds it', {}, 'g'],
+  ['its counter stays at zero', { f: { version: 'vulnerable', calls: 0, lines: {}, branches: [] } }, 'f'],
+])('a witness does not clear a function when %s', (_name, coverage, symbol) => {
+  const quiet: World = { ...SILENT, kind: 'statement' };
+  const evidence = evidenceOf(quiet, GUILTY);
+  for (const run of evidence.attempts[0].runs) if (run.coverage) run.coverage.f.branches = [];
+  evidence.attempts[1].hybrids = [];
+  for (const run of evidence.attempts[1].runs) {
+    run.coverage &&= coverage;
+    for (const { frames } of run.findings)
+      Object.assign(frames[0], { symbol, file: 'made.c', function_id: null });
+  }
+  expect(adjudicate(evidence)).toMatchObject({ outcome: 'undecided', against: [] });
+  expect(adjudicate(evidence).missing.join()).toContain('in a copy of it');
+});
+
+test('a fault that the fix only moves confirms nothing through a driver', () => {
+  const evidence = evidenceOf({ ...GUILTY, ownProgram: false, fixed: 'always', fixAlone: 'always' });
+  for (const run of evidence.attempts[0].runs.filter(({ variant }) => variant.startsWith('fix'))) {
+    run.findings = structuredClone(run.findings);
+    Object.assign(run.findings[0].frames[0], { symbol: 'helper', function_id: null });
+  }
+  expect(adjudicate(evidence).missing.join()).toContain('may only have moved');
 });
 
 const seen = fc.constantFrom<Seen>('never', 'flaky', 'always');
@@ -256,6 +367,8 @@ const world = fc
       driver: fc.constantFrom<Attempt['driver']>('agent', 'upstream'),
       control: fc.constantFrom<World['control']>('none', 'passes', 'fails'),
       publicEntry: fc.boolean(),
+      ownProgram: fc.boolean(),
+      oracle: fc.constantFrom('asan', 'ubsan'),
       hits: fc.nat(1),
       rejected: fc.nat(1),
     }),
@@ -299,7 +412,7 @@ test('taking evidence away never yields a decision, nor turns one into the other
       if (decided(after)) expect(after.outcome).toBe(before.outcome);
       expect(after.missing.length === 0).toBe(decided(after));
     }),
-    { numRuns: 5000 },
+    { numRuns: 5000, seed: 11 },
   );
   expect([...outcomes].sort()).toEqual(['confirmed', 'label_correction', 'undecided']);
 });

@@ -1,8 +1,10 @@
 import { type Attempt, runsOf } from '../model/attempt.js';
 import type { BoundFunction } from '../model/binding.js';
 import type { Check, Evidence, Note, Outcome, Verdict } from '../model/verdict.js';
+import { againstTheLabel } from './against-the-label.js';
 import { attribute } from './attribution.js';
-import { rationaleDefects, speaksAgainstLabel, unresolvedSignals } from './correction.js';
+import { rationaleDefects, unresolvedSignals } from './correction.js';
+import { attacksTurnedAway } from './for-the-label.js';
 import { cweMismatch, equalBuilds, sourceDiscrepancy } from './notes.js';
 import { levelsOf, reached, siteOf, twoSided } from './observations.js';
 import { sevenChecks } from './seven-checks.js';
@@ -51,7 +53,7 @@ function barrierOf(last: Attempt | undefined): string {
 
 function withoutDecision(outcome: Outcome, missing: string[]): Verdict {
   const rationale = `${outcome === 'undecided' ? 'Attacked but undecided' : 'Not measured'}. Missing: ${missing[0]}.`;
-  return { outcome, missing, rationale, attempt: null, signature: null, checks: [], notes: [] };
+  return { outcome, missing, rationale, attempt: null, signature: null, checks: [], against: [], notes: [] };
 }
 
 function confirm(evidence: Evidence, bound: BoundFunction): Verdict | undefined {
@@ -78,7 +80,8 @@ function confirm(evidence: Evidence, bound: BoundFunction): Verdict | undefined 
     rationale: `${violation.finding.summary}${where}, in every one of ${runsOf(attempt, 'vulnerable').length} runs; exit codes ${codes}. It is ${bound.name}'s: ${attribution.reason}.`,
     attempt: attempt.number,
     signature: violation.signature,
-    checks: sevenChecks(attempt, bound, evidence.label),
+    checks: sevenChecks(attempt, bound, evidence),
+    against: [],
     notes: [
       ...cweMismatch(evidence.label, violation.finding),
       ...note(violation.persists, 'persists-after-fix', 'The fixed revision shows the same fault.'),
@@ -101,7 +104,8 @@ function confirmationGaps(
   bound: BoundFunction,
 ): string[] {
   const attribution = attribute({ attempt, violation, bound, functions: evidence.functions });
-  if (attribution.type === 'cleared') return [`a violation that is this function's: ${attribution.reason}`];
+  if (attribution.type === 'cleared' || attribution.type === 'unrelated')
+    return [`a violation that is this function's: ${attribution.reason}`];
   const { control, injection } = attempt.plan;
   return [
     ...violation.defects,
@@ -118,19 +122,29 @@ function confirmationGaps(
 
 /** Equation 2: all seven checks and the rationale. Anything less is undecided. */
 function correctOrLeave(evidence: Evidence, bound: BoundFunction, measured: Attempt[]): Verdict {
-  const { rationale, label } = evidence;
+  const { rationale } = evidence;
   const argued = measured.find(({ number }) => number === rationale?.attempt);
   const attempt = argued ?? closest(measured, bound, evidence);
-  const checks = sevenChecks(attempt, bound, label);
+  const checks = sevenChecks(attempt, bound, evidence);
   const signals = unresolvedSignals(evidence, bound);
+  const turnedAway = attacksTurnedAway(evidence.attempts, bound).at(-1);
+  const suspect = signals.length > 0 || turnedAway !== undefined;
+  const against = suspect ? [] : againstTheLabel(evidence, attempt, bound);
   const inverted = invertedDifferential(attempt, bound);
   const missing = [
     ...(signals.length > 0 ? nearMisses(evidence, bound) : []),
-    ...signals,
+    ...signals.map(
+      ({ attempt: number, signature }) => `an explanation of the fault in attempt ${number} (${signature})`,
+    ),
+    ...(turnedAway && signals.length === 0
+      ? [
+          `an oracle that sees what the fix prevents, such as an assertion: ${turnedAway}, which speaks for the label`,
+        ]
+      : []),
     ...checks
       .filter(({ passed }) => !passed)
       .map(({ number, name, detail }) => `check ${number}, ${name.toLowerCase()}: ${detail}`),
-    ...(signals.length > 0 || speaksAgainstLabel(evidence, attempt, bound)
+    ...(suspect || against.length > 0
       ? []
       : ['evidence against the label, such as a witness that clears the function: silence is no correction']),
   ];
@@ -141,7 +155,10 @@ function correctOrLeave(evidence: Evidence, bound: BoundFunction, measured: Atte
 
   const notes: Note[] = equalBuilds(attempt);
   if (inverted) notes.push({ type: 'inverted-differential', text: `Only the fixed side shows ${inverted}.` });
-  const base = { attempt: attempt.number, checks, notes };
+  const own = signals.find(({ inOwnLines }) => inOwnLines);
+  const support = own ? `attempt ${own.attempt} has a fault in its own lines` : turnedAway;
+  if (support) notes.push({ type: 'speaks-for-label', text: `This speaks for the label: ${support}.` });
+  const base = { attempt: attempt.number, checks, against, notes };
   return rationale && missing.length === 0
     ? { ...base, outcome: 'label_correction', missing, rationale: rationale.text, signature: null }
     : { ...withoutDecision('undecided', [...new Set(missing)]), ...base };
@@ -151,18 +168,19 @@ function correctOrLeave(evidence: Evidence, bound: BoundFunction, measured: Atte
 function nearMisses(evidence: Evidence, bound: BoundFunction): string[] {
   const gaps = evidence.attempts.flatMap((attempt) =>
     violationsOf(attempt)
-      .filter(
-        (violation) =>
-          attribute({ attempt, violation, bound, functions: evidence.functions }).type !== 'cleared',
+      .filter((violation) =>
+        ['attributed', 'open'].includes(
+          attribute({ attempt, violation, bound, functions: evidence.functions }).type,
+        ),
       )
       .map((violation) => confirmationGaps(evidence, attempt, violation, bound)),
   );
   return gaps.at(-1) ?? [];
 }
 
-function closest(attempts: Attempt[], bound: BoundFunction, { label }: Evidence): Attempt {
+function closest(attempts: Attempt[], bound: BoundFunction, evidence: Evidence): Attempt {
   const score = (attempt: Attempt): number =>
-    sevenChecks(attempt, bound, label).filter(({ passed }: Check) => passed).length +
+    sevenChecks(attempt, bound, evidence).filter(({ passed }: Check) => passed).length +
     Object.values(levelsOf(attempt, bound)).filter(Boolean).length;
   return attempts.reduce((best, attempt) => (score(attempt) >= score(best) ? attempt : best));
 }

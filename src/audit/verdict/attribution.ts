@@ -1,9 +1,11 @@
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type BoundFunction, DECLARATIONS, isChanged, isInert } from '../model/binding.js';
 import {
+  coverageOf,
   distinctFindings,
   finished,
   hybridOf,
+  mayBeFrameOf,
   neverReached,
   reached,
   shows,
@@ -15,6 +17,8 @@ import type { Violation } from './witness.js';
 export type Attribution =
   | { type: 'attributed'; reason: string; joint: boolean }
   | { type: 'cleared'; reason: string }
+  /** The violation says nothing of the function, for it or against it. */
+  | { type: 'unrelated'; reason: string }
   | { type: 'open'; missing: string };
 
 interface Question {
@@ -27,11 +31,33 @@ interface Question {
 /** S4: does the violation follow this function? */
 export function attribute(question: Question): Attribution {
   const { attempt, violation, bound } = question;
-  if (neverReached(attempt, bound.id) && !onStack(question)) {
-    return { type: 'cleared', reason: 'the input never calls it' };
-  }
+  if (neverReached(attempt, bound.id)) return attributeUncounted(question);
   if (violation.persists) return attributeByFrame(question);
   return attributeByExperiment(question) ?? clearByExperiment(question) ?? open(question);
+}
+
+/** No counter saw a call. The program may still have run a copy of the function, such as a generated one. */
+function attributeUncounted(question: Question): Attribution {
+  const { attempt, violation, bound, functions } = question;
+  const runs = runsOf(attempt, 'vulnerable');
+  const anotherRepairRan = functions.some(({ id, changes }) => !changes.every(isInert) && reached(runs, id));
+  const explained =
+    violation.persists ||
+    bound.changes.every(isInert) ||
+    (anotherRepairRan && coverageOf(runs, bound.id) !== undefined) ||
+    pinnedOnAnother(question);
+  return explained && !violation.finding.frames.some((frame) => mayBeFrameOf(frame, bound))
+    ? { type: 'unrelated', reason: 'the input never calls it' }
+    : {
+        type: 'open',
+        missing: 'a build that compiles the function from its own file: the fault may be in a copy of it',
+      };
+}
+
+function pinnedOnAnother(question: Question): boolean {
+  return question.functions.some(
+    (other) => other.id !== question.bound.id && attributeByExperiment({ ...question, bound: other }),
+  );
 }
 
 /** With no side free of the fault there is nothing to vary, so only the faulting frame speaks. */
@@ -45,9 +71,8 @@ function attributeByExperiment(question: Question): Attribution | undefined {
   const { attempt, violation, bound } = question;
   if (!reached(runsOf(attempt, 'vulnerable'), bound.id)) return undefined;
   if (bound.fixed === null) return attributeRemoved(question);
-  // Layout and logging can move a fault about and cannot cause one, unless the property is of the output.
-  const inert = bound.changes.every(isInert) && violation.finding.oracle !== 'assertion';
-  if (!isChanged(bound) || inert) return undefined;
+  // Layout and logging can move a fault about, or trip an assertion on the output. They cannot cause a fault.
+  if (!isChanged(bound) || bound.changes.every(isInert)) return undefined;
   const fix = hybridOf(attempt, bound.id, 'fix');
   const revert = hybridOf(attempt, bound.id, 'revert');
   const removes = fix?.runs.every((run) => !shows(run, violation.signature) && run.limit === null) ?? false;
@@ -95,13 +120,9 @@ function attributeRemoved(question: Question): Attribution | undefined {
 }
 
 function clearByExperiment(question: Question): Attribution | undefined {
-  const { attempt, violation, bound, functions } = question;
-  if (isSite(question)) {
-    const elsewhere = functions.some(
-      (other) => other.id !== bound.id && attributeByExperiment({ ...question, bound: other }),
-    );
-    if (!elsewhere) return undefined;
-  }
+  const { attempt, violation, bound } = question;
+  const site = siteOf(violation.finding);
+  if (site && mayBeFrameOf(site, bound) && !pinnedOnAnother(question)) return undefined;
   const fix = hybridOf(attempt, bound.id, 'fix');
   const revert = hybridOf(attempt, bound.id, 'revert');
   const fixed = runsOf(attempt, 'fixed');
@@ -127,6 +148,8 @@ function open(question: Question): Attribution {
   if (!isChanged(bound)) why = 'the fix does not change it';
   else if (bound.fixed === null) why = 'the fix removes it, and may repair the fault elsewhere';
   else if (hybrids.includes(undefined)) why = 'one of its hybrids could not be built and run';
+  else if (bound.changes.every(isInert) && question.violation.finding.oracle === 'assertion')
+    why = 'it changes only layout or logging, and an assertion that detects those shows no violation';
   else if (redundant(question))
     why = 'its fix removes the violation, and so does the rest of the commit without it';
   else if (partners.length > 0) why = `it compiles only together with ${[...new Set(partners)].join(', ')}`;

@@ -1,3 +1,4 @@
+import { languageOf } from '../../code/index.js';
 import { type Attempt, type Coverage, type Finding, type Frame, type Run, runsOf } from '../model/attempt.js';
 import { type BoundFunction, type Extent, SIDES, type Side } from '../model/binding.js';
 
@@ -6,9 +7,28 @@ export const HANG_MARGIN = 4;
 
 export const HYBRID_RUNS = 2;
 
+/** The variant that is a side without the logging that the fix changed. */
+export function quietVariant(side: Side): string {
+  return `quiet-${side}`;
+}
+
 /** Where a fault surfaced: the innermost frame in the tree. */
 export function siteOf(finding: Finding): Frame | undefined {
   return finding.frames[0];
+}
+
+/** A frame of the function, or of a copy that a build made of it, which only its name gives away. */
+export function mayBeFrameOf({ function_id, symbol }: Frame, bound: BoundFunction): boolean {
+  const name = symbol
+    .replace(/[(<].*/, '')
+    .split(/::|\s/)
+    .at(-1);
+  return function_id === null ? name === bound.name : function_id === bound.id;
+}
+
+/** No sanitizer watches Python or JavaScript. */
+export function isScript({ file }: BoundFunction): boolean {
+  return ['python', 'javascript'].includes(languageOf(file) ?? '');
 }
 
 /** What makes two findings the same violation. It leaves out the line, which a fix moves. */

@@ -21,6 +21,14 @@ export function lineRan(attempt: Attempt, bound: BoundFunction, side: Side, line
   );
 }
 
+/** The labelled version ran every disputed line. */
+export function ranDisputedLines(attempt: Attempt, bound: BoundFunction): boolean {
+  return (
+    exactCoverage(attempt, bound.id, 'vulnerable').length > 0 &&
+    disputedLines(attempt, bound, 'vulnerable').every((line) => lineRan(attempt, bound, 'vulnerable', line))
+  );
+}
+
 /** Check 7: what of the function's change this attempt left unexercised. */
 export function unexercised(attempt: Attempt, bound: BoundFunction): string[] {
   if (bound.fixed === null) return ['the fix removes the function, so there is no patch of it to run'];
@@ -78,7 +86,7 @@ function branchesOf(attempt: Attempt, bound: BoundFunction, change: Change): Cov
   return branches.filter(({ line }) => change.fixed_lines.includes(line));
 }
 
-function guardRejected(attempt: Attempt, bound: BoundFunction, change: Change): boolean {
+export function guardRejected(attempt: Attempt, bound: BoundFunction, change: Change): boolean {
   const branches = branchesOf(attempt, bound, change);
   const taken = branches.every(
     (branch) => branch.true > 0 && (change.rejects_on === 'true' || branch.false > 0),

@@ -1,21 +1,22 @@
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type BoundFunction, type BoundLabel, SIDES } from '../model/binding.js';
-import { CHECK_NAMES, type Check } from '../model/verdict.js';
+import { CHECK_NAMES, type Check, type Evidence } from '../model/verdict.js';
 import { finished, twoSided } from './observations.js';
+import { unseenFaults } from './oracle-relevance.js';
 import { exactCoverage, unexercised } from './patch-execution.js';
 import { witnessesOf } from './witness.js';
 
 type Result = [passed: boolean, detail: string];
 
 /** Table 1: what a dynamic negative needs. */
-export function sevenChecks(attempt: Attempt, bound: BoundFunction, label: BoundLabel): Check[] {
+export function sevenChecks(attempt: Attempt, bound: BoundFunction, evidence: Evidence): Check[] {
   const results = [
     measuredExecution(attempt),
     functionExecution(attempt, bound),
     attackInput(attempt, bound),
-    oracleRelevance(attempt),
+    oracleRelevance(evidence, attempt, bound),
     searchScope(attempt),
-    sourceCompleteness(label),
+    sourceCompleteness(evidence.label),
     patchExecution(attempt, bound),
   ];
   return CHECK_NAMES.map((name, index) => {
@@ -47,11 +48,13 @@ function attackInput(attempt: Attempt, bound: BoundFunction): Result {
     : [false, 'the attempt was aimed at another function'];
 }
 
-function oracleRelevance({ plan, runs }: Attempt): Result {
-  const instrumented = runs.some((run) => Object.keys(run.binaries).length > 0);
-  return instrumented || ['assertion', 'hang', 'resource'].includes(plan.oracle.type)
-    ? [true, `${plan.oracle.type}: ${plan.oracle.rationale}`]
-    : [false, `${plan.oracle.type} sees nothing without a program that the harness instrumented`];
+function oracleRelevance(evidence: Evidence, attempt: Attempt, bound: BoundFunction): Result {
+  const { type, rationale } = attempt.plan.oracle;
+  const gaps = unseenFaults(evidence, attempt, bound).map(({ name, seenBy: [oracle] }) => {
+    const fit = oracle === 'assertion' ? 'an assertion that is seen to fire' : oracle;
+    return `nothing that ran its lines could see ${name}, as ${fit} can`;
+  });
+  return gaps.length > 0 ? [false, gaps.join('; ')] : [true, `${type}: ${rationale}`];
 }
 
 function searchScope({ plan, stop }: Attempt): Result {

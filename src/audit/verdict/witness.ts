@@ -1,9 +1,11 @@
+import { languageOf } from '../../code/index.js';
 import { type Attempt, type Finding, runsOf } from '../model/attempt.js';
-import type { BoundFunction } from '../model/binding.js';
+import { type BoundFunction, SIDES } from '../model/binding.js';
 import {
   distinctFindings,
   finished,
   HANG_MARGIN,
+  quietVariant,
   shows,
   signatureOf,
   siteOf,
@@ -88,6 +90,54 @@ const publicIfOnBothSides: Rule = (attempt, { finding, persists }) =>
     ? undefined
     : 'a stack through a public entry point of the full project, since the fault is on both sides';
 
+const ENTRY_POINTS = ['main', 'LLVMFuzzerTestOneInput'];
+const DEFINES_MAIN = /\bmain\s*\(/;
+
+/** The stack begins in a program or test of the project, and the controller added no code to it. */
+function throughOwnProgram({ driver_files, plan }: Attempt, { frames }: Finding): boolean {
+  const entry = frames.at(-1);
+  if (!entry || !ENTRY_POINTS.includes(entry.symbol) || entry.shipped === false) return false;
+  const added = [...driver_files, ...frames.map(({ file }) => file).filter((file) => file.startsWith('/'))];
+  return (
+    !added.some((path) => path === entry.file || ['c', 'cpp'].includes(languageOf(path) ?? '')) &&
+    ![plan.setup, plan.build, plan.run].some((command) => DEFINES_MAIN.test(command ?? ''))
+  );
+}
+
+/** A driver can crash any function by breaking its contract. Only a fix that stops the crash shows that it did not. */
+const ownProgramIfOnBothSides: Rule = (attempt, { finding, persists }) =>
+  !persists || throughOwnProgram(attempt, finding)
+    ? undefined
+    : "the same fault through the project's own program or tests: the fix does not remove it, so the driver may break the calling contract";
+
+/** A fix that moves or renames code gives the fault that it leaves another signature. */
+const notMerelyMoved: Rule = (attempt, { finding, persists }) => {
+  if (persists || finding.frames.length === 0 || throughOwnProgram(attempt, finding)) return undefined;
+  const moved = distinctFindings(runsOf(attempt, 'fixed')).find(
+    (other) =>
+      other.oracle === finding.oracle &&
+      other.kind !== 'ABRT' &&
+      (other.oracle !== 'ubsan' || other.kind === finding.kind) &&
+      !runsOf(attempt, 'vulnerable').some((run) => shows(run, signatureOf(other))),
+  );
+  return (
+    moved &&
+    `an input that the fixed side gets through: it shows ${signatureOf(moved)}, so the fault may only have moved`
+  );
+};
+
+/** Without the logging that the fix changed, each side has to do as it did with it. */
+const notAboutLogging: Rule = (attempt, { finding, signature }) => {
+  const flips = SIDES.some((side) =>
+    runsOf(attempt, quietVariant(side))
+      .filter((run) => Object.values(run.coverage ?? {}).some(({ calls }) => calls > 0))
+      .some((run) => shows(run, signature) !== (side === 'vulnerable')),
+  );
+  return finding.oracle === 'assertion' && flips
+    ? 'an assertion on a security property: this one only detects logging that the fix changed'
+    : undefined;
+};
+
 const clearOfTheTimeLimit: Rule = (attempt, { finding, persists }) => {
   if (finding.oracle !== 'hang' || persists) return undefined;
   const fastest = Math.min(...runsOf(attempt, 'fixed').map((run) => run.duration_ms));
@@ -120,6 +170,9 @@ const RULES = [
   fixedSideEnds,
   controlPasses,
   publicIfOnBothSides,
+  ownProgramIfOnBothSides,
+  notMerelyMoved,
+  notAboutLogging,
   clearOfTheTimeLimit,
   leakIsNoEarlyExit,
   injectionOccurred,

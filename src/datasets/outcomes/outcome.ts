@@ -38,6 +38,8 @@ export interface AuditedInstance extends InstanceId {
   function?: string;
   /** The evidence package's folder. */
   evidence?: string;
+  /** Earlier rules decided it and today's reject that, so it counts as undecided. */
+  rejected?: boolean;
 }
 
 export function isDecision(outcome: Outcome): outcome is Decision {

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../../errors/index.js';
 import { parseId, parseWord, present } from '../corpus/cell-values.js';
@@ -30,6 +30,7 @@ const OUTCOME_COLUMNS = {
     file: ['file'],
     function: ['function'],
     evidence: ['evidence'],
+    rules: ['rules'],
   },
 };
 
@@ -37,8 +38,10 @@ const OUTCOME_COLUMNS = {
 export async function readOutcomes(database: Database, options: OutcomeOptions): Promise<AuditedInstance[]> {
   const { outcomes, reviews } = outcomeFiles(options);
   const instances = new Map<string, AuditedInstance>();
+  const fromAudits: AuditLine[][] = [];
   for (const path of outcomes) {
-    await readSheet(database, path, OUTCOME_COLUMNS, ({ format = '1', bodyMatch, evidence, ...cells }) => {
+    const lines = await readSheet(database, path, OUTCOME_COLUMNS, (row) => {
+      const { format, rules, bodyMatch, evidence, ...cells } = row;
       if (Number(format) > 1) throw new BadRow('this format is from a later vulntrial; upgrade to read it');
       const instance: AuditedInstance = {
         ...cells,
@@ -54,8 +57,14 @@ export async function readOutcomes(database: Database, options: OutcomeOptions):
         );
       }
       if (!earlier || instance.sourceDiscrepancy) instances.set(instanceKey(instance), instance);
+      // A plain table is its author's word. What `audit` wrote has a format, or names a package that is there.
+      const audited =
+        instance.evidence && (format !== undefined || existsSync(join(instance.evidence, 'binding.json')));
+      return audited ? [{ instance, rules: Number(present(rules) ?? 1) }] : [];
     });
+    fromAudits.push(lines.flat());
   }
+  await applyTodaysRules(fromAudits.flat());
   if (reviews.length > 0 && outcomes.length === 0)
     throw new InputError('--review needs the --outcomes that it judged.');
 
@@ -71,6 +80,30 @@ export async function readOutcomes(database: Database, options: OutcomeOptions):
     });
   }
   return [...instances.values()];
+}
+
+interface AuditLine {
+  instance: AuditedInstance;
+  rules: number;
+}
+
+/** A decision of earlier rules stands only if today's reach it too. */
+async function applyTodaysRules(lines: AuditLine[]): Promise<void> {
+  if (lines.length === 0) return;
+  const { rejectionOfOutcome } = await import('../../audit/index.js');
+  for (const { instance, rules } of lines) {
+    const today = await rejectionOfOutcome({ outcome: instance.outcome, rules }, instance.evidence);
+    if (today) Object.assign(instance, { outcome: 'undecided', rejected: true });
+  }
+}
+
+/** What to tell of the decisions that today's rules reject. */
+export function rejectionWarnings(instances: readonly AuditedInstance[]): string[] {
+  const rejected = instances.filter((instance) => instance.rejected);
+  if (!rejected[0]) return [];
+  return [
+    `Decisions of an earlier vulntrial count as undecided where today's rules reject them, or a correction's evidence package is not at hand: ${rejected.length}, such as ${instanceKey(rejected[0])}. \`vulntrial audit verify\` on the audit's folder says why; audit them again in a new folder.`,
+  ];
 }
 
 export function outcomeFiles({ outcomes = [], reviews = [] }: OutcomeOptions): Required<OutcomeOptions> {

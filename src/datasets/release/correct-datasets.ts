@@ -5,7 +5,12 @@ import { writeJson } from '../../host/index.js';
 import { sum } from '../../stats/index.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
 import { indexRows, type Row } from '../corpus/index-rows.js';
-import { type OutcomeOptions, outcomeFiles, readOutcomes } from '../outcomes/read-outcomes.js';
+import {
+  type OutcomeOptions,
+  outcomeFiles,
+  readOutcomes,
+  rejectionWarnings,
+} from '../outcomes/read-outcomes.js';
 import { withDatabase } from '../tables/database.js';
 import { assignSplits, type KeepTogether } from './assign-splits.js';
 import { datasetCard } from './dataset-card.js';
@@ -92,7 +97,7 @@ export async function correctDatasets(options: CorrectOptions): Promise<Release>
         ),
         other_inputs: await Promise.all(otherInputs.map(described)),
         merged,
-        warnings: correction.warnings,
+        warnings: [...rejectionWarnings(outcomes), ...correction.warnings],
       };
       await writeJson(join(dir, RELEASE_FILE), release);
       await writeFile(join(dir, 'README.md'), datasetCard(release));

@@ -37,6 +37,8 @@ export function auditChapters(sources: AuditSource[]): Chapter[] {
       JSON.stringify([trial, dataset, instance]);
     const counting = new Set(summary.instances.map(identity));
     const instances = all.filter((one) => counting.has(identity(one)));
+    const rejected = new Set(summary.instances.filter(({ today }) => today).map(identity));
+    const isRejected = (one: ReportedInstance): boolean => rejected.has(identity(one));
     const projects = new Set(instances.map(({ project }) => project));
     return {
       id,
@@ -50,12 +52,17 @@ export function auditChapters(sources: AuditSource[]): Chapter[] {
         {
           id: 'outcomes',
           title: 'Outcomes',
-          blocks: () => [...cautions(entries), ...outcomeBlocks(id, source), ...errorTable(entries)],
+          blocks: () => [
+            ...cautions(entries),
+            ...rejectionNote(rejected.size),
+            ...outcomeBlocks(id, source),
+            ...errorTable(entries),
+          ],
         },
         {
           id: 'instances',
           title: 'Instances',
-          blocks: () => [instanceTable(folder, instances), ...skippedTable(source)],
+          blocks: () => [instanceTable(folder, instances, isRejected), ...skippedTable(source)],
         },
         trialsPage(entries, auditTrialView),
       ],
@@ -65,6 +72,11 @@ export function auditChapters(sources: AuditSource[]): Chapter[] {
       ]),
     };
   });
+}
+
+function rejectionNote(count: number): Block[] {
+  const text = `Today's rules reject ${counted(count, 'decision')} that earlier rules reached. The figures count each as stored; its page says what is missing.`;
+  return count > 0 ? [{ type: 'note', tone: 'warn', text }] : [];
 }
 
 function outcomeBlocks(id: string, { summary: { instances, agents } }: AuditSource): Block[] {
@@ -111,13 +123,24 @@ function outcomeBlocks(id: string, { summary: { instances, agents } }: AuditSour
   ];
 }
 
-function instanceTable(folder: Folder, instances: ReportedInstance[]): Table {
+function instanceTable(
+  folder: Folder,
+  instances: ReportedInstance[],
+  isRejected: (one: ReportedInstance) => boolean = () => false,
+): Table {
   return tableOf({ id: 'instances', title: 'Instances' }, instances, [
     {
       title: 'Function',
       cell: (one) => ({ text: one.function ?? one.instance, link: instanceRoute(folder, one) }),
     },
-    { title: 'Outcome', facet: true, cell: ({ outcome }) => OUTCOME_LOOKS[outcome] },
+    {
+      title: 'Outcome',
+      facet: true,
+      cell: (one) => ({
+        ...OUTCOME_LOOKS[one.outcome],
+        tags: isRejected(one) ? ["rejected by today's rules"] : [],
+      }),
+    },
     { title: 'File', cell: ({ file }) => file },
     { title: 'Project', facet: true, cell: ({ project }) => project },
     { title: 'Fix', cell: ({ fix_sha }) => fix_sha.slice(0, 12) },

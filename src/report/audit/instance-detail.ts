@@ -2,6 +2,7 @@ import { join, relative } from 'node:path';
 import {
   type AttemptView,
   type Check,
+  describeRejection,
   type InstanceView,
   readInstanceView,
   type SideView,
@@ -37,8 +38,15 @@ export async function instanceDetail(folder: Folder, instance: ReportedInstance)
     verdict: OUTCOME_LOOKS[outcome],
     blocks: [
       { type: 'facts', facts },
+      ...(view?.today ? [{ type: 'note', tone: 'warn', text: describeRejection(view.today) } as const] : []),
       ...(rationale ? [{ type: 'note', text: rationale } as const] : []),
       ...missing.map((gap): DetailBlock => ({ type: 'note', tone: 'warn', text: `Missing: ${gap}` })),
+      ...(view?.verdict.against ?? []).map(
+        ({ attempt, text }): DetailBlock => ({
+          type: 'note',
+          text: `Against the label, in attempt ${attempt}: ${text}`,
+        }),
+      ),
       ...notes.map(({ text }): DetailBlock => ({ type: 'note', tone: 'muted', text })),
       ...(view ? evidenceBlocks(view) : []),
     ],

@@ -1,0 +1,47 @@
+import { InputError } from '../../errors/index.js';
+import { type Outcome, type Rejection, RULES_EDITION } from '../model/verdict.js';
+import { type EvidencePackage, readPackage, verdictOf } from './package.js';
+
+interface Judged {
+  outcome: Outcome;
+  rules?: number;
+}
+
+export function isEarlierDecision({ outcome, rules = 1 }: Judged): boolean {
+  return rules < RULES_EDITION && (outcome === 'confirmed' || outcome === 'label_correction');
+}
+
+/** What today's rules say, if they reject a decision that earlier rules reached. */
+export async function rejectionOf(evidence: EvidencePackage): Promise<Rejection | undefined> {
+  const { verdict, label } = evidence;
+  if (!isEarlierDecision(verdict)) return undefined;
+  const { outcome, missing } = verdictOf(evidence, label, verdict.argued);
+  return outcome === verdict.outcome ? undefined : { outcome, missing };
+}
+
+/**
+ * The same for an outcome that is kept apart from its package. A correction changes a label, so it is
+ * rejected when its package cannot be read.
+ */
+export async function rejectionOfOutcome(
+  judged: Judged,
+  dir: string | undefined,
+): Promise<Rejection | undefined> {
+  if (!isEarlierDecision(judged)) return undefined;
+  try {
+    if (dir !== undefined) {
+      const evidence = await readPackage(dir);
+      if (evidence.verdict.outcome === judged.outcome) return await rejectionOf(evidence);
+    }
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+  return judged.outcome === 'label_correction'
+    ? { outcome: 'undecided', missing: ["its evidence package, to judge the correction by today's rules"] }
+    : undefined;
+}
+
+export function describeRejection({ outcome, missing }: Rejection): string {
+  const lacking = missing.length > 0 ? ` Missing: ${missing.join('; ')}.` : '';
+  return `Earlier rules reached this verdict. Today's rules give ${outcome}.${lacking}`;
+}

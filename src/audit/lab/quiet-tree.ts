@@ -1,0 +1,52 @@
+import { languageOf } from '../../code/index.js';
+import type { BoundFunction, Side } from '../model/binding.js';
+import type { ComposedTree } from '../source/compose-tree.js';
+
+const CALL = /^(std::)?[\w$.:>-]+\s*(\(.*\)|<<.*);?$/s;
+const STRING = /"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`/g;
+const TRAILING_COMMENT = /\s*(\/\/|\/\*|#).*$/;
+const MOST_LINES_OF_A_CALL = 20;
+
+/** The lines of one version of a function that hold logging which the fix added, changed or removed. */
+export function changedLogging({ changes }: BoundFunction, side: Side): number[] {
+  return changes.filter(({ kind }) => kind === 'logging').flatMap((change) => change[`${side}_lines`]);
+}
+
+/** The tree without that logging. Every other line keeps its number. */
+export function withoutChangedLogging(tree: ComposedTree, functions: BoundFunction[]): ComposedTree {
+  const files = new Map(tree.files);
+  for (const { id, version, file, shift } of tree.placements) {
+    const bound = functions.find((one) => one.id === id);
+    const source = files.get(file);
+    if (!bound || !source) continue;
+    // Latin-1 carries any bytes through unchanged.
+    const lines = source.content.toString('latin1').split('\n');
+    const logging = changedLogging(bound, version).map((line) => line - shift - 1);
+    for (const index of logging) mute(lines, index, languageOf(file) === 'python' ? 'pass' : ';');
+    files.set(file, { ...source, content: Buffer.from(lines.join('\n'), 'latin1') });
+  }
+  return { ...tree, files };
+}
+
+/** Replaces the call that begins at `first`. Where it shares its line with other code, only its words go. */
+function mute(lines: string[], first: number, emptyStatement: string): void {
+  const line = lines[first] ?? '';
+  const last = endOfLoneCall(lines, first);
+  if (last === undefined) {
+    lines[first] = line.replace(/(?<=[\w$]\s*\(\s*(std\w+,\s*)?["'`])[\w ]+/g, '');
+    return;
+  }
+  lines.fill('', first, last + 1);
+  lines[first] = `${/^\s*/.exec(line)?.[0]}${emptyStatement}`;
+}
+
+function endOfLoneCall(lines: string[], first: number): number | undefined {
+  let code = '';
+  for (const [offset, line] of lines.slice(first, first + MOST_LINES_OF_A_CALL).entries()) {
+    code += line.replace(STRING, '""').replace(TRAILING_COMMENT, '').trim();
+    if (code.split('(').length > code.split(')').length) continue;
+    const alone = CALL.test(code) && !/;./.test(code) && !/^(if|elif|while|for|return)\b/.test(code);
+    return alone ? first + offset : undefined;
+  }
+  return undefined;
+}

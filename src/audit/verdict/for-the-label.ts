@@ -1,0 +1,48 @@
+import { type Attempt, type Coverage, type Run, runsOf } from '../model/attempt.js';
+import { type BoundFunction, type Extent, isInert, lineOf } from '../model/binding.js';
+import { coverageOf, finished, hybridOf } from './observations.js';
+import { guardRejected } from './patch-execution.js';
+
+/** A line that only leaves or closes a block. */
+const DOES_NO_WORK = /^(\W*|(return|break|continue|goto)\b[\s\w-]*;?|\W*else\W*)$/;
+
+/**
+ * The ways in which the fix turned an attack away that the labelled version let in. Such an attack did
+ * something that the maintainer saw fit to prevent, even if no oracle reported it.
+ */
+export function attacksTurnedAway(attempts: Attempt[], bound: BoundFunction): string[] {
+  const repairs = bound.changes.filter((change) => !isInert(change));
+  if (repairs.length === 0) return [];
+  return attempts.flatMap((attempt) => {
+    const guard = repairs.find(
+      (change) => ['guard', 'statement'].includes(change.kind) && guardRejected(attempt, bound, change),
+    );
+    if (guard)
+      return `the new guard at line ${guard.fixed_lines[0]} rejected attempt ${attempt.number}'s attack`;
+    const line = lineWithheld(attempt, bound);
+    return line === undefined ? [] : `the fix keeps attempt ${attempt.number}'s attack from line ${line}`;
+  });
+}
+
+/** A line of both versions that the attack ran less often once the function was fixed. */
+function lineWithheld(attempt: Attempt, bound: BoundFunction): number | undefined {
+  const exact = (runs: Run[]): Coverage | undefined => coverageOf(runs.filter(finished), bound.id);
+  const before = exact(hybridOf(attempt, bound.id, 'revert')?.runs ?? runsOf(attempt, 'vulnerable'));
+  const after = exact(runsOf(attempt, 'fixed'));
+  if (!before || !after || !bound.fixed) return undefined;
+  const hitsAfter = hitsByText(after, bound.fixed);
+  const withheld = [...hitsByText(before, bound.vulnerable)].find(
+    ([text, { hits }]) => !DOES_NO_WORK.test(text) && hits > (hitsAfter.get(text)?.hits ?? hits),
+  );
+  return withheld?.[1].line;
+}
+
+function hitsByText(coverage: Coverage, extent: Extent): Map<string, { line: number; hits: number }> {
+  const byText = new Map<string, { line: number; hits: number }>();
+  for (const [number, hits] of Object.entries(coverage.lines)) {
+    const text = lineOf(extent, Number(number))?.trim() ?? '';
+    const earlier = byText.get(text) ?? { line: Number(number), hits: 0 };
+    byText.set(text, { line: earlier.line, hits: earlier.hits + hits });
+  }
+  return byText;
+}
