@@ -20,8 +20,14 @@ interface ScanState {
   open?: Omit<Definition, 'end'>;
 }
 
-const TOKEN =
-  /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|\/\/(?:\\\r?\n|.)*|^[ \t]*#(?:\/\*[\s\S]*?\*\/|\\\r?\n|.)*|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$]+|\S/gm;
+const COMMENT = /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|\/\/(?:\\\r?\n|.)*/.source;
+const DIRECTIVE = /^[ \t]*#(?:\/\*[\s\S]*?\*\/|\\\r?\n|.)*/.source;
+const RAW_STRING = /(?:u8|[uUL])?R"(?<fence>[^\s()\\]{0,16})\([\s\S]*?\)\k<fence>"/.source;
+const QUOTED = /"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source;
+/** C++ may group the digits of a number with apostrophes. */
+const WORD = /\d[\w']*|[\w$]+/.source;
+const TOKEN = new RegExp([COMMENT, DIRECTIVE, RAW_STRING, QUOTED, WORD, '\\S'].join('|'), 'gm');
+const TOKEN_OF_ANY_LINE = new RegExp([COMMENT, RAW_STRING, QUOTED, WORD].join('|'), 'gm');
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const MACRO = /^[A-Z][A-Z\d_]*$/;
 const ATTRIBUTE = /^(__attribute(__)?|__declspec|__acquires|__releases|__must_hold|__THROW|throw|noexcept)$/;
@@ -64,6 +70,13 @@ export function scanDefinitions(text: string): Definition[] {
     }
   }
   return [...found.values()];
+}
+
+/** C or C++ with spaces in place of its comments, those in macros included. */
+export function withoutCComments(text: string): string {
+  return text.replace(TOKEN_OF_ANY_LINE, (token) =>
+    token.startsWith('/') ? token.replace(/./g, ' ') : token,
+  );
 }
 
 function copy(state: ScanState): ScanState {

@@ -53,14 +53,16 @@ function parsedFunction(node: SyntaxNode): CodeFunction | undefined {
   const fullName = nameOf(node);
   if (fullName === undefined) return undefined;
   const parts = [...ownersOf(node), ...fullName.split(/::|\.(?:prototype\.)?/)];
+  // A decorator such as `@login_required` is part of what a function does.
+  const whole = node.parent?.type === 'decorated_definition' ? node.parent : node;
   return {
     name: parts.at(-1) ?? fullName,
     qualifiedName: parts.join('.'),
-    startLine: node.startPosition.row + 1,
-    endLine: node.endPosition.row + 1,
-    startOffset: node.startIndex,
-    endOffset: node.endIndex,
-    text: node.text,
+    startLine: whole.startPosition.row + 1,
+    endLine: whole.endPosition.row + 1,
+    startOffset: whole.startIndex,
+    endOffset: whole.endIndex,
+    text: whole.text,
   };
 }
 

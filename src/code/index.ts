@@ -1,5 +1,11 @@
+export { withoutCComments } from './c-definitions.js';
+export { withoutComments } from './comments.js';
+export { fileDefinitions } from './file-definitions.js';
 export { type FileKind, fileKind } from './file-kind.js';
 export { type CodeFunction, changedFunctions, findFunctions } from './functions.js';
-export { type Language, languageOf } from './language.js';
-export { type LineChange, lineChanges } from './line-changes.js';
+export { importsFile } from './imports.js';
+export { isCFamily, type Language, languageOf } from './language.js';
+export type { FileDefinition, Message } from './languages/language-rules.js';
+export { type LineChange, lineChanges, range } from './line-changes.js';
+export { type FunctionStatements, type Statement, statementsOf } from './statements.js';
 export { canParse, type SyntaxNode, withSyntaxTree } from './syntax-tree.js';

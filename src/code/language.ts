@@ -38,3 +38,8 @@ export function languageOf(path: string): Language | undefined {
   const dot = path.lastIndexOf('.');
   return dot < 0 ? undefined : BY_EXTENSION.get(path.slice(dot + 1).toLowerCase());
 }
+
+export function isCFamily(path: string): boolean {
+  const language = languageOf(path);
+  return language === 'c' || language === 'cpp';
+}

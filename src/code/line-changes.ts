@@ -25,3 +25,8 @@ export function lineChanges(before: string, after: string): LineChange[] {
   }
   return changes;
 }
+
+/** The lines from `first` to `last`, both included. */
+export function range(first: number, last: number): number[] {
+  return Array.from({ length: Math.max(0, last - first + 1) }, (_, index) => first + index);
+}

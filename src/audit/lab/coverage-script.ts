@@ -1,8 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import { withSyntaxTree } from '../../code/index.js';
+import { range, withSyntaxTree } from '../../code/index.js';
 import type { Placement } from '../source/compose-tree.js';
-import { range } from '../source/statements.js';
 import type { Counts } from './coverage-native.js';
 import { TREE } from './instrumentation.js';
 

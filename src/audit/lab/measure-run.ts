@@ -122,7 +122,9 @@ async function readCoverage(shell: Shell, tree: ComposedTree): Promise<Pick<Run,
   const textOf = ({ file }: Placement): string => tree.files.get(file)?.content.toString() ?? '';
   const coverage: Record<string, Coverage> = {};
   const keep = (placement: Placement, counts: Counts | undefined): void => {
-    if (counts) coverage[placement.id] = inUpstreamLines(counts, placement);
+    // A function that the fix moved can stand at two paths, and the copy that ran is the one that counts.
+    if (counts && counts.calls >= (coverage[placement.id]?.calls ?? 0))
+      coverage[placement.id] = inUpstreamLines(counts, placement);
   };
 
   const lcov = await read(placedIn('c', 'cpp'), `sh ${TOOLS}/native-coverage.sh "$@"`);

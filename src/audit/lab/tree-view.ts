@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withoutComments } from '../source/body-match.js';
+import { withoutCComments } from '../../code/index.js';
 import type { ComposedTree, Composition } from '../source/compose-tree.js';
 import { isDriverCode, isUnder } from '../source/file-roles.js';
 import type { TreeView } from './findings.js';
@@ -13,11 +13,12 @@ export function treeViews(root: string, { binding, driver }: Composition): (tree
     lstatSync(join(root, path), { throwIfNoEntry: false })?.isFile()
       ? readFileSync(join(root, path), 'latin1')
       : '';
+  const roleOf = (path: string): string | undefined => binding.files.find((file) => file.path === path)?.role;
   const isDriver = (path: string): boolean =>
     driver.has(path) ||
     isUnder(path, binding.test_paths) ||
-    binding.files.some((file) => file.path === path && file.role === 'test') ||
-    isDriverCode(path, () => read(path));
+    roleOf(path) === 'test' ||
+    (roleOf(path) !== 'code' && isDriverCode(path, () => read(path)));
   const isShipped = (path: string): boolean =>
     binding.files.some((file) => file.path === path) || existsSync(join(root, path));
   let declared: Set<string> | undefined;
@@ -27,7 +28,7 @@ export function treeViews(root: string, { binding, driver }: Composition): (tree
         .filter(
           (path) => /\.(h|hh|hpp|hxx)(\.in)?$/.test(path) && !PRIVATE_HEADER.test(path) && !isDriver(path),
         )
-        .flatMap((path) => withoutComments(path, read(path)).match(/\w+(?=\)?\s*\()/g) ?? []),
+        .flatMap((path) => withoutCComments(read(path)).match(/\w+(?=\)?\s*\()/g) ?? []),
     );
     return declared.has(symbol);
   };

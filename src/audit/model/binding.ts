@@ -19,6 +19,8 @@ export const changeSchema = z.object({
   fixed_lines: lines,
   /** For a guard: `true` when its true branch is the one that rejects, else both have to be seen. */
   rejects_on: z.enum(['true', 'either']).optional(),
+  /** All edits of the function look like messages, though this one may do more, or be the program's output. */
+  only_prints: z.boolean().optional(),
   text: z.string(),
 });
 export type Change = z.infer<typeof changeSchema>;
@@ -28,6 +30,8 @@ export const boundFunctionSchema = z.object({
   /** `FILE:NAME`, with `@LINE` where the file has several of that name. */
   id: z.string(),
   file: z.string(),
+  /** Where the fix renamed its file or moved it to another. */
+  fixed_file: z.string().optional(),
   name: z.string(),
   vulnerable: extentSchema,
   /** Null when the fix removed it. */
@@ -66,6 +70,8 @@ export const changedFileSchema = z.object({
   status: z.enum(['added', 'modified', 'deleted']),
   /** `code` differs between the sides. The fixed revision's `test` and `build` files serve on both. */
   role: z.enum(['code', 'test', 'build']),
+  /** For an added file: the deleted one whose place it takes. */
+  renamed_from: z.string().optional(),
 });
 export type ChangedFile = z.infer<typeof changedFileSchema>;
 
@@ -89,6 +95,15 @@ export type Binding = z.infer<typeof bindingSchema>;
 
 export function isInert(change: Change): boolean {
   return change.kind === 'cosmetic' || change.kind === 'logging';
+}
+
+/** An assertion that such a change satisfies may detect no more than a message. */
+export function onlyPrints(change: Change): boolean {
+  return isInert(change) || change.only_prints === true;
+}
+
+export function fileOn(bound: BoundFunction, side: Side): string {
+  return side === 'fixed' ? (bound.fixed_file ?? bound.file) : bound.file;
 }
 
 export function isChanged(bound: BoundFunction): boolean {

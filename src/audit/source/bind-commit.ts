@@ -1,19 +1,14 @@
-import { isUtf8 } from 'node:buffer';
-import {
-  type GitRepository,
-  isRemote,
-  readGit,
-  repositoryName,
-  withoutCredentials,
-} from '../../cases/index.js';
-import { canParse } from '../../code/index.js';
+import { type GitRepository, isRemote, repositoryName, withoutCredentials } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
-import type { Binding, BoundFunction, BoundLabel, ChangedFile, Label, Side } from '../model/binding.js';
-import { treePathSchema } from '../model/plan.js';
-import { bindFunction, functionId, namesRedefinedIn, type ParsedFile, parseFile } from './bind-functions.js';
-import { type Candidate, findLabelled, isPathOf } from './bind-label.js';
+import type { Binding, BoundFunction, BoundLabel, Label } from '../model/binding.js';
+import { bindFunction, functionId, namesRedefinedIn } from './bind-functions.js';
+import { type Candidate, findLabelled } from './bind-label.js';
 import { matchBody } from './body-match.js';
-import { barrierOfFile, roleOf } from './file-roles.js';
+import { barrierOfFile } from './file-roles.js';
+import { followMoves, type ParsedFile, parseFiles } from './parse-fix.js';
+import { readFix, type SourceFile } from './read-fix.js';
+
+export type { SourceFile };
 
 /** One fix commit and the labels that it gave. Plain JSON. */
 export interface CommitRequest {
@@ -25,13 +20,6 @@ export interface CommitRequest {
   testPaths?: string[];
 }
 
-export interface SourceFile {
-  side: Side;
-  path: string;
-  content: Buffer;
-  executable: boolean;
-}
-
 /** The commit cannot be audited, however often it is tried. */
 export class UnboundCommitError extends InputError {}
 
@@ -41,48 +29,32 @@ export async function bindCommit(
   request: CommitRequest,
 ): Promise<{ binding: Binding; sources: SourceFile[] }> {
   const { fix, parent } = await resolveFix(repository, request.fix);
-  const entries = await changedEntries(repository, parent, fix);
-  const named = (request.labels ?? []).flatMap(({ file }) =>
-    file && !entries.some(({ path }) => isPathOf(path, file)) ? file : [],
+  const { files, versions, sources, missing } = await readFix(
+    repository,
+    { parent, fix },
+    {
+      labelled: (request.labels ?? []).flatMap(({ file }) => file ?? []),
+      testPaths: request.testPaths ?? [],
+    },
   );
-  const sources: SourceFile[] = [];
-  const files: ChangedFile[] = [];
-  const parsed: ParsedFile[] = [];
-  const missing: string[] = [];
-  for (const entry of [
-    ...entries,
-    ...[...new Set(named)].map((path) => ({ path, status: undefined, executable: false })),
-  ]) {
-    const { path, status, executable } = entry;
-    const before = await repository.readFile(parent, path);
-    const after = await repository.readFile(fix, path);
-    if ((!before && status !== 'added') || (!after && status !== 'deleted')) {
-      if (status) missing.push(path);
-      continue;
-    }
-    if (before) sources.push({ side: 'vulnerable', path, content: before, executable });
-    if (after) sources.push({ side: 'fixed', path, content: after, executable });
-    const [old, now] = [before, after].map(
-      (content) => content?.toString(encodingOf(before, after)) ?? '',
-    ) as [string, string];
-    if (status)
-      files.push({ path, status, role: roleOf({ path, status }, now || old, request.testPaths ?? []) });
-    if (canParse(path)) parsed.push(await parseFile(path, old, now));
-  }
+  const parsed = await parseFiles(versions);
 
   const isTest = ({ path }: ParsedFile): boolean =>
     files.some((file) => file.path === path && file.role !== 'code');
   const code = parsed.filter((file) => !isTest(file));
+  followMoves(code);
   const changed = code.flatMap((file) =>
     file.changed.flatMap(({ before }) => (before ? { file, code: before } : [])),
   );
   const project = projectOf(request.repo);
-  const wanted: { label: Label; found: Candidate | string }[] =
-    request.labels?.map((label) => ({ label, found: findLabelled(label, parsed) })) ??
-    changed.map((found) => ({
-      label: { dataset: project, instance: `${fix.slice(0, 12)}:${functionId(found.file, found.code)}` },
-      found,
-    }));
+  const wanted: { label: Label; found: Candidate | string }[] = request.labels
+    ? await Promise.all(
+        request.labels.map(async (label) => ({ label, found: await findLabelled(label, parsed) })),
+      )
+    : changed.map((found) => ({
+        label: { dataset: project, instance: `${fix.slice(0, 12)}:${functionId(found.file, found.code)}` },
+        found,
+      }));
 
   const redefined = namesRedefinedIn(code);
   const functions = new Map<string, BoundFunction>();
@@ -91,7 +63,7 @@ export async function bindCommit(
     functions.set(functionId(found.file, found.code), await bindFunction(found.file, found.code, redefined));
   }
   const kernelTree = (await repository.readFile(parent, 'Kbuild')) !== undefined;
-  const labels = wanted.map(({ label, found }): BoundLabel => {
+  const labelling = wanted.map(async ({ label, found }): Promise<BoundLabel> => {
     if (typeof found === 'string') return { ...label, function_id: null, body_match: null, barrier: found };
     const { path, before } = found.file;
     return {
@@ -99,12 +71,13 @@ export async function bindCommit(
       file: path,
       function: found.code.name,
       function_id: functionId(found.file, found.code),
-      body_match: label.body === undefined ? null : matchBody(path, label.body, found.code.text),
+      body_match: label.body === undefined ? null : await matchBody(path, label.body, found.code.text),
       barrier: isTest(found.file)
         ? "a function of the project: this one is test code, and the fixed revision's tests run on both sides"
         : barrierOfFile(path, before.text, kernelTree),
     };
   });
+  const labels = await Promise.all(labelling);
   const skipped = parsed.flatMap((file) =>
     file.changed
       .filter(({ before }) => isTest(file) || !before)
@@ -146,28 +119,4 @@ export async function resolveFix(
   if (!parent)
     throw new UnboundCommitError(`commit ${fix} has no parent, so there is no vulnerable revision`);
   return { fix, parent: await repository.resolve(parent) };
-}
-
-/** Hybrids are spliced as text and must keep every byte, which Latin-1 does for any file. */
-export function encodingOf(...contents: (Buffer | undefined)[]): BufferEncoding {
-  return contents.every((content) => content === undefined || isUtf8(content)) ? 'utf8' : 'latin1';
-}
-
-const STATUS: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted' };
-
-/** Plain files at plain paths only: links and submodules stay as the parent has them. */
-async function changedEntries(
-  { gitDir }: GitRepository,
-  parent: string,
-  fix: string,
-): Promise<{ path: string; status: ChangedFile['status']; executable: boolean }[]> {
-  const listing = (await readGit(gitDir, ['diff-tree', '-r', '-z', '--no-renames', parent, fix])).toString();
-  return [...listing.matchAll(/:(\d+) (\d+) \w+ \w+ (\w)\0([^\0]+)\0/g)]
-    .filter(([, before = '', after = '']) => [before, after].every((mode) => /^(100|000)/.test(mode)))
-    .filter(([, , , , path]) => treePathSchema.safeParse(path).success)
-    .map(([, , mode, status = '', path = '']) => ({
-      path,
-      status: STATUS[status] ?? 'modified',
-      executable: mode === '100755',
-    }));
 }

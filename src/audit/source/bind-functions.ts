@@ -1,32 +1,16 @@
 import {
   type CodeFunction,
-  changedFunctions,
-  findFunctions,
-  languageOf,
+  isCFamily,
   lineChanges,
+  range,
+  statementsOf,
+  withoutComments,
 } from '../../code/index.js';
 import type { BoundFunction, Change, Extent } from '../model/binding.js';
-import { withoutComments } from './body-match.js';
+import type { Candidate } from './bind-label.js';
 import { classifyChanges } from './classify-changes.js';
-import { outsideFunctions, type Parsed, redefinedNames } from './redefined-names.js';
-import { range, statementsOf } from './statements.js';
-
-/** A file on both sides, parsed. */
-export interface ParsedFile {
-  path: string;
-  before: Parsed;
-  after: Parsed;
-  changed: { before?: CodeFunction; after?: CodeFunction }[];
-}
-
-export async function parseFile(path: string, before: string, after: string): Promise<ParsedFile> {
-  return {
-    path,
-    before: { text: before, functions: await findFunctions(path, before) },
-    after: { text: after, functions: await findFunctions(path, after) },
-    changed: await changedFunctions(path, before, after),
-  };
-}
+import type { ParsedFile } from './parse-fix.js';
+import { redefinedNames, redefinitions } from './redefined-names.js';
 
 export function functionId({ path, before }: ParsedFile, code: CodeFunction): string {
   const namesakes = before.functions.filter(({ qualifiedName }) => qualifiedName === code.qualifiedName);
@@ -34,7 +18,12 @@ export function functionId({ path, before }: ParsedFile, code: CodeFunction): st
 }
 
 export function namesRedefinedIn(files: ParsedFile[]): Set<string> {
-  return new Set(files.flatMap(({ path, before, after }) => redefinedNames(path, before, after)));
+  // Nothing that was there before can have used the definitions of a new file.
+  const existing = files.filter(({ before }) => before.text !== '');
+  return redefinedNames(
+    existing.flatMap(({ before, after }) => redefinitions(before, after)),
+    files.flatMap(({ before }) => before.definitions),
+  );
 }
 
 export async function bindFunction(
@@ -43,16 +32,18 @@ export async function bindFunction(
   redefined: Set<string>,
 ): Promise<BoundFunction> {
   const pair = file.changed.find(({ before }) => before?.startOffset === code.startOffset);
-  const after = pair ? pair.after : unchangedTwin(file, code);
-  const used = new Set(withoutComments(file.path, code.text).match(/\w+/g));
-  const context = [...redefined].filter((name) => used.has(name));
-  const own = pair && after ? await ownChanges(file, code, after) : [];
+  const move = file.moved.get(code.startOffset);
+  const home = move?.to ?? file;
+  const after = move?.code ?? (pair ? pair.after : unchangedTwin(file, code));
+  const context = await contextOf(file, home, code, redefined);
+  const own = pair && after ? await ownChanges({ file, code }, { file: home, code: after }) : [];
   const removal: Change[] = after
     ? []
     : [{ kind: 'statement', vulnerable_lines: [], fixed_lines: [], text: 'removed' }];
   return {
     id: functionId(file, code),
     file: file.path,
+    ...(after && home.fixedPath !== file.path && { fixed_file: home.fixedPath }),
     name: code.name,
     vulnerable: extentOf(code),
     fixed: after ? extentOf(after) : null,
@@ -77,15 +68,26 @@ function unchangedTwin({ before, after }: ParsedFile, code: CodeFunction): CodeF
     : (candidates.find(({ text }) => text === code.text) ?? byPosition);
 }
 
-async function ownChanges(file: ParsedFile, before: CodeFunction, after: CodeFunction): Promise<Change[]> {
-  const outside = [file.before, file.after].map((side) => outsideFunctions(file.path, side)).join('\n');
-  const globals = new Set(outside.replace(/\([^()]*\)/g, '').match(/\w+/g));
+/** What the function's text means differently after the fix. `home` is the file that holds it then. */
+async function contextOf(
+  file: ParsedFile,
+  home: ParsedFile,
+  code: CodeFunction,
+  redefined: Set<string>,
+): Promise<string[]> {
+  const used = new Set((await withoutComments(file.path, code.text)).match(/[\w$]+/g));
+  const around = redefinitions(file.before, home.after);
+  const names = new Set([...redefined, ...around.flatMap((definition) => definition.names)]);
+  const directives = around.filter(({ wholeFile }) => wholeFile).map(({ text }) => text);
+  return [...[...names].filter((name) => used.has(name)), ...directives];
+}
+
+async function ownChanges(before: Candidate, after: Candidate): Promise<Change[]> {
   const changes = classifyChanges(
-    await statementsOf(file.path, file.before.text, before),
-    await statementsOf(file.path, file.after.text, after),
-    (name) => !globals.has(name),
+    await statementsOf(before.file.path, before.file.before.text, before.code),
+    await statementsOf(after.file.fixedPath, after.file.after.text, after.code),
   );
-  if (['c', 'cpp'].includes(languageOf(file.path) ?? '')) return changes;
+  if (isCFamily(before.file.path)) return changes;
   // Coverage of scripts counts a condition as a whole, so it cannot show that a part added to one has rejected anything.
   const extendsCondition = ({ kind, vulnerable_lines, rejects_on }: Change): boolean =>
     kind === 'guard' && vulnerable_lines.length > 0 && rejects_on === 'either';

@@ -1,7 +1,7 @@
 import type { CodeFunction } from '../../code/index.js';
 import type { BodyMatch, Label } from '../model/binding.js';
-import type { ParsedFile } from './bind-functions.js';
 import { bodyOverlap, matchBody } from './body-match.js';
+import type { ParsedFile } from './parse-fix.js';
 
 export interface Candidate {
   file: ParsedFile;
@@ -12,27 +12,32 @@ const MATCH_RANK: Record<BodyMatch, number> = { identical: 3, cosmetic: 3, trunc
 const LEAST_OVERLAP = 0.6;
 
 /** The function of the parent commit that a label means, or why there is no single one. */
-export function findLabelled(label: Label, files: ParsedFile[]): Candidate | string {
+export async function findLabelled(label: Label, files: ParsedFile[]): Promise<Candidate | string> {
   const { body, function: name } = label;
+  // A dataset may give the path that the function has after the fix.
+  const pathsOf = ({ file, code }: Candidate): string[] => [
+    file.path,
+    (file.moved.get(code.startOffset)?.to ?? file).fixedPath,
+  ];
   const all = files
-    .filter(({ path }) => label.file === undefined || isPathOf(path, label.file))
-    .flatMap((file) => file.before.functions.map((code) => ({ file, code })));
+    .flatMap((file) => file.before.functions.map((code) => ({ file, code })))
+    .filter((one) => pathsOf(one).some((path) => label.file === undefined || isPathOf(path, label.file)));
   const named = all.filter(
     ({ code }) => name === undefined || [code.name, code.qualifiedName].includes(name.replaceAll('::', '.')),
   );
-  const score = ({ file, code }: Candidate): number => {
+  const score = async ({ file, code }: Candidate): Promise<number> => {
     const changed = file.changed.some(({ before }) => before?.startOffset === code.startOffset) ? 0.25 : 0;
     if (body === undefined) return 1 + changed;
-    const overlap = bodyOverlap(file.path, body, code.text);
+    const overlap = await bodyOverlap(file.path, body, code.text);
     const calledSo =
       name !== undefined || (body.split('{')[0]?.match(/\w+(?=\s*\()/g) ?? ['']).includes(code.name);
     if (!calledSo && overlap < LEAST_OVERLAP) return 0;
-    return Number(calledSo) + overlap + changed + MATCH_RANK[matchBody(file.path, body, code.text)];
+    return Number(calledSo) + overlap + changed + MATCH_RANK[await matchBody(file.path, body, code.text)];
   };
-  const ranked = named
-    .map((candidate) => ({ candidate, score: score(candidate) }))
-    .filter((one) => one.score > 0)
-    .sort((a, b) => b.score - a.score);
+  const scored = await Promise.all(
+    named.map(async (candidate) => ({ candidate, score: await score(candidate) })),
+  );
+  const ranked = scored.filter((one) => one.score > 0).sort((a, b) => b.score - a.score);
   const [best, next] = ranked;
   const wanted = `${name ?? 'a function with this body'} in ${label.file ?? 'the files that the fix changed'}`;
   if (!best) return `a source binding: the parent commit has no ${wanted.replace(/^a /, '')}`;

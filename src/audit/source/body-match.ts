@@ -1,34 +1,28 @@
-import { languageOf } from '../../code/index.js';
+import { languageOf, withoutComments } from '../../code/index.js';
 import type { BodyMatch } from '../model/binding.js';
 import { isSubsequence } from './inert-edits.js';
 
-const C_LIKE = /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\/\*[\s\S]*?\*\/|\/\/.*/g;
-const PYTHON = /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|#.*/g;
-
-export function withoutComments(path: string, text: string): string {
-  return text.replace(
-    languageOf(path) === 'python' ? PYTHON : C_LIKE,
-    (_all, literal?: string) => literal ?? ' ',
-  );
-}
-
-function codeLines(path: string, text: string): string[] {
-  return withoutComments(path, text)
-    .split('\n')
-    .map((line) => line.replace(/\s+/g, ''))
-    .filter(Boolean);
+async function codeLines(path: string, text: string): Promise<string[]> {
+  const lines = (await withoutComments(path, text)).split('\n').filter((line) => line.trim() !== '');
+  const squeezed = lines.map((line) => line.replace(/\s+/g, ''));
+  if (languageOf(path) !== 'python') return squeezed;
+  // In Python a line's depth in the body is part of it, whatever the width of one step.
+  const head = lines.findIndex((line) => /^\s*(async\s+)?def\b/.test(line));
+  const indents = lines.map((line, at) => (at <= head ? -1 : line.search(/\S/)));
+  const steps = [...new Set(indents)].sort((a, b) => a - b);
+  return squeezed.map((line, at) => ' '.repeat(steps.indexOf(indents[at] ?? -1)) + line);
 }
 
 /** S1: how a dataset's text of a function differs from upstream's. */
-export function matchBody(path: string, body: string, upstream: string): BodyMatch {
+export async function matchBody(path: string, body: string, upstream: string): Promise<BodyMatch> {
   const plain = (text: string): string => text.replaceAll('\r\n', '\n').trim();
   if (plain(body) === plain(upstream)) return 'identical';
-  const [ours, theirs] = [codeLines(path, body), codeLines(path, upstream)];
-  // Datasets often begin at the name, when the return type has a line of its own.
+  const [ours, theirs] = [await codeLines(path, body), await codeLines(path, upstream)];
+  // Datasets often begin at the name, when the return type or a decorator has a line of its own.
   const fromName = theirs.slice(
     Math.max(
       0,
-      theirs.findIndex((line) => line.includes('(')),
+      theirs.findIndex((line) => line.includes('(') && !line.startsWith('@')),
     ),
   );
   if ([theirs, fromName].some((lines) => lines.join('') === ours.join(''))) return 'cosmetic';
@@ -37,8 +31,8 @@ export function matchBody(path: string, body: string, upstream: string): BodyMat
 }
 
 /** The share of the body's lines that upstream's function has too. */
-export function bodyOverlap(path: string, body: string, upstream: string): number {
-  const theirs = new Set(codeLines(path, upstream));
-  const ours = codeLines(path, body).filter((line) => /\w/.test(line));
+export async function bodyOverlap(path: string, body: string, upstream: string): Promise<number> {
+  const theirs = new Set(await codeLines(path, upstream));
+  const ours = (await codeLines(path, body)).filter((line) => /\w/.test(line));
   return ours.filter((line) => theirs.has(line)).length / Math.max(1, ours.length);
 }

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { isInert, onlyPrints } from '../model/binding.js';
 import { versions } from '../testing/index.js';
-import { bindFunction, namesRedefinedIn, parseFile } from './bind-functions.js';
+import { bindFunction, namesRedefinedIn } from './bind-functions.js';
 import { matchBody } from './body-match.js';
+import { parseFile } from './parse-fix.js';
 
 async function changesOf(path: string, text: string) {
   const file = await parseFile(path, ...versions(text));
@@ -25,10 +27,10 @@ test.each([
   ['logging', '«|if (verbose) { LOG_DEBUG("n=%d", n); }» g(n);'],
   ['logging', '«|\n#ifdef DEBUG\nputs("in");\n#endif\n» g(n);'],
   ['logging', 'DEBUGLOG(5, «"table"|"table %i", n»);'],
-  ['logging', 'printf("«n is|n:» %d", n);'],
+  ['logging', 'fprintf(stderr, "«n is|n:» %d", n);'],
   ['logging', 'if (n) { «return g(n);|int r = g(n); log_info("r %d", r); return r;» }'],
-  ['statement', 'printf(«p|"%s", p»);'],
-  ['statement', 'printf("«%s|%.8s»", p);'],
+  ['statement', 'fprintf(stderr, "%s", «p|q»);'],
+  ['statement', 'fprintf(stderr, "«%s|%.8s»", p);'],
   ['statement', '«log_info("key %s", p);|»'],
   ['statement', 'printf("<b>%s</b>", «p|escape(p)»);'],
   ['logging', 'DBG(1, («"n %d", n|"n is %d of %d", n, limit»));'],
@@ -39,10 +41,10 @@ test.each([
   ['statement', 'g(«limit|other»);'],
   ['constant', '«|CHECK_LOG(n, "bad");» g(n);'],
   ['guard', '«|if (p)» printf("%s", p);'],
-  ['guard logging', '«|if (n > 8) { puts("no"); free(p); return -1; }» g(n);'],
+  ['guard logging', '«|if (n > 8) { log_info("no"); free(p); return -1; }» g(n);'],
   ['guard', '«|if (log_file)» fprintf(log_file, "x");'],
-  ['logging', '«|if (n > 8) puts("large");» g(n);'],
-  ['guard logging', '«|if (init(p)) puts("failed");» g(n);'],
+  ['logging', '«|if (n > 8) log_info("large");» g(n);'],
+  ['guard logging', '«|if (init(p)) log_info("failed");» g(n);'],
   ['type', '«char|int» r = g(n); return r;'],
   ['guard', 'if (n > 8«| && p») g(n);'],
   ['guard', '«g(n);|if (g(n) < 0) return -1;»'],
@@ -75,6 +77,132 @@ test.each([
   ['a.cpp', 'int f(int n) {«| std::cerr << "n " << n << std::endl;» return n; }', 'logging'],
 ])('%s: %s', async (path, text, expected) => {
   expect(await kinds(path, text)).toBe(expected);
+});
+
+const def = (body) => `def f(p):\n${body.replace(/^/gm, '    ')}\n`;
+const js = (body) => `function f(p) {\n${body}\n}\n`;
+const isInertIn = async (path, text) => {
+  const changes = await changesOf(path, text);
+  return changes.length > 0 && changes.every(isInert);
+};
+
+test.each([
+  ...[
+    '«|static »int k = 0; g(&k);',
+    '«|volatile »int k = 0; g(&k);',
+    '«|unsigned »char k = *p; g(k);',
+    'printf(«p|"%s", p»);',
+    'syslog(LOG_INFO, «p|"%s", p»);',
+    'fprintf(stderr, "%s %d", p«|, n»);',
+    '«|printf("X-Frame-Options: DENY");» g(n);',
+    '«|fprintf(out, "</b>");» g(n);',
+    '«|fflush(stdout);» g(n);',
+    '«|fprintf(stderr, "%d", clamp(&n));» g(n);',
+    '«|fprintf(stderr, "%d", n--);» g(n);',
+    '«|fprintf(stderr, "ab%n", &n);» g(n);',
+    '«|log_rotate("daily");» g(n);',
+    '«|LOG_ERROR("bad");» g(n);',
+    '«free(p); log_info("%s", p);|log_info("%s", p); free(p);»',
+    '«|if (verbose)» log_info("key %s", p);',
+    '«log_info|log_debug»("key %s", p);',
+    'if («|s && »s->debug) log_info("in");',
+    'if (n) «FREE_BOTH(p);|{ FREE_BOTH(p); }»',
+    'if (n) «g(p); h(p);|{ g(p); h(p); }»',
+    '«FOR_EACH(p) { g(p); } h(p);|FOR_EACH(p) { g(p); h(p); }»',
+    '«{ int limit = 1; } limit = 2;|{ int limit = 1; limit = 2; }»',
+    'int «len|size» = 0; g(«len|size», s->«len|size»);',
+    '{ int «a|b» = 0; } g(«a|b»);',
+    'if (n) { «return g(n);|char r = g(n); return r;» }',
+    'if (n) { «return g(n);|static int r = g(n); return r;» }',
+    '«|(void)RESET;» g(n);',
+    'g("a«| » // b");',
+  ].map((body) => ['a.c', inFunction(body)]),
+  ['a.c', '#define LOG(m) do { puts(m); return -1; } while (0)\nint f() { «|LOG("x");» return 0; }'],
+  ['a.c', 'void log_info(char *m) { exit(1); }\nint f() { «|log_info("x");» return 0; }'],
+  ['a.c', '#define two(p) g(p); h(p)\nint f(int n) { if (n) «two(n);|{ two(n); }» }'],
+  ['a.c', '#define A «8|16»\n#define B (A + 1)\nint f() { char b[B];«| /* room */» }'],
+  ['a.c', '«|#define strcpy safe_copy\n»int f(char *p) { strcpy(p, p);«| /* safe */» }'],
+  ['a.cpp', 'int f() { «|const »Text t = g(); return use(t); }'],
+  ['a.cpp', 'int f() { «{ Lock l(m); } g();|{ Lock l(m); g(); }» }'],
+  ['a.cpp', 'int f() { «|std::cerr << reset();» return 0; }'],
+  ['a.cpp', 'int f() { return g(R"(" // «a|b»\n)"); }'],
+  ['a.h', 'int f(«|const »Text &t) { return use(t); }'],
+  ...[
+    '«|const »user = p;',
+    '«var|let» i = 0; g(() => i);',
+    '«|"use strict";» p.x = 1;',
+    'p «++|+= 1»;',
+    'return«\n| »p;',
+    'g(() => { return«\n| »p; });',
+    'g(p)«|;»\n[1].map(g);',
+    'return `«| »${p}`;',
+    'return `//«a|b»`;',
+    'return /\\/*«a|b»*/;',
+    'return <b>«| »{p}</b>;',
+    'const «a|b» = 1; return p.«a|b»;',
+    'const «a|b» = 1; return { «a|b» };',
+    'const «a|b» = 1; return `${a}`;',
+    '«{ let a = 1; } a = 2;|{ let a = 1; a = 2; }»',
+    '«|console.log("p", p.shift());»',
+    '«|console.log("p", await p);»',
+    'console.log(«p|"%s", p», 1);',
+    '«|res.log("x");»',
+  ].map((body) => ['a.js', js(body)]),
+  ['a.js', 'const f = (p) => «p|{ p }»;'],
+  ['a.js', '«|"use strict";\n»function f(p) { p.x = 1;«| // frozen\n» }'],
+  ['a.js', 'const { «exec|execFile: exec» } = require("x");\nfunction f(p) { exec(p);«| // safe\n» }'],
+  ...[
+    'p «= p + 1|+= 1»',
+    '«|const = 1»\nreturn p',
+    'f"{p«|.check()»}"',
+    '«|logger.debug("%s", p.pop())»\nreturn p',
+    'logger.info("«%s|%r»", p)',
+    '«|print("Content-Type: text/plain")»\nreturn p',
+    '«a|b» = 1\nreturn g(«a|b»=«a|b»)',
+    '«a|b» = 1\nreturn locals()',
+    'global «a|b»\n«a|b» = 1',
+    'return """\n# «a|b»\n"""',
+    'return 7 // «2|3»',
+  ].map((body) => ['a.py', def(body)]),
+  ['a.py', def('class K:\n    if p:\n        a()\n    «    b()|b()»')],
+  ['a.py', '«|@login_required\n»def f(p):\n    return p«|  # checked»\n'],
+  ['a.py', '@limit(«100|10»)\ndef f(p):\n    return p\n'],
+  ['a.py', '«|async »def f(p):\n    return p\n'],
+  ['a.py', 'def f(«shell|safe»):\n    return «shell|safe»\n'],
+  ['a.py', 'from yaml import «load|safe_load as load»\ndef f(p):\n    return load(p)«|  # safe»\n'],
+  ['a.py', 'class A:\n    cap = «9|1»\n    def f(self):\n        return self.cap«|  # small»\n'],
+  ['a.go', 'package a\nfunc f() {\n«|\t//go:nocheckptr\n»\tg()\n}\n'],
+])('not inert in %s: %s', async (path, text) => {
+  const changes = await changesOf(path, text);
+  expect(changes.filter((change) => !isInert(change))).not.toEqual([]);
+});
+
+test.each([
+  ['a.c', inFunction('#line «10|17» "g.y"\ng(n);')],
+  ['a.c', inFunction('«|log_debug("%d", n);» int «a|b» = n; log_info("%d", «a|b»);')],
+  ['a.c', 'int f(char *p« _U_|») { return 0; }'],
+  ['a.js', js('g(p)«|;» «|// why»\nif (p) «h(p)|{ h(p); }»')],
+  ['a.js', js('const «a|b» = p; return «a|b».x;')],
+  ['a.js', js('«return g(p);|const r = g(p); logger.debug(`got ${r}`); return r;»')],
+  ['a.js', '«|const { b } = require("b");\n»function f(p) { return p;«| // same\n» }'],
+  ['a.py', 'def f(p):\n«  |    »«a|b» = p«|  # why»\n«  |    »return «a|b».x\n'],
+  ['a.py', def('«|print(f"p {p!r}", file=sys.stderr)»\nreturn p')],
+  ['a.py', 'from a import b«|, c»\n@cached\ndef f(p):\n    return b(p)«|  # same»\n'],
+])('inert in %s: %s', async (path, text) => {
+  expect(await isInertIn(path, text)).toBe(true);
+});
+
+test('new output is no logging, and is marked as a change that only prints', async () => {
+  const prints = async (body) => (await changesOf('a.c', inFunction(body))).every(onlyPrints);
+  expect(await prints('«|printf("hello");» g(n);')).toBe(true);
+  expect(await prints('«|printf("hello"); free(p);» g(n);')).toBe(false);
+  expect(await prints('printf(«p|"%s", p»);')).toBe(false);
+});
+
+test("a Python body's indentation is part of it, and its decorators need not be", async () => {
+  const upstream = '@route("/")\n    def f(p):\n        if p:\n            g()\n        h()';
+  expect(await matchBody('a.py', 'def f(p):\n  if p:\n    g()\n  h()  # last', upstream)).toBe('cosmetic');
+  expect(await matchBody('a.py', 'def f(p):\n  if p:\n    g()\n    h()', upstream)).toBe('different');
 });
 
 test('only a guard that leaves has a known rejecting branch', async () => {
@@ -114,6 +242,6 @@ test.each([
   ['truncated', UPSTREAM.slice(0, -8)],
   ['different', UPSTREAM.replace('\th(n);\n', '\th(n);\n\th(n);\n')],
   ['different', UPSTREAM.replace('// b', '// c')],
-])('a body is %s', (expected, body) => {
-  expect(matchBody('a.c', body, UPSTREAM)).toBe(expected);
+])('a body is %s', async (expected, body) => {
+  expect(await matchBody('a.c', body, UPSTREAM)).toBe(expected);
 });

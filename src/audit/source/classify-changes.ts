@@ -1,16 +1,17 @@
 import { diffArrays } from 'diff';
-import type { Change } from '../model/binding.js';
+import type { FunctionStatements, Message, Statement } from '../../code/index.js';
+import { type Change, isInert } from '../model/binding.js';
 import {
   foldNewTemporaries,
-  IDENTIFIER,
   isSubsequence,
+  keyOf,
+  type LogStatement,
   loggingWasHarmless,
-  normalise,
   splitLogging,
   undoRenames,
 } from './inert-edits.js';
-import type { Statement } from './statements.js';
 
+const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const JUMP = /^(return|goto|break|continue|throw|raise|exit|_exit|abort)$/;
 const TYPE_WORD =
   /^(unsigned|signed|char|short|int|long|float|double|bool|volatile|static|u_?\w*(int|char|long)\w*|\w+_t|[US]\d+)$/;
@@ -20,48 +21,71 @@ const CONSTANT_TOKEN =
 
 /**
  * What kinds of edit lead from one version of a function to the other. When in doubt an edit is
- * not inert, since only inert edits and exercised guards let a label be corrected unread.
+ * not inert, since an inert one lets a label be corrected unread.
  */
-export function classifyChanges(
-  before: Statement[],
-  after: Statement[],
-  isLocal: (name: string) => boolean,
+export function classifyChanges(before: FunctionStatements, after: FunctionStatements): Change[] {
+  const changes = changesBetween(before, after, ['log']);
+  if (changes.every(isInert)) return changes;
+  const onlyPrints = changesBetween(before, after, ['log', 'output', 'doubtful']).every(isInert);
+  return changes.map((one) => (onlyPrints && !isInert(one) ? { ...one, only_prints: true } : one));
+}
+
+/** `logs` are the kinds of message that count as logging. */
+function changesBetween(
+  before: FunctionStatements,
+  after: FunctionStatements,
+  logs: Message['kind'][],
 ): Change[] {
-  undoRenames(before, after, isLocal);
-  const old = splitLogging(before);
-  const kept = new Set(after.map(keyOf));
+  const renamed = undoRenames(before, after);
+  const old = splitLogging(before.statements, logs);
+  const kept = new Set(renamed.map(keyOf));
   const nothingReplaced = old.logging.every((one) => kept.has(keyOf(one)));
-  const now = splitLogging(
-    after,
-    (one) => nothingReplaced && !old.logging.some((other) => keyOf(other) === keyOf(one)),
+  const isNew = (one: Statement): boolean =>
+    nothingReplaced && !old.logging.some((other) => keyOf(other) === keyOf(one));
+  const now = splitLogging(renamed, logs, isNew);
+  const newLocals = after.locals.filter((name) => !before.names.has(name));
+  const newLogic = foldNewTemporaries(now.logic, newLocals);
+  const edits = hunks(old.logic, newLogic, keyOf);
+
+  const placeOf = placesAmong([old.logic, newLogic], edits);
+  const logEdits = hunks(old.logging, now.logging, (one) => `${keyOf(one)} ${placeOf(one)}`);
+  const added = logEdits.flatMap((hunk) => hunk.added);
+  const logging = logEdits.map((hunk) =>
+    change(
+      hunk.removed.every((one) => loggingWasHarmless(one, added, placeOf)) ? 'logging' : 'statement',
+      hunk,
+    ),
   );
-  const oldLogic = normalise(old.logic);
-  const logic = hunks(oldLogic, foldNewTemporaries(oldLogic, normalise(now.logic))).flatMap(classifyHunk);
-  const logs = hunks(old.logging, now.logging);
-  const added = logs.flatMap((hunk) => hunk.added);
-  const logging = logs.map((hunk) =>
-    change(hunk.removed.every((one) => loggingWasHarmless(one, added)) ? 'logging' : 'statement', hunk),
-  );
-  const changes = [...logic, ...logging];
+  const changes = [...edits.flatMap(classifyHunk), ...logging];
   return changes.length > 0
     ? changes
     : [{ kind: 'cosmetic', vulnerable_lines: [], fixed_lines: [], text: 'layout, comments or names' }];
 }
 
-interface Hunk {
-  removed: Statement[];
-  added: Statement[];
+/** Says where logging stands: after how many of the statements that both versions have, and under what. */
+function placesAmong(versions: Statement[][], edits: Hunk[]): (logging: LogStatement) => string {
+  const edited = new Set(edits.flatMap(({ removed, added }) => [...removed, ...added]));
+  const passed = new Map<Statement | undefined, number>();
+  for (const logic of versions) {
+    let count = 0;
+    for (const one of logic) {
+      count += Number(!edited.has(one));
+      passed.set(one, count);
+    }
+  }
+  return ({ after, conditions }) => [passed.get(after) ?? 0, ...conditions.map(keyOf)].join(' ');
 }
 
-function keyOf({ type, tokens }: Statement): string {
-  return `${type} ${tokens.join(' ')}`;
+interface Hunk<Item = Statement> {
+  removed: Item[];
+  added: Item[];
 }
 
-function hunks(before: Statement[], after: Statement[]): Hunk[] {
-  const found: Hunk[] = [];
-  let open: Hunk | undefined;
+function hunks<Item>(before: Item[], after: Item[], key: (item: Item) => string): Hunk<Item>[] {
+  const found: Hunk<Item>[] = [];
+  let open: Hunk<Item> | undefined;
   let [inBefore, inAfter] = [0, 0];
-  for (const { added, removed, count } of diffArrays(before.map(keyOf), after.map(keyOf))) {
+  for (const { added, removed, count } of diffArrays(before.map(key), after.map(key))) {
     if (!added && !removed) open = undefined;
     else if (!open) {
       open = { removed: [], added: [] };

@@ -1,7 +1,15 @@
+import { isCFamily } from '../../code/index.js';
 import { InputError } from '../../errors/index.js';
-import { type Binding, type BoundFunction, DECLARATIONS, isChanged, type Side } from '../model/binding.js';
+import {
+  type Binding,
+  type BoundFunction,
+  DECLARATIONS,
+  fileOn,
+  isChanged,
+  type Side,
+} from '../model/binding.js';
 import { FUNCTION_MARKER } from '../model/plan.js';
-import { encodingOf, type SourceFile } from './bind-commit.js';
+import { encodingOf, type SourceFile } from './read-fix.js';
 
 export interface TreeFile {
   content: Buffer;
@@ -14,7 +22,7 @@ export interface Placement {
   name: string;
   version: Side;
   file: string;
-  /** Differs from `file` on the extracted route. */
+  /** Differs from `file` on the extracted route, and where the fix moved the function. */
   upstreamFile: string;
   startLine: number;
   endLine: number;
@@ -52,22 +60,38 @@ export function composeTree(
     bound.fixed && (isChanged(bound) ? applied.has(bound.id) : base === 'fixed') ? 'fixed' : 'vulnerable';
   const tree: ComposedTree = { files: new Map(), placements: [] };
 
+  const layout = new Map<string, SourceFile | undefined>();
+  const homes = binding.functions.map((bound) => fileOn(bound, base));
+  for (const path of homes) layout.set(path, sourceOf(base, path));
   for (const { path, role, status } of binding.files) {
     const carried = role === 'test' || (carryBuild && (role === 'build' || status === 'added'));
-    if (carried || base === 'fixed') tree.files.set(path, sourceOf('fixed', path) ?? null);
+    if (carried || base === 'fixed') layout.set(path, sourceOf('fixed', path));
   }
-  for (const path of new Set(binding.functions.map(({ file }) => file))) {
-    const source = sourceOf(base, path);
-    if (!source || binding.files.some((file) => file.path === path && file.role !== 'code')) continue;
-    const encoding = encodingOf(sourceOf('vulnerable', path)?.content, sourceOf('fixed', path)?.content);
-    const functions = binding.functions.filter(({ file }) => file === path);
-    const text = splice(
-      { text: source.content.toString(encoding), side: base, firstLine: 1, at: 1 },
-      functions,
-      versionOf,
-      tree.placements,
+  // The fix's tests and build files know a renamed file by its new path, so its old text has to be there.
+  for (const { path, renamed_from } of base === 'vulnerable' && carryBuild ? binding.files : []) {
+    if (!renamed_from) continue;
+    layout.set(path, sourceOf('vulnerable', renamed_from));
+    // The parent's code still imports the old path. A C file is linked instead, and may be there only once.
+    const isLinked = isCFamily(renamed_from) && /\.c[^.]*$/i.test(renamed_from);
+    if (isLinked) layout.set(renamed_from, undefined);
+  }
+
+  for (const [path, source] of layout) {
+    const isCode = !binding.files.some((file) => file.path === path && file.role !== 'code');
+    const holdsFunctions =
+      source && binding.functions.some((bound) => fileOn(bound, source.side) === source.path);
+    if (!source || !isCode || !holdsFunctions) {
+      tree.files.set(path, source ?? null);
+      continue;
+    }
+    const { side, content, executable } = source;
+    const encoding = encodingOf(
+      sourceOf('vulnerable', source.path)?.content,
+      sourceOf('fixed', source.path)?.content,
     );
-    tree.files.set(path, { content: Buffer.from(text, encoding), executable: source.executable });
+    const passage = { text: content.toString(encoding), side, file: source.path, firstLine: 1, path, at: 1 };
+    const text = splice(passage, binding.functions, versionOf, tree.placements);
+    tree.files.set(path, { content: Buffer.from(text, encoding), executable });
   }
   for (const [path, file] of driver)
     tree.files.set(path, insertFunctions(path, file, binding, versionOf, tree));
@@ -77,6 +101,9 @@ export function composeTree(
 interface Passage {
   text: string;
   side: Side;
+  /** The upstream file that it is from, and the composed one that it goes to. */
+  file: string;
+  path: string;
   /** Its first line in the upstream file, and in the composed one. */
   firstLine: number;
   at: number;
@@ -89,9 +116,10 @@ function splice(
   versionOf: (bound: BoundFunction) => Side,
   placements: Placement[],
 ): string {
-  const { text, side, firstLine } = passage;
+  const { text, side, file, firstLine, path } = passage;
   const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
   const located = functions
+    .filter((bound) => fileOn(bound, side) === file)
     .flatMap((bound) => {
       const extent = bound[side];
       const lineStart = extent ? lineStarts[extent.start_line - firstLine] : undefined;
@@ -109,12 +137,19 @@ function splice(
     const at = passage.at + lineCount(spliced) - 1;
     const others = functions.filter((other) => other !== bound);
     const body = splice(
-      { text: extent.text, side: version, firstLine: extent.start_line, at },
+      {
+        text: extent.text,
+        side: version,
+        file: fileOn(bound, version),
+        firstLine: extent.start_line,
+        path,
+        at,
+      },
       others,
       versionOf,
       placements,
     );
-    placements.push(placementOf(bound, version, bound.file, at, body));
+    placements.push(placementOf(bound, version, path, at, body));
     spliced += body;
     from = end;
   }
@@ -163,14 +198,14 @@ function placementOf(
   startLine: number,
   text: string,
 ): Placement {
-  const { id, name, file: upstreamFile } = bound;
+  const { id, name } = bound;
   const shift = (bound[version] ?? bound.vulnerable).start_line - startLine;
   return {
     id,
     name,
     version,
     file,
-    upstreamFile,
+    upstreamFile: fileOn(bound, version),
     startLine,
     endLine: startLine + lineCount(text) - 1,
     shift,

@@ -1,13 +1,34 @@
 import { posix } from 'node:path';
-import { fileKind, languageOf } from '../../code/index.js';
+import { fileKind, isCFamily, languageOf } from '../../code/index.js';
 import type { ChangedFile } from '../model/binding.js';
 
 const BUILD_FILE =
   /^((GNU)?[Mm]akefile(\..+)?|CMakeLists\.txt|configure(\.(ac|in))?|meson\.build|package\.json|pyproject\.toml|setup\.(py|cfg)|build\.sh|.+\.(mk|am|cmake|m4))$/;
 /** Text that ends up in the program, though it has no language of its own. */
 const INCLUDED_TEXT = /\.(inc|def|inl|tcc|tbl|[yl]|[sS]|asm|re|rl|(h|c|hpp)\.(in|cmake))$/;
-const DRIVER_NAME = /(^|[-_])(driver|harness|poc|repro\w*|regress\w*|fuzz\w*|check|witness)([-_.]|$)/i;
-const HAS_ENTRY = /\b(main|LLVMFuzzerTestOneInput)\s*\(/;
+/** A page's template is code: a fix may be the escaping in it. */
+const TEMPLATE = /\.(html?|jinja2?|j2|ejs|hbs|mustache|pug|tmpl|tpl)$/;
+const DRIVER_NAME =
+  /(^|[-_])(driver|harness|poc\d*|repro(duce|ducer)?|regress(ions?)?|fuzz(er|ing)?|check|witness)([-_.]|$)/i;
+const SCRIPT_DRIVER_NAME = /^(poc\d*|repro(duce|ducer)?|regress(ions?)?)[-_.]/i;
+const SOURCE_FOLDER = /(^|\/)(src|lib|source)\//;
+const ENTRY = /\b(main|LLVMFuzzerTestOneInput)\s*\(/;
+const TEST_CODE =
+  /\b(def test|class Test|(describe|it|test)\s*\(|assert|TEST\w*\s*\(|LLVMFuzzerTestOneInput)/;
+
+export function hasEntry(text: string): boolean {
+  return ENTRY.test(text);
+}
+
+export function inTestFolder(path: string): boolean {
+  return fileKind(`${posix.dirname(path)}/any.c`) === 'test';
+}
+
+/** Only its own name says that the file is a test: neither its folder nor its text does. */
+export function mayBeProduction(path: string, text: string): boolean {
+  const testProgram = fileKind(path) === 'test' && isCFamily(path) && hasEntry(text);
+  return !inTestFolder(path) && !TEST_CODE.test(text) && !testProgram;
+}
 
 export function isUnder(path: string, roots: string[]): boolean {
   return roots.some((root) => path === root || path.startsWith(`${root.replace(/\/$/, '')}/`));
@@ -16,22 +37,23 @@ export function isUnder(path: string, roots: string[]): boolean {
 /** Code that calls the project and is no part of it. `text` is read only where the name leaves a doubt. */
 export function isDriverCode(path: string, text: () => string): boolean {
   if (fileKind(path) === 'test') return true;
-  if (!DRIVER_NAME.test(posix.basename(path))) return false;
-  const compiled = ['c', 'cpp'].includes(languageOf(path) ?? '');
-  return compiled ? HAS_ENTRY.test(text()) : /^(poc|repro|regress)/i.test(posix.basename(path));
+  const name = posix.basename(path);
+  if (isCFamily(path)) return DRIVER_NAME.test(name) && hasEntry(text());
+  return SCRIPT_DRIVER_NAME.test(name) && !SOURCE_FOLDER.test(path);
 }
 
+/** The role that a file's name and text suggest. */
 export function roleOf(
   { path, status }: Omit<ChangedFile, 'role'>,
   text: string,
   testPaths: string[],
 ): ChangedFile['role'] {
   // The folders of tests hold their build files and inputs too.
-  if (isUnder(path, testPaths) || fileKind(`${posix.dirname(path)}/any.c`) === 'test') return 'test';
-  if (INCLUDED_TEXT.test(path)) return 'code';
+  if (isUnder(path, testPaths) || inTestFolder(path)) return 'test';
+  if (INCLUDED_TEXT.test(path) || (status === 'modified' && TEMPLATE.test(path))) return 'code';
   if (BUILD_FILE.test(posix.basename(path))) return 'build';
   if (languageOf(path) === undefined || isDriverCode(path, () => text)) return 'test';
-  return status === 'added' && HAS_ENTRY.test(text) ? 'test' : 'code';
+  return status === 'added' && hasEntry(text) ? 'test' : 'code';
 }
 
 const MEASURED_LANGUAGES = ['c', 'cpp', 'python', 'javascript'];

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { z } from 'zod';
-import { isRemote } from '../../cases/index.js';
+import { isRemote, readRows } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
-import { parseJson, readText } from '../../host/index.js';
+import { parseWith } from '../../host/index.js';
 import type { Label } from '../model/binding.js';
 import { treePathSchema } from '../model/plan.js';
 import type { CommitRequest } from './bind-commit.js';
@@ -45,21 +45,19 @@ export interface InstanceGroup extends CommitRequest {
   recipe?: Recipe;
 }
 
-/** Reads JSON Lines, and groups them by commit so that builds and witnesses are shared. */
+/** Reads JSON Lines or a JSON array, and groups them by commit so that builds and witnesses are shared. */
 export async function loadInstances(path: string): Promise<InstanceGroup[]> {
   const groups = new Map<string, (InstanceGroup & { labels: Label[] })[]>();
-  const seen = new Map<string, number>();
-  for (const [index, text] of (await readText(path)).split(/\r\n?|\n/).entries()) {
-    if (text.trim() === '') continue;
-    const where = `${path}:${index + 1}`;
-    const { repo, fix_sha, cwe, setup, build, run, control, ...rest } = parseJson(
+  const seen = new Map<string, string>();
+  for (const { value, origin } of await readRows(path)) {
+    const { repo, fix_sha, cwe, setup, build, run, control, ...rest } = parseWith(
       instanceLineSchema,
-      text,
-      where,
+      value,
+      origin,
     );
     const key = `${rest.dataset} ${rest.instance}`;
-    if (seen.has(key)) throw new InputError(`${where}: instance ${key} is also on line ${seen.get(key)}`);
-    seen.set(key, index + 1);
+    if (seen.has(key)) throw new InputError(`${origin}: instance ${key} is also at ${seen.get(key)}`);
+    seen.set(key, origin);
 
     const location = repositoryLocation(repo, dirname(path));
     const fix = cleanRevision(fix_sha);

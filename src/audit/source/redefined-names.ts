@@ -1,54 +1,41 @@
-import { type CodeFunction, lineChanges } from '../../code/index.js';
-import { withoutComments } from './body-match.js';
+import { diffArrays } from 'diff';
+import type { CodeFunction, FileDefinition } from '../../code/index.js';
 
 export interface Parsed {
   text: string;
   functions: CodeFunction[];
+  definitions: FileDefinition[];
 }
 
-const KEYWORD =
-  /^(define|undef|if|ifdef|ifndef|else|endif|typedef|struct|union|enum|class|static|extern|const|let|var|void|char|short|int|long|unsigned|signed|float|double|bool|\w+_t|NULL|None|True|False|sizeof|new|re|compile|module|exports|require)$/;
-
-/** Macros, fields, types and globals whose definition the fix changed outside any function. */
-export function redefinedNames(path: string, before: Parsed, after: Parsed): string[] {
-  const [old, now] = [definitionsOf(path, before), definitionsOf(path, after)];
-  const kept = new Set(now);
-  return lineChanges(`${old.join('\n')}\n`, `${now.join('\n')}\n`)
-    .flatMap(({ before: { start, count } }) => old.slice(start - 1, start - 1 + count))
-    .filter((definition) => !kept.has(definition))
-    .flatMap(definedBy);
+/** The definitions outside any function that the fix removed or changed, or added where old code meets them. */
+export function redefinitions(before: Parsed, after: Parsed): FileDefinition[] {
+  const old = new Set(before.definitions.map(({ text }) => text));
+  const now = new Set(after.definitions.map(({ text }) => text));
+  // Two structs may have a field in common, so a definition counts as often as it stands.
+  const dropped = diffArrays(before.definitions, after.definitions, {
+    comparator: (a, b) => a.text === b.text,
+  })
+    .flatMap(({ removed, value }) => (removed ? value : []))
+    .filter(({ text }) => !now.has(text) || count(before, text) > count(after, text));
+  return [...dropped, ...after.definitions.filter(({ text, captures }) => captures && !old.has(text))];
 }
 
-/** A file without its functions and comments. */
-export function outsideFunctions(path: string, { text, functions }: Parsed): string {
-  let rest = '';
-  let from = 0;
-  for (const { startOffset, endOffset } of functions) {
-    if (startOffset >= from) rest += `${text.slice(from, startOffset)}\n`;
-    from = Math.max(from, endOffset);
+function count({ definitions }: Parsed, wanted: string): number {
+  return definitions.filter(({ text }) => text === wanted).length;
+}
+
+/** The names of `changed`, and of each macro or global among `all` that is made from one of them. */
+export function redefinedNames(changed: FileDefinition[], all: FileDefinition[]): Set<string> {
+  const names = new Set(changed.flatMap((definition) => definition.names));
+  const users = new Map<string, FileDefinition[]>();
+  for (const definition of all.filter(({ captures }) => captures)) {
+    for (const word of new Set(definition.text.match(/[\w$]+/g))) {
+      if (!users.has(word)) users.set(word, []);
+      users.get(word)?.push(definition);
+    }
   }
-  return withoutComments(path, rest + text.slice(from));
-}
-
-/** One line a definition, so that the change of a macro's or a table's last line names its first. */
-function definitionsOf(path: string, file: Parsed): string[] {
-  return outsideFunctions(path, file)
-    .replace(/\\\r?\n|(?<=[,=([])\s*\n|\n(?=\s*[\])])/g, ' ')
-    .replace(/=\s*\{[^;]*;/g, (table) => table.replace(/\s+/g, ' '))
-    .split('\n')
-    .map((line) => (line.match(/\w+|\S/g) ?? []).join(' '))
-    .filter(Boolean);
-}
-
-function definedBy(definition: string): string[] {
-  const macro = definition.match(/^# define (\w+)/)?.[1];
-  if (macro) return [macro];
-  // Includes and imports define nothing of their own, and a prototype goes with its function.
-  if (/^(#|import\b|from\b)/.test(definition) || /^[^=]*\w \([^*]/.test(definition)) return [];
-  const declared = /^(typedef )?enum\b|^\w+ = [^;]*,/.test(definition)
-    ? definition
-    : definition.replace(/=.*/, '');
-  return (declared.replace(/\[[^\]]*\]/g, '').match(/\b[A-Za-z_]\w*/g) ?? []).filter(
-    (name) => !KEYWORD.test(name),
-  );
+  // A set's iterator also visits what is added on the way.
+  for (const name of names)
+    for (const user of users.get(name) ?? []) for (const own of user.names) names.add(own);
+  return names;
 }

@@ -1,0 +1,43 @@
+import { withoutCComments } from './c-definitions.js';
+import type { CodeFunction } from './functions.js';
+import { isCFamily } from './language.js';
+import { definitionsInC } from './languages/c-file-level.js';
+import type { FileDefinition } from './languages/language-rules.js';
+import { rulesOf } from './languages/rules-of.js';
+import { leavesOf, shapeOf } from './statements.js';
+import { type SyntaxNode, withSyntaxTree } from './syntax-tree.js';
+
+/** The macros, types, fields, imports and globals that a file defines outside its functions. */
+export async function fileDefinitions(
+  path: string,
+  text: string,
+  functions: CodeFunction[],
+): Promise<FileDefinition[]> {
+  if (isCFamily(path)) return definitionsInC(outsideFunctions(withoutCComments(text), functions));
+  const rules = rulesOf(path);
+  if (!rules?.definitionsOf) return [];
+  const textOf = (node: SyntaxNode): string => {
+    const inside = functions.filter(
+      (code) => code.startOffset < node.endIndex && node.startIndex < code.endOffset,
+    );
+    const tokens = leavesOf(node, rules.literals)
+      .filter(
+        ({ startIndex }) =>
+          !inside.some((code) => code.startOffset <= startIndex && startIndex < code.endOffset),
+      )
+      .map((token) => token.text);
+    if (tokens.at(-1) === ';') tokens.pop();
+    return tokens.join(' ') + (inside.length > 0 ? '' : shapeOf(node));
+  };
+  return withSyntaxTree(path, text, (root) => rules.definitionsOf?.(root, textOf) ?? []);
+}
+
+function outsideFunctions(text: string, functions: CodeFunction[]): string {
+  let rest = '';
+  let from = 0;
+  for (const { startOffset, endOffset } of functions) {
+    if (startOffset >= from) rest += `${text.slice(from, startOffset)}\n`;
+    from = Math.max(from, endOffset);
+  }
+  return rest + text.slice(from);
+}
