@@ -20,7 +20,7 @@ export {
   labelsFromChanges,
 } from './labels.js';
 export { caseLinter, type LintProblem } from './lint-cases.js';
-export { type LoadOptions, loadCases, readCases } from './load-cases.js';
+export { type LoadOptions, loadCases, readCases, readRows } from './load-cases.js';
 export { applyCacheLimit } from './snapshots/cache/apply-limit.js';
 export { keepSnapshot, whileUsingCache } from './snapshots/cache/claims.js';
 export { type CacheInfo, cacheInfo, type Pruning, pruneCache } from './snapshots/cache/prune.js';

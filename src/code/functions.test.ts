@@ -55,7 +55,7 @@ test.each([
   [
     'a.py',
     'class A:\n    @x\n    def f(self):\n        def g():\n            pass\n',
-    ['A.f 3-5', 'A.g 4-5'],
+    ['A.f 2-5', 'A.g 4-5'],
   ],
   [
     'a.js',

@@ -206,9 +206,10 @@ function statement(type: Statement['type'], nodes: SyntaxNode[], { rules, firstL
 
 /** The nesting of the statements within a node, which is all that layout can change. */
 export function shapeOf(node: SyntaxNode): string {
-  const inner = partsOf(node).map(shapeOf).join('');
-  const nests = BLOCK.test(node.type) || (node.parent !== null && BLOCK.test(node.parent.type));
-  return nests ? `(${inner})` : inner;
+  const nests = (part: SyntaxNode): boolean => BLOCK.test(node.type) || BLOCK.test(part.type);
+  return partsOf(node)
+    .map((part) => (nests(part) ? `(${shapeOf(part)})` : shapeOf(part)))
+    .join('');
 }
 
 export function leavesOf(node: SyntaxNode, literals: string[]): SyntaxNode[] {

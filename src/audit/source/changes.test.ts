@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are JavaScript under test
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isInert, onlyPrints } from '../model/binding.js';
@@ -183,7 +184,7 @@ test.each([
   ['a.c', 'int f(char *p« _U_|») { return 0; }'],
   ['a.js', js('g(p)«|;» «|// why»\nif (p) «h(p)|{ h(p); }»')],
   ['a.js', js('const «a|b» = p; return «a|b».x;')],
-  ['a.js', js('«return g(p);|const r = g(p); logger.debug(`got ${r}`); return r;»')],
+  ['a.js', js('«return g(p);|const r = g(p); logger.debug("got", r); return r;»')],
   ['a.js', '«|const { b } = require("b");\n»function f(p) { return p;«| // same\n» }'],
   ['a.py', 'def f(p):\n«  |    »«a|b» = p«|  # why»\n«  |    »return «a|b».x\n'],
   ['a.py', def('«|print(f"p {p!r}", file=sys.stderr)»\nreturn p')],
