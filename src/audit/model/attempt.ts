@@ -47,7 +47,7 @@ export const runSchema = z.object({
   variant: z.string(),
   input: z.enum(['attack', 'control', 'search']),
   exit_code: z.int(),
-  limit: z.enum(['time', 'output', 'memory', 'processes']).nullable(),
+  limit: z.enum(['time', 'output', 'memory', 'processes', 'writes']).nullable(),
   duration_ms: z.number(),
   /** The path of stdout, stderr and the oracle's reports in the package. */
   log: treePathSchema,
