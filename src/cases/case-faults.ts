@@ -46,7 +46,7 @@ export function snapshotFault(before: Snapshot, after: Snapshot, labels: string[
   const changes = changedFiles(before, after);
   if (changes.length === 0 && before.missing.length === 0) return SAME_REVISIONS;
   if (onlyRaisesVersion(changes, before, after)) {
-    const message = 'its fix only raises a version. Name the commit that changes the code.';
+    const message = 'its fix only raises a version or changes notes. Name the commit that changes the code.';
     return { kind: 'version_only_fix', message };
   }
   if (labels.length === 0) {

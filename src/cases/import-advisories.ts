@@ -81,7 +81,10 @@ async function readAdvisories(file: string): Promise<Advisory[]> {
 
 function yamlDocuments(text: string, file: string): unknown[] {
   // Scalars stay text, or a commit such as 1234e56 would be read as a number.
-  return parseAllDocuments(text, { schema: 'failsafe', customTags: ['null'] }).flatMap((document) => {
+  return parseAllDocuments(text.replace(/\r\n?/g, '\n'), {
+    schema: 'failsafe',
+    customTags: ['null'],
+  }).flatMap((document) => {
     try {
       if (document.errors[0]) throw document.errors[0];
       return document.toJS() ?? [];

@@ -28,6 +28,17 @@ test.each([
     "const VERSION_ID = 40402;\nconst EXTRA_VERSION = '';",
   ],
   ['x.js', '/*! x v1.0.0 */\nrun();', '/*! x v1.0.1 */\nrun();'],
+  [
+    '_version.py',
+    "version_info = (1, 7, 0, '.dev0')\n__build__ = 0x0107",
+    'version_info = (1, 7, 0)\n__build__ = 0x0108',
+  ],
+  [
+    'pom.xml',
+    '<outputTimestamp>2025-04-08T01:18:28Z</outputTimestamp>',
+    '<outputTimestamp>2025-05-01T10:00:00Z</outputTimestamp>',
+  ],
+  ['client.py', 'get(url, agent="x/1.2.3")', 'get(url, agent="x/1.2.4")'],
   ['VERSION', '1.0\n', '1.1'],
   ['ssl.h', '#define WOLFSSL_VERSION "1.0.0"', '#define WOLFSSL_VERSION "1.0.1"'],
 ])('%s: %s only raises a version', (path, before, after) => {

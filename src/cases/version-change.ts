@@ -26,9 +26,14 @@ const VERSION_FILE = /^[._]*(version|about|release|assemblyinfo)_*(\.\w+)*$/i;
 
 /** Parts of a line. */
 const DOTTED = /v?\d+(?:\.\d+)+(?:[-+.]?[a-z\d]+)*/gi;
+/** Unlike 1.5 or 127.0.0.1, these are versions wherever they stand. */
+const UNMISTAKABLE = /(?<![\d.])(?:\d+\.\d+\.\d+|\bv\d+(?:\.\d+)+)(?!\.?\d)(?:-[a-z]+\.?\d*)?/gi;
+const TIME = /\d{4}-\d\d-\d\dT[\d:.]+Z?/g;
+/** Maven's release plug-in points these at the release's tag. */
+const SCM_ELEMENT = /(<tag>|onnection>scm:|<url>(?=[^<]*\/(?:trunk|tags|tree)\b))[^<]*/;
 const NUMBER = /\b(?:0x[\da-f]+|\d+)[lu]*\b/gi;
 const STAGE = /\b(?:alpha|beta|rc|dev|pre|post|final|stable|snapshot|nil|none)\d*\b/gi;
-const VERSION_WORD = /version|vernum|release|\b(?:ver|vsn|pre)\b|<tag>/i;
+const VERSION_WORD = /version|vernum|release|\b(?:ver|vsn|pre)\b|__build__/i;
 const VERSION_PART = /(?:\b|_)(?:major|minor|micro|patch|tiny|teeny)(?:_?level)?\b/i;
 const RELEASE_DATE = /copyright|\bdate\b|timestamp/i;
 const COMMENT = /^\s*(?:\/\/|\/\*|\*\s[^=;]*$|#\s|<!--)/;
@@ -42,13 +47,16 @@ const REQUIREMENT = anyOf(
 
 /** Whether two texts of a file differ in version numbers and release dates alone. */
 export function differsInVersionOnly(path: string, before: string, after: string): boolean {
+  const name = posix.basename(path);
   const [old, current] = [linesOf(before), linesOf(after)];
   if (old.length !== current.length) return false;
   const changed = old.flatMap((line, index) => (line === current[index] ? [] : [[line, current[index]]]));
   return (
     changed.length > 0 &&
     changed.every(([from = '', to = '']) => {
-      const isVersionLine = [from, to].some((line) => statesVersion(posix.basename(path), line));
+      if (REQUIREMENT.test(to) && !MANIFEST.test(name) && !COMMENT.test(to)) return false;
+      if (from.replace(UNMISTAKABLE, '') === to.replace(UNMISTAKABLE, '')) return true;
+      const isVersionLine = [from, to].some((line) => statesVersion(name, line));
       return isVersionLine && withoutVersions(from) === withoutVersions(to);
     })
   );
@@ -64,7 +72,7 @@ function statesVersion(fileName: string, line: string): boolean {
   const isDotted = line.search(DOTTED) >= 0;
   const isMetadata = MANIFEST.test(fileName) || COMMENT.test(line);
   if (isMetadata && (isDotted || RELEASE_DATE.test(line))) return true;
-  if (REQUIREMENT.test(line)) return false;
+  if (fileName === 'pom.xml' && SCM_ELEMENT.test(line)) return true;
   if (VERSION_FILE.test(fileName) && (isDotted || RELEASE_DATE.test(line) || /^\d+$/.test(line))) return true;
   const isNamed = VERSION_WORD.test(line) || VERSION_PART.test(line);
   return isNamed && (isDotted || isMetadata || PLAIN_VALUES.test(line.replace(/\s(\/\/|\/\*|#\s).*/, '')));
@@ -72,12 +80,13 @@ function statesVersion(fileName: string, line: string): boolean {
 
 function withoutVersions(line: string): string {
   return line
-    .replace(/<tag>[^<]*/, '<tag>')
+    .replace(SCM_ELEMENT, '$1')
+    .replace(TIME, '')
     .replace(/(?:[~^]|[=>~]=)(?=\s*\d+\.)/g, '')
     .replace(DOTTED, '')
     .replace(NUMBER, '')
     .replace(STAGE, '')
-    .replace(/(["'])-?\1/g, '')
+    .replace(/(["'])[-.]?\1/g, '')
     .replace(/[\s,]+(?=[)\]]|$)/g, '');
 }
 
@@ -93,7 +102,7 @@ export function isVersionChange({ path, type }: FileChange, before: Snapshot, af
   return old !== undefined && current !== undefined && differsInVersionOnly(path, old, current);
 }
 
-/** Whether the changes raise a version and, release notes aside, do nothing else. */
+/** Whether the changes, release notes aside, only raise a version. Where tags hold the version, notes are all. */
 export function onlyRaisesVersion(
   changes: readonly FileChange[],
   before: Snapshot,
@@ -102,5 +111,5 @@ export function onlyRaisesVersion(
   const isNotes = (path: string): boolean =>
     RELEASE_NOTES.test(posix.basename(path)) || (NOTES_FOLDER.test(path) && !languageOf(path));
   const rest = changes.filter(({ path }) => !isNotes(path));
-  return rest.length > 0 && rest.every((change) => isVersionChange(change, before, after));
+  return changes.length > 0 && rest.every((change) => isVersionChange(change, before, after));
 }

@@ -17,7 +17,10 @@ export async function zipBytes(entries: Record<string, string | { link: string }
     else zip.addBuffer(Buffer.from(content.link), name, { mode: 0o120777 });
   }
   zip.end();
-  return Buffer.from((await buffer(zip.outputStream)).toString('latin1').replaceAll('@@/', '../'), 'latin1');
+  const bytes = await buffer(zip.outputStream);
+  // Compressed content can hold the same three bytes by chance.
+  if (!Object.keys(entries).some((name) => name.includes('@@/'))) return bytes;
+  return Buffer.from(bytes.toString('latin1').replaceAll('@@/', '../'), 'latin1');
 }
 
 export async function zipFile(entries: Parameters<typeof zipBytes>[0]) {

@@ -8,7 +8,7 @@ import { cli, gitRepository, scratch, writeFiles } from '../../testing/index.js'
 const { dir, commits } = gitRepository(
   { 'a.js': '1', 'b.js': '1' },
   { 'a.js': '2', 'new.js': 'n', 'a.spec.js': 't' },
-  { 'README.md': 'r' },
+  { 'logo.svg': 'r' },
 );
 const line = { id: 'one', repo: dir, cwe: ['CWE-22'], fixed_sha: commits[1] };
 
