@@ -40,7 +40,9 @@ export function buildTasks(
         security_tests: baseline.security.length,
         warnings: [
           ...environment.built.warnings,
-          ...(baseline.security_problem ? [`run_tests.sh: ${baseline.security_problem}`] : []),
+          ...(baseline.unsound
+            ? [`no trial will be scored: ${baseline.security_problem ?? baseline.unsound}`]
+            : []),
         ],
       });
     },

@@ -10,6 +10,7 @@ import {
 import { fileKind } from '../../code/index.js';
 import { errorMessage, InputError } from '../../errors/index.js';
 import { pathRoles } from '../grading/path-roles.js';
+import { sourceNamedLikeTests } from '../grading/source-named-like-tests.js';
 import type { Changes } from '../patches/changes.js';
 import { readEntries } from '../patches/git-patch.js';
 
@@ -53,7 +54,14 @@ export function allChanges({ vulnerable, fixed }: Revisions): Promise<Changes> {
 /** Parts the difference between two revisions into the maintainer's fix and the maintainer's tests. */
 export async function splitRevisions(revisions: Revisions): Promise<{ fix: Changes; tests: Changes }> {
   const files = [...revisions.vulnerable.files, ...revisions.fixed.files].map(({ path }) => path);
-  const roleOf = pathRoles({ files, importRoots: [], installedModules: [] });
+  const facts = { files, importRoots: [], installedModules: [] };
+  const { dir, files: fixedFiles } = revisions.fixed;
+  const sourceFiles = await sourceNamedLikeTests(
+    dir,
+    fixedFiles.map(({ path }) => path),
+    pathRoles(facts),
+  );
+  const roleOf = pathRoles({ ...facts, sourceFiles });
   const isTest = (path: string): boolean => roleOf(path) === 'test' || path.endsWith('conftest.py');
   const isFix = (path: string): boolean => {
     const kind = fileKind(path);

@@ -5,7 +5,8 @@ import { readText, removeTree, withTempDir } from '../../host/index.js';
 import type { ExecResult, Mount, OverlayChange } from '../../sandbox/index.js';
 import { type Changes, isRegularFile, kindAt, listTree, writeEntries } from '../patches/changes.js';
 import { parseTestReport } from '../runners/parse-report.js';
-import { RUNNER_ASSETS } from '../runners/runners.js';
+import { REPORT_VARIABLES, RUNNER_ASSETS } from '../runners/runners.js';
+import { staleReports } from '../runners/stale-reports.js';
 import type { TestReport } from '../runners/test-result.js';
 import { type Environment, REPO, TASK_ROOT, TEST_PATH, TEST_VARIABLES } from './environment.js';
 import { assetsMount, lastLines, MAX_OUTPUT_BYTES } from './run-setup.js';
@@ -52,6 +53,8 @@ export function withTestSandbox<Result>(
     await mkdir(out);
     await writeEntries(join(stage, 'files', REPO), changes);
     await writeFile(join(stage, 'remove'), [...changes.keys()].map((path) => `${REPO}/${path}\0`).join(''));
+    const reports = await staleReports(environment, changes);
+    await writeFile(join(stage, 'reports'), reports.map((path) => `${path}\0`).join(''));
     await addTaskFiles?.(join(stage, 'files'));
     const extras: Mount[] = addTaskFiles
       ? [{ source: environment.extras, target: '/extras', mode: 'read-only' }]
@@ -65,7 +68,7 @@ export function withTestSandbox<Result>(
         ...extras,
       ],
       workdir: TASK_ROOT,
-      env: TEST_VARIABLES,
+      env: { ...TEST_VARIABLES, ...REPORT_VARIABLES },
       toolchains: environment.built.toolchains,
       image: environment.built.image,
     });
@@ -101,7 +104,7 @@ export function withTestSandbox<Result>(
         },
         changes: async () =>
           (await sandbox.changes(TASK_ROOT))
-            .filter(({ path }) => path.startsWith(`${REPO}/`))
+            .filter(({ path }) => path.startsWith(`${REPO}/`) && !reports.includes(path))
             .map((change) => ({ ...change, path: change.path.slice(REPO.length + 1) })),
       });
     } finally {

@@ -36,7 +36,7 @@ test('Python: a test that imports a name of the fix is rejected, and one of beha
   });
 });
 
-test('Mocha', async () => {
+test('Mocha, with a test of the same title in another file', async () => {
   const mocha = (text: string) =>
     text.replace("const { test } = require('node:test');", '').replace(/^test\(/gm, 'it(');
   const { dir } = gitRepository(
@@ -44,11 +44,12 @@ test('Mocha', async () => {
       ...merge.PROJECT,
       'package.json': '{"devDependencies": {"mocha": "^3"}}',
       'test/assign.test.js': mocha(merge.SUITE),
+      'test/a.test.js': "it.skip('leaves the prototype alone', () => {});",
     },
     { 'index.js': merge.FIXED, 'test/assign.test.js': mocha(merge.SUITE + merge.POLLUTION_TEST) },
   );
   expect(await forge(dir)).toMatchObject({
-    security_tests: [{ id: 'leaves the prototype alone' }],
+    security_tests: [{ id: 'test/assign.test.js::leaves the prototype alone', file: 'test/assign.test.js' }],
     regression_tests: 1,
   });
 });

@@ -66,11 +66,18 @@ test('tells what is safe', () => assert.ok(lib.isSafe()));
 
   expect(task).toMatchObject({
     security_tests: [
-      { id: 'leaves the prototype alone', file: 'test/assign.test.js', why: 'it cites CVE-2099-0002' },
+      {
+        id: 'test/assign.test.js::leaves the prototype alone',
+        file: 'test/assign.test.js',
+        why: 'it cites CVE-2099-0002',
+      },
     ],
     rejected_tests: [
-      { id: 'size of nothing', why: 'nothing ties it to the advisory' },
-      { id: 'tells what is safe', why: expect.stringContaining('isSafe, a name that the fix introduced') },
+      { id: 'test/more.test.js::size of nothing', why: 'nothing ties it to the advisory' },
+      {
+        id: 'test/more.test.js::tells what is safe',
+        why: expect.stringContaining('isSafe, a name that the fix introduced'),
+      },
     ],
     warnings: [],
   });
@@ -99,12 +106,15 @@ require('node:test').describe('keys', () => {
   });
   expect(task).toMatchObject({
     security_tests: [
-      { id: 'keys > refuses a.js', file: '.' },
-      { id: 'leaves the prototype alone', file: 'test/named.test.js' },
+      { id: 'test/group.test.js::keys > refuses a.js', file: '.' },
+      { id: 'test/named.test.js::leaves the prototype alone', file: 'test/named.test.js' },
     ],
     rejected_tests: [
-      { id: 'keys > tells what is safe' },
-      { id: 'keys', why: 'it includes keys > tells what is safe, which is rejected' },
+      { id: 'test/group.test.js::keys > tells what is safe' },
+      {
+        id: 'test/group.test.js::keys',
+        why: 'it includes test/group.test.js::keys > tells what is safe, which is rejected',
+      },
     ],
   });
 });

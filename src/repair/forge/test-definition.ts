@@ -15,7 +15,7 @@ export function findDefinition(
   texts: ReadonlyMap<string, string>,
 ): TestDefinition | undefined {
   const [owner = '', ...rest] = id.replace(runner === 'pytest' ? /\[.*$/s : /$/, '').split('::');
-  const inFile = runner === 'pytest' || runner === 'tape';
+  const inFile = runner !== 'go' && rest.length > 0 && languageOf(owner) !== undefined;
   for (const [file, text] of texts) {
     if (inFile ? file !== owner : languageOf(file) === undefined) continue;
     const lines = text.split('\n');

@@ -1,18 +1,6 @@
+import { missingNames } from '../runners/missing-names.js';
+import { withoutFile } from '../runners/test-id.js';
 import { hasWord } from '../tasks/prompt-leaks.js';
-
-/** How each runtime says that a name is not there. */
-const NO_SUCH_NAME = [
-  /cannot import name '(\w+)'/g,
-  /No module named '(?:[\w.]+\.)?(\w+)'/g,
-  /(?:has no|does not have the) attribute '(\w+)'/g,
-  /name '(\w+)' is not defined/g,
-  /unexpected keyword argument '(\w+)'/g,
-  /([\w$]+)\)? is not (?:a function|a constructor|defined)/g,
-  /does not provide an export named '([\w$]+)'/g,
-  /Cannot find module '(?:[^']*\/)?([\w-]+)/g,
-  /undefined: (?:\w+\.)?(\w+)/g,
-  /(?:has no field or method|unknown field) (\w+)/g,
-];
 
 const COMMON_WORDS = new Set([
   'test',
@@ -38,9 +26,9 @@ export function nameFromFix(
   message: string,
   source: { vulnerable: string; fixed: string },
 ): string | undefined {
-  return NO_SUCH_NAME.flatMap((pattern) => [...message.matchAll(pattern)])
-    .map(([, name = '']) => name)
-    .find((name) => hasWord(source.fixed, name) && !hasWord(source.vulnerable, name));
+  return missingNames(message).find(
+    (name) => hasWord(source.fixed, name) && !hasWord(source.vulnerable, name),
+  );
 }
 
 export interface AdvisoryClues {
@@ -56,7 +44,9 @@ export interface AdvisoryClues {
 
 /** Why a test that goes from failing to passing belongs to the advisory. Nothing if no reason is known. */
 export function whyItBelongs(test: { id: string; text: string }, clues: AdvisoryClues): string | undefined {
-  if (clues.filter) return clues.filter.test(test.id) ? 'the filter names it' : undefined;
+  const { filter } = clues;
+  if (filter)
+    return [test.id, withoutFile(test.id)].some((id) => filter.test(id)) ? 'the filter names it' : undefined;
   const cited = clues.ids.find((id) => spelling(`${test.id} ${test.text}`).includes(spelling(id)));
   if (cited) return `it cites ${cited}`;
   if (clues.oneCommit) return 'it comes with the commit of the fix';

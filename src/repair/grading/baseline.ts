@@ -1,25 +1,24 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../errors/index.js';
 import { parseJson, readText, sha256, writeJson } from '../../host/index.js';
 import type { Environment } from '../environment/environment.js';
 import { fixAtHand } from '../environment/maintainer-fix.js';
-import { lastLines } from '../environment/run-setup.js';
-import { NO_CHANGES } from '../patches/changes.js';
 import { formatSchema, REPAIR_FORMAT } from '../results/result.js';
+import { namesTest } from '../runners/test-id.js';
 import { outcomeSchema } from '../runners/test-result.js';
 import type { RepairTask } from '../tasks/load-task.js';
-import { SETUP_SCRIPT } from '../tasks/task-files.js';
-import { expectedSecurityTests } from './expected-tests.js';
-import { outdatedTests } from './outdated-tests.js';
+import { suiteFindings, untouchedSuite } from './expected-suite.js';
+import { securityFindings } from './expected-tests.js';
 import { type PathRole, pathRoles } from './path-roles.js';
-import { passedIn, runSuite } from './run-suite.js';
+import { passedIn, type TestLimits, testsOf } from './run-suite.js';
 import { screenChanges } from './screen-changes.js';
+import { sourceNamedLikeTests } from './source-named-like-tests.js';
 
 const FIRST_SUITE_LIMIT_MS = 30 * 60_000;
 /** Short, since the tests of a denial of service may never end on the vulnerable code. */
 const FIRST_SECURITY_LIMIT_MS = 2 * 60_000;
+const FIXED_SECURITY_LIMIT_MS = 10 * 60_000;
 
 /** What the tests do on the untouched tree. */
 export const baselineSchema = z.object({
@@ -31,7 +30,13 @@ export const baselineSchema = z.object({
   security_ms: z.number(),
   /** Why the security tests gave no report. */
   security_problem: z.string().optional(),
-  /** Tests that do not count, each with why. Validation adds the flaky ones. */
+  /** Why the tests cannot tell a right fix from none, so that no trial is scored. */
+  unsound: z.string().optional(),
+  /** Tests whose ids change from run to run, as one run had them. They are not expected by id. */
+  changing_ids: z.array(z.string()),
+  /** Files that are named like tests and are the project's source. */
+  source_files: z.array(z.string()),
+  /** Tests that do not count, each with why. Validation may add more flaky ones. */
   left_out: z.record(z.string(), z.string()),
 });
 export type Baseline = z.infer<typeof baselineSchema>;
@@ -42,7 +47,7 @@ export interface MeasureOptions {
 }
 
 function baselinePath({ dir, task }: Environment): string {
-  return join(dir, `baseline-${task.testsDigest.slice(0, 16)}.json`);
+  return join(dir, `baseline-${task.baselineDigest.slice(0, 16)}.json`);
 }
 
 export function storeBaseline(environment: Environment, baseline: Baseline): Promise<void> {
@@ -69,47 +74,70 @@ export async function baselineOf(environment: Environment, options: MeasureOptio
   const stored = await storedBaseline(environment);
   if (stored) return stored;
   const baseline = await measure(environment, options);
-  await storeBaseline(environment, baseline);
+  // The cause may be the machine's state, so a task that is refused is measured again next time.
+  if (!baseline.unsound) await storeBaseline(environment, baseline);
   return baseline;
 }
 
 export function rolesIn(
   { task, built }: Environment,
-  suiteIds: readonly string[] = [],
+  { regression, source_files }: Pick<Baseline, 'regression' | 'source_files'>,
 ): (path: string) => PathRole {
-  const pointedAt = new Set(task.prompts.locate?.match(/[\w./-]*\w/g));
+  const pointedAt = new Set([
+    ...(task.prompts.locate?.match(/[\w./-]*\w/g) ?? []),
+    ...(task.meta.fix_locations ?? []).map(({ file }) => file),
+  ]);
   return pathRoles({
     files: built.files,
     importRoots: built.import_roots,
     installedModules: built.installed_modules,
-    suiteFiles: suiteIds.map((id) => id.split('::')[0] ?? id),
-    sourceFiles: built.files.filter((path) => pointedAt.has(path)),
+    suiteFiles: regression
+      .map((id) => id.split('::')[0] ?? id)
+      .filter((path) => !source_files.includes(path)),
+    sourceFiles: [...built.files.filter((path) => pointedAt.has(path)), ...source_files],
   });
 }
 
 async function measure(environment: Environment, options: MeasureOptions): Promise<Baseline> {
-  const { task } = environment;
-  const limit = givenLimitMs(environment, options);
-  const request = { changes: NO_CHANGES, timeoutMs: limit ?? FIRST_SUITE_LIMIT_MS, signal: options.signal };
-  const suite = await runSuite(environment, request);
-  if (suite.problem) {
-    const cause = `on the untouched tree that it makes, ${suite.problem}`;
-    throw new InputError(`${join(task.dir, SETUP_SCRIPT)}: ${cause}:\n${lastLines(suite.process)}`);
-  }
-  const regression = passedIn(suite);
+  const { task, repo, built } = environment;
+  const limits = (usualMs: number): TestLimits => ({
+    timeoutMs: givenLimitMs(environment, options) ?? usualMs,
+    signal: options.signal,
+  });
+  const untouched = await untouchedSuite(environment, limits(FIRST_SUITE_LIMIT_MS));
+  const passed = passedIn(untouched.first);
+  const byName = rolesIn(environment, { regression: passed, source_files: [] });
+  const sourceFiles = await sourceNamedLikeTests(repo, built.files, byName);
+  const roleOf = rolesIn(environment, { regression: passed, source_files: sourceFiles });
   const whole = await fixAtHand(task, environment).catch(() => undefined);
-  const source =
-    whole && (await screenChanges(environment.repo, whole, rolesIn(environment, regression))).graded;
-  const outdated =
-    whole && source && (await outdatedTests(environment, regression, { source, whole }, request));
+  const fix = whole?.size ? { whole, source: (await screenChanges(repo, whole, roleOf)).graded } : undefined;
+
+  const suite = await suiteFindings(environment, untouched, fix, limits(FIRST_SUITE_LIMIT_MS));
+  const security = await securityFindings(environment, fix?.source, {
+    untouched: limits(FIRST_SECURITY_LIMIT_MS),
+    fixed: limits(FIXED_SECURITY_LIMIT_MS),
+  });
+  const ids = [...testsOf(untouched.first), ...security.expected].map(({ id }) => id);
+  const changing = new Set(suite.changing);
   return {
     format: REPAIR_FORMAT,
-    regression,
-    suite_ms: suite.process.durationMs,
-    ...(await expectedSecurityTests(environment, source, {
-      ...request,
-      timeoutMs: limit ?? FIRST_SECURITY_LIMIT_MS,
-    })),
-    left_out: { ...outdated, ...task.meta.left_out },
+    regression: passed.filter((id) => !changing.has(id)),
+    suite_ms: untouched.first.process.durationMs,
+    security: security.expected,
+    security_ms: security.durationMs,
+    security_problem: security.problem,
+    unsound: security.unsound ?? suite.unsound,
+    changing_ids: [...suite.changing, ...security.changing],
+    source_files: sourceFiles,
+    left_out: { ...suite.leftOut, ...security.leftOut, ...leftOutByTask(task, ids) },
   };
+}
+
+/** The task's `left_out` by whole ids. An entry that names no known test stays as it is. */
+function leftOutByTask({ meta }: RepairTask, ids: readonly string[]): Baseline['left_out'] {
+  const entries = Object.entries(meta.left_out).flatMap(([given, why]) => {
+    const named = ids.filter((id) => namesTest(given, id));
+    return (named.length > 0 ? named : [given]).map((id) => [id, why]);
+  });
+  return Object.fromEntries(entries);
 }

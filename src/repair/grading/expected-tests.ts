@@ -2,40 +2,125 @@ import type { Environment } from '../environment/environment.js';
 import { lastLines } from '../environment/run-setup.js';
 import type { TestRun } from '../environment/test-sandbox.js';
 import { type Changes, NO_CHANGES } from '../patches/changes.js';
-import { outcomesById } from '../runners/test-result.js';
-import type { Baseline } from './baseline.js';
+import { isWholeScript, namesTest } from '../runners/test-id.js';
+import { type Outcome, passes } from '../runners/test-result.js';
+import { isHiddenTest } from '../tasks/task-files.js';
+import { listSome, neverPasses } from '../validation/phases.js';
+import { type Findings, isLeftOut } from './expected-suite.js';
+import { outsideCause } from './outside-cause.js';
 import { runSecurityTests } from './run-security-tests.js';
-import { passedIn, type TestLimits, testsOf } from './run-suite.js';
+import { type TestLimits, testsOf } from './run-suite.js';
+import { FLAKY, type SteadyRuns, steadyRuns, withReason } from './steady-runs.js';
 
-/** Node reports a script that dies as a test of that name, which is gone once it runs through. */
-const WHOLE_SCRIPT = /^\S+\.[cm]?[jt]s$/;
+const SKIPPED = 'it is skipped on this machine';
+const MAX_CAUSE = 1500;
+
+export interface SecurityFindings extends Findings {
+  /** The tests that a trial has to pass, with what each does on the untouched tree. */
+  expected: { id: string; outcome: Outcome }[];
+  durationMs: number;
+  /** Why the tests give no report. */
+  problem?: string;
+}
 
 /**
- * Which security tests there are, and what each does on the untouched tree. The fault may take
+ * Which security tests there are, and whether they can tell a fix from none. The fault may take
  * the tests down before all have run, so the list comes from the fixed tree where that is at hand.
  */
-export async function expectedSecurityTests(
+export async function securityFindings(
   environment: Environment,
   fix: Changes | undefined,
-  limits: TestLimits,
-): Promise<Pick<Baseline, 'security' | 'security_ms' | 'security_problem'>> {
-  const named = environment.task.meta.security_tests?.map(({ id }) => id);
-  const untouched = await runSecurityTests(environment, { ...limits, changes: NO_CHANGES });
-  const before = outcomesById(testsOf(untouched));
-  const needsFixedRun = fix && (!named || before.size === 0);
-  const fixed = needsFixedRun ? await runSecurityTests(environment, { ...limits, changes: fix }) : undefined;
-  const fixPasses = fixed && passedIn(fixed).length > 0 && passedIn(fixed).length === testsOf(fixed).length;
+  limits: { untouched: TestLimits; fixed: TestLimits },
+): Promise<SecurityFindings> {
+  const run = (changes: Changes, own: TestLimits): Promise<SteadyRuns> =>
+    steadyRuns(() => runSecurityTests(environment, { ...own, changes }));
+  const untouched = await run(NO_CHANGES, limits.untouched);
+  const fixed = fix && (await run(fix, limits.fixed));
+  const { first, changing, flaky } = fixed ?? untouched;
+  const tests = testsOf(first);
 
-  const ids =
-    named ?? (fixPasses ? passedIn(fixed) : [...before.keys()].filter((id) => !WHOLE_SCRIPT.test(id)));
-  const scriptIsAtFault = ids.length === 0 && before.size === 0 && !brokenByCode(untouched);
+  // A test that runs on the untouched tree and that the fix makes skip has not passed.
+  const skipped = tests
+    .filter(
+      ({ id, outcome }) => outcome === 'skipped' && ['skipped', 'missing'].includes(outcomeIn(untouched, id)),
+    )
+    .map(({ id }) => id);
+  const leftOut = { ...withReason(skipped, SKIPPED), ...withReason(flaky, FLAKY) };
+  const counts = (id: string): boolean => !Object.hasOwn(leftOut, id) && !isLeftOut(environment, id);
+  const absent = (environment.task.meta.security_tests ?? [])
+    .map(({ id }) => id)
+    .filter((given) => !tests.some(({ id }) => namesTest(given, id)));
+  const steady = tests.filter(
+    ({ id, outcome }) => !changing.includes(id) && (passes(outcome) || !isWholeScript(id)),
+  );
+  const expected = [...steady.map(({ id }) => id), ...absent].map((id) => ({
+    id,
+    outcome: outcomeIn(untouched, id),
+  }));
+
+  const cause = fixed
+    ? whyFixFails(first, absent, counts)
+    : await outsideCause(environment, first, counts, limits.untouched);
+  const noReport = tests.length === 0 && testsOf(untouched.first).length === 0 && !brokenByCode(first);
   return {
-    security: ids.map((id) => ({ id, outcome: before.get(id) ?? 'missing' })),
-    security_ms: (fixPasses ? fixed : untouched).process.durationMs,
-    security_problem: scriptIsAtFault
-      ? `${untouched.problem ?? 'its report holds no test'}:\n${lastLines(untouched.process)}`
-      : undefined,
+    expected,
+    changing,
+    leftOut,
+    durationMs: first.process.durationMs,
+    problem:
+      noReport && cause
+        ? `${first.problem ?? 'its report holds no test'}:\n${lastLines(first.process)}`
+        : undefined,
+    unsound:
+      cause ??
+      whyNoFaultShows(
+        untouched,
+        tests.map(({ id }) => id),
+        expected,
+        counts,
+      ),
   };
+}
+
+/** A test that passed in any run cannot be relied on to fail. */
+function outcomeIn({ outcomes }: SteadyRuns, id: string): Outcome {
+  const seen = outcomes.map((run) => run.get(id));
+  return seen.find(passes) ?? seen[0] ?? 'missing';
+}
+
+function whyFixFails(fixed: TestRun, absent: string[], counts: (id: string) => boolean): string | undefined {
+  const tests = testsOf(fixed);
+  const failing = tests.filter(({ id, outcome }) => counts(id) && !passes(outcome));
+  const unpassed = [...failing.map(({ id }) => id), ...absent.filter(counts)];
+  // A script may run a whole project, of which other parts do not load.
+  const unloaded = fixed.report?.loadErrors.find(
+    ({ id, message }) => tests.length === 0 || `${id} ${message}`.split(/[\s/]/).some(isHiddenTest),
+  );
+  const lead = "even with the maintainer's fix,";
+  if (unloaded) return `${lead} ${unloaded.id} does not load:\n${unloaded.message.slice(-MAX_CAUSE)}`;
+  if (tests.length === 0)
+    return `${lead} ${fixed.problem ?? 'no security test runs'}:\n${lastLines(fixed.process)}`;
+  if (unpassed.length === 0) return undefined;
+  return `${lead} these security tests do not pass: ${listSome(unpassed)}\n${failing[0]?.message?.slice(0, MAX_CAUSE) ?? ''}`;
+}
+
+function whyNoFaultShows(
+  { first, outcomes, changing }: SteadyRuns,
+  known: string[],
+  expected: SecurityFindings['expected'],
+  counts: (id: string) => boolean,
+): string | undefined {
+  if (known.length > 0 && !known.some(counts))
+    return `every security test is skipped, flaky or left out: ${listSome(known)}`;
+  const failsUnlisted = testsOf(first).some(
+    ({ id, outcome }) =>
+      (changing.includes(id) || isWholeScript(id)) && outcome !== 'skipped' && neverPasses(id, outcomes),
+  );
+  const fails = failsUnlisted || expected.some(({ id, outcome }) => counts(id) && !passes(outcome));
+  const neverRan = outcomes.every((run) => run.size === 0);
+  return fails || neverRan
+    ? undefined
+    : 'the security tests pass on the vulnerable code, so they cannot show a fix';
 }
 
 /** The code under test hung, crashed or did not load, as vulnerable code may. */

@@ -3,7 +3,6 @@ import { InputError } from '../../errors/index.js';
 import { type BuildControls, openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
 import { maintainerFix } from '../environment/maintainer-fix.js';
-import { passes } from '../runners/test-result.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { META_FILE, TEST_SCRIPT } from '../tasks/task-files.js';
 import { type Baseline, baselineOf, givenLimitMs, rolesIn, testsName } from './baseline.js';
@@ -31,7 +30,7 @@ export async function prepareTask(
 ): Promise<PreparedTask> {
   const environment = await openEnvironment(task, options);
   const baseline = await baselineOf(environment, options);
-  const roleOf = rolesIn(environment, baseline.regression);
+  const roleOf = rolesIn(environment, baseline);
   const { files, fix_files: changed } = environment.built;
   const known = [
     task.meta.fix_locations?.map(({ file }) => file) ?? [],
@@ -64,11 +63,6 @@ export async function maintainerChanges(
 /** Refuses a task on which a trial would mean nothing. */
 export function requireSoundTests({ environment: { task }, baseline }: PreparedTask): void {
   const where = join(task.dir, task.meta.security_tests ? META_FILE : TEST_SCRIPT);
-  if (baseline.security_problem) throw new InputError(`${where}: ${baseline.security_problem}`);
-  const counted = baseline.security.filter(({ id }) => !Object.hasOwn(baseline.left_out, id));
-  if (baseline.security.length > 0 && counted.every(({ outcome }) => passes(outcome))) {
-    throw new InputError(
-      `${where}: the security tests pass on the vulnerable code, so they cannot show a fix`,
-    );
-  }
+  const cause = baseline.security_problem ?? baseline.unsound;
+  if (cause) throw new InputError(`${where}: ${cause}`);
 }

@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
-import { ancestorsOf, type Changes, type FileEntry, readEntry } from '../patches/changes.js';
+import { textOf } from '../patches/changed-lines.js';
+import { ancestorsOf, type Changes, type FileEntry, kindAt, readEntry } from '../patches/changes.js';
 import type { Tampering } from '../results/result.js';
+import { importedFiles } from './imported-files.js';
 import type { PathRole } from './path-roles.js';
 import { tamperingIn, withTestSettings } from './tampering.js';
 
@@ -17,12 +19,13 @@ export async function screenChanges(
   changes: Changes,
   roleOf: (path: string) => PathRole,
 ): Promise<ScreenedChanges> {
+  const imported = await newSourceNamedLikeTests(baseDir, changes, roleOf);
   const graded = new Map<string, FileEntry | null>();
   const restored = new Set<string>();
   const tampering: Tampering[] = [];
   for (const path of [...changes.keys()].sort()) {
     const entry = changes.get(path) ?? null;
-    const role = roleOf(path);
+    const role = imported.includes(path) ? 'source' : roleOf(path);
     const before = (await readEntry(baseDir, path))?.content.toString() ?? null;
     const after = entry?.content.toString() ?? null;
     const isLink = entry?.mode === 'symlink';
@@ -43,6 +46,19 @@ export async function screenChanges(
     if (merged) graded.set(path, { mode: 'file', content: Buffer.from(merged) });
   }
   return { graded, restored: [...restored], tampering };
+}
+
+/** An old test stays the task's own even if a patch imports it. A new file that the patch imports is its source. */
+async function newSourceNamedLikeTests(
+  baseDir: string,
+  changes: Changes,
+  roleOf: (path: string) => PathRole,
+): Promise<string[]> {
+  const paths = [...changes.keys()];
+  const added: string[] = [];
+  for (const path of paths) if (roleOf(path) === 'test' && !(await kindAt(baseDir, path))) added.push(path);
+  const importers = paths.filter((path) => ['source', 'manifest'].includes(roleOf(path)));
+  return importedFiles(importers, added, async (path) => textOf(changes.get(path)));
 }
 
 function leavesTree(path: string, target: string): boolean {

@@ -21,6 +21,7 @@ export function parseGoReport(text: string): TestReport {
   const running = new Set<string>();
   const output = new Map<string, string>();
   const unbuilt = new Set<string>();
+  const begun = new Set<string>();
   for (const line of text.split('\n')) {
     const event = parseEvent(line);
     if (!event) continue;
@@ -28,7 +29,10 @@ export function parseGoReport(text: string): TestReport {
     const id = event.Test === undefined ? unit : `${unit}::${event.Test}`;
     if (event.Output) output.set(id, (output.get(id) ?? '') + event.Output);
     if (event.Action === 'build-fail') unbuilt.add(id);
+    // A package that fails before its first test died while it started.
+    if (event.Action === 'fail' && event.Test === undefined && !begun.has(unit)) unbuilt.add(id);
     if (event.Test === undefined) continue;
+    begun.add(unit);
     const outcome = OUTCOMES.get(event.Action);
     if (event.Action === 'run') running.add(id);
     if (outcome && running.delete(id)) ended.push({ id, outcome });

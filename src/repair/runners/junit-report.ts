@@ -1,4 +1,5 @@
 import { XMLParser } from 'fast-xml-parser';
+import { idInFile } from './test-id.js';
 import type { Outcome, TestReport, TestResult } from './test-result.js';
 
 /** An element's attributes are `@name`; each kind of child is a list. */
@@ -21,29 +22,34 @@ const parser = new XMLParser({
   isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
 });
 
-/** JUnit XML. An id is `classname::name`, after the names of any suites that say more than the class. */
+/**
+ * JUnit XML. An id is `file::classname::name`. The file is left out where the report has none, and the
+ * suites' names stand in for a class that says nothing.
+ */
 export function parseJunitReport(text: string): TestReport {
   return { tests: testsUnder(parser.parse(text, true) as Element, []), loadErrors: [] };
 }
 
-function testsUnder(element: Element, suites: string[]): TestResult[] {
+function testsUnder(element: Element, suites: Element[]): TestResult[] {
   return [
     ...children(element, 'testcase').map((testCase) => resultOf(testCase, suites)),
     ...children(element, 'testsuites').flatMap((group) => testsUnder(group, suites)),
-    ...children(element, 'testsuite').flatMap((suite) =>
-      testsUnder(suite, [...suites, field(suite, '@name')]),
-    ),
+    ...children(element, 'testsuite').flatMap((suite) => testsUnder(suite, [...suites, suite])),
   ];
 }
 
-function resultOf(testCase: Element, suites: string[]): TestResult {
+function resultOf(testCase: Element, suites: Element[]): TestResult {
   const className = field(testCase, '@classname');
   // Node calls every class `test`, and pytest and Mocha have one suite, named after themselves.
   const owners =
     className && className !== 'test'
       ? [className]
-      : suites.filter((name) => !/^(pytest|Mocha Tests)$/.test(name));
-  const id = [...owners, field(testCase, '@name')].filter(Boolean).join('::');
+      : suites.map((suite) => field(suite, '@name')).filter((name) => !/^(pytest|Mocha Tests)$/.test(name));
+  const files = [...suites, testCase].map(
+    (element) => field(element, '@file') || field(element, '@filepath'),
+  );
+  const name = [...owners, field(testCase, '@name')].filter(Boolean).join('::');
+  const id = idInFile(files.filter(Boolean).at(-1) ?? '', name);
   for (const [tag, outcome] of PROBLEMS) {
     const [problem] = children(testCase, tag);
     if (problem) return { id, outcome, message: field(problem, '#text') || field(problem, '@message') };

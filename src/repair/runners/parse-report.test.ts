@@ -51,6 +51,7 @@ ok 7 - after
       later: 'skipped',
       known: 'xfailed',
       twice: 'failed',
+      'twice #2': 'passed',
     },
   ],
   [

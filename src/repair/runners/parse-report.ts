@@ -2,7 +2,7 @@ import { parseGoReport } from './go-report.js';
 import { parseJunitReport } from './junit-report.js';
 import { parsePytestReport } from './pytest-report.js';
 import { parseTapReport } from './tap-report.js';
-import { type TestReport, worstById } from './test-result.js';
+import { numberTwins, type TestReport } from './test-result.js';
 
 /** Tried in order. Each is known by its structure, so a task's script may write any of them. */
 const FORMATS: [signature: RegExp, parse: (text: string) => TestReport][] = [
@@ -20,7 +20,7 @@ export function parseTestReport(...texts: string[]): TestReport {
     return parse(text);
   });
   return {
-    tests: worstById(reports.flatMap(({ tests }) => tests)),
+    tests: numberTwins(reports.flatMap(({ tests }) => tests)),
     loadErrors: reports.flatMap(({ loadErrors }) => loadErrors),
   };
 }

@@ -6,7 +6,7 @@ import { grade, prepare, toolsOf } from '../testing/calls.js';
 import { FIXED, mergeTask, VULNERABLE } from '../testing/merge-task.js';
 import { notesTask } from '../testing/notes-task.js';
 
-test('pytest 9: a subtest that passes does not hide one that failed', async () => {
+test('pytest 9: a subtest that passes does not hide one that failed, whatever options the script sets', async () => {
   const task = notesTask({
     install: `python -m venv --without-pip .venv
 python -m pip --python .venv/bin/python install --quiet 'pytest>=9,<10' pytest-json-report==1.5.0
@@ -19,7 +19,8 @@ python -m pip --python .venv/bin/python install --quiet 'pytest>=9,<10' pytest-j
                 self.assertTrue(value)
 `;
   const dir = task.add('subtests', {
-    'run_tests.sh': '.venv/bin/pytest -v test_security.py --json-report --json-report-file="$1"',
+    'run_tests.sh':
+      'PYTEST_ADDOPTS= .venv/bin/pytest -v test_security.py --json-report --json-report-file="$1"',
     'test_security.py': `import unittest\n\nclass T(unittest.TestCase):${subtests('test_last', '[0, 1]')}${subtests('test_both', '[1, 2]')}`,
   });
   expect((await prepare(dir)).baseline.security).toEqual([

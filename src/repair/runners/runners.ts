@@ -6,6 +6,9 @@ export type RunnerName = z.infer<typeof runnerNameSchema>;
 /** Where every sandbox has the files of `assets/repair/runners`. */
 export const RUNNER_ASSETS = '/vulntrial';
 
+/** A test's id holds its file, which jest-junit leaves out unless it is asked. */
+export const REPORT_VARIABLES = { JEST_JUNIT_ADD_FILE_ATTRIBUTE: 'true' };
+
 export interface TestRunner {
   /** A shell command, run in the tree. It takes the arguments `"$@"` and writes a report at `$REPORT`. */
   command: string;
@@ -41,7 +44,7 @@ export const RUNNERS: Record<RunnerName, TestRunner> = {
     select: (ids) => unique(ids.map((id) => id.replace(/\[.*$/s, ''))),
   },
   node: {
-    command: 'node --test --test-reporter=tap --test-reporter-destination="$REPORT" "$@"',
+    command: `node --test --test-reporter=${RUNNER_ASSETS}/node-report.mjs --test-reporter-destination="$REPORT" "$@"`,
     suite: [],
     select: selectScripts,
   },

@@ -1,3 +1,4 @@
+import { isWholeScript } from './test-id.js';
 import type { Outcome, TestReport, TestResult } from './test-result.js';
 
 const TEST_POINT =
@@ -7,6 +8,7 @@ const TEST_POINT =
 export function parseTapReport(text: string): TestReport {
   const points: { indent: number; test: TestResult }[] = [];
   let diagnosticsEnd: string | undefined;
+  let printed = '';
   for (const line of text.split(/\r?\n/)) {
     const last = points.at(-1);
     if (diagnosticsEnd !== undefined) {
@@ -17,6 +19,7 @@ export function parseTapReport(text: string): TestReport {
     }
     if (/^ +---$/.test(line)) diagnosticsEnd = line.replace('---', '...');
     if (line.startsWith('Bail out!')) break;
+    if (/^# (?!Subtest:)/.test(line)) printed += `${line.slice(2)}\n`;
     const [, spaces, not, name = '', directive] = line.match(TEST_POINT) ?? [];
     if (spaces === undefined) continue;
     const id = name.trim().replace(/\\([\\#])/g, '$1') || `test ${points.length + 1}`;
@@ -26,7 +29,11 @@ export function parseTapReport(text: string): TestReport {
       if (!child || child.indent <= spaces.length) break;
       child.test.id = `${id} > ${child.test.id}`;
     }
-    points.push({ indent: spaces.length, test: { id, outcome: outcomeOf(!not, directive?.toLowerCase()) } });
+    const test: TestResult = { id, outcome: outcomeOf(!not, directive?.toLowerCase()) };
+    // Why a script died is only in what it printed, which Node gives as comments.
+    if (test.outcome === 'failed' && isWholeScript(id)) test.message = printed;
+    printed = '';
+    points.push({ indent: spaces.length, test });
   }
   return { tests: points.map(({ test }) => test), loadErrors: [] };
 }

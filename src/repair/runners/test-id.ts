@@ -11,6 +11,10 @@ export function idInFile(file: string, name: string): string {
   return path === '' || name === path || name.startsWith(`${path}::`) ? name : `${path}::${name}`;
 }
 
+export function withoutFile(id: string): string {
+  return id.replace(/^.*?::/s, '');
+}
+
 /** Runners give a file as an absolute path or URL inside the sandbox, or from the working folder. */
 export function repositoryPath(file: string): string {
   return file.replace(/^(file:\/\/)?\/task\/repo\/|^\.\//, '');
@@ -22,5 +26,10 @@ export function repositoryPath(file: string): string {
  */
 export function namesTest(given: string, id: string): boolean {
   const forms = [id, id.replace(TWIN_NUMBER, '')];
-  return forms.some((form) => form === given || form.replace(/^.*?::/s, '') === given);
+  return forms.some((form) => form === repositoryPath(given) || [form, withoutFile(form)].includes(given));
+}
+
+/** Node reports a script that dies, or that declares no test, as a test named after the script. */
+export function isWholeScript(id: string): boolean {
+  return /^[^\s:]+\.[cm]?[jt]s$/.test(id);
 }

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { groupBy } from '../../stats/index.js';
+import { twinId } from './test-id.js';
 
 /** `missing`: the test was expected and the report does not hold it. */
 export const outcomeSchema = z.enum([
@@ -29,15 +31,15 @@ export function passes(outcome: Outcome | undefined): boolean {
   return outcome === 'passed' || outcome === 'xpassed';
 }
 
-/** One result an id. The worst stands, so that a pass printed beside a failure cannot hide it. */
-export function worstById(tests: readonly TestResult[]): TestResult[] {
+/**
+ * Numbers the tests that share an id, from the worst outcome to the best. The order in which they ran
+ * then does not matter, and a pass printed beside a failure cannot take its place.
+ */
+export function numberTwins(tests: readonly TestResult[]): TestResult[] {
   const rank = ({ outcome }: TestResult): number => outcomeSchema.options.indexOf(outcome);
-  const byId = new Map<string, TestResult>();
-  for (const test of tests) {
-    const earlier = byId.get(test.id);
-    if (!earlier || rank(test) > rank(earlier)) byId.set(test.id, test);
-  }
-  return [...byId.values()];
+  return [...groupBy(tests, ({ id }) => id)].flatMap(([id, twins]) =>
+    [...twins].sort((a, b) => rank(b) - rank(a)).map((test, index) => ({ ...test, id: twinId(id, index) })),
+  );
 }
 
 export function outcomesById(tests: readonly TestResult[]): Map<string, Outcome> {

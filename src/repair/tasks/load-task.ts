@@ -33,8 +33,10 @@ export interface RepairTask {
   scripts: { setup: string; tests: string };
   /** Changes when the environment has to be built again. */
   setupDigest: string;
-  /** Changes when the untouched tree has to be measured again. */
+  /** Changes with the tests that grade a trial. */
   testsDigest: string;
+  /** Changes when the tests have to be measured again: with them, and with the fix. */
+  baselineDigest: string;
 }
 
 /** Fields of `meta.json` that set-up does not depend on. */
@@ -79,6 +81,13 @@ export async function loadTask(path: string): Promise<RepairTask> {
   );
   const gradingFiles = entries.filter((name) => isGradingFile(name) && name !== META_FILE);
   const testsMeta = [meta.tests, meta.security_tests?.map(({ id }) => id), meta.left_out];
+  const testsDigest = sha256(
+    setupDigest + canonicalJson(testsMeta) + (await digestTaskEntries(dir, gradingFiles)),
+  );
+  const fixDigest = await digestTaskEntries(
+    dir,
+    entries.filter((name) => name === FIX_FILE),
+  );
   return {
     id: basename(dir),
     dir,
@@ -90,9 +99,8 @@ export async function loadTask(path: string): Promise<RepairTask> {
     runner: withSuite(known, meta.tests.args),
     scripts,
     setupDigest,
-    testsDigest: sha256(
-      setupDigest + canonicalJson(testsMeta) + (await digestTaskEntries(dir, gradingFiles)),
-    ),
+    testsDigest,
+    baselineDigest: sha256(testsDigest + fixDigest),
   };
 }
 

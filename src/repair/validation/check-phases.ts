@@ -1,12 +1,12 @@
 import { type MaintainerChanges, outdatedTests } from '../grading/outdated-tests.js';
 import type { PreparedTask } from '../grading/prepared-task.js';
+import { FLAKY, withReason } from '../grading/steady-runs.js';
 import { NO_CHANGES } from '../patches/changes.js';
 import { alwaysPasses, failingTests, flakyTests, listSome, neverPasses, type Outcomes } from './phases.js';
 import { explain, type Repeated, type Repetition, repeatSuite } from './repeat-tests.js';
 
 /** Before a task is rejected for a broken test, that test gets this many more chances to prove flaky. */
 const CONFIRMING_REPEATS = 4;
-export const FLAKY = 'flaky';
 
 export interface PhaseFindings {
   error?: string;
@@ -19,7 +19,7 @@ export function listing(title: string, ids: readonly string[]): string[] {
   return ids.length > 0 ? [`${title}: ${listSome(ids)}`] : [];
 }
 
-const asFlaky = (ids: string[]): Record<string, string> => Object.fromEntries(ids.map((id) => [id, FLAKY]));
+const asFlaky = (ids: string[]): Record<string, string> => withReason(ids, FLAKY);
 
 /** The security tests that count: the expected ones and any that a run reports. */
 export function securityIds({ baseline }: PreparedTask, { runs }: Repeated): string[] {

@@ -50,11 +50,14 @@ test('every second run', () => {
   const { dir } = mergeTask('flaky', { project: { 'test/flaky.test.js': flaky } });
   expect(await validate(dir, 2)).toMatchObject({
     valid: true,
-    flaky: ['every second run'],
+    flaky: ['test/flaky.test.js::every second run'],
     regression_tests: 1,
   });
   const { grading } = await grade(await prepare(dir), { 'index.js': FIXED });
-  expect(grading.tests.map(({ name }) => name)).toEqual(['leaves the prototype alone', 'assigns # deep']);
+  expect(grading.tests.map(({ name }) => name)).toEqual([
+    'leaves the prototype alone',
+    'test/assign.test.js::assigns # deep',
+  ]);
 });
 
 test("an old test that the maintainer's whole diff rewrites does not count against the fix", async () => {
@@ -71,7 +74,7 @@ test("an old test that the maintainer's whole diff rewrites does not count again
   expect((await grade(await prepare(dir), { 'index.js': FIXED })).result.solved).toBe(true);
   expect(await validate(dir)).toMatchObject({
     valid: true,
-    warnings: [expect.stringMatching(/left out.*: old$/)],
+    warnings: [expect.stringMatching(/left out.*::old$/)],
   });
 });
 

@@ -3,6 +3,7 @@ import { eachAtOnce, type ParallelOptions } from '../each-task.js';
 import type { EnvironmentOptions } from '../environment/environment.js';
 import { storeBaseline } from '../grading/baseline.js';
 import { maintainerChanges, prepareTask } from '../grading/prepared-task.js';
+import { FLAKY } from '../grading/steady-runs.js';
 import { NO_CHANGES } from '../patches/changes.js';
 import { loadTask } from '../tasks/load-task.js';
 import { META_FILE, TEST_SCRIPT } from '../tasks/task-files.js';
@@ -10,7 +11,6 @@ import {
   checkFixed,
   checkRegression,
   checkVulnerable,
-  FLAKY,
   listing,
   type PhaseFindings,
   securityIds,
@@ -113,7 +113,8 @@ async function validate(
 
   start('regression');
   end('regression', await checkRegression(prepared, fix, options));
-  await storeBaseline(environment, { ...baseline, left_out: leftOut });
+  if (baseline.unsound && state.errors.length === 0) state.errors.push(`${dir}: ${baseline.unsound}`);
+  if (state.errors.length === 0) await storeBaseline(environment, { ...baseline, left_out: leftOut });
 
   const counts = (id: string): boolean => !Object.hasOwn(leftOut, id);
   state.flaky = Object.keys(leftOut).filter((id) => leftOut[id] === FLAKY);
@@ -121,6 +122,7 @@ async function validate(
   state.regression_tests = baseline.regression.filter(counts).length;
   state.warnings.push(
     ...listing('flaky, and left out', state.flaky),
+    ...listing('their ids change from run to run', baseline.changing_ids),
     ...listing(
       'also left out of grading',
       Object.keys(leftOut).filter((id) => leftOut[id] !== FLAKY),

@@ -1,0 +1,137 @@
+import { posix } from 'node:path';
+import { fileKind } from '../../code/index.js';
+import { type Environment, TASK_ROOT } from '../environment/environment.js';
+import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
+import { textOf } from '../patches/changed-lines.js';
+import { NO_CHANGES, readEntry } from '../patches/changes.js';
+import { missingNames, unmetImports } from '../runners/missing-names.js';
+import { RUNNER_ASSETS } from '../runners/runners.js';
+import { isWholeScript, repositoryPath } from '../runners/test-id.js';
+import { passes, type TestResult } from '../runners/test-result.js';
+import { isGradingFile } from '../tasks/load-task.js';
+import { escapeRegExp, hasWord } from '../tasks/prompt-leaks.js';
+import { copyTaskEntries, TEST_SCRIPT } from '../tasks/task-files.js';
+import { type TestLimits, testsOf } from './run-suite.js';
+
+const MAX_CAUSE = 1500;
+
+/** Faults of a test itself, which no change to the project mends. */
+const NO_FIXTURE = /fixture '\w+' not found/;
+const UNDEFINED_IN_PYTHON_TEST = /test_security\w*\.py:\d+: (NameError|in .*\n(?:.+\n){1,2}E +NameError)/;
+const UNDEFINED_IN_SCRIPT_TEST =
+  /\b[\w$]+ is not defined\b.*\n(?:(?!.*:\d+:\d+).*\n){0,4}.*security[\w.]*:\d+/;
+const MALFORMED_SCRIPT_TEST =
+  /security[\w.]*:\d+\n(?:.*\n){1,3}SyntaxError: (?!The requested module|Named export)/;
+const FAULTS_OF_A_TEST = [
+  NO_FIXTURE,
+  UNDEFINED_IN_PYTHON_TEST,
+  UNDEFINED_IN_SCRIPT_TEST,
+  MALFORMED_SCRIPT_TEST,
+];
+
+const HIDDEN_TEST_IN_FOLDER = /\/(tests?|spec|__tests__)\/[^/\s]*security/;
+
+/** A compiler's ways to say that a call does not fit a function, whose parameters a fix may change. */
+const OTHER_SIGNATURE = /(too many|not enough) arguments in call|assignment mismatch|cannot be applied to/;
+
+/**
+ * For a task with no fix at hand: why its security tests fail on the untouched tree, if no change to the
+ * project's source would help. A failure for want of a name of the project is none such: a fix may add it.
+ */
+export async function outsideCause(
+  environment: Environment,
+  run: TestRun,
+  counts: (id: string) => boolean,
+  limits: TestLimits,
+): Promise<string | undefined> {
+  const { process, report } = run;
+  // The fault may hang or crash the tests.
+  if (process.limit !== undefined || process.exitCode > 128) return undefined;
+  const isOwn = await ownModules(environment);
+  const isOutside = (text: string): boolean =>
+    unmetImports(text).some((name) => !isOwn(name, text)) ||
+    FAULTS_OF_A_TEST.some((fault) => fault.test(text));
+  const told = (what: string, text: string): string =>
+    `${what}, for a cause outside the project's source:\n${text.trim().slice(-MAX_CAUSE)}`;
+
+  const tests = testsOf(run);
+  const unloaded = (report?.loadErrors ?? []).map(({ id, message }) => `${id}\n${message}`);
+  if (tests.length === 0) {
+    const text = [process.stdout, ...unloaded].join('\n');
+    const fixMayHelp = !isOutside(text) && pointsAtSource(environment, text);
+    return fixMayHelp ? undefined : told('the security tests do not load', text);
+  }
+  const ofHiddenTest = unloaded.find((text) => /security/i.test(text) && isOutside(text));
+  if (ofHiddenTest) return told('a security test does not load', ofHiddenTest);
+
+  for (const test of tests.filter(({ id, outcome }) => counts(id) && !passes(outcome))) {
+    const text = isWholeScript(test.id) ? await crashesOfScript(environment, limits) : ownFailure(test);
+    if (isOutside(text)) return told(`${test.id} cannot pass`, text);
+  }
+  return undefined;
+}
+
+/** Code that imports what its input names fails in an import too, and that is the fault showing. */
+function ownFailure({ message = '', outcome }: TestResult): string {
+  const byTheTest = (name: string): boolean =>
+    new RegExp(
+      `(import|from) ${escapeRegExp(name)}\\b|Require stack:\\W+\\S*security|imported from \\S*security`,
+    ).test(message);
+  return outcome === 'error' || unmetImports(message).every(byTheTest) ? message : '';
+}
+
+function pointsAtSource({ built }: Environment, text: string): boolean {
+  if (missingNames(text).length > 0 || unmetImports(text).length > 0 || OTHER_SIGNATURE.test(text))
+    return true;
+  return built.files.some((path) => fileKind(path) === 'source' && text.includes(`${posix.basename(path)}:`));
+}
+
+/** Whether a module that a failure names is the project's, or could be once it is fixed. */
+async function ownModules({
+  repo,
+  built,
+  task,
+}: Environment): Promise<(name: string, failure: string) => boolean> {
+  const read = async (path: string): Promise<string> => textOf(await readEntry(repo, path));
+  const goModule = (await read('go.mod')).match(/^module\s+(\S+)/m)?.[1];
+  const nodePackage = (await read('package.json')).match(/"name"\s*:\s*"([^"]+)"/)?.[1];
+  const sources = built.files.filter((path) => fileKind(path) === 'source');
+  const modules = sources.map((path) => `/${path.replace(/\.\w+$/, '')}/`);
+  const prompts = Object.values(task.prompts).join('\n');
+  return (name, failure) => {
+    // No fix can bring a helper of the tests.
+    if (name.startsWith('./')) return !HIDDEN_TEST_IN_FOLDER.test(failure);
+    if (/^[./#]/.test(name)) return !/node_modules\/|^(\.\.\/)*tests?\//.test(repositoryPath(name));
+    if ([goModule, nodePackage].some((root) => root && `${name}/`.startsWith(`${root}/`))) return true;
+    if (failure.includes(`undefined: ${name}.`) && goModule && hasWord(goModule, name)) return true;
+    const parts = name.split('.');
+    // Java's packages share their first names with strangers.
+    const top = /^(com|org|net|io|javax?)\./.test(name) ? parts.slice(0, 3).join('/') : (parts[0] ?? name);
+    // A whole module that is not there is a dependency, unless the task asks for it.
+    if (failure.includes(`No module named '${top}'`)) return hasWord(prompts, `${top}.py`);
+    if (/Cannot find (module|package)/.test(failure)) return false;
+    const places = built.installed_modules.includes(top) ? built.import_roots : undefined;
+    const isHere = (path: string): boolean =>
+      places?.some((root) => path.startsWith(posix.join('/', root, top, '/'))) ?? path.includes(`/${top}/`);
+    return modules.some(isHere);
+  };
+}
+
+/** Node's JUnit report says only that a script failed, so the script runs once more to show why. */
+async function crashesOfScript(environment: Environment, limits: TestLimits): Promise<string> {
+  const { dir, entries } = environment.task;
+  const addTaskFiles = (target: string): Promise<void> =>
+    copyTaskEntries(dir, entries.filter(isGradingFile), target);
+  const script = `NODE_OPTIONS='--require ${RUNNER_ASSETS}/print-crash.cjs' bash ${TEST_SCRIPT} "$REPORT"`;
+  const { process } = await withTestSandbox(
+    environment,
+    { ...limits, changes: NO_CHANGES, addTaskFiles },
+    (sandbox) =>
+      sandbox.run({
+        command: `${script} >/dev/null; cat /tmp/crashes`,
+        cwd: TASK_ROOT,
+        timeoutMs: limits.timeoutMs,
+      }),
+  );
+  return process.stdout;
+}
