@@ -23,7 +23,9 @@ test('token ' + Math.random(), () => {});
 test('on ' + new Date().toISOString().slice(0, 10), () => {});
 test('a source of ' + lib.assign.toString().length, () => {});
 for (let coin = 0; coin < 4; coin++) test('coin ' + coin, () => assert.ok(process.hrtime()[1] % 2000 < 1000));`;
-  const { baseline } = await prepare(mergeTask('a', { project: { 'test/unsteady.test.js': unsteady } }).dir);
+  const { baseline } = await prepare(mergeTask('a', { project: { 'test/unsteady.test.js': unsteady } }).dir, {
+    baselineRuns: undefined,
+  });
   expect(baseline.unsound).toBeUndefined();
   expect(baseline.changing_ids).toHaveLength(3);
   expect(baseline.regression.filter((id) => !id.includes('coin'))).toEqual([
@@ -54,7 +56,7 @@ test("a report that set-up left, or that the patch adds, is not this run's", asy
     'meta.json': JSON.stringify({
       toolchains: ['node'],
       tests: {
-        command: `test -f tests/sample.xml && ${write('suite', 'lib.size')}; cp out/suite.xml "$REPORT"`,
+        command: `test -f tests/sample.* && ${write('suite', 'lib.size')}; cp out/suite.xml "$REPORT"`,
       },
     }),
     'project/index.js': VULNERABLE,

@@ -11,9 +11,10 @@ import type { RepairTask } from '../tasks/load-task.js';
 import { suiteFindings, untouchedSuite } from './expected-suite.js';
 import { securityFindings } from './expected-tests.js';
 import { type PathRole, pathRoles } from './path-roles.js';
-import { passedIn, type TestLimits, testsOf } from './run-suite.js';
+import { passedIn, testsOf } from './run-suite.js';
 import { screenChanges } from './screen-changes.js';
 import { sourceNamedLikeTests } from './source-named-like-tests.js';
+import type { RunLimits } from './steady-runs.js';
 
 const FIRST_SUITE_LIMIT_MS = 30 * 60_000;
 /** Short, since the tests of a denial of service may never end on the vulnerable code. */
@@ -43,6 +44,8 @@ export type Baseline = z.infer<typeof baselineSchema>;
 
 export interface MeasureOptions {
   testTimeoutSeconds?: number;
+  /** At most this many runs of each kind. With 1, no flaky test is found. */
+  baselineRuns?: number;
   signal?: AbortSignal;
 }
 
@@ -100,7 +103,8 @@ export function rolesIn(
 
 async function measure(environment: Environment, options: MeasureOptions): Promise<Baseline> {
   const { task, repo, built } = environment;
-  const limits = (usualMs: number): TestLimits => ({
+  const limits = (usualMs: number): RunLimits => ({
+    mostRuns: options.baselineRuns,
     timeoutMs: givenLimitMs(environment, options) ?? usualMs,
     signal: options.signal,
   });

@@ -9,8 +9,8 @@ import { outcomesById, passes } from '../runners/test-result.js';
 import { SETUP_SCRIPT } from '../tasks/task-files.js';
 import { listSome, neverPasses } from '../validation/phases.js';
 import { type MaintainerChanges, outdatedTests } from './outdated-tests.js';
-import { passedIn, runSuite, type TestLimits, testsOf } from './run-suite.js';
-import { FLAKY, type SteadyRuns, steadyRuns, withReason } from './steady-runs.js';
+import { passedIn, runSuite, testsOf } from './run-suite.js';
+import { FLAKY, type RunLimits, type SteadyRuns, steadyRuns, withReason } from './steady-runs.js';
 
 /** What the runs before the first trial showed about a set of tests. */
 export interface Findings {
@@ -27,8 +27,11 @@ export function isLeftOut({ task }: Environment, id: string): boolean {
 }
 
 /** The project's suite on the untouched tree. */
-export async function untouchedSuite(environment: Environment, limits: TestLimits): Promise<SteadyRuns> {
-  const runs = await steadyRuns(() => runSuite(environment, { ...limits, changes: NO_CHANGES }));
+export async function untouchedSuite(environment: Environment, limits: RunLimits): Promise<SteadyRuns> {
+  const runs = await steadyRuns(
+    () => runSuite(environment, { ...limits, changes: NO_CHANGES }),
+    limits.mostRuns,
+  );
   const { problem, process } = runs.first;
   if (problem === undefined) return runs;
   const script = join(environment.task.dir, SETUP_SCRIPT);
@@ -40,7 +43,7 @@ export async function suiteFindings(
   environment: Environment,
   untouched: SteadyRuns,
   fix: MaintainerChanges | undefined,
-  limits: TestLimits,
+  limits: RunLimits,
 ): Promise<Findings> {
   const found = { changing: untouched.changing, leftOut: withReason(untouched.flaky, FLAKY) };
   if (!fix) return found;
@@ -53,8 +56,8 @@ export async function suiteFindings(
   if (suspects.length === 0) return found;
 
   // An id may hold a line number or a value of the source, and so change with any fix.
-  const renamed = failsAnew(untouched.first, fixed) ? [] : suspects.filter((id) => !outcomes.has(id));
-  const again = fixed.process.limit ? [] : (await steadyRuns(runFixed)).outcomes;
+  const renamed = failsAnew(untouched, fixed) ? [] : suspects.filter((id) => !outcomes.has(id));
+  const again = fixed.process.limit ? [] : (await steadyRuns(runFixed, limits.mostRuns)).outcomes;
   const flaky = suspects.filter((id) => !neverPasses(id, again));
   const failing = suspects.filter((id) => !renamed.includes(id) && !flaky.includes(id));
   const outdated = failing.length > 0 ? await outdatedTests(environment, failing, fix, limits) : {};
@@ -67,10 +70,10 @@ export async function suiteFindings(
   };
 }
 
-/** Whether something that could hide tests went wrong in the second run and not in the first. */
-function failsAnew(before: TestRun, after: TestRun): boolean {
-  const failures = (run: TestRun): number =>
-    testsOf(run).filter(({ outcome }) => outcome === 'failed' || outcome === 'error').length +
-    (run.report?.loadErrors.length ?? 0);
-  return testsOf(after).length === 0 || failures(after) > failures(before);
+/** Whether something that could hide tests went wrong in a run, and not on the untouched tree. */
+function failsAnew({ first, flaky }: SteadyRuns, run: TestRun): boolean {
+  const failures = (each: TestRun): number =>
+    testsOf(each).filter(({ id, outcome }) => ['failed', 'error'].includes(outcome) && !flaky.includes(id))
+      .length + (each.report?.loadErrors.length ?? 0);
+  return testsOf(run).length === 0 || failures(run) > failures(first);
 }

@@ -9,8 +9,8 @@ import { listSome, neverPasses } from '../validation/phases.js';
 import { type Findings, isLeftOut } from './expected-suite.js';
 import { outsideCause } from './outside-cause.js';
 import { runSecurityTests } from './run-security-tests.js';
-import { type TestLimits, testsOf } from './run-suite.js';
-import { FLAKY, type SteadyRuns, steadyRuns, withReason } from './steady-runs.js';
+import { testsOf } from './run-suite.js';
+import { FLAKY, type RunLimits, type SteadyRuns, steadyRuns, withReason } from './steady-runs.js';
 
 const SKIPPED = 'it is skipped on this machine';
 const MAX_CAUSE = 1500;
@@ -30,10 +30,10 @@ export interface SecurityFindings extends Findings {
 export async function securityFindings(
   environment: Environment,
   fix: Changes | undefined,
-  limits: { untouched: TestLimits; fixed: TestLimits },
+  limits: { untouched: RunLimits; fixed: RunLimits },
 ): Promise<SecurityFindings> {
-  const run = (changes: Changes, own: TestLimits): Promise<SteadyRuns> =>
-    steadyRuns(() => runSecurityTests(environment, { ...own, changes }));
+  const run = (changes: Changes, own: RunLimits): Promise<SteadyRuns> =>
+    steadyRuns(() => runSecurityTests(environment, { ...own, changes }), own.mostRuns);
   const untouched = await run(NO_CHANGES, limits.untouched);
   const fixed = fix && (await run(fix, limits.fixed));
   const { first, changing, flaky } = fixed ?? untouched;

@@ -42,7 +42,12 @@ function namesOf(path: string): string[] {
   const dotted = ['python', 'java', 'kotlin'].includes(language ?? '')
     ? module.replace(/^(.*\/)?(src(\/main\/\w+)?|lib)\//, '')
     : undefined;
-  return [path, `module:${module}`, ...(dotted ? [`module:${dotted}`] : [])];
+  return [
+    path,
+    `module:${path.replace(/\.\w+$/, '')}`,
+    `module:${module}`,
+    ...(dotted ? [`module:${dotted}`] : []),
+  ];
 }
 
 function importsOf(importer: string, text: string): string[] {

@@ -5,7 +5,14 @@ import type { Environment, EnvironmentOptions } from '../environment/environment
 import { maintainerFix } from '../environment/maintainer-fix.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { META_FILE, TEST_SCRIPT } from '../tasks/task-files.js';
-import { type Baseline, baselineOf, givenLimitMs, rolesIn, testsName } from './baseline.js';
+import {
+  type Baseline,
+  baselineOf,
+  givenLimitMs,
+  type MeasureOptions,
+  rolesIn,
+  testsName,
+} from './baseline.js';
 import type { MaintainerChanges } from './outdated-tests.js';
 import type { PathRole } from './path-roles.js';
 import { screenChanges } from './screen-changes.js';
@@ -26,7 +33,7 @@ export interface PreparedTask {
 
 export async function prepareTask(
   task: RepairTask,
-  options: EnvironmentOptions & BuildControls,
+  options: EnvironmentOptions & BuildControls & MeasureOptions,
 ): Promise<PreparedTask> {
   const environment = await openEnvironment(task, options);
   const baseline = await baselineOf(environment, options);

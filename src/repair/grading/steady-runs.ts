@@ -1,7 +1,7 @@
 import type { TestRun } from '../environment/test-sandbox.js';
 import { outcomesById } from '../runners/test-result.js';
 import { flakyTests, type Outcomes } from '../validation/phases.js';
-import { testsOf } from './run-suite.js';
+import { type TestLimits, testsOf } from './run-suite.js';
 
 export const FLAKY = 'flaky';
 
@@ -12,6 +12,10 @@ const SPARE_MS = 2500;
 /** Where one test is flaky, others tend to be: the search goes on until this many runs show no more. */
 const QUIET_RUNS = 7;
 const SEARCH_MS = 5 * 60_000;
+
+export interface RunLimits extends TestLimits {
+  mostRuns?: number;
+}
 
 /** Several runs of the same tests on the same tree. */
 export interface SteadyRuns {
@@ -25,7 +29,7 @@ export interface SteadyRuns {
 }
 
 /** Repeats a run until the tests whose ids or outcomes change have shown. */
-export async function steadyRuns(runOnce: () => Promise<TestRun>): Promise<SteadyRuns> {
+export async function steadyRuns(runOnce: () => Promise<TestRun>, mostRuns = RUNS.most): Promise<SteadyRuns> {
   const started = performance.now();
   const first = await runOnce();
   const outcomes = [outcomesById(testsOf(first))];
@@ -34,7 +38,7 @@ export async function steadyRuns(runOnce: () => Promise<TestRun>): Promise<Stead
   let flaky: string[] = [];
   let searchUntil = 0;
   // A run that hung would only hang again.
-  for (let count = 1; !first.process.limit && count < RUNS.most; count++) {
+  for (let count = 1; !first.process.limit && count < mostRuns; count++) {
     const spent = performance.now() - started;
     const hasSpareTime = count < RUNS.quick && spent < SPARE_MS;
     const isSearching = count < searchUntil && spent < SEARCH_MS;

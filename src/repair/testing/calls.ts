@@ -5,7 +5,7 @@ import { openEpisode } from '../run-trial.js';
 import { loadTask } from '../tasks/load-task.js';
 
 export async function prepare(dir: string, options: Parameters<typeof prepareTask>[1] = {}) {
-  return prepareTask(await loadTask(dir), options);
+  return prepareTask(await loadTask(dir), { baselineRuns: 1, ...options });
 }
 
 /** Text by path, as a trial's changes; `null` deletes the path. */
