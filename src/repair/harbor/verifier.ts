@@ -45,7 +45,7 @@ await programOutput('cp', ['-a', TASK_ROOT, submitted]);
 const changes = await changesBetween(environment.repo, join(submitted, REPO));
 try {
   const { result, grading } = await gradeChanges(
-    { ...facts, environment, roleOf: rolesIn(environment, facts.baseline.regression) },
+    { ...facts, environment, roleOf: rolesIn(environment, facts.baseline) },
     changes,
     { stop: 'silent', turns: 0, agent_ms: 0, confined: false },
   );
