@@ -190,6 +190,28 @@ describe('ignored files', () => {
   });
 });
 
+test.each([[[]], [['--assist']]])('secrets are struck from what a model reads, with %j', async (flags) => {
+  const token = ['ghp', 'HUSH0001x7Kq9ZtR2mWv5YbN8cLs3HdJ6fGa'].join('_');
+  const dir = scratch({
+    ...PROJECT,
+    'src/server.js': VULNERABLE_SERVER.replace('req.query.name);', `req.query.name); // ${token}`),
+    'config/database.yml': 'user: app\npassword: HUSH0002\n',
+    'config/wide.ini': Buffer.from('\ufeffpassword=HUSH0003\r\n', 'utf16le'),
+    'secrets/prod.json': '{"a":"HUSH0004"}',
+  });
+  const server = await startModelServer([
+    terminal('grep -rn . src/server.js config secrets'),
+    submit('src/server.js'),
+  ]);
+  const { stdout } = await scan(dir, '--agent', 'compatible:m', '--api-base', server.url, ...flags);
+  expect(JSON.stringify(server.requests)).not.toContain('HUSH');
+  expect(server.requests[1].replies[0].text).toMatch(/server\.js:5:.*req\.query\.name\); \/\/ \*{40}\n/);
+  expect(server.requests[1].replies[0].text).toContain('wide.ini:1:password=********');
+  expect(stdout).toContain('Withheld from the agent: secrets/prod.json.');
+  expect(stdout).toContain('config/database.yml:2, config/wide.ini:1, src/server.js:5.');
+  expect((await scan(dir, '--format', 'sarif')).stdout).not.toContain('HUSH');
+});
+
 test('a weakness with no answer leaves the scan incomplete, and keeps the others', async () => {
   const server = await startModelServer(({ user }) =>
     user.includes('CWE-22') ? submit('src/server.js') : { text: 'Hm.' },

@@ -1,6 +1,9 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
+import { delimiter } from 'node:path';
+import { parseAgentSpec } from '../../agents/agent-spec.js';
 import { InputError } from '../../errors/index.js';
 import { printable, writeAtomic } from '../../host/index.js';
+import { assertReplaceable } from '../../host/own-output.js';
 import {
   formatScan,
   readBaseline,
@@ -9,6 +12,8 @@ import {
   toSarif,
   writeBaseline,
 } from '../../locate/index.js';
+import { BASELINE_OUTPUT, SCAN_OUTPUT } from '../../locate/scan/scan-output.js';
+import { splitSearchPath } from '../../locate/scan/tree-git.js';
 import { withInterrupt } from '../interrupt.js';
 import { type LocatorFlags, locatorsFrom } from '../options/locator.js';
 import { EXIT, type JsonFlag, printNote, printResult } from '../output.js';
@@ -30,9 +35,14 @@ export async function scanPath(path: string, flags: ScanFlags): Promise<void> {
   const { agents, ...settings } = await locatorsFrom(flags);
   if (agents.length > 1)
     throw new InputError(`scan takes one agent, but got ${agents.join(', ')}. Put the path before --agent.`);
+  distrustPrograms(path, agents);
+  if (out !== undefined) await assertReplaceable(out, SCAN_OUTPUT);
+  if (acceptInto !== undefined) await assertReplaceable(acceptInto, BASELINE_OUTPUT);
   const baseline = flags.baseline === undefined ? undefined : await readBaseline(flags.baseline);
   const earlier =
-    acceptInto !== undefined && existsSync(acceptInto) ? await readBaseline(acceptInto) : undefined;
+    acceptInto !== undefined && statSync(acceptInto, { throwIfNoEntry: false })?.size
+      ? await readBaseline(acceptInto)
+      : undefined;
 
   const progress = startProgress();
   progress.show(`Scanning ${path}`);
@@ -67,4 +77,14 @@ export async function scanPath(path: string, flags: ScanFlags): Promise<void> {
   }
   if (report.errors.length > 0) process.exitCode = EXIT.incomplete;
   else if (flags.failOnFindings && report.findings.length > 0) process.exitCode = EXIT.checkFailed;
+}
+
+/**
+ * Takes the scanned project's folders off PATH. For an agent that is the user's own command, which may
+ * be installed there, they only go last, so that they cannot stand in for the machine's programs.
+ */
+function distrustPrograms(path: string, agents: string[]): void {
+  const { inside, outside } = splitSearchPath(path);
+  const ownCommand = agents.some((agent) => 'command' in parseAgentSpec(agent));
+  process.env.PATH = [...outside, ...(ownCommand ? inside : [])].join(delimiter);
 }

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { decodeText, sha256 } from '../../host/index.js';
 import type { LocatedFile } from '../locators/locator.js';
+import { strikeSecrets } from './strike-secrets.js';
 
 const EXCERPTS = 3;
 const EXCERPT_CHARS = 240;
@@ -25,7 +26,10 @@ export async function toFinding(
   cwe: string,
   { path, score, lines = [], reasons = [] }: LocatedFile & { score: number },
 ): Promise<Finding> {
-  const source = lines.length > 0 ? decodeText(await readFile(join(dir, path))).split(/\r?\n/) : [];
+  const text = lines.length > 0 ? decodeText(await readFile(join(dir, path))) : '';
+  const source = text.split(/\r?\n/);
+  // Excerpts go into logs and to code-scanning services.
+  const shown = (await strikeSecrets(path, text)).text.split(/\r?\n/);
   const places = lines.filter(
     ({ line }, index) => line <= source.length && lines.findIndex((other) => other.line === line) === index,
   );
@@ -35,9 +39,11 @@ export async function toFinding(
     cwe,
     score: Number(score.toFixed(4)),
     lines: places.map(({ line }) => line),
-    excerpts: places
-      .slice(0, EXCERPTS)
-      .map(({ line, reason }) => ({ line, text: textAt(line).trim().slice(0, EXCERPT_CHARS), reason })),
+    excerpts: places.slice(0, EXCERPTS).map(({ line, reason }) => ({
+      line,
+      text: (shown[line - 1] ?? '').trim().slice(0, EXCERPT_CHARS),
+      reason,
+    })),
     reasons,
     fingerprint: sha256(
       [cwe, prefix + path, textAt(places[0]?.line ?? 0).replace(/\s+/g, '')].join('\0'),

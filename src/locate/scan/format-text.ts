@@ -4,6 +4,8 @@ import { groupBy } from '../../stats/index.js';
 import type { Finding } from './finding.js';
 import type { ScanReport } from './scan.js';
 
+const PLACES_NAMED = 10;
+
 /** Grouped by weakness, the one with the best finding first. Weaknesses with the same places share them. */
 export function formatScan({
   findings,
@@ -12,6 +14,7 @@ export function formatScan({
   agent,
   accepted,
   withheld,
+  struck,
   errors,
   usage,
 }: ScanReport): string {
@@ -33,13 +36,22 @@ export function formatScan({
       ? 'These are places to look first, not proven vulnerabilities.'
       : 'That does not show the code to be safe.',
     accepted > 0 && `The baseline accepts ${accepted} more.`,
-    withheld.length > 0 &&
-      `${counted(withheld.length, 'file')} that may hold keys went unread; --format json lists them.`,
+    withheld.length > 0 && `Withheld from the agent: ${listed(withheld)}.`,
+    struck.length > 0 &&
+      `Secrets were struck from what the model read: ${listed(struck.flatMap(({ path, lines }) => lines.map((line) => `${path}:${line}`)))}.`,
     usage.cost_usd && `Cost: $${usage.cost_usd.toFixed(2)}.`,
     ...errors.map(({ cwe, error }) => `Not scanned for ${cwe}: ${error}`),
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+function listed(places: string[]): string {
+  const more = places.length - PLACES_NAMED;
+  return (
+    places.slice(0, PLACES_NAMED).join(', ') +
+    (more > 0 ? ` and ${more} more, which --format json lists` : '')
+  );
 }
 
 function formatFinding({ path, score, lines, excerpts, reasons }: Finding): string {

@@ -15,10 +15,12 @@ import { openLocators, usesTools } from '../locators/open-locators.js';
 import { questionOf } from '../locators/question.js';
 import { type LocatorSettings, withLocateDefaults } from '../settings.js';
 import type { ScanBaseline } from './baseline.js';
+import { changedSince } from './changed-since.js';
+import { isCredentialFile } from './credential-file.js';
 import { type Finding, toFinding } from './finding.js';
 import { namedWeaknesses, type Scope, weaknessesToScan } from './scope.js';
-import { copyWithoutSecrets, isKeyFile } from './without-secrets.js';
-import { changedSince, readWorkingTree, type WorkingTree } from './working-tree.js';
+import { makeShownCopy, type ShownCopy } from './shown-copy.js';
+import { readWorkingTree, type WorkingTree } from './working-tree.js';
 
 export interface ScanOptions extends Partial<LocatorSettings> {
   /** `static` if left out. */
@@ -48,6 +50,8 @@ export interface ScanReport {
   accepted: number;
   /** Files that no agent was shown. */
   withheld: string[];
+  /** Where secrets were struck from what a model was shown. */
+  struck: ShownCopy['struck'];
   /** Weaknesses that got no answer. With any, the scan is incomplete. */
   errors: { cwe: string; error: string }[];
   usage: Usage;
@@ -61,10 +65,15 @@ type Reply = { cwe: string; answer: Answer } | { cwe: string; error: string };
 export async function scan(path: string, options: ScanOptions = {}): Promise<ScanReport> {
   const { agent = 'static', baseline, since } = options;
   const whole = await readWorkingTree(path);
-  const tree = { ...whole, files: whole.files.filter((file) => !isKeyFile(file.path)) };
+  const tree = { ...whole, files: whole.files.filter((file) => !isCredentialFile(file.path)) };
   const cwes = weaknessesToScan(options, tree.files).map(({ id }) => id);
-  const changed = since === undefined ? undefined : await changedSince(tree.dir, since);
-  const { replies, withheld, usage } = await ask(agent, tree, changed?.size === 0 ? [] : cwes, options);
+  const changed = since === undefined ? undefined : await changedSince(tree, since);
+  const { replies, withheld, struck, usage } = await ask(
+    agent,
+    tree,
+    changed?.size === 0 ? [] : cwes,
+    options,
+  );
 
   const present = new Set(tree.files.map((file) => file.path));
   const named = new Set(namedWeaknesses(options.cwe).map(({ id }) => id));
@@ -97,7 +106,8 @@ export async function scan(path: string, options: ScanOptions = {}): Promise<Sca
     cwes,
     findings,
     accepted: found.length - findings.length,
-    withheld: [...whole.files.map((file) => file.path).filter(isKeyFile), ...withheld].sort(),
+    withheld: [...whole.files.map((file) => file.path).filter(isCredentialFile), ...withheld].sort(),
+    struck,
     errors: replies.filter((reply) => 'error' in reply),
     usage,
   };
@@ -108,19 +118,18 @@ function ask(
   { dir, files }: WorkingTree,
   cwes: string[],
   options: ScanOptions,
-): Promise<{ replies: Reply[]; withheld: string[]; usage: Usage }> {
+): Promise<ShownCopy & { replies: Reply[]; usage: Usage }> {
   return withTempDir(async (shown) => {
     const spec = parseAgentSpec(agent);
     const locators = openLocators(withLocateDefaults({ ...options, sarifByCwe: true }));
     try {
       const locator = await locators.get(agent);
-      const looksAround = usesTools(spec) || spec.type === 'sarif';
-      const withheld = looksAround && cwes.length > 0 ? await copyWithoutSecrets({ dir, files }, shown) : [];
-      const tree: Tree = {
-        dir,
-        files: files.filter(({ path }) => !withheld.includes(path)),
-        shownDir: async () => shown,
-      };
+      const looksAround = (usesTools(spec) || spec.type === 'sarif') && cwes.length > 0;
+      const copy = looksAround
+        ? await makeShownCopy({ dir, files }, shown, usesTools(spec) ? 'model' : 'analyser')
+        : { files, withheld: [], struck: [] };
+      // The ranker that assists a model quotes lines to it, so it reads the copy too.
+      const tree: Tree = { dir: looksAround ? shown : dir, files: copy.files, shownDir: async () => shown };
       let usage = NO_USAGE;
       const context = {
         signal: options.signal ?? new AbortController().signal,
@@ -151,7 +160,7 @@ function ask(
             )
           ).flat()
         : await answerAll(cwes);
-      return { replies, withheld, usage };
+      return { ...copy, replies, usage };
     } finally {
       await locators.close();
     }

@@ -9,7 +9,15 @@ const message = (text: string): { text: string } => ({
 });
 
 /** SARIF 2.1.0. Paths count from the top of the repository, as code-scanning services expect. */
-export function toSarif({ findings, cwes, prefix, agent, errors }: ScanReport): Record<string, unknown> {
+export function toSarif({
+  findings,
+  cwes,
+  prefix,
+  agent,
+  errors,
+  withheld,
+  struck,
+}: ScanReport): Record<string, unknown> {
   const place = (path: string, line: number, snippet?: string): Record<string, unknown> => ({
     physicalLocation: {
       artifactLocation: {
@@ -58,7 +66,7 @@ export function toSarif({ findings, cwes, prefix, agent, errors }: ScanReport): 
           },
         ],
         results: findings.map(result),
-        properties: { agent },
+        properties: { agent, withheld, struck },
       },
     ],
   };

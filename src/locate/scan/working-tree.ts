@@ -1,24 +1,19 @@
 import { lstatSync, type Stats } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { InputError } from '../../errors/index.js';
-import { type ProgramResult, programOutput, runProgram, withTempDir } from '../../host/index.js';
+import { programOutput, withTempDir } from '../../host/index.js';
 import type { Tree } from '../locators/locator.js';
+import { gitOptions, repositoryTop, type TreeGit, treeGit } from './tree-git.js';
 
 export interface WorkingTree extends Pick<Tree, 'dir' | 'files'> {
   /** The folder's path within its repository, with a final slash; empty at the top, and outside one. */
   prefix: string;
 }
 
-// A repository's own config could name a program for git to run.
-const GIT = ['-c', 'core.fsmonitor=false'];
-
-const git = (dir: string, args: string[]): Promise<ProgramResult> =>
-  runProgram('git', [...GIT, ...args], { cwd: dir });
-
-async function gitPaths(dir: string, args: string[]): Promise<string[]> {
-  return (await programOutput('git', [...GIT, ...args], { cwd: dir })).split('\0').filter(Boolean);
-}
+export const SUBMODULE_MODE = '160000';
+/** An index that came with the folder may name anything. */
+const NOT_IN_TREE = /^\/|(^|\/)(\.\.?|\.git)(\/|$)/;
 
 /** The regular files at `path` that git does not ignore. Symlinks are never followed. */
 export async function readWorkingTree(path: string): Promise<WorkingTree> {
@@ -27,16 +22,14 @@ export async function readWorkingTree(path: string): Promise<WorkingTree> {
   });
   const isFolder = (await stat(target)).isDirectory();
   const dir = isFolder ? target : dirname(target);
-  const [paths, prefix] = await Promise.all([
-    isFolder ? unignoredPaths(dir) : [basename(target)],
-    git(dir, ['rev-parse', '--show-prefix']),
-  ]);
+  const paths = isFolder ? await unignoredPaths(dir) : [basename(target)];
+  const within = relative(repositoryTop(dir) ?? dir, dir);
   const entry = entryReader(dir);
   const files = [...new Set(paths)].sort().flatMap((file) => {
     const stats = entry(file);
     return stats?.isFile() ? { path: file, size: stats.size } : [];
   });
-  return { dir, files, prefix: prefix.stdout.toString().replace(/\n$/, '') };
+  return { dir, files, prefix: within && `${within}/` };
 }
 
 /** Git's index may name a file whose folder has since become a symlink, or is gone. */
@@ -51,7 +44,10 @@ function entryReader(dir: string): (path: string) => Stats | undefined {
 }
 
 async function unignoredPaths(dir: string): Promise<string[]> {
-  const listed = (await inRepository(dir)) ? await repositoryPaths(dir) : await plainFolderPaths(dir);
+  const git = await repositoryOf(dir);
+  const listed = (await (git ? repositoryPaths(git) : plainFolderPaths(dir))).filter(
+    (path) => !NOT_IN_TREE.test(path),
+  );
   // Git lists a repository within a repository as one folder.
   const nested = await Promise.all(
     listed
@@ -66,17 +62,20 @@ async function unignoredPaths(dir: string): Promise<string[]> {
 }
 
 /** A folder that its repository ignores as a whole is scanned by its own rules, since the user named it. */
-async function inRepository(dir: string): Promise<boolean> {
-  const [top, ignored] = await Promise.all([
-    git(dir, ['rev-parse', '--show-prefix']),
-    git(dir, ['check-ignore', '--quiet', '--no-index', '.']),
+async function repositoryOf(dir: string): Promise<TreeGit | undefined> {
+  const top = repositoryTop(dir);
+  if (top === undefined) return undefined;
+  const git = treeGit(dir, top);
+  const [valid, ignored] = await Promise.all([
+    git.run('rev-parse', '--git-dir'),
+    git.run('check-ignore', '--quiet', '--no-index', '.'),
   ]);
-  return top.exitCode === 0 && (ignored.exitCode !== 0 || top.stdout.toString().trim() === '');
+  return valid.exitCode === 0 && (ignored.exitCode !== 0 || dir === top) ? git : undefined;
 }
 
-async function repositoryPaths(dir: string): Promise<string[]> {
+async function repositoryPaths(git: TreeGit): Promise<string[]> {
   const list = (...flags: string[]): Promise<string[]> =>
-    gitPaths(dir, ['ls-files', '-z', '--exclude-standard', ...flags]);
+    git.records('ls-files', '-z', '--exclude-standard', ...flags);
   const [tracked, untracked, ignored] = await Promise.all([
     list('--stage'),
     list('--others'),
@@ -84,44 +83,15 @@ async function repositoryPaths(dir: string): Promise<string[]> {
   ]);
   const hidden = new Set(ignored);
   const trackedPaths = tracked.map(
-    (line) => line.slice(line.indexOf('\t') + 1) + (line.startsWith('160000') ? '/' : ''),
+    (line) => line.slice(line.indexOf('\t') + 1) + (line.startsWith(SUBMODULE_MODE) ? '/' : ''),
   );
-  return [...trackedPaths.filter((path) => !hidden.has(path) && path !== './/'), ...untracked];
+  return [...trackedPaths.filter((path) => !hidden.has(path)), ...untracked];
 }
 
 /** An empty repository elsewhere lets git apply the folder's .gitignore files. */
 function plainFolderPaths(dir: string): Promise<string[]> {
   return withTempDir(async (gitDir) => {
-    await programOutput('git', ['init', '--quiet', '--bare', gitDir]);
-    return gitPaths(dir, [
-      `--git-dir=${gitDir}`,
-      '--work-tree=.',
-      'ls-files',
-      '-z',
-      '--others',
-      '--exclude-standard',
-    ]);
+    await programOutput('git', ['init', '--quiet', '--bare', gitDir], gitOptions(dir));
+    return treeGit(dir, dir, gitDir).records('ls-files', '-z', '--others', '--exclude-standard');
   });
-}
-
-/** What a pull request against `ref` would show, with uncommitted and new files. */
-export async function changedSince(dir: string, ref: string): Promise<Set<string>> {
-  const { exitCode, stdout, stderr } = await git(dir, ['merge-base', '--end-of-options', ref, 'HEAD']);
-  if (exitCode !== 0) {
-    const cause = stderr.replace(/^fatal: /, '').trim() || 'it shares no history with HEAD';
-    throw new InputError(`--since ${ref}: ${cause}. In CI, check out with full history (fetch-depth: 0).`);
-  }
-  const changed = await gitPaths(dir, [
-    'diff',
-    '-z',
-    '--name-only',
-    '--relative',
-    '--no-renames',
-    stdout.toString().trim(),
-    '--',
-  ]);
-  return new Set([
-    ...changed,
-    ...(await gitPaths(dir, ['ls-files', '-z', '--others', '--exclude-standard'])),
-  ]);
 }
