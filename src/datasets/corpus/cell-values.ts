@@ -5,7 +5,7 @@ export const SPLITS = ['train', 'valid', 'test'] as const;
 export type Split = (typeof SPLITS)[number];
 
 const POSITIVE = /^(1([.,]0+)?(e\+00)?|true|yes|vulnerable)$/i;
-const NEGATIVE = /^(0([.,]0+)?(e\+00)?|false|no|(non|not)[-_ ]?vulnerable|benign|safe|secure)$/i;
+export const NEGATIVE = /^(0([.,]0+)?(e\+00)?|false|no|(non|not)[-_ ]?vulnerable|benign|safe|secure)$/i;
 
 export function asLabel(cell: string | undefined): Label | undefined {
   const text = cell?.trim() ?? '';

@@ -2,8 +2,9 @@ import { basename, resolve } from 'node:path';
 import { InputError } from '../../errors/index.js';
 import type { Database, ProgressOptions } from '../tables/database.js';
 import { openTable } from '../tables/open-table.js';
-import { hasColumn, type Table } from '../tables/table.js';
-import { SPLIT_WORDS, type Split, splitNamedIn } from './cell-values.js';
+import type { Column } from '../tables/scan-table.js';
+import { findColumn, hasColumn, type Table } from '../tables/table.js';
+import { NEGATIVE, SPLIT_WORDS, type Split, splitNamedIn } from './cell-values.js';
 import { type ColumnMapping, type Field, formatOf, holdsFunctions, resolveColumns } from './formats.js';
 import { type CommitFacts, isSideFile, readSideFile } from './side-file.js';
 
@@ -21,6 +22,8 @@ export interface CorpusFile {
   format: string;
   dataset: string;
   columns: ColumnMapping;
+  /** The column that holds a non-vulnerable row's body where `columns.body` is empty. */
+  unchangedBody?: string;
   /** What the file's name says. */
   split?: Split;
   /** Each vulnerable function is followed by its fixed one. */
@@ -59,6 +62,7 @@ export async function openCorpus(database: Database, options: CorpusOptions): Pr
       format: format.name,
       dataset: datasetName(dataset ?? format.dataset ?? nameWithoutSplit(path)),
       columns: resolveColumns(table, mapping),
+      unchangedBody: findColumn(table, format.unchangedBody ?? []),
       split: splitNamedIn(basename(path)),
       paired: /(^|[^a-z])paired([^a-z]|$)/i.test(basename(path)),
     });
@@ -74,19 +78,28 @@ export async function openCorpus(database: Database, options: CorpusOptions): Pr
 }
 
 /** Only the wanted columns are decoded. */
-export function columnsOf(file: CorpusFile, fields: readonly Field[]): ColumnMapping {
-  return Object.fromEntries(
-    (['body', 'label', 'id', ...fields] as const).map((field) => [field, file.columns[field]]),
-  );
+export function columnsOf(
+  { columns, unchangedBody }: CorpusFile,
+  fields: readonly Field[],
+): Partial<Record<Field, Column>> {
+  const { body = '', label = '' } = columns;
+  return {
+    body:
+      unchangedBody === undefined
+        ? body
+        : { name: body, otherwise: unchangedBody, when: { name: label, matches: NEGATIVE } },
+    ...Object.fromEntries((['label', 'id', ...fields] as const).map((field) => [field, columns[field]])),
+  };
 }
 
 /** `BigVul`, `Big-Vul` and `bigvul` are one dataset. The name is also safe as a folder's. */
 export function datasetName(text: string): string {
   const name = text
+    .normalize()
     .toLowerCase()
     .replace(/[^\p{L}\p{N}_]+/gu, '-')
     .replace(/^[-_]+|[-_]+$/g, '');
-  return name.replace(/^(big|prime|diverse)[-_]vul$/, '$1vul') || 'dataset';
+  return name.replace(/^(big|prime|diverse|mega)[-_]vul$/, '$1vul') || 'dataset';
 }
 
 /** `mine_train.csv` and `mine_test.csv` are parts of one dataset. */

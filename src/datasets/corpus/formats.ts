@@ -36,6 +36,8 @@ export interface Format {
   has: string[];
   lacks?: string[];
   columns: Partial<Record<Field, string[]>>;
+  /** Holds the body of a non-vulnerable row whose `body` is empty. */
+  unchangedBody?: string[];
 }
 
 const BIGVUL_COLUMNS = { body: ['func_before'], file_url: ['project_before'] };
@@ -46,6 +48,42 @@ const FORMATS: Format[] = [
     name: 'vulvalidate',
     has: ['id', 'dataset', 'label_source', 'func', 'target'],
     columns: { dataset: ['dataset'] },
+  },
+  // A vulnerable row's `func` is its fixed text. A row that the fix did not change has only `func`.
+  {
+    name: 'megavul',
+    dataset: 'megavul',
+    has: ['func_before', 'func', 'is_vul'],
+    unchangedBody: ['func'],
+    columns: {
+      body: ['func_before'],
+      fixed_body: ['func'],
+      label: ['is_vul'],
+      project: ['repo_name'],
+      commit: ['commit_hash'],
+      commit_url: ['git_url'],
+      file: ['file_path'],
+      cwe: ['cwe_ids'],
+      cve: ['cve_id'],
+    },
+  },
+  // The table `method_change`, alone or joined with `file_change`, `fixes` and `cwe_classification`.
+  {
+    name: 'cvefixes',
+    dataset: 'cvefixes',
+    has: ['code', 'before_change'],
+    columns: {
+      id: ['method_change_id', 'id'],
+      body: ['code'],
+      label: ['before_change'],
+      project: ['repo_name', 'repo_url'],
+      commit: ['hash'],
+      file: ['old_path', 'new_path', 'filename'],
+      function: ['name'],
+      language: ['programming_language'],
+      cwe: ['cwe_id'],
+      cve: ['cve_id'],
+    },
   },
   {
     name: 'linevul',

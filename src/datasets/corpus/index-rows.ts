@@ -1,5 +1,7 @@
 import { hash } from 'node:crypto';
+import { errorMessage } from '../../errors/index.js';
 import { BadRow, badRowsError } from '../tables/bad-rows.js';
+import { evenLineEnds } from '../tables/even-line-ends.js';
 import { type Cells, scanTable } from '../tables/scan-table.js';
 import {
   type Label,
@@ -58,10 +60,23 @@ export function withoutDataset(dataset: string, id: string): string {
 }
 
 export async function indexRows(corpus: Corpus): Promise<RowIndex> {
+  try {
+    return await readIndex(corpus);
+  } catch (error) {
+    // Looking for mixed line ends takes a pass over the file, so it waits until a read has failed.
+    const failed = corpus.files.find(({ table }) =>
+      [',', ':'].some((mark) => errorMessage(error).startsWith(table.path + mark)),
+    );
+    if (!failed || !(await evenLineEnds(corpus.database, failed.table))) throw error;
+    return indexRows(corpus);
+  }
+}
+
+async function readIndex(corpus: Corpus): Promise<RowIndex> {
   const byFile = new Map<CorpusFile, Row[]>();
   const links: [Row, string][] = [];
   // Thousands of rows share a project or a commit, and one copy of each saves time and memory.
-  const projectOf = remembered(present);
+  const projectOf = remembered((text) => present(text)?.normalize());
   const commitOf = remembered(parseCommit);
   const cwesOf = remembered(parseCwes);
   const datasetOf = remembered((text) => (text ? datasetName(text) : undefined));

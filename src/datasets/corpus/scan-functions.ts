@@ -48,7 +48,7 @@ export function provenanceOf({ commits }: Corpus, cells: Cells<Field>): Provenan
   const file = present(cells.file) ?? fileOf(cells.file_url ?? '');
   const cwes = parseCwes(cells.cwe);
   return {
-    project: present(cells.project),
+    project: present(cells.project)?.normalize(),
     commit,
     commitUrl,
     repo: repositoryOf(commitUrl ?? '') ?? stated,

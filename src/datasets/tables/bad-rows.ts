@@ -40,7 +40,7 @@ export async function throwOnRejects(database: Database, table: CsvTable): Promi
     'UNQUOTED VALUE': 'a quote is not closed, or a quote inside a cell is not doubled',
     'LINE SIZE OVER MAXIMUM': TOO_LONG,
     'INVALID ENCODING': 'the text is not UTF-8. Save the file as "CSV UTF-8"',
-    'INVALID STATE': 'the row is not valid CSV; check its quotes, and that all lines end the same way',
+    'INVALID STATE': 'the row is not valid CSV; check its quotes',
   };
   const lines = await linesAtBytes(
     table,
@@ -61,7 +61,7 @@ export async function explainReadError(
   const malformed = table.kind === 'jsonl' ? await malformedLines(database, table).catch(() => []) : [];
   if (malformed.length > 0) return badRowsError(table, malformed);
   if (message.includes('state machine')) {
-    return new InputError(`${table.path}: not valid CSV; check that all its lines end the same way`, {
+    return new InputError(`${table.path}: not valid CSV; check its quotes`, {
       cause,
     });
   }

@@ -35,6 +35,11 @@ export async function openTable(
   if (text.startsWith('version https://git-lfs')) {
     throw new InputError(`${path}: this is a Git LFS pointer, not the data. Run \`git lfs pull\`.`);
   }
+  if (text.startsWith('SQLite format 3')) {
+    throw new InputError(
+      `${path}: this is an SQLite database. Export its functions as CSV; docs/datasets.md has the query for CVEfixes.`,
+    );
+  }
   if (text.startsWith('PAR1')) return describeParquet(database, file);
   if (/^\s*\{/.test(text)) return describeJson(database, file, 'jsonl');
   if (/^\s*\[\s*[{\]]/.test(text)) {

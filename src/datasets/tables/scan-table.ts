@@ -6,6 +6,15 @@ import { type CsvTable, csvSource, jsonArguments, parquetSource, type Table } fr
 /** The text of each wanted cell; a JSON or Parquet list comes as JSON. Absent when empty or null. */
 export type Cells<Field extends string> = Partial<Record<Field, string>>;
 
+/** Where the cell of `name` is empty and that of `when.name` matches, the cell of `otherwise` stands in. */
+export interface ColumnWithFallback {
+  name: string;
+  otherwise: string;
+  when: { name: string; matches: RegExp };
+}
+
+export type Column = string | ColumnWithFallback;
+
 /**
  * Streams a table's rows in order, with `position` counting from 0. `visit` may throw `BadRow`;
  * the scan goes on and then fails with the line of each. Returns the number of rows.
@@ -14,16 +23,19 @@ export type Cells<Field extends string> = Partial<Record<Field, string>>;
 export async function scanTable<Field extends string>(
   database: Database,
   table: Table,
-  columns: Partial<Record<Field, string>>,
+  columns: Partial<Record<Field, Column>>,
   visit: (cells: Cells<Field>, position: number) => void,
   condense?: { field: Field; to: Condense },
 ): Promise<number> {
   const fields = (Object.keys(columns) as Field[]).filter((field) => columns[field] !== undefined);
-  const names = fields.map((field) => columns[field] as string);
+  const wanted = fields.map((field) => columns[field] as Column);
+  const names = wanted.flatMap((column) =>
+    typeof column === 'string' ? column : [column.name, column.otherwise, column.when.name],
+  );
   const problems: RowProblem[] = [];
   let position = 0;
   let blanks = 0;
-  const selection = selectionOf(table, names);
+  const selection = withFallbacks(selectionOf(table, names), names, wanted);
   const chunks = condense
     ? condensedText(database, table, selection, fields.indexOf(condense.field), condense.to)
     : streamText(database, table, selection);
@@ -55,6 +67,16 @@ export async function scanTable<Field extends string>(
 /** The rows that a scan visits, with all their cells. */
 export function filledCsvRows(table: CsvTable): string {
   return `FROM ${csvSource(table)} WHERE NOT (${allBlank(table.columns.keys())})`;
+}
+
+function withFallbacks({ cells, from }: Selection, names: string[], wanted: Column[]): Selection {
+  const cellOf = (name: string): string => cells[names.indexOf(name)] as string;
+  function sqlOf(column: Column): string {
+    if (typeof column === 'string') return cellOf(column);
+    const allowed = `regexp_matches(trim(${cellOf(column.when.name)}), ${sqlText(column.when.matches.source)}, 'i')`;
+    return `coalesce(nullif(${cellOf(column.name)}, ''), CASE WHEN ${allowed} THEN ${cellOf(column.otherwise)} END)`;
+  }
+  return { cells: wanted.map(sqlOf), from };
 }
 
 function selectionOf(table: Table, names: string[]): Selection {

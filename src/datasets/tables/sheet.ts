@@ -2,6 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import { InputError } from '../../errors/index.js';
 import { writeAtomic } from '../../host/index.js';
 import type { Database } from './database.js';
+import { evenLineEnds } from './even-line-ends.js';
 import { openTable } from './open-table.js';
 import { type Cells, scanTable } from './scan-table.js';
 import { findColumn, hasColumn } from './table.js';
@@ -9,16 +10,19 @@ import { findColumn, hasColumn } from './table.js';
 /** What a spreadsheet would run. Leading apostrophes count too, so that the guard can be undone exactly. */
 const FORMULA = /^['\s]*[=+\-@＝＋－＠]/;
 
+type SheetRows = readonly (readonly (string | number | null | undefined)[])[];
+
+export function writeSheet(path: string, rows: SheetRows): Promise<void> {
+  return writeAtomic(path, sheetText(rows));
+}
+
 /** A CSV file for people to open. No cell is a live formula. */
-export function writeSheet(
-  path: string,
-  rows: readonly (readonly (string | number | null | undefined)[])[],
-): Promise<void> {
+export function sheetText(rows: SheetRows): string {
   const guarded = rows.map((row) =>
     row.map((cell) => (typeof cell === 'string' && FORMULA.test(cell) ? `'${cell}` : cell)),
   );
   // A spreadsheet may split at semicolons or tabs, which must not start a new cell.
-  return writeAtomic(path, stringify(guarded, { quoted_match: /[;\t\r]/ }));
+  return stringify(guarded, { quoted_match: /[;\t\r]/ });
 }
 
 export interface SheetColumns<Required extends string, Optional extends string> {
@@ -49,6 +53,7 @@ export async function readSheet<Required extends string, Optional extends string
     ]),
   ) as Cells<Required | Optional>;
   const rows: Row[] = [];
+  await evenLineEnds(database, table);
   await scanTable(database, table, columns, (cells) => {
     for (const field of Object.keys(cells) as Required[]) {
       const text = cells[field]?.trim() || undefined;
