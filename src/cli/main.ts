@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../host/package-path.js';
+import { asksForJson } from './asks-for-json.js';
 import { EXIT, printFailure } from './output.js';
 import { SUMMARIES } from './summaries.js';
 
@@ -36,7 +37,7 @@ try {
 } catch (error) {
   const shown = error instanceof CommanderError;
   if (!shown || error.exitCode !== 0) {
-    printFailure(error, { json: / --(json|format[ =]json)( |$)/.test(process.argv.join(' ')), shown });
+    printFailure(error, { json: asksForJson(program, process.argv.slice(2)), shown });
     process.exitCode = EXIT.badInput;
   }
 }
