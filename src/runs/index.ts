@@ -1,4 +1,5 @@
 export type { Attempt } from './attempt.js';
+export { clearTrials } from './clear-trials.js';
 export { type Damage, damageOf, describeDamage } from './damage.js';
 export {
   executeRun,

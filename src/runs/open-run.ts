@@ -22,6 +22,22 @@ export async function openRun<Result>(
     : await newRun<Result>(dir, track.name);
   const { manifest } = run;
   const pins = JSON.parse(JSON.stringify(plan.pins)) as Record<string, unknown>;
+  assertSameSettings(dir, run, plan);
+  const keys = [...manifest.planned, ...plan.trials.map(({ key }) => key)];
+  const planned = [...new Map(keys.map((key) => [trialId(key), key])).values()];
+  await writeJson(manifestPath(dir), { ...manifest, pins: { ...manifest.pins, ...pins }, planned });
+  await removePartialFiles(dir);
+  return run;
+}
+
+/** Refuses a plan that would change a setting on which one of the run's scores rests. */
+export function assertSameSettings(
+  dir: string,
+  run: Pick<StoredRun<unknown>, 'manifest' | 'trials'>,
+  plan: Pick<RunPlan<unknown, unknown>, 'pins' | 'trials'>,
+): void {
+  const { manifest } = run;
+  const pins = JSON.parse(JSON.stringify(plan.pins)) as Record<string, unknown>;
   const scored = run.trials.filter(({ status }) => status === 'scored').map(({ key }) => key);
   const keys = [...manifest.planned, ...plan.trials.map(({ key }) => key)];
   const changes = changedPins(manifest.pins, pins, { planned: keys, scored });
@@ -32,10 +48,6 @@ export async function openRun<Result>(
         'Go back to those settings, or choose another --out.',
     );
   }
-  const planned = [...new Map(keys.map((key) => [trialId(key), key])).values()];
-  await writeJson(manifestPath(dir), { ...manifest, pins: { ...manifest.pins, ...pins }, planned });
-  await removePartialFiles(dir);
-  return run;
 }
 
 async function newRun<Result>(dir: string, track: string): Promise<StoredRun<Result>> {

@@ -4,9 +4,10 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { SourceOptions } from '../../cases/index.js';
 import { parseJson, readText, removeTree, writeJson } from '../../host/index.js';
-import { executeRun, removeTrials, trialId, withRunLock } from '../../runs/index.js';
+import { clearTrials, executeRun, trialId, withRunLock } from '../../runs/index.js';
 import { type Plan, type Rationale, rationaleSchema } from '../model/plan.js';
 import { type AuditSummary, writeOutcomes } from '../outcomes.js';
+import { assertOutcomesReplaceable } from '../outcomes-output.js';
 import { AuditSession, type SessionOptions } from '../session.js';
 import type { CommitRequest } from '../source/bind-commit.js';
 import { auditTrack, concludeAudit, PROTOCOL_PIN, trialKeyOf } from '../track.js';
@@ -30,6 +31,7 @@ export async function openAudit(
   request: CommitRequest,
   options: SessionOptions & { source?: SourceOptions },
 ): Promise<OpenedAudit> {
+  await assertOutcomesReplaceable(outDir);
   const dir = resolve(outDir, 'sessions', trialId(trialKeyOf(request, DEFAULT_NAME)));
   return withRunLock(dir, async () => {
     const known = existsSync(join(dir, 'record/binding.json'));
@@ -78,19 +80,16 @@ export function decideAudit(
     const outDir = resolve(dir, '../..');
     const { repo, fix_sha, labels } = session.record.binding;
     const key = trialKeyOf({ repo, fix: fix_sha, labels }, name);
-    if (existsSync(join(outDir, 'run.json')))
-      await removeTrials(outDir, (other) => trialId(other) === trialId(key));
+    await assertOutcomesReplaceable(outDir);
+    const plan = { settings: {}, pins: PROTOCOL_PIN, trials: [{ key, input: { repo, fix: fix_sha } }] };
+    await clearTrials({ track: auditTrack, plan, outDir }, (other) => trialId(other) === trialId(key));
     const track: typeof auditTrack = {
       ...auditTrack,
       open: async () => ({
         run: (_trial, context) => concludeAudit(session, context, { agent: name, confined: false }),
       }),
     };
-    await executeRun({
-      track,
-      outDir,
-      plan: { settings: {}, pins: PROTOCOL_PIN, trials: [{ key, input: { repo, fix: fix_sha } }] },
-    });
+    await executeRun({ track, outDir, plan });
     const summary = await writeOutcomes(outDir);
     if (standings(session).every(({ missing }) => missing.length === 0)) await removeTree(join(dir, 'work'));
     return summary;

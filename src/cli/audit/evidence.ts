@@ -9,6 +9,7 @@ import { EVIDENCE_FORMAT } from '../../audit/model/attempt.js';
 import { OUTCOMES_FILE, outcomesText } from '../../audit/outcomes.js';
 import { InputError } from '../../errors/index.js';
 import { findProgram, sha256, writeJson } from '../../host/index.js';
+import { assertReplaceable, assertReplaceableFolder, jsonOutput } from '../../host/own-output.js';
 import { selectBackend } from '../../sandbox/index.js';
 import { withInterrupt } from '../interrupt.js';
 import { type SandboxFlags, sandboxChoiceFrom } from '../options/sandbox.js';
@@ -61,6 +62,13 @@ export async function replay(
   ) {
     throw new InputError('--out lies inside a package, which a replay never changes. Choose another folder.');
   }
+  const outDirOf = (dir: string): string | undefined =>
+    flags.out && join(flags.out, basename(dirname(resolve(dir))), basename(resolve(dir)));
+  for (const outDir of found.flatMap(({ dir }) => outDirOf(dir) || []))
+    await assertReplaceableFolder(outDir, {
+      name: 'an earlier replay',
+      isOwn: (file) => /^attempts\/\d+\//.test(file),
+    });
   const results: (Checked & Partial<Replay>)[] = [];
   await withInterrupt(async (signal) => {
     for (const one of found) {
@@ -70,11 +78,9 @@ export async function replay(
         continue;
       }
       printNote(`Replaying ${one.dir}`);
-      const outDir =
-        flags.out && join(flags.out, basename(dirname(resolve(one.dir))), basename(resolve(one.dir)));
       const result = await replayPackage(one.dir, {
         all: flags.all,
-        outDir,
+        outDir: outDirOf(one.dir),
         sandbox: sandboxChoiceFrom(flags),
         signal,
       });
@@ -96,6 +102,8 @@ export async function pack(path: string, flags: PackFlags): Promise<void> {
   const found = await findPackages(path);
   const checked = await Promise.all(found.map(check));
   if (checked.some(({ problems }) => problems.length > 0)) return report(flags, checked, () => 'intact');
+  const index = flags.index ?? join(isPackage(path) ? '.' : path, 'release-index.json');
+  await assertReplaceable(index, jsonOutput('a release index', ['format', 'instances']));
   const docker = (): ReturnType<typeof selectBackend> => selectBackend({ backend: 'docker' });
   const backend = await (flags.sandbox
     ? selectBackend({ backend: flags.sandbox })
@@ -103,7 +111,6 @@ export async function pack(path: string, flags: PackFlags): Promise<void> {
         if (!findProgram('podman')) throw error;
         return selectBackend({ backend: 'podman' });
       }));
-  const index = flags.index ?? join(isPackage(path) ? '.' : path, 'release-index.json');
   const instances: ReleaseEntry[] = [];
   await withInterrupt(async (signal) => {
     for (const { dir } of found) {

@@ -9,6 +9,7 @@ import {
   writeOutcomes,
 } from '../../audit/index.js';
 import { PLAN_LIMITS } from '../../audit/model/plan.js';
+import { assertOutcomesReplaceable } from '../../audit/outcomes-output.js';
 import { requestsFrom } from '../../audit/source/requests.js';
 import { InputError } from '../../errors/index.js';
 import { type AgentFlags, agentsFrom } from '../options/agent.js';
@@ -42,6 +43,7 @@ export async function targetsOf(flags: TargetFlags): ReturnType<typeof requestsF
 }
 
 export async function runAudit(flags: AuditFlags): Promise<void> {
+  await assertOutcomesReplaceable(flags.out);
   const { agents, model } = await agentsFrom(flags);
   const settings: AuditSettings = {
     source: sourceOptionsFrom(flags),

@@ -19,11 +19,15 @@ export function register(program: Command): void {
 async function demo(flags: JsonFlag & { out: string; offline?: boolean }): Promise<void> {
   const { loadCases } = await import('../../cases/index.js');
   const { packagePath } = await import('../../host/index.js');
+  const { assertReplaceable } = await import('../../host/own-output.js');
   const { formatLocateSummary, locateTrack, planLocate, summarizeLocate } = await import(
     '../../locate/index.js'
   );
   const { runWithProgress } = await import('../run-with-progress.js');
+  const { HTML_REPORT } = await import('../../report/output/write-html.js');
 
+  const html = join(flags.out, 'report.html');
+  await assertReplaceable(html, HTML_REPORT);
   const cases = await loadCases(packagePath('assets/demo/cases.jsonl'));
   printNote(
     `Asking ${AGENTS.length} built-in agents about the vulnerable and fixed releases of ${cases.length} npm packages.`,
@@ -37,6 +41,6 @@ async function demo(flags: JsonFlag & { out: string; offline?: boolean }): Promi
   const { buildReport, readSources, withFolders } = await import('../../report/index.js');
   const { writeOutputs } = await import('../report/report.js');
   await withFolders([flags.out], {}, async (folders) =>
-    writeOutputs(buildReport(await readSources(folders)), { html: join(flags.out, 'report.html') }),
+    writeOutputs(buildReport(await readSources(folders)), { html }),
   );
 }

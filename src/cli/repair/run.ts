@@ -55,7 +55,7 @@ async function run(flags: RepairRunFlags): Promise<void> {
   if (flags.regrade) await regrade(flags, taskDirs, chosen);
   else {
     const { planRepair, repairTrack } = await import('../../repair/index.js');
-    const { removeTrials } = await import('../../runs/index.js');
+    const { clearTrials } = await import('../../runs/index.js');
     const { runWithProgress } = await import('../run-with-progress.js');
     const { promptType: promptTypes, repeats, maxTurns } = flags;
     const plan = await planRepair({
@@ -67,16 +67,25 @@ async function run(flags: RepairRunFlags): Promise<void> {
       maxTurns,
       environment: environmentFrom(flags),
     });
+    const request = { track: repairTrack, plan, outDir: flags.out };
     if (flags.clean && existsSync(join(flags.out, 'run.json'))) {
       // Nothing is deleted for a run that could not start, as for want of a key.
       await (await repairTrack.open(plan.settings)).close?.();
-      printNote(`Deleted ${await removeTrials(flags.out, chosen)} stored trials.`);
+      await assertQueueAnswers(flags);
+      printNote(`Deleted ${await clearTrials(request, chosen)} stored trials.`);
     }
-    await runWithProgress({ track: repairTrack, plan, outDir: flags.out }, flags);
+    await runWithProgress(request, flags);
     await warnOfOtherTests(flags, taskDirs);
   }
   const summary = await summarizeRepair(flags.out);
   printResult(flags, summary, () => formatRepairSummary(summary));
+}
+
+async function assertQueueAnswers({ queue, store }: RunFlags): Promise<void> {
+  if (queue === undefined) return;
+  const { connect } = await import('../../runs/queue/connect.js');
+  (await connect(queue, printNote)).redis.disconnect();
+  if (store !== undefined) await (await import('../../runs/queue/store/store.js')).openStore(store);
 }
 
 async function regrade(

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { assertReplaceable } from '../../host/own-output.js';
 import type { Report } from '../../report/index.js';
 import { type Folder, withFolders } from '../../report/inputs/folders.js';
 import { summarizeFolder } from '../../report/inputs/summarize-folder.js';
@@ -44,6 +45,8 @@ async function described(folder: Folder): Promise<object> {
 
 export async function writeOutputs(built: Report, { html, out, maxSize }: OutputFlags): Promise<void> {
   const { writeHtml, writeReportFiles } = await import('../../report/index.js');
+  const { HTML_REPORT } = await import('../../report/output/write-html.js');
+  if (html !== undefined) await assertReplaceable(html, HTML_REPORT);
   if (out !== undefined) {
     const [markdown, ...others] = await writeReportFiles(built, out);
     printNote(`Wrote ${markdown}, and beside it ${others.length} CSV and SVG files.`);

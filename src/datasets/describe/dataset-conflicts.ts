@@ -1,4 +1,4 @@
-import { assertNotInput } from '../corpus/assert-not-input.js';
+import { assertReplaceable, sheetOutput } from '../../host/own-output.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
 import { indexRows, rowKey } from '../corpus/index-rows.js';
 import { withDatabase } from '../tables/database.js';
@@ -18,17 +18,20 @@ export interface DatasetConflicts extends ConflictCounts {
   leakage: Leak[];
 }
 
+const COLUMNS = ['norm_sha1', 'dataset', 'id', 'label', 'split', 'project', 'commit_id', 'sha256'];
+
 /** Bodies that carry both labels. `out` names a sheet that gets a line for each copy. */
 export function datasetConflicts(options: CorpusOptions & { out?: string }): Promise<DatasetConflicts> {
   return withDatabase(options, async (database) => {
     const corpus = await openCorpus(database, options);
-    if (options.out !== undefined) assertNotInput(corpus, options.out);
+    if (options.out !== undefined)
+      await assertReplaceable(options.out, sheetOutput('a list of conflicts', COLUMNS));
     const { rows } = await indexRows(corpus);
     const { conflicts, counts } = findConflicts(rows);
     if (options.out !== undefined) {
       const copies = conflicts.flatMap(({ vulnerable, nonVulnerable }) => [...vulnerable, ...nonVulnerable]);
       await writeSheet(options.out, [
-        ['norm_sha1', 'dataset', 'id', 'label', 'split', 'project', 'commit_id', 'sha256'],
+        COLUMNS,
         ...copies.map((row) => [
           row.normalSha1,
           row.dataset,

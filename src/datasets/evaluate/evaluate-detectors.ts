@@ -8,6 +8,7 @@ import { type Database, withDatabase } from '../tables/database.js';
 import { detectorData, writeDetectorData } from './detector-data.js';
 import { type DetectorSpec, parseDetectorSpec } from './detector-spec.js';
 import { EVALUATION_FILE, EVALUATION_FORMAT, type Evaluation } from './evaluation-format.js';
+import { assertEvaluationReplaceable } from './evaluation-output.js';
 import { readScores, type ScoredRun } from './read-scores.js';
 import { runCommandDetector } from './run-command-detector.js';
 import { runTokenDetector } from './run-token-detector.js';
@@ -47,6 +48,7 @@ export async function evaluateDetectors(options: EvaluateOptions): Promise<Evalu
   const { out, resamples = 1000, reselectThreshold = false } = options;
   const specs = parseDetectors(options);
   const thresholds = new Map(Object.entries(options.thresholds ?? {}));
+  if (out !== undefined) await assertEvaluationReplaceable(out, specs);
   return withDatabase(options, async (database) => {
     const corpus = await openCorpus(database, options);
     const index = await indexRows(corpus);

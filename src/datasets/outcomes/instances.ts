@@ -1,6 +1,6 @@
 import { findFunctions } from '../../code/index.js';
 import { writeAtomic } from '../../host/index.js';
-import { assertNotInput } from '../corpus/assert-not-input.js';
+import { assertReplaceable, jsonLinesOutput } from '../../host/own-output.js';
 import { present } from '../corpus/cell-values.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
 import { indexRows, type Row, rowKey } from '../corpus/index-rows.js';
@@ -30,11 +30,13 @@ export interface InstancesSummary {
   skipped: { id: string; reason: string }[];
 }
 
+const INSTANCE_LIST = jsonLinesOutput('a list of instances', ['dataset', 'instance', 'repo', 'fix_sha']);
+
 /** Writes every row that is labelled vulnerable as an instance for `audit run`. */
 export function writeInstances(options: CorpusOptions & { out: string }): Promise<InstancesSummary> {
   return withDatabase(options, async (database) => {
+    await assertReplaceable(options.out, INSTANCE_LIST);
     const corpus = await openCorpus(database, options);
-    assertNotInput(corpus, options.out);
     const { rows, byFile } = await indexRows(corpus);
     const positives = rows.filter(({ label }) => label === 1);
     // Outcomes come back by id, so ambiguous ids must be refused before an audit is paid for.

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { InputError } from '../../errors/index.js';
 import { isRunning, readText, removeTree } from '../../host/index.js';
+import { assertReplaceableFolder, filesIn } from '../../host/own-output.js';
 import { CHECKSUMS_FILE, RELEASE_FILE } from './release-format.js';
 
 /** Builds a release beside `out` and moves it there when it is whole. Only an earlier release is replaced. */
@@ -53,23 +54,11 @@ async function assertReplaceable(out: string, target: string, inputs: readonly s
       ? await readText(join(target, CHECKSUMS_FILE))
       : '';
   const own = new Set(listed.split('\n').map((line) => line.slice(66)));
-  const foreign = files.find((file) => !own.has(file) && !(listed && file === CHECKSUMS_FILE));
-  if (foreign !== undefined) {
-    throw new InputError(
-      `${out} holds ${foreign}, which is not part of an earlier release. Name a new or empty folder for --out.`,
-    );
-  }
+  if (listed) own.add(CHECKSUMS_FILE);
+  await assertReplaceableFolder(target, { name: 'an earlier release', isOwn: (file) => own.has(file) });
   for (const input of inputs) {
     if ((await realpath(input)).startsWith(target + sep)) {
       throw new InputError(`${input} would be replaced by the release. Name another folder for --out.`);
     }
   }
-}
-
-async function filesIn(dir: string): Promise<string[]> {
-  const entries = await readdir(dir, { recursive: true, withFileTypes: true });
-  return entries
-    .filter((entry) => !entry.isDirectory())
-    .map(({ parentPath, name }) => relative(dir, join(parentPath, name)))
-    .sort();
 }

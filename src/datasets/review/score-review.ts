@@ -1,6 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseJson, readText } from '../../host/index.js';
+import { assertReplaceable, sheetOutput } from '../../host/own-output.js';
 import { type Agreement, cohensKappa, wilsonInterval } from '../../stats/index.js';
 import { parseWord, shown } from '../corpus/cell-values.js';
 import { type Decision, VERDICTS, type Verdict } from '../outcomes/outcome.js';
@@ -37,6 +38,17 @@ export interface ReviewScore {
   pooled: (VerdictRates & { outcome: Decision })[];
 }
 
+const VERDICT_COLUMNS = [
+  'dataset',
+  'id',
+  'outcome',
+  'verdict',
+  'consensus',
+  'reviewer_1',
+  'reviewer_2',
+  'packet',
+];
+
 const ASSESSMENT_WORDS: Record<string, Assessment> = {
   confirmed: 'confirmed',
   label_correction: 'label_correction',
@@ -54,6 +66,7 @@ export function verdictOf(decision: Decision, consensus: Assessment): Verdict {
 /** Reads the three sheets back. A complete review gets its `verdicts.csv`, which `dataset correct` takes. */
 export async function scoreReview(dir: string): Promise<ReviewScore> {
   const key = parseJson(reviewKeySchema, await readText(join(dir, KEY_FILE)), join(dir, KEY_FILE));
+  await assertReplaceable(join(dir, VERDICTS_FILE), sheetOutput('a list of verdicts', VERDICT_COLUMNS));
   const sheets = await withDatabase({}, async (database) => {
     const read = (file: string): Promise<Map<string, Assessment>> =>
       readAssessments(database, join(dir, BLIND_DIR, file), key);
@@ -81,7 +94,7 @@ export async function scoreReview(dir: string): Promise<ReviewScore> {
   }
 
   await writeSheet(join(dir, VERDICTS_FILE), [
-    ['dataset', 'id', 'outcome', 'verdict', 'consensus', 'reviewer_1', 'reviewer_2', 'packet'],
+    VERDICT_COLUMNS,
     ...packets.map((row) => [
       row.dataset,
       row.id,

@@ -11,6 +11,7 @@ import {
   scoredTrials,
   summarizeLocateRun,
 } from '../scoring/summarize.js';
+import { assertExportReplaceable } from './exported-files.js';
 
 /**
  * Writes the scored trials as VLoc Bench's result files, and resolves to the folders written. Its
@@ -21,11 +22,16 @@ export async function exportVloc(dir: string, outDir: string): Promise<string[]>
   const stored = run.trials.filter(({ status }) => status === 'scored');
   if (stored.length === 0) throw new InputError(`${dir} holds no scored trial to export`);
   const sweeps = groupBy(stored, ({ key }) => `${fileName(key.agent)}-run${key.repeat}`);
+  const folderOf = (name: string): string => (sweeps.size === 1 ? outDir : join(outDir, name));
+  const stemOf = ({ key, result }: ScoredLocateTrial): string =>
+    `${fileName(key.case)}_phase_${result.phase}`;
+  for (const [name, trials] of sweeps)
+    await assertExportReplaceable(folderOf(name), scoredTrials(trials).map(stemOf));
   const folders: string[] = [];
   for (const [name, trials] of sweeps) {
-    const folder = sweeps.size === 1 ? outDir : join(outDir, name);
+    const folder = folderOf(name);
     for (const trial of scoredTrials(trials)) {
-      const stem = join(folder, `${fileName(trial.key.case)}_phase_${trial.result.phase}`);
+      const stem = join(folder, stemOf(trial));
       await writeJson(`${stem}.json`, resultFile(trial));
       await writeJson(`${stem}_trace.json`, (await readTrace(dir, trialId(trial.key))).flatMap(message));
     }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { cp } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { ToolAgent } from '../../agents/index.js';
 import { InputError } from '../../errors/index.js';
-import { removeTree, withTempDir, writeJson } from '../../host/index.js';
+import { withTempDir, writeJson } from '../../host/index.js';
+import { assertReplaceable, jsonOutput } from '../../host/own-output.js';
 import { openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
 import { getRevisions, splitRevisions } from '../environment/revisions.js';
@@ -22,6 +22,7 @@ import { validateTasks } from '../validation/validate-task.js';
 import { buildPinned, isOneCommit, pinnedSource, writeTaskFiles } from './draft.js';
 import { findSecurityTests, type RejectedTest } from './find-security-tests.js';
 import { neededPart } from './narrow-fix.js';
+import { replaceTask } from './replace-task.js';
 import type { ForgeSubject } from './subjects.js';
 import { CONTROL_TEST, commandSetup, witnessFiles } from './witness.js';
 import { workOutSetup } from './work-out-setup.js';
@@ -65,6 +66,7 @@ export async function forgeTask(subject: ForgeSubject, given: ForgeOptions): Pro
   if (existsSync(target) && !(given.force && existsSync(join(target, META_FILE)))) {
     throw new InputError(`${target} is there already. Add --force to replace a task.`);
   }
+  await assertReplaceable(join(target, META_FILE), jsonOutput('a task', ['forged']));
   const revisions = await getRevisions(item, { baseDir: '.', where: item.origin }, options);
   const { fix, tests } = await splitRevisions(revisions);
   if (fix.size === 0) throw new InputError('the two revisions have the same source code');
@@ -147,8 +149,7 @@ export async function forgeTask(subject: ForgeSubject, given: ForgeOptions): Pro
     for (const flaky of validation.flaky) leftOut[flaky] = 'flaky';
     await writeMeta(complete);
 
-    await removeTree(target);
-    await cp(dir, target, { recursive: true });
+    await replaceTask(dir, target);
     const { regression_tests, warnings } = validation;
     const kept = found?.kept ?? [
       { id: 'witness', file: TEST_SCRIPT, why: 'an audit confirmed the fault with it' },

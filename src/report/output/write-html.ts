@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { writeAtomic } from '../../host/index.js';
+import { assertReplaceable, type OutputKind } from '../../host/own-output.js';
 import type { Report } from '../build-report.js';
 import { formatNumber } from '../document/cells.js';
 import { html } from '../html/html.js';
@@ -9,6 +10,11 @@ import { siteOf } from '../html/site.js';
 const DEFAULT_MAX_MEGABYTES = 25;
 /** Trials share their prompts, so they are compressed together; a reader inflates only one pack. */
 const PACK_CHARACTERS = 400_000;
+
+export const HTML_REPORT: OutputKind = {
+  name: 'a report',
+  recognizes: (text) => /^<!doctype html>/.test(text) && /<a class="brand"[^>]*>vulntrial<\/a>/.test(text),
+};
 
 export interface HtmlOptions {
   /** Room for the pages of trials and instances. Tables and charts are always whole. */
@@ -28,6 +34,7 @@ export async function writeHtml(
   path: string,
   { maxMegabytes = DEFAULT_MAX_MEGABYTES }: HtmlOptions = {},
 ): Promise<WrittenHtml> {
+  await assertReplaceable(path, HTML_REPORT);
   const site = siteOf(chapters);
   const packs: string[] = [];
   for (const route of site.pageRoutes) packs.push(pack([[route, (await site.render(route)) ?? '']]));

@@ -1,0 +1,16 @@
+import { join } from 'node:path';
+import { assertReplaceable, jsonLinesOutput } from '../host/own-output.js';
+import { OUTCOMES_FILE } from './outcomes.js';
+
+const OUTCOME_LIST = jsonLinesOutput('a list of outcomes', [
+  'format',
+  'instance',
+  'outcome',
+  'agent',
+  'evidence',
+]);
+
+/** Refuses an output folder whose `outcomes.jsonl` no audit wrote. */
+export function assertOutcomesReplaceable(dir: string): Promise<void> {
+  return assertReplaceable(join(dir, OUTCOMES_FILE), OUTCOME_LIST);
+}

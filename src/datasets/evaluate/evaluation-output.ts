@@ -1,0 +1,42 @@
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import {
+  assertReplaceable,
+  assertReplaceableFolder,
+  jsonOutput,
+  type OutputKind,
+} from '../../host/own-output.js';
+import { detectorData } from './detector-data.js';
+import type { DetectorSpec } from './detector-spec.js';
+import { EVALUATION_FILE } from './evaluation-format.js';
+
+const EVALUATION = jsonOutput('an evaluation', ['format', 'test_sets', 'resamples']);
+const DETECTOR_DATA: OutputKind = {
+  name: "a detector's data",
+  recognizes: (text) => /^\{"id":"[^\n]*?","idx":\d+,"func":/.test(text),
+};
+const TRAINING_FOLDER = /^[OC]-seed-\d+$/;
+const TRAINING_FILE = /^(model\/.*|trained|predicted|(train|predict)\.log|scores\.jsonl)$/;
+
+/** Refuses a folder in which an evaluation would replace something else. It comes before any training. */
+export async function assertEvaluationReplaceable(
+  out: string,
+  specs: readonly DetectorSpec[],
+): Promise<void> {
+  await assertReplaceable(join(out, EVALUATION_FILE), EVALUATION);
+  const commands = specs.filter(({ type }) => type === 'command');
+  if (commands.length === 0) return;
+  for (const path of new Set(
+    Object.values(detectorData(out, 'O')).concat(Object.values(detectorData(out, 'C'))),
+  ))
+    await assertReplaceable(path, DETECTOR_DATA);
+  for (const { name } of commands) {
+    const dir = join(out, 'detectors', name);
+    const folders = await readdir(dir).catch(() => []);
+    for (const folder of folders.filter((each) => TRAINING_FOLDER.test(each)))
+      await assertReplaceableFolder(join(dir, folder), {
+        name: 'an earlier training',
+        isOwn: (file) => TRAINING_FILE.test(file),
+      });
+  }
+}
