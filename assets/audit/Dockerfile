@@ -1,6 +1,6 @@
 # Replays this package: docker build -t replay . && docker run --rm --network none replay
 # The base names a release and the date of its build. PACKAGES may be empty for a base that has the tools.
-ARG BASE=docker.io/library/debian:bookworm-20250520-slim
+ARG BASE=docker.io/library/debian:trixie-20250811-slim
 FROM ${BASE}
 ARG PACKAGES="autoconf automake build-essential clang cmake libclang-rt-dev libtool llvm nodejs pkg-config python3 python3-pytest valgrind"
 RUN if [ -n "$PACKAGES" ]; then \

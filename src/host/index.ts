@@ -7,6 +7,7 @@ export { packagePath, packageVersion, readAsset } from './package-path.js';
 export { parseJson, parseWith } from './parse-with.js';
 export { printable } from './printable.js';
 export { decodeText, readText } from './read-text.js';
+export { credentialsIn, redact, strike, withoutCredentials } from './redact.js';
 export { type ProgramOptions, type ProgramResult, programOutput, runProgram } from './run-program.js';
 export { isRunning, makeTempDir, removeAbandonedTempDirs, removeTree, withTempDir } from './temp-dir.js';
 export { textTable } from './text-table.js';

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { errorCode, SetupError } from '../errors/index.js';
+import { redact } from './redact.js';
 
 export interface ProgramOptions {
   cwd?: string;
@@ -69,5 +70,5 @@ export async function programOutput(
   const { exitCode, stdout, stderr } = await runProgram(program, args, options);
   if (exitCode === 0) return stdout.toString();
   const lastLines = (stderr.trim() || stdout.toString().trim()).split('\n').slice(-6).join('\n');
-  throw new Error(`${program} exited with ${exitCode}: ${lastLines}`);
+  throw new Error(`${program} exited with ${exitCode}: ${redact(lastLines)}`);
 }

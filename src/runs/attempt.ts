@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { addUsage, type EpisodeContext, NO_USAGE, type TraceEvent, type Usage } from '../agents/index.js';
 import { whileUsingCache } from '../cases/index.js';
 import { errorCode, errorMessage, SetupError, StopRunError } from '../errors/index.js';
-import { makeTempDir } from '../host/index.js';
+import { makeTempDir, redact } from '../host/index.js';
 import type { PlannedTrial, TrialRunner } from './track.js';
 
 /** One go at a trial. Plain JSON. */
@@ -16,7 +16,8 @@ export interface Attempt<Result> {
   artifactsDir?: string;
 }
 
-export function failure(error: unknown, message: string = errorMessage(error)): Attempt<never>['outcome'] {
+export function failure(error: unknown, said: string = errorMessage(error)): Attempt<never>['outcome'] {
+  const message = redact(said);
   if (isDiskFull(error)) return { status: 'error', error: `the disk is full: ${message}`, stopsRun: true };
   const stopsRun = error instanceof StopRunError || error instanceof SetupError;
   return { status: 'error', error: message, stopsRun };
@@ -63,7 +64,8 @@ export async function attemptTrial<Input, Result>(
       runner.run(trial, {
         ...context,
         signal: own.signal,
-        record: (event) => events.push(event),
+        record: (event) =>
+          events.push(event.type === 'note' ? { ...event, text: redact(event.text) } : event),
         artifactsDir: () => (artifacts ??= makeTempDir()),
       }),
     );

@@ -14,6 +14,15 @@ export interface SandboxLimits {
   processes?: number;
   /** Cores' worth of processor time. Only a cgroup holds this one. */
   cpus?: number;
+  /** Disk space that all commands together may take. Default 2 GiB, or `VULNTRIAL_WRITE_LIMIT_MB`. */
+  writeBytes?: number;
+}
+
+export interface HiddenPackages {
+  /** Packages that are hidden even where a toolchain bundles them. */
+  named?: string[];
+  /** Also hides headers and the source of Go, for a sandbox that builds nothing. */
+  buildSources?: boolean;
 }
 
 export interface SandboxSpec {
@@ -22,10 +31,15 @@ export interface SandboxSpec {
   workdir: string;
   /** Added to a fixed minimal environment. Nothing of the host's is inherited. */
   env?: Record<string, string>;
-  /** For set-up only: the network, and the user's package-client settings and certificates. */
+  /** For set-up only: the network, and the user's registry addresses and certificates. */
   network?: boolean;
   /** Programs of the host, by name or path, whose installations are mounted read-only and put on PATH. */
   toolchains?: string[];
+  /**
+   * For an agent and the code that it writes: hides the packages that the host or the default image has
+   * installed, which may hold a fixed release. What the toolchains themselves consist of stays.
+   */
+  hidePackages?: HiddenPackages;
   limits?: SandboxLimits;
   /** The container back end's image, in place of its default. */
   image?: string;
@@ -54,7 +68,7 @@ export interface ExecResult {
   outputBytes: number;
   truncated: boolean;
   /** The limit that ended the command, if one did. What it printed until then is kept. */
-  limit?: 'time' | 'output' | 'memory' | 'processes';
+  limit?: 'time' | 'output' | 'memory' | 'processes' | 'writes';
   durationMs: number;
 }
 
@@ -69,7 +83,7 @@ export type OverlayChange =
  * One command runs at a time; further calls wait their turn.
  */
 export interface Sandbox {
-  /** Resolves whatever the command does. Rejects only when the sandbox itself fails or `signal` aborts. */
+  /** Resolves whatever the command does. Rejects only when the sandbox itself fails, the disk is full or `signal` aborts. */
   exec(request: ExecRequest): Promise<ExecResult>;
   /** File by file, what changed under the overlay mounted at `target`. Paths are relative to it. */
   changes(target: string): Promise<OverlayChange[]>;
@@ -99,6 +113,8 @@ export interface SandboxChoice {
   backend?: SandboxBackend['name'];
   /** The container back end's default image. */
   image?: string;
+  /** A sandbox with the network also gets the tokens and passwords in the user's client settings. */
+  registryTokens?: boolean;
   /** `watchdog` does without cgroups even where they are available. */
   limitedBy?: 'watchdog';
   /** `copy` does without overlay mounts even where they work. */

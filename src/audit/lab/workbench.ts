@@ -6,6 +6,7 @@ import { languageOf } from '../../code/index.js';
 import { SetupError } from '../../errors/index.js';
 import { findProgram, packagePath, readAsset, removeTree } from '../../host/index.js';
 import {
+  buildWriteBytes,
   type ExecRequest,
   type ExecResult,
   type Mount,
@@ -85,7 +86,7 @@ export async function openWorkbench({
       ],
       workdir: TREE,
       toolchains,
-      limits: { memoryBytes },
+      limits: { memoryBytes, writeBytes: mode === 'writable' ? buildWriteBytes() : undefined },
     });
     try {
       return await use((script, request, ...args) =>

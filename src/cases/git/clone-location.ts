@@ -47,7 +47,4 @@ export function findMirror(url: string, templates: readonly string[]): string | 
     .find(Boolean);
 }
 
-/** A URL as it may be shown or stored. */
-export function withoutCredentials(text: string): string {
-  return text.replace(/(https?:\/\/)[^/@\s]+@/g, '$1');
-}
+export { withoutCredentials } from '../../host/index.js';

@@ -1,7 +1,12 @@
 import type { Command } from 'commander';
 import { withInterrupt } from '../interrupt.js';
 import { queueOption, storeOption } from '../options/run.js';
-import { addSandboxOptions, type SandboxFlags, sandboxChoiceFrom } from '../options/sandbox.js';
+import {
+  addRegistryTokensOption,
+  addSandboxOptions,
+  type SandboxFlags,
+  sandboxChoiceFrom,
+} from '../options/sandbox.js';
 import { addSourceOptions, type SourceFlags, sourceOptionsFrom } from '../options/source.js';
 import { positiveInteger } from '../options/values.js';
 import { type JsonFlag, printNote, printResult } from '../output.js';
@@ -31,7 +36,7 @@ export function register(program: Command): void {
     )
     .option('--allow-agent <spec>', 'a sarif: or command: agent that may run here; may be repeated', collect)
     .option('--allow-setup', 'run the set-up scripts of repair tasks, which get the network');
-  addSourceOptions(addSandboxOptions(command))
+  addSourceOptions(addRegistryTokensOption(addSandboxOptions(command)))
     .option('--json', 'on stopping, print the counts as JSON')
     .action(work);
 }

@@ -6,12 +6,11 @@ import { createToolAgent, parseAgentSpec } from '../../agents/index.js';
 import { type AuditResult, type AuditSettings, auditTrack, type InstanceGroup } from '../../audit/index.js';
 import { isRemote, openRepository, repositoryName } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
-import { parseWith, withTempDir } from '../../host/index.js';
+import { parseWith, withoutCredentials, withTempDir } from '../../host/index.js';
 import type { Courier } from '../../runs/queue/index.js';
 import { selectBackend } from '../../sandbox/index.js';
 import { onceEach } from './once.js';
 import { type GitShipment, gitShipmentSchema, receiveGit, shipCommit } from './shipped-git.js';
-import { withoutLogin } from './shipped-snapshots.js';
 import { admitAgents, admitSandbox, type WorkerPolicy, withoutSecrets } from './worker-policy.js';
 
 const cargoSchema = z.object({ input: z.custom<InstanceGroup>(), shipment: gitShipmentSchema });
@@ -26,7 +25,7 @@ export function auditCourier(policy: WorkerPolicy): Courier<AuditSettings, Insta
       return {
         settings: { ...settings, source: {}, model: withoutSecrets(settings.model ?? {}) },
         pack: async ({ input }): Promise<z.infer<typeof cargoSchema>> => ({
-          input: { ...input, repo: withoutLogin(input.repo) },
+          input: { ...input, repo: withoutCredentials(input.repo) },
           shipment: await once(`${input.repo} ${input.fix}`, async () =>
             shipCommit(await openRepository(input.repo, settings.source), input.fix, post),
           ),

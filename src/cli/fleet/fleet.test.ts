@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { BUILD, OVERFLOW } from '../../audit/testing/index.js';
 import { caseFile, zipFile } from '../../cases/testing/index.js';
+import { packagePath, runProgram } from '../../host/index.js';
 import { newOut } from '../../locate/testing/index.js';
 import { REDIS_PASSWORD, startRedis, startS3, until } from '../../runs/queue/testing/servers.js';
 import { cli, gitRepository, scratch } from '../../testing/index.js';
@@ -11,6 +12,7 @@ import {
   expectOneResultEach,
   leftovers,
   NOTHING,
+  OWN_MOUNTS,
   start,
   startWorker,
   storedTrials,
@@ -204,6 +206,26 @@ test('a repair task and its two revisions reach a worker, once its operator allo
   expect(allText(join(out, 'artifacts'))).toContain("+module.exports = (user) => user === 'owner';");
   await worker.stop();
   expect(leftovers([worker.cache])).toEqual(NOTHING);
+});
+
+test('set-up on a worker clones what was shipped, and never a repository of the worker’s own', async () => {
+  const source = { 'admit.js': 'module.exports = Boolean;\n', 'test/a.test.js': tests("admit('owner')") };
+  const [shipped, workersOwn] = [gitRepository(source).dir, gitRepository(source).dir];
+  const tasks = scratch({
+    'door/meta.json': JSON.stringify({ tests: { runner: 'node' }, toolchains: ['node'] }),
+    'door/setup.sh': `git clone -q ${shipped} repo && echo "cloned, with $(ls -A ${workersOwn} | wc -l) more"; exit 1\n`,
+    'door/run_tests.sh': 'node --test\n',
+    'door/advisory.md': 'Strangers get in.',
+  });
+  const worker = await remoteWorker([shipped, tasks], ['--allow-setup']);
+  const out = newOut();
+  const run = ['repair', 'run', '--tasks', tasks, '--agent', 'baseline:abstain', '--out', out, ...onS3()];
+  const coordinator = [process.execPath, packagePath('dist/cli/main.js'), ...run];
+  const [unshare, ...flags] = OWN_MOUNTS;
+  const hiding = ['sh', '-c', `mount -t tmpfs none ${workersOwn} && exec "$@"`, 'sh'];
+  await runProgram(unshare, [...flags, ...hiding, ...coordinator], { env: s3.env });
+  await worker.stop();
+  expect(storedTrials(out)[0].error).toContain('cloned, with 0 more');
 });
 
 function tests(claim) {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { openSnapshots, type Source } from '../../cases/index.js';
 import { errorMessage, SetupError } from '../../errors/index.js';
-import { parseWith } from '../../host/index.js';
+import { parseWith, withoutCredentials } from '../../host/index.js';
 import {
   type LocateInput,
   type LocateResult,
@@ -10,7 +10,7 @@ import {
   requireScorable,
 } from '../../locate/index.js';
 import type { Courier } from '../../runs/queue/index.js';
-import { Deliveries, shipmentSchema, snapshotShipper, withoutLogin } from './shipped-snapshots.js';
+import { Deliveries, shipmentSchema, snapshotShipper } from './shipped-snapshots.js';
 import { admitAgents, admitSandbox, type WorkerPolicy, withoutSecrets } from './worker-policy.js';
 
 type Settings = LocateSettings & { agents: string[] };
@@ -74,5 +74,5 @@ function sidesOf({ case: item, phase }: LocateInput, { labels }: Settings): Side
 }
 
 function nameOf(source: Source): Source {
-  return source.type === 'git' ? { ...source, repo: withoutLogin(source.repo) } : source;
+  return source.type === 'git' ? { ...source, repo: withoutCredentials(source.repo) } : source;
 }

@@ -50,8 +50,3 @@ export class Deliveries {
     return { ...tree, missing, escapingLinks };
   };
 }
-
-/** A clone's URL may hold a token. */
-export function withoutLogin(repo: string): string {
-  return repo.replace(/^([a-z+]+:\/\/)[^/@\s]*:[^/@\s]*@|^(https?:\/\/)[^/@\s]+@/i, '$1$2');
-}

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { withoutLogin } from './shipped-snapshots.js';
+import { withoutCredentials } from '../../host/index.js';
 import { admitAgents, admitSandbox, parseAllowedAddress, withoutSecrets } from './worker-policy.js';
 
 // Nothing here makes a request: these are the decisions alone.
@@ -74,4 +74,4 @@ test.each([
   ['ssh://git:token@a.test/o/n', 'ssh://a.test/o/n'],
   ['git@a.test:o/n', 'git@a.test:o/n'],
   ['/clones/o@1/n', '/clones/o@1/n'],
-])('the repository %s is named %s to workers', (repo, named) => expect(withoutLogin(repo)).toBe(named));
+])('the repository %s is named %s to workers', (repo, named) => expect(withoutCredentials(repo)).toBe(named));

@@ -5,6 +5,7 @@ import type { SandboxChoice } from '../../sandbox/index.js';
 export interface SandboxFlags {
   sandbox?: SandboxChoice['backend'];
   image?: string;
+  registryTokens?: boolean;
 }
 
 export function addSandboxOptions(command: Command): Command {
@@ -17,9 +18,21 @@ export function addSandboxOptions(command: Command): Command {
     .option('--image <name>', 'the image for Docker or Podman (default: one that is built on first use)');
 }
 
-export function sandboxChoiceFrom({ sandbox, image }: SandboxFlags): SandboxChoice {
+/** For the commands that run a set-up. */
+export function addRegistryTokensOption(command: Command): Command {
+  return command.option(
+    '--registry-tokens',
+    "give set-up scripts the tokens and passwords in your package clients' settings",
+  );
+}
+
+export function sandboxChoiceFrom({ sandbox, image, registryTokens }: SandboxFlags): SandboxChoice {
   if (image && sandbox === 'bubblewrap') {
     throw new InputError('--image is for containers. Leave it out, or use --sandbox docker or podman.');
   }
-  return { ...(sandbox && { backend: sandbox }), ...(image && { image }) };
+  return {
+    ...(sandbox && { backend: sandbox }),
+    ...(image && { image }),
+    ...(registryTokens && { registryTokens }),
+  };
 }

@@ -1,6 +1,11 @@
 import type { Command } from 'commander';
 import type { EnvironmentOptions } from '../../repair/index.js';
-import { addSandboxOptions, type SandboxFlags, sandboxChoiceFrom } from '../options/sandbox.js';
+import {
+  addRegistryTokensOption,
+  addSandboxOptions,
+  type SandboxFlags,
+  sandboxChoiceFrom,
+} from '../options/sandbox.js';
 import { addSourceOptions, type SourceFlags, sourceOptionsFrom } from '../options/source.js';
 import { positiveInteger } from '../options/values.js';
 import type { JsonFlag } from '../output.js';
@@ -24,7 +29,7 @@ export const WORKERS_OPTION = [
 export const SKIP_BUILD_OPTION = ['--skip-build', 'use only environments that are built already'] as const;
 
 export function addEnvironmentOptions(command: Command): Command {
-  return addSandboxOptions(addSourceOptions(command))
+  return addRegistryTokensOption(addSandboxOptions(addSourceOptions(command)))
     .option(
       '--test-timeout <seconds>',
       'for one run of the tests (default: a minute, plus ten times their usual time)',

@@ -32,6 +32,7 @@ export function toolLocator({ agent, backend, settings, assistant }: ToolLocator
       mounts: [{ source: await tree.shownDir(), target: REPO_ROOT, mode: 'read-only' }],
       workdir: REPO_ROOT,
       toolchains: ['rg'],
+      hidePackages: { buildSources: true },
       limits: settings.limits,
     });
     try {

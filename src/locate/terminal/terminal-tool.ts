@@ -81,7 +81,7 @@ function replyTo(result: ExecResult, maxChars: number, timeoutSeconds: number): 
   }
   if (limit === 'time')
     return { text: [...lines, `[timed out after ${timeoutSeconds} s]`].join('\n'), error: 'timeout' };
-  if (limit === 'memory' || limit === 'processes') lines.push(`[ended by the limit on ${limit}]`);
+  if (limit !== undefined && limit !== 'output') lines.push(`[ended by the limit on ${limit}]`);
   // grep and diff exit with 1 to say "no match" and "differs".
   const failed = exitCode !== 0 && limit !== 'output' && (stderr !== '' || limit !== undefined);
   return { text: lines.join('\n'), ...(failed && { error: 'failed' }) };

@@ -2,7 +2,7 @@ import { cp, mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { errorCode, errorMessage, InputError, SetupError } from '../../errors/index.js';
 import { programOutput, removeTree, withTempDir, writeJson } from '../../host/index.js';
-import { type SandboxBackend, selectBackend } from '../../sandbox/index.js';
+import { clientTokens, type SandboxBackend, selectBackend } from '../../sandbox/index.js';
 import { type Changes, listTree, NO_CHANGES } from '../patches/changes.js';
 import { patchFromChanges } from '../patches/git-patch.js';
 import { REPAIR_FORMAT } from '../results/result.js';
@@ -24,6 +24,7 @@ import { getRevisions, splitRevisions } from './revisions.js';
 import { runSetup } from './run-setup.js';
 import { scrubExtras, scrubTree } from './scrub.js';
 import { separateTree } from './separate-tree.js';
+import { strikeTokens } from './strike-tokens.js';
 import { buildTaskImage } from './task-image.js';
 import { toolchainsFor } from './toolchains.js';
 
@@ -94,6 +95,7 @@ async function build(
       );
   }
   const toolchains = backend.buildImage ? [] : await toolchainsFor(task);
+  const tokens = options.sandbox?.registryTokens ? await clientTokens() : [];
   const found = await runSetup({
     task,
     backend,
@@ -101,12 +103,14 @@ async function build(
     toolchains,
     image,
     options,
+    tokens,
     signal,
   }).catch((error) => {
     throw error instanceof InputError ? new InputError([error.message, ...warnings].join('\n')) : error;
   });
   if (found.fixPatch) await writeFile(paths.fixPatch, found.fixPatch);
   await programOutput('chmod', ['-R', 'u+rwX', paths.tree]);
+  await strikeTokens(paths.tree, tokens);
 
   const fix = await fixAtHand(task, paths).catch((error) => {
     warnings.push(errorMessage(error));

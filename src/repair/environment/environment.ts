@@ -6,18 +6,21 @@ import { cacheDir, canonicalJson, parseJson, readText, sha256 } from '../../host
 import type { SandboxBackend, SandboxChoice } from '../../sandbox/index.js';
 import { formatSchema, REPAIR_FORMAT } from '../results/result.js';
 import type { RepairTask } from '../tasks/load-task.js';
+import type { RepositoryAccess } from './repository-access.js';
 
 /** An editable install is tied to its absolute path, so every sandbox has the task at this one. */
 export const TASK_ROOT = '/task';
 export const REPO = 'repo';
 
-/** How environments are built and tests are run. Plain JSON. */
+/** How environments are built and tests are run. Plain JSON, apart from what a worker adds. */
 export interface EnvironmentOptions extends SourceOptions {
   sandbox?: SandboxChoice;
   /** A task that is not built yet is an error. */
   skipBuild?: boolean;
   /** For each run of the tests, in place of the task's own limit. */
   testTimeoutSeconds?: number;
+  /** On a worker: by each task's folder, all that its set-up may see of this machine. */
+  accesses?: ReadonlyMap<string, RepositoryAccess>;
 }
 
 /** `environment.json` in the cache. */

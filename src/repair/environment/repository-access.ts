@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { readdir, writeFile } from 'node:fs/promises';
 import { join, posix, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isRemote, openRepository, type SourceOptions } from '../../cases/index.js';
-import { cacheDir } from '../../host/index.js';
-import type { Mount } from '../../sandbox/index.js';
+import { cacheDir, readText } from '../../host/index.js';
+import { iniWithoutTokens, type Mount } from '../../sandbox/index.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { TASK_ROOT } from './environment.js';
 
@@ -55,6 +55,17 @@ export async function repositoryAccess(task: RepairTask, options: SourceOptions)
     mounts: [...mounts].map(([target, source]) => ({ source, target, mode: 'read-only' })),
     gitConfig: `${config.join('\n')}\n`,
   };
+}
+
+/** A clone's own configuration often holds the token that it was cloned with. `dir` takes the clean copies. */
+export async function configsWithoutTokens(mounts: Mount[], dir: string): Promise<Mount[]> {
+  const copies: Mount[] = [];
+  for (const { source, target } of mounts.filter((mount) => existsSync(join(mount.source, 'config')))) {
+    const copy = join(dir, `config-${copies.length}`);
+    await writeFile(copy, iniWithoutTokens(await readText(join(source, 'config'))));
+    copies.push({ source: copy, target: `${target}/config`, mode: 'read-only' });
+  }
+  return copies;
 }
 
 async function holdsWheels(path: string): Promise<boolean> {

@@ -1,20 +1,36 @@
-import { readFile } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { InputError } from '../../errors/index.js';
-import { packagePath, withTempDir } from '../../host/index.js';
-import type { ExecResult, Mount, Sandbox, SandboxBackend } from '../../sandbox/index.js';
+import { packagePath, redact, withTempDir } from '../../host/index.js';
+import {
+  buildWriteBytes,
+  type ExecResult,
+  type Mount,
+  type Sandbox,
+  type SandboxBackend,
+} from '../../sandbox/index.js';
 import { kindAt } from '../patches/changes.js';
 import { RUNNER_ASSETS } from '../runners/runners.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { SETUP_SCRIPT } from '../tasks/task-files.js';
 import { type EnvironmentOptions, REPO, TASK_ROOT, TEST_PATH, TOOL_HOMES } from './environment.js';
-import { repositoryAccess } from './repository-access.js';
+import { configsWithoutTokens, type RepositoryAccess, repositoryAccess } from './repository-access.js';
 
 const SETUP_TIMEOUT_MS = 60 * 60_000;
 const QUERY_TIMEOUT_MS = 5 * 60_000;
 export const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
+
+const SHORTEST_IN_OUTPUT = 4;
+
+/** How clients tell of a refusal. A private registry may also answer a stranger that it has no such package. */
+const REFUSALS = [
+  String.raw`\bE?40[1347]\b`,
+  'unauthori[sz]ed|forbidden|authenticat|ENEEDAUTH|no token found',
+  'could not read (username|password)|user for |no matching distribution|not found in the package registry',
+];
+const REFUSAL = new RegExp(REFUSALS.join('|'), 'i');
 
 const pythonSchema = z.object({ roots: z.array(z.string()), modules: z.array(z.string()) });
 
@@ -26,6 +42,8 @@ export interface SetupRequest {
   toolchains: string[];
   image?: string;
   options: EnvironmentOptions;
+  /** The user's secrets, if set-up gets them. */
+  tokens: readonly string[];
   signal?: AbortSignal;
 }
 
@@ -42,8 +60,12 @@ export function assetsMount(): Mount {
   return { source: packagePath('assets/repair/runners'), target: RUNNER_ASSETS, mode: 'read-only' };
 }
 
-export function lastLines({ stdout, stderr }: ExecResult, count: number = 12): string {
-  return stripVTControlCharacters(`${stdout.slice(-20_000)}${stderr.slice(-20_000)}`)
+export function lastLines(
+  { stdout, stderr }: ExecResult,
+  count: number = 12,
+  secrets: readonly string[] = [],
+): string {
+  return redact(stripVTControlCharacters(`${stdout.slice(-20_000)}${stderr.slice(-20_000)}`), secrets)
     .trim()
     .split('\n')
     .slice(-count)
@@ -53,35 +75,44 @@ export function lastLines({ stdout, stderr }: ExecResult, count: number = 12): s
 
 /** Runs `setup.sh`: the only step with the network and the user's package-client settings. */
 export function runSetup(request: SetupRequest): Promise<SetupFindings> {
-  const { task, backend, workDir, toolchains, image, options, signal } = request;
-  return withTempDir(async (outDir) => {
-    const { mounts, gitConfig } = await repositoryAccess(task, options);
+  const { task, backend, workDir, toolchains, image, options, tokens, signal } = request;
+  return withTempDir(async (dir) => {
+    const outDir = join(dir, 'out');
+    await mkdir(outDir);
+    const { mounts, gitConfig } = await accessFor(task, options);
     const sandbox = await backend.open({
       mounts: [
         { source: workDir, target: TASK_ROOT, mode: 'writable' },
         { source: outDir, target: '/out', mode: 'writable' },
         assetsMount(),
         ...mounts,
+        ...(options.sandbox?.registryTokens ? [] : await configsWithoutTokens(mounts, dir)),
       ],
       workdir: TASK_ROOT,
       env: { ...TOOL_HOMES, GIT_CONFIG_GLOBAL: '/tmp/gitconfig', GIT_TERMINAL_PROMPT: '0' },
       network: !options.offline,
       toolchains,
       image,
+      limits: { writeBytes: buildWriteBytes() },
     });
     try {
       const command = ['bash', `${RUNNER_ASSETS}/set-up.sh`];
       const limits = { timeoutMs: SETUP_TIMEOUT_MS, maxOutputBytes: MAX_OUTPUT_BYTES };
       const result = await sandbox.exec({ command, stdin: gitConfig, signal, ...limits });
       const script = join(task.dir, SETUP_SCRIPT);
+      const printed = lastLines(
+        result,
+        12,
+        tokens.filter(({ length }) => length >= SHORTEST_IN_OUTPUT),
+      );
       if (result.limit || result.exitCode !== 0) {
         const ending = result.limit ? `passed its ${result.limit} limit` : `exited with ${result.exitCode}`;
         const offline = options.offline ? ' (--offline: it had no network)' : '';
-        throw new InputError(`${script}: ${ending}${offline}:\n${lastLines(result)}`);
+        throw new InputError(`${script}: ${ending}${offline}:\n${printed}${refusalAdvice(result, options)}`);
       }
       if ((await kindAt(workDir, REPO)) !== 'folder') {
         throw new InputError(
-          `${script}: made no folder ${REPO}/ with the vulnerable revision:\n${lastLines(result)}`,
+          `${script}: made no folder ${REPO}/ with the vulnerable revision:\n${printed}${refusalAdvice(result, options)}`,
         );
       }
       return await inspect(sandbox, request, outDir);
@@ -89,6 +120,18 @@ export function runSetup(request: SetupRequest): Promise<SetupFindings> {
       await sandbox.close();
     }
   });
+}
+
+function refusalAdvice({ stdout }: ExecResult, { offline, sandbox }: EnvironmentOptions): string {
+  if (offline || sandbox?.registryTokens || !REFUSAL.test(stdout)) return '';
+  return '\nA registry or a proxy may want a login. Set-up gets your tokens only with --registry-tokens.';
+}
+
+async function accessFor(task: RepairTask, options: EnvironmentOptions): Promise<RepositoryAccess> {
+  if (!options.accesses) return repositoryAccess(task, options);
+  const shipped = options.accesses.get(task.dir);
+  if (!shipped) throw new Error(`${task.dir} was not shipped to this worker`);
+  return shipped;
 }
 
 /** git and Python run in the sandbox, since set-up wrote their configuration. */

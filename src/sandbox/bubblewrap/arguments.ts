@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import { isWithin, type Workspace } from '../files/workspace.js';
-import { hiddenSystemFolders, systemPaths } from '../host-access/system-paths.js';
+import type { PackageMasks } from '../host-access/installed-packages.js';
+import { hiddenSystemFiles, hiddenSystemFolders, systemPaths } from '../host-access/system-paths.js';
 import type { Toolchain } from '../host-access/toolchain.js';
 import { LOOP_SHELL } from '../session/session-sandbox.js';
 
@@ -11,14 +12,22 @@ export interface Layout {
   workspace: Workspace;
   network: boolean;
   links: Toolchain['links'];
+  masks: PackageMasks;
   /** Whether commands can be kept from making user namespaces of their own. */
   disableUserns: boolean;
-  /** The folder with the sandbox's own passwd, group and hosts. */
+  /** The folder with the sandbox's own passwd, group and hosts, and an empty file. */
   etc: string;
 }
 
 /** The descriptors are those that launch-bubblewrap.sh opens. */
-export function bubblewrapArguments({ workspace, network, links, disableUserns, etc }: Layout): string[] {
+export function bubblewrapArguments({
+  workspace,
+  network,
+  links,
+  masks,
+  disableUserns,
+  etc,
+}: Layout): string[] {
   const system = systemPaths(network);
   const hidden = hiddenSystemFolders();
   const mounted = [
@@ -37,6 +46,7 @@ export function bubblewrapArguments({ workspace, network, links, disableUserns, 
         : ['--ro-bind', path, path],
     ),
     ...hidden.flatMap((path) => ['--tmpfs', path]),
+    ...hiddenSystemFiles().flatMap((path) => ['--ro-bind', `${etc}/empty`, path]),
     ...['passwd', 'group', ...(network ? [] : ['hosts'])].flatMap((name) => [
       '--ro-bind',
       `${etc}/${name}`,
@@ -50,11 +60,17 @@ export function bubblewrapArguments({ workspace, network, links, disableUserns, 
         return ['--overlay-src', source, '--overlay', overlay.upper, overlay.work, target];
       return [mode === 'writable' ? '--bind' : '--ro-bind', source, target];
     }),
+    ...masks.hidden.flatMap((path) => ['--tmpfs', path]),
+    ...masks.kept.flatMap(({ source, target }) => ['--ro-bind', source, target]),
+    ...masks.hiddenInKept.flatMap((path) => ['--tmpfs', path]),
     ...[...new Map(links.map(({ path, to }) => [path, to]))]
       .filter(([path]) => !isMounted(path))
       .flatMap(([path, to]) => ['--symlink', to, path]),
     // These live in memory, which a watchdog would not see fill up.
-    ...['/', '/dev', ...hidden].flatMap((path) => ['--remount-ro', path]),
+    ...['/', '/dev', ...hidden, ...masks.hidden, ...masks.hiddenInKept].flatMap((path) => [
+      '--remount-ro',
+      path,
+    ]),
     ...['--chdir', '/'],
   ];
 }

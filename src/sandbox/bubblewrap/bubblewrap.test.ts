@@ -137,6 +137,15 @@ int main(int count, char **words) {
   free(block);
 }`;
 
+  test('addresses are fixed where native code is built, since old sanitizers fail under wide randomisation', async () => {
+    const layouts = async (toolchains: string[]) => {
+      const { sh } = await shellSandbox(BEST, { toolchains });
+      const { stdout } = await sh('for _ in 1 2 3; do grep -m1 libc /proc/self/maps; done | sort -u | wc -l');
+      return Number(stdout);
+    };
+    expect([await layouts(['clang']), await layouts([])]).toEqual([1, 3]);
+  });
+
   test.each([
     ['-fsanitize=address', './fault overflow', 'AddressSanitizer: heap-buffer-overflow'],
     ['-fsanitize=leak', './fault leak', 'LeakSanitizer: detected memory leaks'],
@@ -148,8 +157,7 @@ int main(int count, char **words) {
       toolchains: ['clang', 'valgrind'],
       limits: { memoryBytes: 2 ** 29 },
     });
-    // Older sanitizers cannot start under the wider address randomisation of newer kernels.
-    const result = await sh(`clang -x c ${flag} -o fault - && setarch -R ${run}`, { stdin: source });
+    const result = await sh(`clang -x c ${flag} -o fault - && ${run}`, { stdin: source });
     expect(result.stderr).toContain(report);
     expect(result.limit).toBeUndefined();
   });

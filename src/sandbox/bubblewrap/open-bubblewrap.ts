@@ -1,10 +1,12 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { machine } from 'node:os';
+import { basename, join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { readAsset } from '../../host/index.js';
+import { findProgram, readAsset } from '../../host/index.js';
 import { createWorkspace, HOME_PATH, isWithin, normalTarget, type Overlay } from '../files/workspace.js';
-import { clientSettings } from '../host-access/client-settings.js';
+import { clientSettings, NO_CLIENT_SETTINGS } from '../host-access/client-settings.js';
+import { NO_MASKS, packageMasks } from '../host-access/installed-packages.js';
 import { isSystemPath, SYSTEM_PATH } from '../host-access/system-paths.js';
 import { resolveToolchain } from '../host-access/toolchain.js';
 import type { Limiter } from '../limits/find-limiter.js';
@@ -21,37 +23,56 @@ export interface Bubblewrap {
   overlayBy: Overlay['type'];
   disableUserns: boolean;
   limiter: Limiter;
+  registryTokens: boolean;
 }
 
 const ETC_FILES = {
   passwd: `root:x:0:0::/root:/bin/sh\nsandbox:x:${SANDBOX_UID}:${SANDBOX_UID}::${HOME_PATH}:/bin/sh\n`,
   group: `root:x:0:\nsandbox:x:${SANDBOX_UID}:\n`,
   hosts: '127.0.0.1 localhost sandbox\n::1 localhost\n',
+  empty: '',
 };
+
+const NATIVE_BUILD_TOOL = /^(clang|gcc|g\+\+|cc|c\+\+|cmake)/;
 
 export async function openBubblewrap(bubblewrap: Bubblewrap, spec: SandboxSpec): Promise<Sandbox> {
   const limits = resolveLimits(spec.limits);
   const workdir = normalTarget(spec.workdir);
   const network = spec.network ?? false;
   const toolchains = await Promise.all((spec.toolchains ?? []).map(resolveToolchain));
-  const clients = network ? await clientSettings() : { env: {}, paths: [] };
-  const hostPaths = [...toolchains.flatMap(({ paths }) => paths), ...clients.paths];
+  const clients = network ? await clientSettings(bubblewrap.registryTokens) : NO_CLIENT_SETTINGS;
+  const fromHost = hostMounts([...toolchains.flatMap(({ paths }) => paths), ...clients.paths], spec.mounts);
+  const masks = spec.hidePackages
+    ? await packageMasks(
+        fromHost.map(({ target }) => target),
+        toolchains,
+        spec.hidePackages,
+      )
+    : NO_MASKS;
   const binFolders = toolchains
     .flatMap((each) => each.binFolders)
     .filter((path) => !SYSTEM_PATH.includes(path));
   const PATH = [...new Set([...binFolders, ...SYSTEM_PATH])].join(':');
 
-  const workspace = await createWorkspace(
-    [...hostMounts(hostPaths, spec.mounts), ...spec.mounts],
-    bubblewrap.overlayBy,
-  );
-  const layout = { workspace, network, links: toolchains.flatMap(({ links }) => links) };
+  const workspace = await createWorkspace([...fromHost, ...spec.mounts], bubblewrap.overlayBy, clients.files);
+  const layout = { workspace, network, masks, links: toolchains.flatMap(({ links }) => links) };
   return SessionSandbox.open({
     workspace,
     workdir,
     env: { ...BASE_ENV, PATH, HOME: HOME_PATH, USER: 'sandbox', ...clients.env, ...spec.env },
-    launch: () => launch(bubblewrap, layout, limits),
+    writeBytes: limits.writeBytes,
+    launch: () => launch(bubblewrap, layout, limits, addressLayout(spec)),
   });
+}
+
+/**
+ * What starts a sandbox that builds native code with address randomisation off. Sanitizers before LLVM 18
+ * die at start, at random, where `vm.mmap_rnd_bits` is above 28, and only root can read that setting.
+ */
+function addressLayout({ toolchains = [] }: SandboxSpec): string[] {
+  const builds = toolchains.some((program) => NATIVE_BUILD_TOOL.test(basename(program)));
+  const setarch = builds && findProgram('setarch', SYSTEM_PATH.join(':'));
+  return setarch ? [setarch, machine(), '-R'] : [];
 }
 
 /** Each path read-only in its own place, unless another mount already shows it there. */
@@ -67,6 +88,7 @@ async function launch(
   { program, disableUserns, limiter }: Bubblewrap,
   layout: Omit<Layout, 'etc' | 'disableUserns'>,
   limits: Limits,
+  starter: string[],
 ): Promise<Launch> {
   const dir = mkdtempSync(join(layout.workspace.dir, 'session-'));
   for (const [name, text] of Object.entries(ETC_FILES)) writeFileSync(join(dir, name), text);
@@ -79,7 +101,7 @@ async function launch(
 
   const { joinFiles, wrapper, monitor, release } = await limiter.confine(limits);
   const launcher = ['-c', readAsset('sandbox/launch-bubblewrap.sh'), 'launch', dir, ...joinFiles, '--'];
-  const command = [program, '--args', '4', LOOP_SHELL, LOOP_SCRIPT];
+  const command = [program, '--args', '4', ...starter, LOOP_SHELL, LOOP_SCRIPT];
   const { PATH, XDG_RUNTIME_DIR, DBUS_SESSION_BUS_ADDRESS } = process.env;
   const child = spawn('/bin/sh', [...launcher, ...wrapper, ...command], {
     env: { PATH: [...SYSTEM_PATH, PATH].join(':'), XDG_RUNTIME_DIR, DBUS_SESSION_BUS_ADDRESS },
@@ -92,6 +114,7 @@ async function launch(
     name: 'bubblewrap',
     child: child as ChildProcessWithoutNullStreams,
     monitor: async () => monitor(await pid),
+    pid: () => pid,
     kill: async () => void child.kill('SIGKILL'),
     release,
   };

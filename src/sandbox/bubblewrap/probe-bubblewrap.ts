@@ -25,6 +25,7 @@ export async function probeBubblewrap(choice: SandboxChoice): Promise<Probe> {
         limiter,
         overlayBy,
         disableUserns,
+        registryTokens: choice.registryTokens ?? false,
       })),
     ),
   );

@@ -4,6 +4,7 @@ import type { Limits } from '../limits/limits.js';
 import type { Mount } from '../sandbox.js';
 import { LOOP_SCRIPT, LOOP_SHELL } from '../session/session-sandbox.js';
 import type { Engine } from './engine.js';
+import { PROXY_VARIABLES } from './proxies.js';
 
 export interface Container {
   name: string;
@@ -18,12 +19,6 @@ export interface Container {
 const COUNTER_FILES = ['memory.events', 'pids.events', 'memory/memory.oom_control', 'pids/pids.events'].map(
   (file) => `/sys/fs/cgroup/${file}`,
 );
-
-/** Docker fills these from its own configuration. */
-const PROXY_VARIABLES = ['http', 'https', 'ftp', 'all', 'no'].flatMap((kind) => [
-  `${kind}_proxy`,
-  `${kind.toUpperCase()}_PROXY`,
-]);
 
 export function runArguments(
   engine: Engine,
@@ -43,7 +38,8 @@ export function runArguments(
     // Under SELinux the other way to read a mount is to relabel the user's files.
     '--security-opt=label=disable',
     // The host's network, as under bubblewrap, so that a proxy or mirror on localhost can be reached.
-    ...(network ? ['--network=host'] : ['--network=none', ...noProxies]),
+    network ? '--network=host' : '--network=none',
+    ...noProxies,
     ...(engine.cgroups ? limitOptions(engine, limits) : []),
     ...mounts.map(mountOption),
     `--tmpfs=${posix.dirname(LOOP_SHELL)}:exec,mode=1777,size=16m`,

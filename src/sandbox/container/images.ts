@@ -1,20 +1,58 @@
 import { errorMessage, SetupError } from '../../errors/index.js';
-import { packagePath, programOutput, readAsset, runProgram, sha256 } from '../../host/index.js';
-import type { ImageRequest } from '../sandbox.js';
+import { packagePath, programOutput, readAsset, redact, runProgram, sha256 } from '../../host/index.js';
+import { withoutTokens } from '../host-access/tokens.js';
+import type { HiddenPackages, ImageRequest } from '../sandbox.js';
 import type { Engine } from './engine.js';
+import { PROXY_VARIABLES, proxyVariables } from './proxies.js';
 
 const CONTAINERFILE = 'sandbox/Containerfile';
+const DEFAULT_IMAGE = 'localhost/vulntrial-sandbox';
+
+/** Where the default image has packages. Another image's are its author's choice, and a task may need them. */
+export function packageFoldersOf(image: string, { named = [], buildSources }: HiddenPackages): string[] {
+  if (!image.startsWith(`${DEFAULT_IMAGE}:`)) return [];
+  const always = ['/usr/lib/python3/dist-packages', '/usr/share/python-wheels', '/usr/share/doc'];
+  if (buildSources) return [...always, '/usr/share/nodejs', '/usr/include', '/usr/share/go-1.24'];
+  // Debian's Node and npm consist of the other packages in this folder.
+  return [...always, ...named.map((name) => `/usr/share/nodejs/${name}`)];
+}
+
+/** A task's Dockerfile is set-up too, so it gets the proxies without their passwords. */
+export function buildImageWithoutTokens(engine: Engine, request: ImageRequest): Promise<string> {
+  const proxies = proxyVariables(process.env);
+  const addresses = Object.fromEntries(
+    PROXY_VARIABLES.map((name) => [name, withoutTokens(proxies[name] ?? '')]),
+  );
+  return buildImage(
+    engine,
+    { ...request, buildArgs: { ...addresses, ...request.buildArgs } },
+    engine.name === 'podman' ? ['--http-proxy=false'] : [],
+  );
+}
 
 /** `dockerfile` is a path. Resolves to the image's id. */
-export async function buildImage({ program }: Engine, request: ImageRequest): Promise<string> {
+export async function buildImage(
+  { program }: Engine,
+  request: ImageRequest,
+  flags: string[] = [],
+): Promise<string> {
   const { dockerfile, context, tag, buildArgs = {}, signal } = request;
   const options = Object.entries(buildArgs).map(([name, value]) => `--build-arg=${name}=${value}`);
-  const build = ['build', '--force-rm', `--file=${dockerfile}`, `--tag=${tag}`, ...options, '--', context];
+  const build = [
+    'build',
+    '--force-rm',
+    `--file=${dockerfile}`,
+    `--tag=${tag}`,
+    ...options,
+    ...flags,
+    '--',
+    context,
+  ];
   const { exitCode, stdout, stderr } = await runProgram(program, build, { signal });
   if (exitCode !== 0) {
     // Podman prints the failing step's output on one stream and its own verdict on the other.
     const lastLines = [stdout.toString(), stderr].flatMap((text) => text.trim().split('\n').slice(-15));
-    throw new Error(`${dockerfile} did not build:\n${lastLines.join('\n').trim()}`);
+    throw new Error(`${dockerfile} did not build:\n${redact(lastLines.join('\n').trim())}`);
   }
   return (await programOutput(program, ['image', 'inspect', '--format={{.Id}}', '--', tag])).trim();
 }
@@ -31,7 +69,7 @@ export function imageProvider(engine: Engine): (image?: string) => Promise<strin
 }
 
 async function provideImage(engine: Engine, named?: string): Promise<string> {
-  const tag = named ?? `localhost/vulntrial-sandbox:${sha256(readAsset(CONTAINERFILE)).slice(0, 12)}`;
+  const tag = named ?? `${DEFAULT_IMAGE}:${sha256(readAsset(CONTAINERFILE)).slice(0, 12)}`;
   if ((await runProgram(engine.program, ['image', 'inspect', '--', tag])).exitCode === 0) return tag;
   try {
     const dockerfile = packagePath('assets', CONTAINERFILE);

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
-import { copyFile, stat } from 'node:fs/promises';
+import { copyFile, mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { programOutput, runProgram } from '../../host/index.js';
+import { runProgram } from '../../host/index.js';
 import { createWorkspace, HOME_PATH, normalTarget, type Workspace } from '../files/workspace.js';
-import { clientSettings } from '../host-access/client-settings.js';
+import { clientSettings, NO_CLIENT_SETTINGS } from '../host-access/client-settings.js';
 import { eventMonitor, type LimitEvents, resolveLimits } from '../limits/limits.js';
 import { watchdog } from '../limits/watchdog.js';
 import { isAbandoned, NAME_PREFIX, ownedName } from '../owner-name.js';
@@ -12,22 +12,35 @@ import type { Launch } from '../session/session.js';
 import { BASE_ENV, SessionSandbox } from '../session/session-sandbox.js';
 import { type Container, runArguments } from './arguments.js';
 import type { Engine } from './engine.js';
+import { packageFoldersOf } from './images.js';
+import { proxyVariables } from './proxies.js';
 
-export async function openContainer(engine: Engine, image: string, spec: SandboxSpec): Promise<Sandbox> {
+export async function openContainer(
+  engine: Engine,
+  { image, registryTokens }: { image: string; registryTokens: boolean },
+  spec: SandboxSpec,
+): Promise<Sandbox> {
   const limits = resolveLimits(spec.limits);
   const workdir = normalTarget(spec.workdir);
   const network = spec.network ?? false;
-  const clients = network ? await clientSettings() : { env: {}, paths: [] };
+  const clients = network ? await clientSettings(registryTokens) : NO_CLIENT_SETTINGS;
   // Files that a command writes must belong to the user. On macOS the file sharing sees to that.
   const asRoot = engine.rootless || process.platform !== 'linux' || process.getuid?.() === 0;
   const user = asRoot ? '0:0' : `${process.getuid?.()}:${process.getgid?.()}`;
-  const workspace = await createWorkspace(spec.mounts, 'copy');
+  const workspace = await createWorkspace(spec.mounts, 'copy', clients.files);
+  const hidden = spec.hidePackages ? packageFoldersOf(image, spec.hidePackages) : [];
+  const proxies = network ? proxyVariables(clients.env) : {};
   return SessionSandbox.open({
     workspace,
     workdir,
-    env: { ...BASE_ENV, ...(!asRoot && { HOME: HOME_PATH }), ...clients.env, ...spec.env },
+    env: { ...BASE_ENV, ...(!asRoot && { HOME: HOME_PATH }), ...proxies, ...clients.env, ...spec.env },
+    writeBytes: limits.writeBytes,
     async launch() {
-      const mounts = [...(await settingsMounts(clients.paths, workspace)), ...workspace.mounts];
+      const mounts = [
+        ...(await settingsMounts(clients.paths, workspace)),
+        ...(await emptyMounts(hidden, workspace)),
+        ...workspace.mounts,
+      ];
       return launch(engine, { name: ownedName(), image, user, mounts, network, limits }, workspace.dir);
     },
   });
@@ -44,20 +57,34 @@ function settingsMounts(paths: string[], workspace: Workspace): Promise<Mount[]>
   );
 }
 
+async function emptyMounts(targets: string[], workspace: Workspace): Promise<Mount[]> {
+  const source = join(workspace.dir, 'empty');
+  await mkdir(source, { recursive: true });
+  return targets.map((target) => ({ source, target, mode: 'read-only' }));
+}
+
 function launch(engine: Engine, container: Container, cwd: string): Launch {
   const { program } = engine;
   // Detached, because Ctrl-C is for the harness, which then ends its commands in order.
   // Podman leaves a file named `oom` in its own folder when memory runs out, so that is not the user's.
   const child = spawn(program, runArguments(engine, container), { detached: true, cwd });
   const remove = (): Promise<void> => removeContainers(program, [container.name]);
+  // Gives 0 once the container has gone.
+  const inspect = async (field: string, ...flags: string[]): Promise<number> => {
+    const query = ['container', 'inspect', ...flags, `--format={{json .${field}}}`, container.name];
+    return Number((await runProgram(program, query).catch(() => undefined))?.stdout) || 0;
+  };
+  let pid: Promise<number> | undefined;
+  const firstProcess = (): Promise<number> => (pid ??= inspect('State.Pid'));
   return {
     name: engine.name,
     child,
     async monitor() {
       if (engine.cgroups) return eventMonitor(reportedEvents);
-      const pid = await programOutput(program, ['inspect', '--format={{.State.Pid}}', container.name]);
-      return watchdog(Number(pid), container.limits);
+      return watchdog(await firstProcess(), container.limits);
     },
+    pid: async () => (await firstProcess()) || undefined,
+    layerBytes: () => inspect('SizeRw', '--size'),
     async kill() {
       await remove().catch(() => {});
       child.kill('SIGKILL');

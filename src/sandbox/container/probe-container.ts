@@ -4,7 +4,7 @@ import { installAdvice, type Probe, unusable } from '../diagnosis.js';
 import { readKernelFile } from '../limits/limits.js';
 import type { SandboxChoice } from '../sandbox.js';
 import { type Engine, parseEngineInfo } from './engine.js';
-import { buildImage, imageProvider } from './images.js';
+import { buildImage, buildImageWithoutTokens, imageProvider } from './images.js';
 import { openContainer, removeAbandonedContainers } from './open-container.js';
 
 const ANSWER_DEADLINE_MS = 60_000;
@@ -35,13 +35,19 @@ export async function probeContainer(name: Engine['name'], choice: SandboxChoice
   await removeAbandonedContainers(engine);
 
   const provideImage = imageProvider(engine);
+  const { registryTokens = false } = choice;
   const limitedBy = engine.cgroups ? 'cgroup' : 'watchdog';
   return {
     backend: {
       name,
       limitedBy,
-      open: async (spec) => openContainer(engine, await provideImage(spec.image ?? choice.image), spec),
-      buildImage: (request) => buildImage(engine, request),
+      open: async (spec) =>
+        openContainer(
+          engine,
+          { image: await provideImage(spec.image ?? choice.image), registryTokens },
+          spec,
+        ),
+      buildImage: (request) => (registryTokens ? buildImage : buildImageWithoutTokens)(engine, request),
     },
     diagnosis: {
       name,

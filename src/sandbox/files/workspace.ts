@@ -1,5 +1,5 @@
-import { chmodSync, mkdirSync, realpathSync, statSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { chmodSync, mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
 import { errorCode, errorMessage, InputError } from '../../errors/index.js';
 import { makeTempDir, programOutput, removeTree } from '../../host/index.js';
 import type { Mount } from '../sandbox.js';
@@ -35,7 +35,12 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
-export async function createWorkspace(requested: Mount[], overlayBy: Overlay['type']): Promise<Workspace> {
+/** `files`: texts that the sandbox is to have, by their paths in it. */
+export async function createWorkspace(
+  requested: Mount[],
+  overlayBy: Overlay['type'],
+  files: ReadonlyMap<string, string>,
+): Promise<Workspace> {
   const resolved = requested.map(resolveMount);
   const dir = await makeTempDir();
   // These calls take microseconds, far less than a trip through the thread pool.
@@ -50,6 +55,16 @@ export async function createWorkspace(requested: Mount[], overlayBy: Overlay['ty
       { source: folder('tmp'), target: '/tmp', mode: 'writable' },
       { source: folder('home'), target: HOME_PATH, mode: 'writable' },
     ];
+    for (const [index, [target, text]] of [...files].entries()) {
+      // A mount there would come with folders that an engine makes as root, closed to the sandbox's user.
+      const inHome = isWithin(target, HOME_PATH);
+      const source = inHome
+        ? join(dir, 'home', posix.relative(HOME_PATH, target))
+        : join(dir, `file-${index}`);
+      mkdirSync(dirname(source), { recursive: true });
+      writeFileSync(source, text, { mode: 0o600 });
+      if (!inHome) own.push({ source, target, mode: 'read-only' });
+    }
     const lastOfEachTarget = new Map([...own, ...resolved].map((mount) => [mount.target, mount]));
     const mounts = [...lastOfEachTarget.values()].sort((a, b) => a.target.length - b.target.length);
     const overlays: Overlay[] = [];

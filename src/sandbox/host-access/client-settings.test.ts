@@ -42,7 +42,7 @@ describe.each<[string, SandboxChoice]>([
     for (const name of unset) vi.stubEnv(name, undefined);
     const env = {
       HOME: home,
-      NPM_TOKEN: 'token',
+      NPM_TOKEN: 'private',
       PIP_RETRIES: '9',
       OPENAI_API_KEY: 'private',
       PIP_TARGET: 'private',
@@ -51,12 +51,7 @@ describe.each<[string, SandboxChoice]>([
 
     const setUp = await shellSandbox(choice, { network: true });
     const { stdout } = await setUp.sh('env; git config --list');
-    for (const line of [
-      'NPM_TOKEN=token',
-      'PIP_RETRIES=9',
-      'GOPROXY=file:',
-      'http.proxy=http://proxy.invalid',
-    ]) {
+    for (const line of ['PIP_RETRIES=9', 'GOPROXY=file:', 'http.proxy=http://proxy.invalid']) {
       expect(stdout).toContain(line);
     }
     expect(stdout).not.toContain('private');

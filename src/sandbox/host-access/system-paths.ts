@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { cacheDir } from '../../host/index.js';
 import { isWithin } from '../files/workspace.js';
@@ -13,6 +13,8 @@ const NEEDED_OF_ETC =
 const CERTIFICATES = ['/etc/ssl/certs', '/etc/ssl/cert.pem', '/etc/ssl/openssl.cnf']
   .concat(['/etc/pki/ca-trust', '/etc/pki/tls/certs', '/etc/pki/tls/cert.pem'])
   .concat(['/etc/ca-certificates', '/var/lib/ca-certificates']);
+/** Debian's Maven; its settings.xml stays out. */
+const MAVEN_START = ['/etc/maven/m2.conf', '/etc/maven/logging'];
 const NAME_RESOLUTION = ['/etc/resolv.conf', '/etc/hosts', '/etc/gai.conf'];
 
 /** What every bubblewrap sandbox sees of the host. */
@@ -21,9 +23,24 @@ export function systemPaths(network: boolean): string[] {
   return [
     ...SYSTEM_FOLDERS,
     ...etc.map((name) => `/etc/${name}`),
+    ...MAVEN_START,
     ...CERTIFICATES,
     ...(network ? NAME_RESOLUTION : []),
   ].filter((path) => existsSync(path));
+}
+
+/** The system's folders that are no links to others. */
+export function systemFolders(): string[] {
+  return SYSTEM_FOLDERS.filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory());
+}
+
+/** Clients' settings that lie in the system's folders, and may hold a token. */
+export function hiddenSystemFiles(): string[] {
+  return ['/usr', '/usr/local']
+    .flatMap((prefix) =>
+      ['etc/npmrc', 'etc/yarnrc', 'etc/pip.conf', 'pip.conf'].map((path) => `${prefix}/${path}`),
+    )
+    .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isFile());
 }
 
 export function isSystemPath(path: string): boolean {

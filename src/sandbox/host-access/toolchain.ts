@@ -10,6 +10,8 @@ import { holdsPrivateFolder, isSystemPath } from './system-paths.js';
 export interface Toolchain {
   /** For PATH. */
   binFolders: string[];
+  /** The program and its interpreters, with links followed. */
+  programs: string[];
   /** Mounted read-only, each at its own path. */
   paths: string[];
   /** The symbolic links that lead from PATH to the program. */
@@ -40,7 +42,7 @@ async function findToolchain(program: string): Promise<Toolchain> {
     );
   }
   const entry = await behindShim(found);
-  const toolchain: Toolchain = { binFolders: [dirname(entry)], paths: [], links: [] };
+  const toolchain: Toolchain = { binFolders: [dirname(entry)], programs: [], paths: [], links: [] };
   let path = entry;
   while (lstatSync(path).isSymbolicLink()) {
     const to = resolve(realpathSync(dirname(path)), readlinkSync(path));
@@ -50,12 +52,14 @@ async function findToolchain(program: string): Promise<Toolchain> {
     path = to;
   }
   toolchain.paths.push(...installationOf(path));
+  toolchain.programs.push(path);
 
   const interpreter =
     isSystemPath(path) && !path.includes('/node_modules/') ? undefined : await interpreterOf(path);
   for (const needed of [interpreter, basePythonOf(path)]) {
     if (!needed || needed === program) continue;
-    const { binFolders, paths, links } = await findToolchain(needed);
+    const { binFolders, programs, paths, links } = await findToolchain(needed);
+    toolchain.programs.push(...programs);
     toolchain.binFolders.push(...binFolders);
     toolchain.paths.push(...paths);
     toolchain.links.push(...links);

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { InputError } from '../../errors/index.js';
+import { InputError, SetupError } from '../../errors/index.js';
 import type { SandboxLimits } from '../sandbox.js';
 
 export interface Limits extends SandboxLimits {
   memoryBytes: number;
   processes: number;
+  writeBytes: number;
 }
 
 export type ResourceLimit = 'memory' | 'processes';
@@ -18,6 +19,8 @@ export interface LimitMonitor {
 export type LimitEvents = Record<ResourceLimit, number>;
 
 const DEFAULT_MEMORY_BYTES = 4 * 2 ** 30;
+const DEFAULT_WRITE_MB = 2048;
+const BUILD_WRITE_BYTES = 32 * 2 ** 30;
 const DEFAULT_PROCESSES = 1024;
 /** Bubblewrap, the command loop and its watcher. */
 const OWN_PROCESSES = 3;
@@ -32,7 +35,19 @@ export function resolveLimits(limits: SandboxLimits = {}): Limits {
     memoryBytes: Math.ceil(limits.memoryBytes ?? DEFAULT_MEMORY_BYTES),
     processes: Math.ceil(limits.processes ?? DEFAULT_PROCESSES) + OWN_PROCESSES,
     cpus: limits.cpus,
+    writeBytes: limits.writeBytes ?? defaultWriteBytes(),
   };
+}
+
+/** For set-up and builds, which write far more than a trial does. */
+export function buildWriteBytes(): number {
+  return Math.max(BUILD_WRITE_BYTES, defaultWriteBytes());
+}
+
+function defaultWriteBytes(): number {
+  const given = process.env.VULNTRIAL_WRITE_LIMIT_MB || String(DEFAULT_WRITE_MB);
+  if (/^[1-9]\d{0,8}$/.test(given)) return Number(given) * 2 ** 20;
+  throw new SetupError(`VULNTRIAL_WRITE_LIMIT_MB is "${given}". Give a whole number of megabytes above 0.`);
 }
 
 /** A cgroup's counters only rise, so a command met a limit if one rose while it ran. */

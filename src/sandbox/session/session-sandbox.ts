@@ -1,14 +1,16 @@
 import { randomBytes } from 'node:crypto';
-import { statfsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { InputError, SetupError } from '../../errors/index.js';
+import { InputError } from '../../errors/index.js';
 import { readAsset, removeTree } from '../../host/index.js';
 import { listChanges } from '../files/list-changes.js';
-import { CONTROL_PATH, normalTarget, type Workspace } from '../files/workspace.js';
+import { CONTROL_PATH, isWithin, normalTarget, type Workspace } from '../files/workspace.js';
+import { DiskWatch } from '../limits/disk-watch.js';
+import { writtenBytes } from '../limits/written-bytes.js';
 import type { ExecRequest, ExecResult, OverlayChange, Sandbox } from '../sandbox.js';
 import { commandScript, shellWord } from './command-script.js';
-import { type Launch, Session } from './session.js';
+import { type Launch, type RunOptions, Session } from './session.js';
 
 export const BASE_ENV = { LANG: 'C.UTF-8', TZ: 'UTC', TERM: 'dumb', TMPDIR: '/tmp' };
 
@@ -17,23 +19,16 @@ export const LOOP_SCRIPT = posix.join(CONTROL_PATH, LOOP_FILE);
 /** A copy of sh that can be run but not read. The kernel lets no command inspect such a process. */
 export const LOOP_SHELL = '/.vulntrial-loop/sh';
 
-const FULL_BELOW_BYTES = 64 * 1024;
-
-/** A command that fails on a full disk says nothing about the code under test. */
-function requireRoom(dir: string): void {
-  const { bavail, bfree, blocks, bsize } = statfsSync(dir);
-  const free = (process.getuid?.() === 0 ? bfree : bavail) * bsize;
-  // Some file systems report no size at all.
-  if (blocks > 0 && free < FULL_BELOW_BYTES)
-    throw new SetupError(
-      `the disk is full under ${dir}. Free some space, as with \`vulntrial cache prune\`.`,
-    );
-}
+/** The unit of `ulimit -f` in a POSIX shell. */
+const BLOCK_BYTES = 512;
+/** A file's times come from a clock that lags by up to a tick. */
+const CLOCK_TICK_MS = 10;
 
 export interface SessionSandboxOptions {
   workspace: Workspace;
   workdir: string;
   env: Record<string, string>;
+  writeBytes: number;
   launch(): Promise<Launch>;
 }
 
@@ -41,6 +36,8 @@ export interface SessionSandboxOptions {
 export class SessionSandbox implements Sandbox {
   readonly #options: SessionSandboxOptions;
   readonly #closed = new AbortController();
+  readonly #openedMs = Date.now() - CLOCK_TICK_MS;
+  readonly #disk: DiskWatch;
   #session: Session;
   #turn: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
@@ -59,6 +56,7 @@ export class SessionSandbox implements Sandbox {
   private constructor(options: SessionSandboxOptions, session: Session) {
     this.#options = options;
     this.#session = session;
+    this.#disk = new DiskWatch(options.workspace.dir, options.writeBytes, () => this.#writtenBytes());
   }
 
   exec(request: ExecRequest): Promise<ExecResult> {
@@ -75,9 +73,12 @@ export class SessionSandbox implements Sandbox {
           env: { ...env, ...request.env },
           stdinPath: stdinName && posix.join(CONTROL_PATH, stdinName),
         });
-        const result = await this.#run(script, request);
-        if (result.exitCode !== 0 || result.stderr !== '') requireRoom(workspace.dir);
-        return result;
+        const blocks = Math.ceil(this.#disk.begin() / BLOCK_BYTES);
+        const result = await this.#run(`ulimit -f ${blocks} 2>/dev/null; ${script}`, {
+          ...request,
+          mustStop: () => this.#disk.mustStop(),
+        });
+        return (await this.#disk.end()) ? { ...result, limit: 'writes' } : result;
       } finally {
         if (stdinName) await rm(join(workspace.control, stdinName), { force: true });
       }
@@ -109,13 +110,23 @@ export class SessionSandbox implements Sandbox {
     return result;
   }
 
-  async #run(script: string, request: Omit<ExecRequest, 'command'>): Promise<ExecResult> {
+  async #run(script: string, request: RunOptions): Promise<ExecResult> {
     if (this.#session.sacrificed) {
       await this.#session.close();
       this.#session = await Session.start(await this.#options.launch());
     }
     const signal = AbortSignal.any([this.#closed.signal, ...(request.signal ? [request.signal] : [])]);
     return this.#session.run(script, { ...request, signal });
+  }
+
+  async #writtenBytes(): Promise<number> {
+    const { dir, mounts } = this.#options.workspace;
+    const { launch } = this.#session;
+    const others = mounts.filter(({ mode, source }) => mode === 'writable' && !isWithin(source, dir));
+    const paths = [dir, ...others.map(({ source }) => source)];
+    const inFolders = launch.pid().then((pid) => writtenBytes({ paths, sinceMs: this.#openedMs, pid }));
+    const inLayer = launch.layerBytes?.() ?? 0;
+    return (await inFolders) + (await inLayer);
   }
 
   async #exist(paths: string[]): Promise<boolean[]> {

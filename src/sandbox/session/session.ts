@@ -21,13 +21,23 @@ export interface Launch {
   child: ChildProcessWithoutNullStreams;
   /** Called once the loop answers. */
   monitor(): Promise<LimitMonitor>;
+  /** The host's id of the sandbox's first process, if the host can see it. */
+  pid(): Promise<number | undefined>;
+  /** What commands wrote outside every mount. */
+  layerBytes?(): Promise<number>;
   /** Ends the sandbox without the loop's help. */
   kill(): Promise<void>;
   /** Called after the child has exited. */
   release(endedCleanly: boolean): Promise<void>;
 }
 
-type RunOptions = Pick<ExecRequest, 'timeoutMs' | 'maxOutputBytes' | 'stopAtOutputBytes' | 'signal'>;
+export type RunOptions = Pick<
+  ExecRequest,
+  'timeoutMs' | 'maxOutputBytes' | 'stopAtOutputBytes' | 'signal'
+> & {
+  /** Asked often while the command runs. */
+  mustStop?(): boolean;
+};
 
 /** Lets waiting output be read first: a command that ended while the harness was busy did not run late. */
 function after(delayMs: number, act: () => void): () => void {
@@ -48,7 +58,7 @@ function after(delayMs: number, act: () => void): () => void {
 export class Session {
   /** This session was killed to hold a command to its limits, so a new one may take its place. */
   sacrificed = false;
-  readonly #launch: Launch;
+  readonly launch: Launch;
   readonly #exited: Promise<void>;
   #monitor: LimitMonitor = { exceeded: () => undefined };
   #ending: string | undefined;
@@ -69,7 +79,7 @@ export class Session {
   }
 
   private constructor(launch: Launch) {
-    this.#launch = launch;
+    this.launch = launch;
     // A write to a dead sandbox fails; its exit tells why.
     launch.child.stdin.on('error', () => {});
     this.#exited = new Promise((resolve) => {
@@ -86,7 +96,7 @@ export class Session {
   run(script: string, options: RunOptions): Promise<ExecResult> {
     const { timeoutMs, signal, maxOutputBytes = DEFAULT_MAX_OUTPUT_BYTES } = options;
     const stopAt = options.stopAtOutputBytes ?? Math.max(DEFAULT_STOP_AT_OUTPUT_BYTES, 2 * maxOutputBytes);
-    const { child } = this.#launch;
+    const { child } = this.launch;
     const mark = randomBytes(16).toString('hex');
     const stdout = new MarkedStream(mark, maxOutputBytes);
     const stderr = new MarkedStream(mark, maxOutputBytes);
@@ -104,14 +114,14 @@ export class Session {
         child.stdin.write(cause === 'time' ? '#\n' : '\n');
         cancelDeadline = after(STOP_DEADLINE_MS, () => {
           this.sacrificed = true;
-          void this.#launch.kill();
+          void this.launch.kill();
         });
       };
       const onAbort = (): void => stop();
       const cancelTimeout = after(timeoutMs, () => stop('time'));
       const poll = setInterval(() => {
         const exceeded = this.#monitor.exceeded();
-        if (exceeded) stop(exceeded);
+        if (exceeded || options.mustStop?.()) stop(exceeded);
       }, LIMIT_POLL_MS);
 
       const finish = (): void => {
@@ -164,18 +174,18 @@ export class Session {
   }
 
   async #close(): Promise<void> {
-    const { child } = this.#launch;
+    const { child } = this.launch;
     child.stdin.end();
-    const deadline = setTimeout(() => void this.#launch.kill(), STOP_DEADLINE_MS);
+    const deadline = setTimeout(() => void this.launch.kill(), STOP_DEADLINE_MS);
     await this.#exited;
     clearTimeout(deadline);
-    await this.#launch.release(child.exitCode === 0);
+    await this.launch.release(child.exitCode === 0);
   }
 
   #failure(stderr: string): Error {
     const lastLines = stderr.trim().split('\n').slice(-5).join('\n');
     return new Error(
-      `The ${this.#launch.name} sandbox ended (${this.#ending})${lastLines && `: ${lastLines}`}`,
+      `The ${this.launch.name} sandbox ended (${this.#ending})${lastLines && `: ${lastLines}`}`,
     );
   }
 }

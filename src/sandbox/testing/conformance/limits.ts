@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { scratch } from '../../../testing/index.js';
 import type { SandboxChoice } from '../../index.js';
 import { shellSandbox } from '../shell-sandbox.js';
 
@@ -28,6 +29,37 @@ m = mmap.mmap(-1, 1 << 40, mmap.MAP_PRIVATE, 0); b = b"x" * (50 << 20); os.fork(
     const fill = 'import os; f = os.memfd_create("a")\nfor _ in range(200): os.write(f, bytes(1 << 20))';
     await sh(`python3 -c '${fill}'`);
     expect(await sh('echo next')).toMatchObject({ exitCode: 0, stdout: 'next\n' });
+  });
+
+  const writeBytes = 8 * 2 ** 20;
+  const fill = (folder: string) => `for n in 1 2 3 4 5 6; do head -c 3M /dev/zero >${folder}/$n; done`;
+
+  test.each([
+    ['many files', fill('/tmp')],
+    ['files in an overlay', `${fill('/work')}; sleep 20`],
+    ['one huge allocation', 'fallocate -l 64M /tmp/a || head -c 64M /dev/zero >/tmp/a; sleep 20'],
+    [
+      'deleted files',
+      'exec 7>/tmp/a 8>/tmp/b; rm /tmp/[ab]; for n in 7 8; do head -c 7M /dev/zero >&$n; done; sleep 20',
+    ],
+  ])('writes are limited: %s', async (_kind, script) => {
+    const mounts = [{ source: scratch(), target: '/work', mode: 'overlay' as const }];
+    const { sh } = await shellSandbox(choice, { mounts, limits: { writeBytes } });
+    expect((await sh(script)).limit).toBe('writes');
+    expect(await sh('rm -f /tmp/? /work/*; echo next')).toMatchObject({ exitCode: 0, stdout: 'next\n' });
+    const later = await sh('head -c 3M /dev/zero >/tmp/a');
+    expect([later.exitCode, later.limit]).toEqual([0, undefined]);
+  });
+
+  test('writes add up over commands, and what was there before does not count', async () => {
+    const source = scratch({ old: 'x'.repeat(writeBytes) });
+    const { sh } = await shellSandbox(choice, {
+      mounts: [{ source, target: '/work', mode: 'overlay' }],
+      limits: { writeBytes },
+    });
+    const write = async (name: string) => (await sh(`head -c 6M /dev/zero >/work/${name}; sleep 0.3`)).limit;
+    expect([await write('a'), await write('b')]).toEqual([undefined, 'writes']);
+    expect((await sh('echo more >/work/c')).exitCode).not.toBe(0);
   });
 
   test('processes and threads are limited', async () => {
