@@ -71,7 +71,7 @@ test.each([
 test.each([
   ['https://token@a.test/o/n', 'https://a.test/o/n'],
   ['https://user:token@a.test/o/n', 'https://a.test/o/n'],
-  ['ssh://git:token@a.test/o/n', 'ssh://a.test/o/n'],
+  ['ssh://git:token@a.test/o/n', 'ssh://git@a.test/o/n'],
   ['git@a.test:o/n', 'git@a.test:o/n'],
   ['/clones/o@1/n', '/clones/o@1/n'],
 ])('the repository %s is named %s to workers', (repo, named) => expect(withoutCredentials(repo)).toBe(named));

@@ -9,6 +9,7 @@ import { REPORT_VARIABLES, RUNNER_ASSETS } from '../runners/runners.js';
 import { staleReports } from '../runners/stale-reports.js';
 import type { TestReport } from '../runners/test-result.js';
 import { type Environment, REPO, TASK_ROOT, TEST_PATH, TEST_VARIABLES } from './environment.js';
+import { programsForTests } from './hidden-packages.js';
 import { assetsMount, lastLines, MAX_OUTPUT_BYTES } from './run-setup.js';
 
 const STAGE_TIMEOUT_MS = 10 * 60_000;
@@ -69,7 +70,7 @@ export function withTestSandbox<Result>(
       ],
       workdir: TASK_ROOT,
       env: { ...TEST_VARIABLES, ...REPORT_VARIABLES },
-      toolchains: environment.built.toolchains,
+      ...(await programsForTests(environment)),
       image: environment.built.image,
     });
     try {
@@ -97,6 +98,9 @@ export function withTestSandbox<Result>(
             maxOutputBytes: MAX_OUTPUT_BYTES,
             signal,
           });
+          // Whatever the report says, code that floods the disk has not passed.
+          if (process.limit === 'writes')
+            return { process, problem: 'the tests passed their limit on writes' };
           const read = await readReport(out);
           const limit =
             process.limit === 'time' ? `time limit of ${timeoutMs / 1000} s` : `${process.limit} limit`;

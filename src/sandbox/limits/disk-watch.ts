@@ -9,6 +9,8 @@ const SLACK = 1 / 16;
 const MEASURE_EVERY_MS = 5000;
 /** For a large tree: that many times as long as the last measurement took. */
 const REST_FACTOR = 20;
+/** Another program's deletions can hide writes in the free space, but no disk takes them faster than this. */
+const FASTEST_BYTES_PER_MS = 4 * 2 ** 20;
 
 /**
  * Holds one sandbox to its limit on writes, and notices a full disk. Free space is cheap to read but
@@ -22,6 +24,8 @@ export class DiskWatch {
   #written = 0;
   /** What anyone has written to the disk since the last measurement began. */
   #unexplained = 0;
+  /** For how long commands have run since then. */
+  #unmeasuredMs = 0;
   #measuring: Promise<void> | undefined;
   #dueAt = 0;
   #passed = false;
@@ -51,10 +55,12 @@ export class DiskWatch {
   }
 
   /** Whether the command passed the limit. Rejects if it met a full disk, since its result then says nothing. */
-  async end(): Promise<boolean> {
+  async end(durationMs: number): Promise<boolean> {
     this.#look();
     await this.#measuring;
-    if (this.#mayHavePassed() || this.#metFullDisk || this.#written > this.#limit) await this.#measureNow();
+    this.#unmeasuredMs += durationMs;
+    const hadTime = this.#written + this.#unmeasuredMs * FASTEST_BYTES_PER_MS > this.#limit;
+    if (hadTime || this.#mayHavePassed() || this.#metFullDisk) await this.#measureNow();
     if (this.#passed || !this.#metFullDisk) return this.#passed;
     const message = `the disk is full under ${this.#dir}. Free some space, as with \`vulntrial cache prune\`.`;
     // Other trials can go on if there is room again, or will be once this sandbox closes.
@@ -77,6 +83,7 @@ export class DiskWatch {
   async #measureNow(): Promise<void> {
     const started = performance.now();
     this.#unexplained = 0;
+    this.#unmeasuredMs = 0;
     const written = await this.#measure();
     this.#passed ||= written > Math.max(this.#limit, this.#written);
     this.#written = written;

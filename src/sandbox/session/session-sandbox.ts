@@ -78,7 +78,7 @@ export class SessionSandbox implements Sandbox {
           ...request,
           mustStop: () => this.#disk.mustStop(),
         });
-        return (await this.#disk.end()) ? { ...result, limit: 'writes' } : result;
+        return (await this.#disk.end(result.durationMs)) ? { ...result, limit: 'writes' } : result;
       } finally {
         if (stdinName) await rm(join(workspace.control, stdinName), { force: true });
       }
