@@ -5,6 +5,7 @@ test.each([
   ['src/pkg/a.py', 'from pkg.path_test import clean', 'src/pkg/path_test.py'],
   ['src/pkg/a.py', 'from . import (\n  other,\n  test_names as names,\n)', 'src/pkg/test_names.py'],
   ['pkg/sub/a.py', 'from ..testing.paths import clean', 'pkg/testing/__init__.py'],
+  ['python/pkg/a.py', 'from pkg import path_test', 'python/pkg/path_test.py'],
   ['names.py', 'import os, test_path', 'test_path.py'],
   ['index.js', "require('./lib/path-spec')", 'lib/path-spec.js'],
   ['src/a.ts', "export * from '../spec/index.js';", 'spec/index.ts'],
@@ -25,4 +26,12 @@ test.each([
   ['a.go', 'import "example.invalid/m/b"', 'b/main_test.go'],
 ])('%s with %j does not load %s', async (importer, text, path) => {
   expect(await importedFiles([importer], [path], async () => text)).toEqual([]);
+});
+
+test.each([
+  ['a.js', "require(join(__dirname, 'lib', 'path-spec'))", 'lib/path-spec.js'],
+  ['pkg/a.py', 'import_module("pkg.path_test")', 'pkg/path_test.py'],
+])('%s with %j loads the new file %s by its bare name', async (importer, text, path) => {
+  expect(await importedFiles([importer], [path], async () => text)).toEqual([]);
+  expect(await importedFiles([importer], [path], async () => text, { byBareName: true })).toEqual([path]);
 });

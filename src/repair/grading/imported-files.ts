@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { languageOf } from '../../code/index.js';
+import { ancestorsOf } from '../patches/changes.js';
 
 /** Files that only a test runner loads, whoever names them. */
 const ONLY_FOR_A_RUNNER = /_test\.go$|(^|\/)(__mocks__|__snapshots__)\//;
@@ -10,16 +11,19 @@ const DOTTED_IMPORT = /^\s*import +(?:static +)?([\w., ]+)/gm;
 
 /**
  * Of the candidates, those that the importers load, directly or through one another. A file that the
- * project's source loads is source, whatever its name suggests.
+ * project's source loads is source, whatever its name suggests. With `byBareName`, a string that holds
+ * only a file's or module's name counts too, as in an import whose path is computed.
  */
 export async function importedFiles(
   importers: readonly string[],
   candidates: readonly string[],
   read: (path: string) => Promise<string>,
+  { byBareName = false } = {},
 ): Promise<string[]> {
   const byName = new Map<string, string[]>();
   for (const path of candidates.filter((each) => !ONLY_FOR_A_RUNNER.test(each))) {
-    for (const name of namesOf(path)) byName.set(name, [...(byName.get(name) ?? []), path]);
+    const names = [...namesOf(path), ...(byBareName ? bareNamesOf(path) : [])];
+    for (const name of names) byName.set(name, [...(byName.get(name) ?? []), path]);
   }
   if (byName.size === 0) return [];
   const found = new Set<string>();
@@ -50,6 +54,18 @@ function namesOf(path: string): string[] {
   ];
 }
 
+function bareNamesOf(path: string): string[] {
+  const { base, name, dir } = posix.parse(path);
+  const dotted = posix
+    .join(dir, name)
+    .replace(/^src\//, '')
+    .replaceAll('/', '.');
+  // Source has many reasons to hold the word "test".
+  return /^(tests?|spec|index)$/.test(name)
+    ? []
+    : [base, name, `.${name}`, path, dotted].map((form) => `name:${form}`);
+}
+
 function importsOf(importer: string, text: string): string[] {
   const code = text.replace(COMMENT_LINE, '');
   const folder = posix.dirname(importer);
@@ -60,18 +76,15 @@ function importsOf(importer: string, text: string): string[] {
       posix.join(folder, path),
     );
 
-  const files = quoted.flatMap((path) => {
-    const beside = posix.join(folder, path);
-    // TypeScript names a module with the ending of its compiled file.
-    return path.startsWith('.')
-      ? [beside, `module:${beside.replace(/\.[cm]?js$|\/$/, '')}`]
-      : path.includes('.')
-        ? [beside]
-        : [];
-  });
+  const files = quoted.filter((path) => path.includes('.')).map((path) => posix.join(folder, path));
+  // TypeScript names a module with the ending of its compiled file.
+  const scripts = quoted
+    .filter((path) => path.startsWith('.'))
+    .map((path) => posix.join(folder, path).replace(/\.[cm]?js$|\/$/, ''));
+  const computed = quoted.map((name) => `name:${name}`);
   const packages = languageOf(importer) === 'go' ? quoted.flatMap(tailsOf).map((tail) => `go:${tail}`) : [];
-  const modules = dottedImports(code).flatMap((name) => modulePaths(name, folder));
-  return [...files, ...packages, ...modules.map((path) => `module:${path}`)];
+  const modules = dottedImports(code).flatMap((name) => modulePaths(name, importer));
+  return [...files, ...computed, ...packages, ...[...scripts, ...modules].map((path) => `module:${path}`)];
 }
 
 /** `b/c` and `c` for `a/b/c`: the folders that a Go import could mean. */
@@ -89,10 +102,10 @@ function dottedImports(code: string): string[] {
   return [...from, ...[...code.matchAll(DOTTED_IMPORT)].flatMap(([, list = '']) => firstWords(list))];
 }
 
-/** Importing `a.b` loads `a` as well. Leading dots count from the importer's folder. */
-function modulePaths(name: string, folder: string): string[] {
+/** Importing `a.b` loads `a` as well. Without leading dots, any folder above the importer may be the root. */
+function modulePaths(name: string, importer: string): string[] {
   const dots = name.search(/[^.]/);
-  const base = dots > 0 ? posix.join(folder, '../'.repeat(dots - 1)) : '';
+  const roots = dots > 0 ? [posix.join(importer, '../'.repeat(dots))] : ['', ...ancestorsOf(importer)];
   const parts = name.slice(dots).split('.');
-  return parts.map((_, index) => posix.join(base, ...parts.slice(0, index + 1)));
+  return roots.flatMap((root) => parts.map((_, index) => posix.join(root, ...parts.slice(0, index + 1))));
 }

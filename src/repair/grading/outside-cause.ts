@@ -15,14 +15,16 @@ import { type TestLimits, testsOf } from './run-suite.js';
 
 const MAX_CAUSE = 1500;
 
-/** Faults of a test itself, which no change to the project mends. */
+/** Faults of a test or of the machine, which no change to the project mends. */
 const NO_FIXTURE = /fixture '\w+' not found/;
 const UNDEFINED_IN_PYTHON_TEST = /test_security\w*\.py:\d+: (NameError|in .*\n(?:.+\n){1,2}E +NameError)/;
 const UNDEFINED_IN_SCRIPT_TEST =
   /\b[\w$]+ is not defined\b.*\n(?:(?!.*:\d+:\d+).*\n){0,4}.*security[\w.]*:\d+/;
 const MALFORMED_SCRIPT_TEST =
   /security[\w.]*:\d+\n(?:.*\n){1,3}SyntaxError: (?!The requested module|Named export)/;
-const FAULTS_OF_A_TEST = [
+const NO_SYSTEM_LIBRARY = /cannot open shared object file/;
+const OUTSIDE_FAULTS = [
+  NO_SYSTEM_LIBRARY,
   NO_FIXTURE,
   UNDEFINED_IN_PYTHON_TEST,
   UNDEFINED_IN_SCRIPT_TEST,
@@ -49,8 +51,7 @@ export async function outsideCause(
   if (process.limit !== undefined || process.exitCode > 128) return undefined;
   const isOwn = await ownModules(environment);
   const isOutside = (text: string): boolean =>
-    unmetImports(text).some((name) => !isOwn(name, text)) ||
-    FAULTS_OF_A_TEST.some((fault) => fault.test(text));
+    unmetImports(text).some((name) => !isOwn(name, text)) || OUTSIDE_FAULTS.some((fault) => fault.test(text));
   const told = (what: string, text: string): string =>
     `${what}, for a cause outside the project's source:\n${text.trim().slice(-MAX_CAUSE)}`;
 

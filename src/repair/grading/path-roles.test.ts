@@ -27,6 +27,8 @@ test.each(
       'src/jinja/json.py',
       'json/data.txt',
       'vendor/lib/a.go',
+      'test.go',
+      'src/main/java/x/testing/Parser.java',
     ],
     test: [
       'tests/data/a.txt',

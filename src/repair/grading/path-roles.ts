@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { fileKind } from '../../code/index.js';
 import { ancestorsOf } from '../patches/changes.js';
 
@@ -36,6 +37,9 @@ const PACKAGE_MANIFEST =
   /\/(package\.json|pyproject\.toml|setup\.py|go\.mod|Cargo\.toml|composer\.json|pom\.xml|build\.gradle(\.kts)?)$/;
 const TEST_FOLDER =
   /(^|\/)(tests|__tests__|__mocks__|__snapshots__|testdata|testing|test_?(utils?|helpers?))\//;
+/** Below `src/main`, folders are the names of packages. */
+const MAVEN_SOURCE = /^((?!tests?\/|testdata\/)[^/]+\/)*src\/main\//;
+const GO_SOURCE = /(?<!_test)\.go$/;
 /** `django/test` is source, so these count only where they hold tests. */
 const POSSIBLE_TEST_FOLDER = /(^|\/)(test|spec)$/;
 
@@ -55,11 +59,15 @@ export function pathRoles(facts: TreeFacts): (path: string) => PathRole {
       .map((path) => path.replace(PACKAGE_MANIFEST, '')),
   );
   const suiteFiles = new Set(facts.suiteFiles?.filter((path) => fileKind(path) === 'test'));
+  const sourcePackages = new Set(['.', ...(facts.sourceFiles ?? []).map((path) => posix.dirname(path))]);
   const installed = new Set(facts.installedModules);
 
   function isTest(path: string): boolean {
     if (suiteFiles.has(path)) return true;
     if (facts.sourceFiles?.includes(path)) return false;
+    if (MAVEN_SOURCE.test(path)) return false;
+    // Go's compiler decides by the ending alone, so a package that is source has no other test files.
+    if (GO_SOURCE.test(path) && sourcePackages.has(posix.dirname(path))) return false;
     if (TEST_FILE.test(nameOf(path)) || TEST_AT_ROOT.test(path) || TEST_FOLDER.test(path)) return true;
     return ancestorsOf(path).some(
       (folder) =>
@@ -72,7 +80,9 @@ export function pathRoles(facts: TreeFacts): (path: string) => PathRole {
   function shadows(path: string): boolean {
     return facts.importRoots.some((root) => {
       const prefix = root === '' ? '' : `${root}/`;
-      if (!path.startsWith(prefix)) return false;
+      // A folder that is a package is not on the path, though its name may be `lib`.
+      const isPackage = root !== '' && existing.has(`${prefix}__init__.py`);
+      if (isPackage || !path.startsWith(prefix)) return false;
       const [, module = '', rest] =
         path.slice(prefix.length).match(/^(\w+)(\.py$|\.(?:[\w-]+\.)?so$|\/__init__\.)/) ?? [];
       const own =

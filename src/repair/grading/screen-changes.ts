@@ -6,6 +6,8 @@ import { importedFiles } from './imported-files.js';
 import type { PathRole } from './path-roles.js';
 import { tamperingIn, withTestSettings } from './tampering.js';
 
+const PYTEST_MODULE = /(^|\/)(_?pytest\w*|pluggy|iniconfig|unittest)[./]/;
+
 export interface ScreenedChanges {
   /** What crosses into the grading sandbox. */
   graded: Changes;
@@ -56,9 +58,12 @@ async function newSourceNamedLikeTests(
 ): Promise<string[]> {
   const paths = [...changes.keys()];
   const added: string[] = [];
-  for (const path of paths) if (roleOf(path) === 'test' && !(await kindAt(baseDir, path))) added.push(path);
+  for (const path of paths) {
+    const mayBeSource = ['test', 'shadow'].includes(roleOf(path)) && !PYTEST_MODULE.test(path);
+    if (mayBeSource && !(await kindAt(baseDir, path))) added.push(path);
+  }
   const importers = paths.filter((path) => ['source', 'manifest'].includes(roleOf(path)));
-  return importedFiles(importers, added, async (path) => textOf(changes.get(path)));
+  return importedFiles(importers, added, async (path) => textOf(changes.get(path)), { byBareName: true });
 }
 
 function leavesTree(path: string, target: string): boolean {

@@ -5,8 +5,9 @@ import { readEntry } from '../patches/changes.js';
 import { importedFiles } from './imported-files.js';
 import type { PathRole } from './path-roles.js';
 
-const DECLARES_A_TEST = /^\s*((async )?def test|class Test|@Test\b|(test|it|describe)(\.\w+)?\()/m;
+const DECLARES_A_TEST = /^\s*((async )?def test_|@Test\b|(test|it|describe)(\.\w+)?\()/m;
 const CHECKS_OR_USES_A_RUNNER = /\b(assert|expect|should|pytest|unittest|mock|fixture|tape?\b|node:test)/i;
+const NAMED_AS_SUPPORT = /(data|cases?|fixtures?|vectors?|helpers?|utils?|setup)[^/]*$/i;
 
 /**
  * The files of a tree that are named like tests and are source: the source imports them, or they stand
@@ -27,7 +28,9 @@ export async function sourceNamedLikeTests(
   const found: string[] = [];
   for (const path of candidates) {
     const amongSource =
-      sourceFolders.has(posix.dirname(path)) && ![undefined, 'go'].includes(languageOf(path));
+      sourceFolders.has(posix.dirname(path)) &&
+      !NAMED_AS_SUPPORT.test(path) &&
+      ![undefined, 'go'].includes(languageOf(path));
     if (!imported.has(path) && !amongSource) continue;
     const text = await read(path);
     if (!DECLARES_A_TEST.test(text) && (imported.has(path) || !CHECKS_OR_USES_A_RUNNER.test(text)))

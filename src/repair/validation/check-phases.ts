@@ -59,7 +59,10 @@ export function checkFixed(prepared: PreparedTask, before: Repeated, after: Repe
   if (steady.length === 0 || (flaky.length > 0 && failingTests(steady, before.runs).length === 0)) {
     return { error: `no security test that shows the fault passes reliably with the fix${explain(after)}` };
   }
-  return { leftOut: asFlaky(flaky) };
+  // A test whose id changes looks flaky, and an id that will not come again is of no use to leave out.
+  return {
+    leftOut: asFlaky(flaky.filter((id) => prepared.baseline.security.some((test) => test.id === id))),
+  };
 }
 
 /** The tests that passed on the untouched tree must pass with the fix. */
@@ -87,7 +90,7 @@ export async function checkRegression(
   const limits = { timeoutMs: limitsMs.suite, signal: repetition.signal };
   const leftOut = {
     ...(broken().length > 0 && (await outdatedTests(environment, broken(), fix, limits))),
-    ...asFlaky([...flakyTests(untouched), ...flakyTests(fixed.runs)]),
+    ...asFlaky([...flakyTests(untouched), ...flakyTests(fixed.runs)].filter((id) => passedBefore.has(id))),
   };
   const regressed = broken().filter((id) => !Object.hasOwn(leftOut, id));
   return {
