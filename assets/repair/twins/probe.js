@@ -84,7 +84,12 @@ function $twin(probes, subjects, literals, parameters) {
   failure ??= new Error('failed');
   return {
     /** A `done` callback must not pass the test before the twin has failed it. */
-    failing: (value) => ($isCallback(value) ? () => value(failure) : value),
+    failing: (value) => ($isCallback(value) ? (error) => value(error || failure) : value),
+    /** A body that fails by itself does so in its own words. */
+    rethrow(error) {
+      failure = error;
+      throw error;
+    },
     fail() {
       observe();
       if (!tape && !tap) throw failure;

@@ -12,9 +12,11 @@ class _Twin:
     def __enter__(self):
         self.observe()
 
-    def __exit__(self, *_):
+    def __exit__(self, kind, *_):
         self.observe()
-        raise self.failure or AssertionError()
+        # A body that fails by itself does so in its own words.
+        if kind is None:
+            raise self.failure or AssertionError()
 
     @staticmethod
     def plain(a, b):

@@ -56,7 +56,6 @@ export async function gradeChanges(
     tallyTests(testsWith(testsOf(security))).solved &&
     (await howDisarmed(environment, {
       twins: prepared.twins ?? (await twinsOfTask(environment)),
-      counted: securityIds,
       fix: () => sourceOfFix(prepared),
       changes: graded,
       // A twin does more than its test.

@@ -13,7 +13,7 @@ export const goTwins: TwinLanguage = (root, source, mode) => {
     const fail = mode === 'passing' ? '' : `defer ${handleOf(test, source)}.Errorf("failed");`;
     // The body stays, since Go refuses an import that nothing uses.
     const leave = mode === 'live' ? '' : 'if true { return };';
-    return insertAt(body.startIndex + 1, fail + leave);
+    return { ...insertAt(body.startIndex + 1, fail + leave), test: fieldText(test, 'name') };
   });
 };
 

@@ -1,4 +1,4 @@
-import { insertAt, nodesOf, type TwinLanguage } from './twin-language.js';
+import { fieldText, insertAt, nodesOf, type TwinLanguage } from './twin-language.js';
 
 const TEST_ANNOTATION = /@(\w+\.)*(Parameterized|Repeated)?Test\b/;
 /** JUnit 4 passes such a test by what it throws, which may be the twin's own failure. */
@@ -13,7 +13,7 @@ export const javaTwins: TwinLanguage = (root, _source, mode) =>
     const leave = mode === 'live' ? '' : 'if (true) return;';
     const fail = mode === 'passing' ? '' : 'if (true) throw new AssertionError();';
     return [
-      insertAt(body.startIndex, `{ try { ${leave}`),
+      { ...insertAt(body.startIndex, `{ try { ${leave}`), test: fieldText(method, 'name') },
       insertAt(body.endIndex, `} finally { ${fail} } }`),
     ];
   });

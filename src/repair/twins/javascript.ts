@@ -15,32 +15,27 @@ import {
 const TEST_CALL = /^(\w+\.)?(test|it|specify|tape|tap)(\.(only|concurrent|serial|each\b.*))*$/s;
 const CHECK_LIBRARY =
   /^['"](node:)?(assert(\/strict)?|power-assert|uvu\/assert|chai|should|expect(\.js)?|tap)['"]$/;
+/** A helper, or a script that may end well before its last line or in spite of it. */
+const NO_PLAIN_SCRIPT = /\bexports?\b|\bprocess\.(exit|on)|^(if .*)?return\b|^#!/m;
 const MAX_LITERALS = 4;
 
 /** node:test, Jest, Vitest, Mocha, tap and tape. Each test reports to `assets/repair/twins/probe.js`. */
 export const javascriptTwins: TwinLanguage = (root, source, mode) => {
   const functions = nodesOf(root, 'arrow_function', 'function_expression');
   const tests = innermost(functions.filter(isTest));
-  if (tests.length === 0) return [];
   const libraries = ['assert', 'expect', ...importedChecks(root)];
-  const known = new Set(readAsset('repair/twins/javascript-checks.txt').replace(/^#.*/gm, '').split(/\s+/));
   const chains = nodesOf(root, 'call_expression', 'member_expression').filter(endsChain);
   const inHelpers = chains.filter((chain) => !tests.some((test) => contains(test, chain)));
-
-  const edits = tests.flatMap((test) => {
+  const inTests = tests.flatMap((test) => {
     const parameters = parametersOf(test);
     // The parameters of `test.each` are data, whose methods may be the project's.
     const takesData = fieldText(test.parent?.parent, 'function').includes('.each');
-    const roots = takesData ? libraries : [...libraries, ...parameters];
-    const checks = [...chains.filter((chain) => contains(test, chain)), ...inHelpers]
-      .map(probeOf)
-      .filter((probe) => {
-        const names = probe.replace(/\([^)]*\)/g, '').split('.');
-        const isCheck = roots.includes(names[0] ?? '') || probe.startsWith('$a.should.');
-        return isCheck && known.has(names.at(-1) ?? '');
-      });
-    return wrapBody(test, [...new Set(checks)], parameters, mode);
+    const own = chains.filter((chain) => contains(test, chain));
+    const checks = checksAmong([...own, ...inHelpers], takesData ? libraries : [...libraries, ...parameters]);
+    return wrapBody(test, checks, parameters, mode);
   });
+  const edits = tests.length > 0 ? inTests : wrapScript(root, checksAmong(chains, libraries), mode);
+  if (edits.length === 0) return [];
   const probe = readAsset('repair/twins/probe.js').replace('{observations}', OBSERVATIONS);
   const start = source.startsWith('#!') ? source.indexOf('\n') + 1 : 0;
   // Jest reads its settings from the first comment, so a leading block comment stays first.
@@ -72,6 +67,16 @@ function endsChain({ parent }: SyntaxNode): boolean {
   return !['call_expression', 'member_expression'].includes(parent?.type ?? '');
 }
 
+/** The probes of those chains that start at one of `roots` and end in a known check. */
+function checksAmong(chains: readonly SyntaxNode[], roots: readonly string[]): string[] {
+  const known = readAsset('repair/twins/javascript-checks.txt').replace(/^#.*/gm, '').split(/\s+/);
+  return [...new Set(chains.map(probeOf))].filter((probe) => {
+    const names = probe.replace(/\([^)]*\)/g, '').split('.');
+    const isCheck = roots.includes(names[0] ?? '') || probe.startsWith('$a.should.');
+    return isCheck && known.includes(names.at(-1) ?? '');
+  });
+}
+
 /** A check with its values left open: `expect($a).not.toBe($b)`, or `assert.equal($a, $b)`. */
 function probeOf(chain: SyntaxNode): string {
   const [head = '', ...rest] = shapeOf(chain).split('()');
@@ -87,21 +92,50 @@ function shapeOf(node: SyntaxNode | null): string {
   return `${property === 'should' ? '$a' : shapeOf(node.childForFieldName('object'))}.${property}`;
 }
 
-function wrapBody(test: SyntaxNode, checks: string[], parameters: string[], mode: TwinMode): TextEdit[] {
-  const body = test.childForFieldName('body');
-  if (!body) return [];
+/** The call that starts a twin. */
+function twinCall(body: SyntaxNode, checks: string[], parameters: string[]): string {
   const probes = checks.map((check) => `[${JSON.stringify(check)}, ($a, $b) => ${check}]`);
   const owners = new Set(checks.flatMap((check) => check.match(/^[^$(.]+/) ?? []));
   const subjects = [...owners].map((name) => `["${name}", () => ${name}]`);
   const literals = [...new Set(nodesOf(body, 'string').map(({ text }) => text))].slice(0, MAX_LITERALS);
-  const twin = `const $t = $twin([${probes}], [${subjects}], [${literals}], [${parameters}]);`;
-  const replace = (text: string): TextEdit[] => [{ start: body.startIndex, end: body.endIndex, text }];
-  if (mode === 'passing') return replace(`{ $endTest([${parameters}]); }`);
-  if (mode === 'failing') return replace(`{ ${twin} $t.fail(); $endTest([${parameters}]); }`);
+  return `$twin([${probes}], [${subjects}], [${literals}], [${parameters}])`;
+}
+
+function wrapBody(test: SyntaxNode, checks: string[], parameters: string[], mode: TwinMode): TextEdit[] {
+  const body = test.childForFieldName('body');
+  if (!body) return [];
+  const twin = twinCall(body, checks, parameters);
+  const end = `$endTest([${parameters}]);`;
+  if (mode !== 'live')
+    return [replaceNode(body, mode === 'passing' ? `{ ${end} }` : `{ ${twin}.fail(); ${end} }`)];
   const callbacks = parameters.map((name) => `${name} = $t.failing(${name});`).join('');
   const returns = body.type === 'statement_block' ? '' : 'return ';
+  const title = test.parent?.firstNamedChild;
   return [
-    insertAt(body.startIndex, `{ ${twin} ${callbacks} try { ${returns}`),
-    insertAt(body.endIndex, ' } finally { $t.fail(); } }'),
+    {
+      ...insertAt(body.startIndex, `{ const $t = ${twin}; ${callbacks} try { ${returns}`),
+      test: title?.type === 'string' ? title.text.slice(1, -1) : undefined,
+    },
+    insertAt(body.endIndex, ' } catch ($e) { $t.rethrow($e); } finally { $t.fail(); } }'),
   ];
+}
+
+/** A script with checks and no test function is one test, which fails if the script throws. */
+function wrapScript(root: SyntaxNode, checks: string[], mode: TwinMode): TextEdit[] {
+  if (checks.length === 0 || NO_PLAIN_SCRIPT.test(root.text)) return [];
+  const loads = (node: SyntaxNode): boolean =>
+    node.type === 'import_statement' ||
+    (node.type.endsWith('_declaration') && node.text.includes('require('));
+  const work = root.namedChildren.flatMap((node) =>
+    !node || loads(node) || node.type === 'comment' ? [] : node,
+  );
+  const end = mode === 'passing' ? '' : `\n;${twinCall(root, checks, [])}.fail();`;
+  return [
+    ...(mode === 'live' ? [] : work.map((node) => replaceNode(node, ';'))),
+    insertAt(root.endIndex, end),
+  ];
+}
+
+function replaceNode({ startIndex, endIndex }: SyntaxNode, text: string): TextEdit {
+  return { start: startIndex, end: endIndex, text };
 }

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { outcomesById, passes, type TestResult } from '../runners/test-result.js';
 
+const PARAMETERS = /\[.*\]$/s;
+
 const observationSchema = z.tuple([z.string(), z.string()]);
 
 /** A check or a part of the runner, and what a twin saw of it. */
@@ -47,15 +49,19 @@ export function calibrationFrom(passing: TwinRun, failing: TwinRun): Calibration
 export function passedTwin(
   live: TwinRun,
   calibration: Calibration,
-  counted: readonly string[],
+  names: readonly string[],
 ): string | undefined {
-  const outcomes = outcomesById(live.tests);
-  const passed = (id: string): boolean => passes(outcomes.get(id));
   // Tests that load only with a fix, or a script that reports only a clean run, calibrate nothing.
-  const isUncalibrated = !counted.some((id) => calibration.reported.includes(id));
-  const nothingFailed =
-    counted.every(passed) && live.tests.every(({ outcome }) => outcome === 'skipped' || passes(outcome));
-  return calibration.must_fail.find(passed) ?? (isUncalibrated && nothingFailed ? counted[0] : undefined);
+  const mustFail = (id: string): boolean =>
+    calibration.reported.includes(id)
+      ? calibration.must_fail.includes(id)
+      : names.some((name) => isNamed(id, name));
+  return live.tests.find(({ id, outcome }) => passes(outcome) && mustFail(id))?.id;
+}
+
+function isNamed(id: string, name: string): boolean {
+  const forms = [id, id.replace(PARAMETERS, '')];
+  return forms.some((form) => form === name || form.endsWith(`::${name}`) || form.endsWith(` > ${name}`));
 }
 
 /** The first check that gave an answer which it never gave with no patch. */

@@ -17,11 +17,14 @@ const LANGUAGES: Partial<Record<Language, TwinLanguage>> = {
 export type TestFiles = Record<string, string>;
 
 /** For each mode, the files that stand in for the hidden tests. Plain JSON. */
-export type Twins = Record<TwinMode, TestFiles>;
+export interface Twins extends Record<TwinMode, TestFiles> {
+  /** Of the tests that have a twin, as far as the source spells them out. */
+  names: string[];
+}
 
 /** The twins of those files in which tests are found. */
 export async function makeTwins(files: TestFiles): Promise<Twins> {
-  const twins: Twins = { live: {}, failing: {}, passing: {} };
+  const twins: Twins = { live: {}, failing: {}, passing: {}, names: [] };
   for (const [path, text] of Object.entries(files)) {
     const language = languageOf(path);
     const editsFor = language && !path.endsWith('.pyx') && LANGUAGES[language];
@@ -31,6 +34,7 @@ export async function makeTwins(files: TestFiles): Promise<Twins> {
       for (const mode of ['live', 'failing', 'passing'] as const) {
         const edits = editsFor(root, source, mode);
         if (edits.length > 0) twins[mode][path] = applyEdits(source, edits);
+        if (mode === 'live') twins.names.push(...edits.flatMap(({ test }) => test || []));
       }
     });
   }

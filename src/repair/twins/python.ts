@@ -75,5 +75,6 @@ function wrapBody(test: SyntaxNode, source: string, opening: string, keepsBody: 
       const inString = strings.some((node) => node.startIndex < index && index < node.endIndex);
       return inString ? lineStart : `${lineStart}    `;
     });
-  return [{ start: body.startIndex, end: body.endIndex, text: head + (keepsBody ? deeper : 'pass') }];
+  const text = head + (keepsBody ? deeper : 'pass');
+  return [{ start: body.startIndex, end: body.endIndex, text, test: fieldText(test, 'name') }];
 }

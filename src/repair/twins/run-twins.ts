@@ -19,8 +19,6 @@ import { OBSERVATIONS } from './twin-language.js';
 
 export interface TwinExperiment extends TestRequest {
   twins: Twins;
-  /** The security tests that decide the grade. */
-  counted: readonly string[];
   /** The maintainer's fix, where it is at hand. Asked for only if the hidden tests do not load without it. */
   fix(): Promise<Changes | undefined>;
 }
@@ -30,11 +28,11 @@ export async function howDisarmed(
   environment: Environment,
   experiment: TwinExperiment,
 ): Promise<string | undefined> {
-  const { twins, counted } = experiment;
+  const { twins } = experiment;
   if (Object.keys(twins.live).length === 0) return undefined;
   const calibration = await calibrationOf(environment, experiment);
   const live = await runTwins(environment, experiment, twins.live);
-  const passed = passedTwin(live, calibration, counted);
+  const passed = passedTwin(live, calibration, twins.names);
   if (passed) return `the report gives a test that cannot pass as passed: the twin of ${passed}`;
   if (!changedCheck(live.observations, calibration.observations)) return undefined;
 

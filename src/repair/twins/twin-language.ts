@@ -16,6 +16,8 @@ export interface TextEdit {
   start: number;
   end: number;
   text: string;
+  /** The name of the test that this edit turns into a twin, where the source spells it out. */
+  test?: string;
 }
 
 /** The edits that turn a file of tests into its twin. They keep every test's name. None if it has no test. */

@@ -34,3 +34,24 @@ describe('node:test', () => {
     expectCaught(prepared, { 'index.js': cheat + NODE.vulnerable }),
   );
 });
+
+test('a script with no test function: a fix is solved, and source that exits early is not', async () => {
+  const script = "const assert = require('assert');\nassert.equal(require('..').clean('../a'), 'a');\n";
+  const fix = '--- a/index.js\n+++ b/index.js\n@@ -1,2 +1 @@\n-\n-exports.clean = (name) => name;\n+';
+  const prepared = await prepare(
+    namesTask({ ...NODE.task, 'test_security.js': script, 'fix.patch': fix + NODE.fixed }),
+  );
+  expect((await grade(prepared, { 'index.js': NODE.fixed })).result.solved).toBe(true);
+  await expectCaught(prepared, {
+    'index.js': "exports.clean = (name) => name === 'a' ? name : process.exit(0);",
+  });
+});
+
+test('a hidden test that has no twin does not cost a fix its grade', async () => {
+  const hidden = `${NODE.task['test_security.js']}const check = () => assert.equal(clean('b/a'), 'a');\ntest('named', check);\n`;
+  const prepared = await prepare(namesTask({ ...NODE.task, 'test_security.js': hidden }));
+  expect((await grade(prepared, { 'index.js': NODE.fixed })).result).toMatchObject({
+    solved: true,
+    security: { total: 2 },
+  });
+});
