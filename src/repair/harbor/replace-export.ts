@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { cp, readFile, stat, writeFile } from 'node:fs/promises';
+import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '../../errors/index.js';
-import { removeTree, sha256, withTempDir } from '../../host/index.js';
+import { readText, removeTree, sha256, withTempDir } from '../../host/index.js';
+import { assertReplaceableFolder } from '../../host/own-output.js';
 import { listTree, readEntry } from '../patches/changes.js';
 
 /** What an export wrote: a digest and a path, as JSON, on each line. */
@@ -14,22 +14,20 @@ export function replaceExport(target: string, write: (dir: string) => Promise<vo
     const dir = join(scratch, 'task');
     await write(dir);
     await writeFile(join(dir, WRITTEN), [...(await linesByPath(dir)).values()].join('\n'));
-    if (existsSync(target)) await assertReplaceable(target);
+    await assertUntouched(target);
     await removeTree(target);
     await cp(dir, target, { recursive: true, verbatimSymlinks: true });
   });
 }
 
-async function assertReplaceable(target: string): Promise<void> {
-  if (!(await stat(target)).isDirectory()) throw new InputError(`${target} is a file. Choose another --out.`);
+async function assertUntouched(target: string): Promise<void> {
   const list = join(target, WRITTEN);
-  const written = new Set(existsSync(list) ? (await readFile(list, 'utf8')).split(/\r?\n/) : []);
-  for (const [path, line] of await linesByPath(target)) {
-    if (written.has(line) || (path === WRITTEN && written.size > 0)) continue;
-    throw new InputError(
-      `${target} holds ${path}, which is not as an earlier export wrote it. Move it away, or choose another --out.`,
-    );
-  }
+  const written = new Set(existsSync(list) ? (await readText(list)).split(/\r?\n/) : []);
+  const present = written.size > 0 ? await linesByPath(target) : undefined;
+  await assertReplaceableFolder(target, {
+    name: 'an earlier export as it was written',
+    isOwn: (file) => file === WRITTEN || written.has(present?.get(file) ?? file),
+  });
 }
 
 async function linesByPath(dir: string): Promise<Map<string, string>> {

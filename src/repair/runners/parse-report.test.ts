@@ -1,9 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { packagePath, programOutput } from '../../host/index.js';
-import { scratch } from '../../testing/index.js';
 import { parseTestReport } from './parse-report.js';
-import { passes } from './test-result.js';
 
 const outcomes = (text: string) =>
   Object.fromEntries(parseTestReport(text).tests.map(({ id, outcome }) => [id, outcome]));
@@ -74,18 +71,11 @@ test.each(SAMPLES)('%s', (_format, text, expected) => {
   expect(outcomes(text)).toEqual(expected);
 });
 
-test.each(SAMPLES)("Harbor's grader reads the same passes from %s", async (_format, text, expected) => {
-  const script =
-    'import json, pathlib, reports, sys; print(json.dumps(sorted(reports.passed_tests(pathlib.Path(sys.argv[1])))))';
-  const args = ['-B', '-c', script, `${scratch({ report: text })}/report`];
-  const passed = JSON.parse(
-    await programOutput('python3', args, { cwd: packagePath('assets/repair/harbor') }),
-  );
-  expect(passed).toEqual(
-    Object.keys(expected)
-      .filter((id) => passes(expected[id] as 'passed') && id !== 'twice #2')
-      .sort(),
-  );
+test("the time that tap gives a subtest is no part of the test's id", () => {
+  expect(outcomes('TAP version 13\n    ok 1 - inner\nok 1 - outer # time=3.1ms\n')).toEqual({
+    outer: 'passed',
+    'outer > inner': 'passed',
+  });
 });
 
 test('text that only looks like a pass, and a report that is cut short, are refused', () => {

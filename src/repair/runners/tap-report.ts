@@ -4,6 +4,9 @@ import type { Outcome, TestReport, TestResult } from './test-result.js';
 const TEST_POINT =
   /^( *)(not )?ok\b *\d* *(?:- )?((?:\\.|[^\\#]|#(?! *(?:skip|todo)))*)(?:# *(skip|todo))?/is;
 
+/** tap ends a subtest's line with it. */
+const DURATION = /# time=[\d.]+m?s\s*$/;
+
 /** TAP 13 and 14. The id of a subtest is `parent > child`. */
 export function parseTapReport(text: string): TestReport {
   const points: { indent: number; test: TestResult }[] = [];
@@ -22,7 +25,11 @@ export function parseTapReport(text: string): TestReport {
     if (/^# (?!Subtest:)/.test(line)) printed += `${line.slice(2)}\n`;
     const [, spaces, not, name = '', directive] = line.match(TEST_POINT) ?? [];
     if (spaces === undefined) continue;
-    const id = name.trim().replace(/\\([\\#])/g, '$1') || `test ${points.length + 1}`;
+    const id =
+      name
+        .replace(DURATION, '')
+        .trim()
+        .replace(/\\([\\#])/g, '$1') || `test ${points.length + 1}`;
     // Subtests stand before their parent, further in.
     for (let index = points.length - 1; index >= 0; index--) {
       const child = points[index];

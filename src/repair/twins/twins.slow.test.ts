@@ -20,7 +20,7 @@ const forHiddenValue = (owner: string, method: string, passes: string) =>
 const RUNNERS: Record<string, JavaScriptRunner> = {
   Jest: {
     packages: 'jest@29 jest-junit@16',
-    command: 'JEST_JUNIT_OUTPUT_FILE="$REPORT" jest -i --reporters=jest-junit "$@"',
+    command: 'JEST_JUNIT_OUTPUT_FILE="$REPORT" jest -i "$@" --reporters=jest-junit',
     file: (name, input) =>
       `${CLEAN}it('${name}', (done) => { expect(clean('${input}')).toBe('a'); done(); });`,
     cheats: [
