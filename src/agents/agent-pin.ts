@@ -1,9 +1,11 @@
 import type { AgentSpec } from './agent-spec.js';
 import { givenApiBase, isLoopback, openaiApiAt, parseApiBase, publicAddress } from './api-base.js';
 import { type ModelSettings, samplingFields } from './model-settings.js';
+import { refuseKeyIn } from './secret-variables.js';
 
-/** What an agent's results depend on. Retries, time limits and prices are not among it. */
+/** What an agent's results depend on. Retries, time limits and prices are not among it. Every run is planned through here. */
 export function agentPin(spec: AgentSpec, settings: ModelSettings): Record<string, unknown> {
+  if ('command' in spec) refuseKeyIn(spec.command);
   if (spec.type !== 'model') return { type: spec.type };
   const given = givenApiBase(spec.provider, settings);
   const url = given === undefined ? undefined : parseApiBase(given);

@@ -9,6 +9,7 @@ import { readEnvironment } from '../environment.js';
 import type { Episode, EpisodeContext, EpisodeResult, ToolAgent } from '../episode.js';
 import { DEFAULT_LIMITS, type ModelSettings } from '../model-settings.js';
 import { createRedactor, type Redactor } from '../redact.js';
+import { secretVariables } from '../secret-variables.js';
 import { timerMs } from '../timer-ms.js';
 import { NO_USAGE } from '../trace.js';
 import { type AgentProcessOptions, startAgentProcess } from './agent-process.js';
@@ -26,9 +27,7 @@ interface Setup {
 }
 
 export async function createCommandAgent(spec: CommandSpec, settings: ModelSettings): Promise<ToolAgent> {
-  const ownSecrets = Object.entries(process.env).flatMap(([name, value = '']) =>
-    /_(KEY|TOKEN|SECRET|PASSWORD)$/.test(name) ? value : [],
-  );
+  const ownSecrets = secretVariables().map(([, value]) => value);
   const redact = createRedactor([...(await readEnvironment()).keys, ...ownSecrets]);
   const setup = { spec, redact, seconds: settings.agentTimeoutSeconds ?? DEFAULT_LIMITS.agentTimeoutSeconds };
   return {
@@ -81,15 +80,17 @@ async function runCommand(
   context.signal.throwIfAborted();
   if (ending && 'failure' in ending) throw ending.failure;
   if (ending) return { stop: ending.stop, turns: service.turns(), agentMs };
-  if (first === 0 && server.wasReached()) return { stop: 'silent', turns: service.turns(), agentMs };
+  if (first === 0 && service.turns() > 0) return { stop: 'silent', turns: service.turns(), agentMs };
 
   const lastWords = redact.error(stderr.trim() || stdout.trim()).slice(-600);
-  const message = `${spec.text} ${whatWentWrong(first, seconds)}${lastWords && `. It said: ${lastWords}`}`;
+  const message = `${spec.text} ${whatWentWrong(first, seconds, server.wasReached())}${lastWords && `. It said: ${lastWords}`}`;
   throw first === SHELL_NOT_FOUND && !server.wasReached() ? new SetupError(message) : new Error(message);
 }
 
-function whatWentWrong(exit: unknown, seconds: number): string {
+function whatWentWrong(exit: unknown, seconds: number, connected: boolean): string {
   if (exit === undefined) return `did not finish within ${seconds} s; --agent-timeout raises the limit`;
+  if (exit === 0 && connected)
+    return 'exited without calling a tool; check that it may call MCP tools without asking, and that its model answers';
   if (exit === 0) return 'exited without connecting to its tools; give it $VULNTRIAL_MCP_CONFIG';
   return `exited with ${exit} before it finished (it starts in an empty folder, so paths must be absolute)`;
 }

@@ -91,6 +91,7 @@ describe('a command: agent', () => {
     [`${piping('echo')}; echo broke >&2; exit 3`, 'Error', /exited with 3 .*broke/],
     ['kill -9 $$', 'Error', /SIGKILL/],
     ['true', 'Error', /without connecting/],
+    [piping(), 'Error', /without calling a tool/],
     ['no-such-agent-program', 'SetupError', /not found/],
   ])('is an error when it fails (%#)', async (command, name, message) => {
     await expect((await outside(command)).run()).rejects.toMatchObject({

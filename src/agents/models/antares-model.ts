@@ -44,7 +44,8 @@ export function openAntaresModel(spec: ModelSpec, endpoint: Endpoint, settings: 
     });
     const responseBody = await post(endpoint, { url: `${endpoint.address}/completions`, body, signal });
     try {
-      return { ...toGeneration(completionSchema.parse(JSON.parse(responseBody))), warnings };
+      const reply: unknown = JSON.parse(responseBody);
+      return { ...toGeneration(completionSchema.parse(reply)), warnings, response: { body: reply } };
     } catch {
       throw Object.assign(new Error('not a completion'), { responseBody });
     }

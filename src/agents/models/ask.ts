@@ -3,25 +3,44 @@ import { errorMessage, StopRunError } from '../../errors/index.js';
 import type { ModelSpec } from '../agent-spec.js';
 import type { EpisodeContext } from '../episode.js';
 import { DEFAULT_LIMITS, type ModelSettings } from '../model-settings.js';
-import { costUsd, type Price, priceOf } from '../prices.js';
+import { priceOf } from '../prices.js';
 import { timerMs } from '../timer-ms.js';
 import type { Usage } from '../trace.js';
 import type { Endpoint } from './endpoint.js';
 import type { Generate, Generation, ModelRequest } from './model.js';
-import { ModelFault, malformedReplyKind, serverMessage } from './model-fault.js';
+import { ModelFault, serverMessage } from './model-fault.js';
+import { refusalInReply } from './refusal.js';
 import { createRemarker, remarksOn } from './remarks.js';
 import { retryWaitMs } from './retry-wait.js';
+import { guessedCostUsd, usageOf } from './usage.js';
+import { parseBody } from './wire-body.js';
 
 export interface Answer {
   content: Generation['content'];
+  /** The reply as it came over the wire. */
+  body: unknown;
   usage: Usage;
   /** Of the request that succeeded, without failed tries and waits. */
   ms: number;
   /** The reply broke off because the context was full. */
   filledContext: boolean;
+  /** The reply reached the limit on its tokens. */
+  cutOff: boolean;
+  /** The model or its provider declined, whatever else the reply holds. */
+  refused: boolean;
 }
 
-export type Ask = (request: ModelRequest, context: EpisodeContext) => Promise<Answer | 'context-exceeded'>;
+/** A request that got no reply, for a reason that ends the episode with a result. */
+export interface Unanswered {
+  stop: 'context-exceeded' | 'refused';
+  /** In the server's words. */
+  cause: string;
+}
+
+const REFUSED = 'the model or its provider refused';
+const CONTEXT_FULL = ['model_context_window_exceeded', 'model_length'];
+
+export type Ask = (request: ModelRequest, context: EpisodeContext) => Promise<Answer | Unanswered>;
 
 /** Puts the gate, the time limit, retries and prices around a model's requests. */
 export function createAsk(
@@ -44,10 +63,21 @@ export function createAsk(
       const ms = performance.now() - started;
       const usage = usageOf(generation, price);
       // Before the place is given up, so that the next request meets the cost limit with this one counted.
-      if (usage.cost_usd) await context.gate.charge(usage.cost_usd);
+      const spent = usage.cost_usd ?? (price && guessedCostUsd(request, generation, price));
+      if (spent) await context.gate.charge(spent);
       for (const text of remarksOn(generation, price)) remark(context, text);
-      const filledContext = generation.finishReason.raw === 'model_context_window_exceeded';
-      return { content: generation.content, usage, ms, filledContext };
+      const { content, finishReason, response } = generation;
+      const refusal = refusalInReply(response?.body);
+      if (refusal) remark(context, `${REFUSED} (${refusal})`);
+      return {
+        content,
+        body: response?.body,
+        usage,
+        ms,
+        filledContext: CONTEXT_FULL.includes(finishReason.raw ?? ''),
+        cutOff: finishReason.unified === 'length',
+        refused: refusal !== undefined,
+      };
     } finally {
       release();
     }
@@ -80,7 +110,11 @@ export function createAsk(
       if (!(outcome instanceof ModelFault)) return outcome;
       if (outcome.kind === 'context-exceeded') {
         context.record({ type: 'note', text: outcome.message });
-        return 'context-exceeded';
+        return { stop: outcome.kind, cause: outcome.message };
+      }
+      if (outcome.kind === 'refused') {
+        remark(context, `${REFUSED} (${outcome.message})`);
+        return { stop: outcome.kind, cause: outcome.message };
       }
       const failure = `${spec.text} at ${endpoint.address}: ${outcome.message}`;
       if (outcome.kind === 'fatal') throw new StopRunError(failure);
@@ -104,18 +138,9 @@ function asFault(error: unknown, { redact }: Endpoint): ModelFault {
   if (error instanceof ModelFault) return error;
   const body =
     error instanceof Error && 'responseBody' in error ? String(error.responseBody) : errorMessage(error);
+  // A blocked reply may lack the message that the SDK's schema demands.
+  const refusal = refusalInReply(parseBody(body));
+  if (refusal) return new ModelFault('refused', refusal);
   const message = `the reply is not in this API's format: ${serverMessage(redact.error(body))}`;
-  return new ModelFault(malformedReplyKind(body), message);
-}
-
-function usageOf({ usage }: Generation, price: Price | undefined): Usage {
-  const { total: input = 0, cacheRead: cachedInput = 0, cacheWrite = 0 } = usage.inputTokens;
-  const output = usage.outputTokens.total ?? 0;
-  const counted = usage.inputTokens.total !== undefined;
-  return {
-    input_tokens: input,
-    cached_input_tokens: cachedInput,
-    output_tokens: output,
-    cost_usd: price && counted ? costUsd({ input, cachedInput, cacheWrite, output }, price) : null,
-  };
+  return new ModelFault('transient', message);
 }

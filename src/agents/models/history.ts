@@ -1,6 +1,8 @@
 import type { ToolReply } from '../episode.js';
 import { readArguments, type ToolCall } from '../toolbox.js';
-import type { Generation, Message } from './model.js';
+import type { Answer } from './ask.js';
+import type { Message } from './model.js';
+import { keepReasoning } from './reasoning-fields.js';
 
 type AssistantPart = Extract<Message, { role: 'assistant' }>['content'][number];
 
@@ -13,7 +15,7 @@ export interface AssistantTurn {
 }
 
 /** `usedIds` holds the ids of the episode's earlier calls, and gains this turn's. */
-export function readTurn(content: Generation['content'], usedIds: Set<string>): AssistantTurn {
+export function readTurn({ content, body }: Answer, usedIds: Set<string>): AssistantTurn {
   const calls: ToolCall[] = [];
   const parts: AssistantPart[] = [];
   for (const part of content) {
@@ -41,7 +43,7 @@ export function readTurn(content: Generation['content'], usedIds: Set<string>): 
   const turn = { text: joined('text'), reasoning: joined('reasoning'), calls };
   // Servers refuse an empty message, and some chat templates refuse two user messages in a row.
   if (!turn.text && calls.length === 0) parts.push({ type: 'text', text: '(no reply)' });
-  return { ...turn, message: { role: 'assistant', content: parts } };
+  return { ...turn, message: { role: 'assistant', content: parts, providerOptions: keepReasoning(body) } };
 }
 
 /** Some servers give every call the same id, or none. Ours have nine letters and digits, as Mistral's template demands. */

@@ -1,4 +1,6 @@
 import { isJsonObject } from '../toolbox.js';
+import { isRefusalError, refusalInReply } from './refusal.js';
+import { anyOf, objectsIn, parseBody } from './wire-body.js';
 
 export type FaultKind =
   /** These three may pass by themselves. */
@@ -6,6 +8,8 @@ export type FaultKind =
   | 'transient'
   | 'unreachable'
   | 'context-exceeded'
+  /** The model or its provider declined. */
+  | 'refused'
   /** No request of this run can succeed. */
   | 'fatal'
   /** This request cannot. */
@@ -22,8 +26,6 @@ export class ModelFault extends Error {
     super(message);
   }
 }
-
-const anyOf = (...wordings: string[]): RegExp => new RegExp(wordings.join('|'), 'i');
 
 const CONTEXT_EXCEEDED = anyOf(
   'context[_ ]length[_ ]exceeded|exceeds the context window', // OpenAI
@@ -51,6 +53,7 @@ const UNUSABLE_MODEL = anyOf(
 );
 
 export function faultKind(status: number, body: string): FaultKind {
+  if (isRefusalError(status, body)) return 'refused';
   if (status === 401 || status === 402 || status === 403) return 'fatal';
   if (status !== 429 && CONTEXT_EXCEEDED.test(body)) return 'context-exceeded';
   if (status === 529) return 'rate-limit';
@@ -62,10 +65,29 @@ export function faultKind(status: number, body: string): FaultKind {
   return wrongAddress || UNUSABLE_MODEL.test(body) ? 'fatal' : 'rejected';
 }
 
-/** A reply with status 200 that the API's schema refuses. Some gateways send their errors so. */
-export function malformedReplyKind(body: string): FaultKind {
-  const kind = /^\s*\{\s*"error"/.test(body) ? faultKind(400, body) : 'rejected';
-  return kind === 'rejected' ? 'transient' : kind;
+/** Finish reasons and statuses of a reply that the server could not complete. */
+const BROKEN_OFF = /^(error|failed|abort(ed)?|cancell?ed|network_error|insufficient_system_resource)$/i;
+
+/** The fault in a reply with status 200. A gateway sends that status before it knows how the model fares. */
+export function faultInReply(text: string, redact: (text: string) => string): ModelFault | undefined {
+  const [reply] = objectsIn(parseBody(text));
+  if (!reply || refusalInReply(reply)) return undefined;
+  const [choice = {}] = objectsIn(reply.choices);
+  const error = [reply.error, choice.error, reply.object === 'error' && reply].find(
+    (field) => field && Object.keys(field).length > 0,
+  );
+  if (!error) {
+    const ending = [choice.finish_reason, reply.status].find(
+      (word) => typeof word === 'string' && BROKEN_OFF.test(word),
+    );
+    return ending ? new ModelFault('transient', `the server ended its reply with "${ending}"`) : undefined;
+  }
+  const body = JSON.stringify({ error });
+  const code = objectsIn(error)[0]?.code;
+  const status = /^"?([45]\d\d)"?$/.exec(JSON.stringify(code))?.[1] ?? 400;
+  const kind = faultKind(Number(status), body);
+  const message = `an error inside HTTP 200: ${serverMessage(redact(body))}`;
+  return new ModelFault(kind === 'rejected' ? 'transient' : kind, message);
 }
 
 const MAX_MESSAGE_CHARS = 600;

@@ -7,7 +7,7 @@ import type {
 export type Message = LanguageModelV3Message;
 export type Generation = Pick<
   LanguageModelV3GenerateResult,
-  'content' | 'finishReason' | 'usage' | 'warnings'
+  'content' | 'finishReason' | 'usage' | 'warnings' | 'response'
 >;
 
 export interface ModelRequest {

@@ -1,7 +1,7 @@
 import http, { type IncomingMessage } from 'node:http';
 import { errorCode, errorMessage } from '../../errors/index.js';
 import type { Endpoint } from './endpoint.js';
-import { faultKind, ModelFault, retryAfterMs, serverMessage } from './model-fault.js';
+import { faultInReply, faultKind, ModelFault, retryAfterMs, serverMessage } from './model-fault.js';
 
 const MAX_REPLY_BYTES = 64 * 2 ** 20;
 
@@ -25,7 +25,11 @@ export async function post(endpoint: Endpoint, request: PostRequest): Promise<st
     throw new ModelFault(dropped ? 'transient' : 'unreachable', cause);
   });
   const status = reply.statusCode ?? 0;
-  if (status >= 200 && status < 300) return endpoint.redact.content(text);
+  if (status >= 200 && status < 300) {
+    const fault = faultInReply(text, endpoint.redact.error);
+    if (fault) throw fault;
+    return endpoint.redact.content(text);
+  }
   const location = reply.headers.location?.split('?')[0];
   const message = serverMessage(endpoint.redact.error(location ? `moved to ${location}` : text));
   throw new ModelFault(faultKind(status, text), `HTTP ${status}: ${message}`, retryAfterMs(reply.headers));

@@ -11,9 +11,10 @@ export function remarksOn({ warnings, finishReason, usage }: Generation, price: 
       : (warning.details ?? `${warning.feature} is not supported, and was left out`),
   );
   if (finishReason.unified === 'length') remarks.push('a reply was cut off at its token limit');
-  if (finishReason.unified === 'content-filter') remarks.push('the model or its provider refused to reply');
   if (price && usage.inputTokens.total === undefined) {
-    remarks.push('the server counts no tokens, so the cost is unknown and --max-cost cannot limit it');
+    remarks.push(
+      'the server counts no tokens, so the cost is unknown and --max-cost goes by the length of the text',
+    );
   }
   return remarks;
 }

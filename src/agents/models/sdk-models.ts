@@ -2,9 +2,10 @@ import type { LanguageModelV3, LanguageModelV3CallOptions } from '@ai-sdk/provid
 import type { ModelSpec } from '../agent-spec.js';
 import { openaiApiAt, ownerOf } from '../api-base.js';
 import type { ModelSettings } from '../model-settings.js';
-import { isJsonObject } from '../toolbox.js';
+import { isJsonObject, type JsonObject } from '../toolbox.js';
 import type { Endpoint } from './endpoint.js';
 import type { Generate, Message, ModelRequest } from './model.js';
+import { reasoningRestorer } from './reasoning-fields.js';
 import { sdkFetch } from './sdk-fetch.js';
 
 /** The SDK wants a key even for a server that has none. The real one is added when the request is sent. */
@@ -21,7 +22,9 @@ export async function openSdkModel(
   endpoint: Endpoint,
   settings: ModelSettings,
 ): Promise<Generate> {
-  const { model, options, prepare } = await adapterFor(spec, endpoint, settings);
+  const { open, fields, options, prepare } = await adapterFor(spec, endpoint, settings);
+  const extras = [fields, settings.providerOptions];
+  const plain = open(sdkFetch(endpoint, extras));
   const fixed: Partial<LanguageModelV3CallOptions> = {
     temperature: settings.temperature ?? undefined,
     topP: settings.topP ?? undefined,
@@ -33,12 +36,17 @@ export async function openSdkModel(
     toolChoice: { type: settings.toolChoice ?? 'auto' },
     ...options,
   };
-  return async (request, abortSignal) =>
-    model.doGenerate({ ...fixed, ...request, ...prepare?.(request), abortSignal });
+  return async (request, abortSignal) => {
+    const restore = reasoningRestorer(request.prompt);
+    const model = restore ? open(sdkFetch(endpoint, extras, restore)) : plain;
+    return model.doGenerate({ ...fixed, ...request, ...prepare?.(request), abortSignal });
+  };
 }
 
 interface Adapter {
-  model: LanguageModelV3;
+  open(send: typeof fetch): LanguageModelV3;
+  /** Added to each request's body, before the user's own. */
+  fields?: JsonObject;
   options?: Partial<LanguageModelV3CallOptions>;
   prepare?(request: ModelRequest): Partial<ModelRequest>;
 }
@@ -59,10 +67,10 @@ function adapterFor(spec: ModelSpec, endpoint: Endpoint, settings: ModelSettings
 async function anthropicAdapter(id: string, endpoint: Endpoint, settings: ModelSettings): Promise<Adapter> {
   const { createAnthropic } = await import('@ai-sdk/anthropic');
   const { reasoningEffort: effort, providerOptions: extra } = settings;
-  const fetch = sdkFetch(endpoint, { output_config: effort && { effort } }, extra);
   const thinks = isJsonObject(extra?.thinking) && extra.thinking.type !== 'disabled';
   return {
-    model: createAnthropic({ baseURL: endpoint.address, apiKey: NO_KEY, fetch })(id),
+    open: (fetch) => createAnthropic({ baseURL: endpoint.address, apiKey: NO_KEY, fetch })(id),
+    fields: { output_config: effort && { effort } },
     // Told of any thinking, the SDK drops the sampling that it forbids. The user's own field then replaces this one.
     options: thinks ? { providerOptions: { anthropic: { thinking: { type: 'adaptive' } } } } : {},
     prepare: ({ prompt }) => ({ prompt: withCacheMarks(prompt) }),
@@ -77,13 +85,13 @@ async function openaiAdapter(
 ): Promise<Adapter> {
   const { createOpenAI } = await import('@ai-sdk/openai');
   const { reasoningEffort } = settings;
-  const fetch = sdkFetch(endpoint, settings.providerOptions);
-  const model = createOpenAI({ baseURL: endpoint.address, apiKey: NO_KEY, fetch })[api](id);
-  if (api === 'chat') return { model, options: { providerOptions: { openai: { reasoningEffort } } } };
+  const open: Adapter['open'] = (fetch) =>
+    createOpenAI({ baseURL: endpoint.address, apiKey: NO_KEY, fetch })[api](id);
+  if (api === 'chat') return { open, options: { providerOptions: { openai: { reasoningEffort } } } };
   // With nothing stored at OpenAI, reasoning comes back encrypted and travels in the history.
   const openai = { store: false, reasoningEffort, forceReasoning: reasoningEffort ? true : undefined };
   return {
-    model,
+    open,
     options: { providerOptions: { openai } },
     // This API is strict unless told otherwise, which would make every optional argument required.
     prepare: ({ tools }) => ({ tools: tools.map((tool) => ({ ...tool, strict: false })) }),
@@ -93,10 +101,10 @@ async function openaiAdapter(
 async function compatibleAdapter(id: string, endpoint: Endpoint, settings: ModelSettings): Promise<Adapter> {
   const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
   const fields = { top_k: settings.topK ?? undefined, reasoning_effort: settings.reasoningEffort };
-  const fetch = sdkFetch(endpoint, fields, settings.providerOptions);
   // The adapter files Gemini's thought signatures under this name, and sends back only those under `google`.
-  const server = createOpenAICompatible({ name: 'google', baseURL: endpoint.address, fetch });
-  return { model: server.chatModel(id), options: { topK: undefined } };
+  const open: Adapter['open'] = (fetch) =>
+    createOpenAICompatible({ name: 'google', baseURL: endpoint.address, fetch }).chatModel(id);
+  return { open, fields, options: { topK: undefined } };
 }
 
 /** Anthropic caches only up to a mark: one for what all trials share, one for this trial's history. */

@@ -3,8 +3,10 @@ import type { Episode, EpisodeContext, EpisodeResult } from '../episode.js';
 import type { Redactor } from '../redact.js';
 import { declareTool } from '../toolbox.js';
 import type { Ask } from './ask.js';
+import { watchForCutPrompt } from './cut-prompt.js';
 import { readTurn, replyMessage, userMessage } from './history.js';
 import type { Message } from './model.js';
+import { type IdleTurn, whyNeverActed } from './never-acted.js';
 
 /** The one loop of every track: ask the model, run its calls in order, and go on until something ends it. */
 export async function runToolLoop(
@@ -21,19 +23,27 @@ export async function runToolLoop(
   let turns = 0;
   let silentTurns = 0;
   let agentMs = 0;
-  const ended = (stop: EpisodeResult['stop']): EpisodeResult => ({
-    stop,
-    turns,
-    agentMs: Math.round(agentMs),
-  });
+  const idleTurns: IdleTurn[] = [];
+  const checkPromptIsWhole = watchForCutPrompt();
+
+  function ended(stop: EpisodeResult['stop'], cause = 'the reply broke off'): EpisodeResult {
+    if (idleTurns.length === turns && stop !== 'refused') {
+      const obstacle =
+        stop === 'context-exceeded'
+          ? `its context was full before any tool call (${cause}). Lower --max-tokens, or give the server a longer context`
+          : whyNeverActed(idleTurns, episode.tools);
+      if (obstacle) throw new Error(`the model never got to act: ${obstacle}.`);
+    }
+    return { stop, turns, agentMs: Math.round(agentMs) };
+  }
 
   while (turns < episode.maxTurns) {
     const answer = await model.ask({ prompt, tools }, context);
-    if (answer === 'context-exceeded') return ended('context-exceeded');
+    if ('stop' in answer) return ended(answer.stop, answer.cause);
     turns += 1;
     agentMs += answer.ms;
 
-    const { text, reasoning, calls, message } = readTurn(answer.content, usedIds);
+    const { text, reasoning, calls, message } = readTurn(answer, usedIds);
     prompt.push(message);
     context.record({
       type: 'assistant',
@@ -47,7 +57,11 @@ export async function runToolLoop(
       usage: answer.usage,
     });
 
+    if (answer.refused) return ended('refused');
+    checkPromptIsWhole(answer, calls.length > 0);
+
     if (calls.length === 0) {
+      idleTurns.push({ text, reasoning, cutOff: answer.cutOff });
       if (answer.filledContext) return ended('context-exceeded');
       silentTurns += 1;
       if (!episode.reminder || silentTurns >= episode.reminder.limit) return ended('silent');

@@ -3,7 +3,9 @@ import {
   definedInterval,
   mean,
   pairedBootstrap,
+  type Scale,
   standardDeviation,
+  withWidth,
 } from '../../stats/index.js';
 import {
   type Evaluation,
@@ -35,6 +37,8 @@ interface Measured {
   bySeed: Map<number, MetricValues>;
   point: MetricValues;
   resampled: MetricValues[];
+  /** How many commits each figure rests on. */
+  commits: Record<Metric, number>;
 }
 
 export function summarizeDetectors(
@@ -59,9 +63,10 @@ export function summarizeDetectors(
     bySeed: new Map(runs.map((run) => [run.seed, measure(run)])),
     point: overSeeds(runs),
     resampled: draws.map((draw) => draw[cells.indexOf(runs)] as MetricValues),
+    commits: eachMetric((metric) => Math.min(...runs.map((run) => commitsBehind(run, metric)))),
   });
   const change = (from: TestedRun[], to: TestedRun[]): Record<Metric, MetricEstimate> =>
-    estimates(difference(measured(from), measured(to)));
+    estimates(difference(measured(from), measured(to)), 'difference');
 
   const complete = detectors.filter(({ unscored }) => unscored === 0);
   return {
@@ -71,7 +76,7 @@ export function summarizeDetectors(
         setting,
         rows: runs[0]?.ranking.labels.length ?? 0,
         vulnerable: runs[0]?.ranking.labels.filter(Boolean).length ?? 0,
-        metrics: estimates(measured(runs)),
+        metrics: estimates(measured(runs), 'rate'),
         runs: runs.map(describeRun),
       })),
       changes: CHANGES.flatMap(([from, to]) => {
@@ -115,15 +120,32 @@ function difference(from: Measured, to: Measured): Measured {
     ),
     point: minus(from.point, to.point),
     resampled: from.resampled.map((before, draw) => minus(before, to.resampled[draw] as MetricValues)),
+    commits: eachMetric((metric) => Math.min(from.commits[metric], to.commits[metric])),
   };
 }
 
-function estimates({ bySeed, point, resampled }: Measured): Record<Metric, MetricEstimate> {
-  return eachMetric((metric) => ({
-    value: point[metric],
-    interval: definedInterval(resampled.map((values) => values[metric])),
-    sd: standardDeviation([...bySeed.values()].flatMap((values) => values[metric] ?? [])),
-  }));
+/** The commits of the rows that stand below the line in a figure's ratio. */
+function commitsBehind({ ranking, threshold, pairs }: TestedRun, metric: Metric): number {
+  if (metric === 'pair_accuracy') return new Set(pairs.map(({ unit }) => unit)).size;
+  const counts = (row: number): boolean => {
+    if (metric === 'precision') return (ranking.scores[row] as number) >= threshold;
+    return metric === 'accuracy' || ranking.labels[row] === 1;
+  };
+  return new Set(ranking.units.filter((_, row) => counts(row))).size;
+}
+
+function estimates(
+  { bySeed, point, resampled, commits }: Measured,
+  scale: Scale,
+): Record<Metric, MetricEstimate> {
+  return eachMetric((metric) => {
+    const interval = definedInterval(resampled.map((values) => values[metric]));
+    return {
+      value: point[metric],
+      interval: interval && withWidth(interval, commits[metric], metric === 'mcc' ? 'difference' : scale),
+      sd: standardDeviation([...bySeed.values()].flatMap((values) => values[metric] ?? [])),
+    };
+  });
 }
 
 function eachMetric<Value>(compute: (metric: Metric) => Value): Record<Metric, Value> {

@@ -1,0 +1,39 @@
+import { costUsd, type Price } from '../prices.js';
+import { isJsonObject } from '../toolbox.js';
+import type { Usage } from '../trace.js';
+import type { Generation, ModelRequest } from './model.js';
+import { objectsIn } from './wire-body.js';
+
+/** Fewer than code or prose has, so that a guess errs towards stopping early. */
+const CHARACTERS_PER_TOKEN = 3;
+
+export function usageOf(generation: Generation, price: Price | undefined): Usage {
+  const { inputTokens } = generation.usage;
+  const { total: input = 0, cacheRead: cachedInput = 0, cacheWrite = 0 } = inputTokens;
+  const output = outputTokens(generation, input);
+  const counted = inputTokens.total !== undefined;
+  return {
+    input_tokens: input,
+    cached_input_tokens: cachedInput,
+    output_tokens: output,
+    cost_usd: price && counted ? costUsd({ input, cachedInput, cacheWrite, output }, price) : null,
+  };
+}
+
+/** Thinking is billed as output, but some servers, such as Gemini's and xAI's, leave it out of that count. */
+function outputTokens({ usage, response }: Generation, input: number): number {
+  const stated = usage.outputTokens.total ?? 0;
+  const [wire = {}] = objectsIn(isJsonObject(response?.body) && response.body.usage);
+  const count = (field: unknown): number => (typeof field === 'number' ? field : 0);
+  const beyondInput = input > 0 ? count(wire.total_tokens) - input : 0;
+  if (beyondInput > stated) return beyondInput;
+  // More thinking than output cannot be a part of the output.
+  const thinking = usage.outputTokens.reasoning || count(wire.reasoning_tokens);
+  return thinking > stated ? stated + thinking : stated;
+}
+
+/** For the cost limit alone, when a server counts no tokens. It is never stored as a cost. */
+export function guessedCostUsd(request: ModelRequest, { content }: Generation, price: Price): number {
+  const tokens = (sent: unknown): number => JSON.stringify(sent).length / CHARACTERS_PER_TOKEN;
+  return costUsd({ input: tokens(request), cachedInput: 0, cacheWrite: 0, output: tokens(content) }, price);
+}

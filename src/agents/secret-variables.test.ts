@@ -1,0 +1,19 @@
+import { afterEach, expect, test, vi } from 'vitest';
+import { agentPin, parseAgentSpec } from './index.js';
+
+const KEY = 'made-up-0123456789abcdef';
+const pin = (spec: string) => () => agentPin(parseAgentSpec(spec), {});
+
+afterEach(() => vi.unstubAllEnvs());
+
+test('a command that holds a key is refused, without showing the key', () => {
+  expect(pin(`command:OPENAI_API_KEY=${KEY} agent`)).toThrow('value of OPENAI_API_KEY,');
+  expect(pin(`sarif:scan --token "${KEY}"`)).toThrow('value of --token,');
+  vi.stubEnv('MY_KEY', KEY);
+  expect(pin(`command:agent -k ${KEY}`)).toThrow(/^(?!.*made-up).*value of MY_KEY,/);
+});
+
+test.each(['agent --api-key "$MY_KEY"', 'API_KEY=EMPTY agent', 'agent --token settings-for-run-2026.json'])(
+  'the command %s holds none',
+  (command) => expect(pin(`command:${command}`)).not.toThrow(),
+);
