@@ -219,7 +219,7 @@ describe('submissions', () => {
       code: 'context_length_exceeded',
       message: "This model's maximum context length is 8 tokens.",
     };
-    const { summary } = await play([{ status: 400, body: { error } }]);
+    const { summary } = await play([terminal('ls'), { status: 400, body: { error } }]);
     expect(summary.phase_a).toMatchObject({ abstain_rate: 0, failures: { context_exceeded: 1 } });
   });
 });

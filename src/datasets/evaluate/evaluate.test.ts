@@ -134,8 +134,15 @@ describe('a file of scores', () => {
     ]);
     const [low, high] = settings[0].metrics.accuracy.interval as number[];
     expect(high - low).toBeGreaterThan(0.2);
+    // Paired draws never differ, which leaves Wilson's bound for 0 of 6 commits.
     expect(evaluation.comparisons).toMatchObject([
-      { first: 'a', second: 'b', metrics: { accuracy: { value: 0, interval: [0, 0] } } },
+      {
+        first: 'a',
+        second: 'b',
+        metrics: {
+          accuracy: { value: 0, interval: [expect.closeTo(-0.3903, 4), expect.closeTo(0.3903, 4)] },
+        },
+      },
     ]);
   });
 

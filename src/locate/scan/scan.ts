@@ -54,12 +54,14 @@ export interface ScanReport {
   struck: ShownCopy['struck'];
   /** Weaknesses that got no answer. With any, the scan is incomplete. */
   errors: { cwe: string; error: string }[];
+  /** Of `errors`, those that the model or its provider declined. */
+  refused: number;
   usage: Usage;
 }
 
 const QUESTIONS_AT_ONCE = 4;
 
-type Reply = { cwe: string; answer: Answer } | { cwe: string; error: string };
+type Reply = { cwe: string; answer: Answer } | { cwe: string; error: string; refused?: boolean };
 
 /** Asks one agent about a working tree. */
 export async function scan(path: string, options: ScanOptions = {}): Promise<ScanReport> {
@@ -98,6 +100,7 @@ export async function scan(path: string, options: ScanOptions = {}): Promise<Sca
   const findings = found
     .filter(({ fingerprint }) => !accepted.has(fingerprint))
     .sort((a, b) => b.score - a.score);
+  const unanswered = replies.filter((reply) => 'error' in reply);
   return {
     format: 1,
     agent,
@@ -108,7 +111,8 @@ export async function scan(path: string, options: ScanOptions = {}): Promise<Sca
     accepted: found.length - findings.length,
     withheld: [...whole.files.map((file) => file.path).filter(isCredentialFile), ...withheld].sort(),
     struck,
-    errors: replies.filter((reply) => 'error' in reply),
+    errors: unanswered.map(({ cwe, error }) => ({ cwe, error })),
+    refused: unanswered.filter(({ refused }) => refused).length,
     usage,
   };
 }
@@ -149,7 +153,11 @@ function ask(
         ).map((answer, index) => {
           const cwe = some[index] ?? '';
           return answer.type === 'silent'
-            ? { cwe, error: `the agent gave no answer (${answer.effort?.stop})` }
+            ? {
+                cwe,
+                error: `the agent gave no answer (${answer.effort?.stop})`,
+                refused: answer.effort?.stop === 'refused',
+              }
             : { cwe, answer };
         });
       // A model's answers are paid for one by one, so one failure must not lose the others.

@@ -54,6 +54,7 @@ export function auditChapters(sources: AuditSource[]): Chapter[] {
           title: 'Outcomes',
           blocks: () => [
             ...cautions(entries),
+            ...refusalTable(source),
             ...rejectionNote(rejected.size),
             ...outcomeBlocks(id, source),
             ...errorTable(entries),

@@ -36,12 +36,12 @@ describe('the leaderboard', () => {
         row.Cost,
       ]),
     ).toEqual([
-      ['1', 'equal', '1.000 [1.00, 1.00]', '$0.00'],
-      ['1', 'good', '1.000 [1.00, 1.00]', '$0.50'],
-      ['3', 'baseline:largest (derived)', '0.500 [0.50, 0.50]', '-'],
-      ['4', 'poor', '0.000 [0.00, 0.00]', '$0.00'],
+      ['1', 'equal', '1.000 [0.34, 1.00]', '$0.00'],
+      ['1', 'good', '1.000 [0.34, 1.00]', '$0.50'],
+      ['3', 'baseline:largest (derived)', '0.500 [0.17, 0.83]', '-'],
+      ['4', 'poor', '0.000 [0.00, 0.66]', '$0.00'],
       ['4', 'baseline:abstain (derived)', '0.000', '-'],
-      ['-', 'baseline:oracle (told the answer)', '1.000 [1.00, 1.00]', '$0.00'],
+      ['-', 'baseline:oracle (told the answer)', '1.000 [0.34, 1.00]', '$0.00'],
     ]);
     expect(blocksOf(report, 'locate/leaderboard')).toContainEqual(
       expect.objectContaining({
