@@ -9,6 +9,7 @@ afterEach(() => vi.unstubAllEnvs());
 test('a command that holds a key is refused, without showing the key', () => {
   expect(pin(`command:OPENAI_API_KEY=${KEY} agent`)).toThrow('value of OPENAI_API_KEY,');
   expect(pin(`sarif:scan --token "${KEY}"`)).toThrow('value of --token,');
+  expect(pin('command:agent https://me:pw@example.invalid/v1')).toThrow('password');
   vi.stubEnv('MY_KEY', KEY);
   expect(pin(`command:agent -k ${KEY}`)).toThrow(/^(?!.*made-up).*value of MY_KEY,/);
 });

@@ -193,7 +193,7 @@ describe('other faults', () => {
   });
 
   it("takes Anthropic's stop reason for a full context as such", async () => {
-    const script = [{ text: 'So', finishReason: 'model_context_window_exceeded' }];
+    const script = [{ calls: [echo('a')] }, { text: 'So', finishReason: 'model_context_window_exceeded' }];
     expect((await (await play({ spec: 'anthropic:claude-haiku-4-5' }, script)).run()).stop).toBe(
       'context-exceeded',
     );
@@ -201,7 +201,12 @@ describe('other faults', () => {
 
   it('says once that replies are cut off', async () => {
     const reminder = { text: 'Go on.', limit: 3 };
-    const { run, notices } = await play(route, [{ text: 'So', finishReason: 'length' }], {}, { reminder });
+    const { run, notices } = await play(
+      route,
+      [{ calls: [echo('a')] }, { text: 'So', finishReason: 'length' }],
+      {},
+      { reminder },
+    );
     await run();
     expect(notices).toEqual([expect.stringContaining('cut off')]);
   });

@@ -29,6 +29,7 @@ function summary(...entries) {
     manifest: { pins: {}, planned: trials.map(({ key }) => key) },
     trials,
     pending: [],
+    damaged: [],
   });
 }
 

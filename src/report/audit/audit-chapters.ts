@@ -124,6 +124,17 @@ function outcomeBlocks(id: string, { summary: { instances, agents } }: AuditSour
   ];
 }
 
+function refusalTable({ summary: { agents, refused } }: AuditSource): Table[] {
+  if (refused === 0) return [];
+  const caption = 'The model or its provider declined. Each outcome rests on what was measured by then.';
+  return [
+    tableOf({ id: 'refused', title: 'Refused trials', caption }, agents, [
+      { title: 'Agent', cell: ({ agent }) => agent },
+      { title: 'Refused', format: 'count', cell: (agent) => agent.refused },
+    ]),
+  ];
+}
+
 function instanceTable(
   folder: Folder,
   instances: ReportedInstance[],
@@ -174,6 +185,7 @@ const auditTrialView: TrialView<AuditResult> = {
   columns: [
     { title: 'Instances', format: 'count', cell: ({ instances }) => instances.length },
     { title: 'Attempts', format: 'count', cell: ({ attempts }) => attempts },
+    { title: 'Ended', cell: ({ refused }) => (refused ? 'refused' : null) },
   ],
   describe: async (trial, folder) => ({
     facts: [
