@@ -120,7 +120,7 @@ function rankOf({ outcome, today, notes }: AuditedInstance): number {
 }
 
 /** A witness outweighs a correction, and a decision the lack of one. Of equals, the later counts. */
-function strongest(instances: AuditedInstance[]): AuditedInstance[] {
+export function strongest(instances: AuditedInstance[]): AuditedInstance[] {
   const best = new Map<string, AuditedInstance>();
   for (const one of instances) {
     const key = JSON.stringify([one.dataset, one.instance]);

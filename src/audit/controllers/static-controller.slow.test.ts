@@ -232,3 +232,25 @@ test.each([
   expect(outcomes(session)).toEqual({ walk: 'confirmed' });
   expect(session.record.attempts[0]?.runs[0]?.coverage?.[`${path}:walk`]?.lines[line]).toBeGreaterThan(100);
 });
+
+test.each([
+  ['that the library filled', 'int status«| = 0»;\n  __cxa_demangle("_Z1fv", 0, 0, &status);', 'undecided'],
+  ['that nothing filled', 'int status«| = 0»;', 'confirmed'],
+])('with an uninstrumented library, Valgrind judges a value %s', async (_name, statements, outcome) => {
+  const history = library(
+    `char *__cxa_demangle(const char *, char *, size_t *, int *);
+int act(void) {\n  ${statements}\n  if (status) puts("set");\n  return 0;\n}`,
+    'int act(void);',
+    'act();',
+  );
+  const session = await auditStatically(...history, {
+    ...bare,
+    build: `${BUILD} -Wl,--no-as-needed -lstdc++`,
+  });
+  expect(outcomes(session)).toEqual({ act: outcome });
+  expect(session.record.attempts.map(({ plan }) => plan.oracle.type)).toEqual([
+    'sanitizers',
+    'msan',
+    'valgrind',
+  ]);
+});

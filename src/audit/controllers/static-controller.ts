@@ -9,7 +9,7 @@ import type { AuditSession } from '../session.js';
 import type { Recipe } from '../source/instances.js';
 import { REPAIR_WORDS } from '../verdict/fault-kinds.js';
 import { distinctFindings, isScript, reached, shows, signatureOf } from '../verdict/observations.js';
-import { witnessesOf } from '../verdict/witness.js';
+import { unknownToMsan, witnessesOf } from '../verdict/witness.js';
 import { detectRecipes, inputsOf, type Project } from './detect-recipes.js';
 import { rationaleFromExperiments } from './static-rationale.js';
 
@@ -72,7 +72,18 @@ export async function runStaticController(session: AuditSession, settings: Stati
   if (plan?.oracle.type !== 'sanitizers' || settings.oracle) return;
   for (const oracle of hintedOracles(session.record.binding.functions)) {
     if (hasWitness()) break;
-    await session.attempt({ ...plan, oracle: oracleFor({ oracle }) }, 'upstream');
+    const attempt = await session.attempt({ ...plan, oracle: oracleFor({ oracle }) }, 'upstream');
+    if (oracle === 'msan' && unknownToMsan(attempt).length > 0) {
+      const slow = { ...plan, oracle: oracleFor({ oracle: 'valgrind' }) };
+      await session.attempt(
+        await withTimeLimit(
+          session,
+          { ...slow, timeout_seconds: settings.timeoutSeconds ?? TIME_LIMIT.whileTimingSeconds },
+          settings,
+        ),
+        'upstream',
+      );
+    }
   }
   allDecided();
 }

@@ -3,13 +3,15 @@ import { z } from 'zod';
 import { SetupError } from '../../errors/index.js';
 import type { SandboxBackend } from '../../sandbox/index.js';
 import { formatSchema } from '../model/attempt.js';
-import { OUTCOMES } from '../model/verdict.js';
+import { OUTCOMES, rejectionSchema } from '../model/verdict.js';
 import { readPackage } from './package.js';
+import { rejectionOf } from './rejudge.js';
 
 const releaseEntrySchema = z.object({
   dataset: z.string(),
   instance: z.string(),
   outcome: z.enum(OUTCOMES),
+  today: rejectionSchema.optional(),
   evidence: z.string(),
   /** Of the package's EVIDENCE_MAP.json. */
   evidence_sha256: z.string(),
@@ -42,11 +44,13 @@ export async function packPackage(
   const { backend, name, base, packages, signal } = options;
   if (!backend.buildImage)
     throw new SetupError('Images are built by Docker or Podman. Install one, and name it with --sandbox.');
-  const { label, verdict } = await readPackage(dir);
+  const evidence = await readPackage(dir);
+  const { label, verdict } = evidence;
   const entry = {
     dataset: label.dataset,
     instance: label.instance,
     outcome: verdict.outcome,
+    today: await rejectionOf(evidence),
     evidence_sha256: digest,
   };
   if (verdict.attempt === null) return { ...entry, image: null, image_id: null, replay: null };

@@ -1,6 +1,8 @@
 import { InputError } from '../../errors/index.js';
 import { type Outcome, type Rejection, RULES_EDITION } from '../model/verdict.js';
+import { reclassify } from '../source/reclassify.js';
 import { type EvidencePackage, readPackage, verdictOf } from './package.js';
+import { readSources } from './record.js';
 
 interface Judged {
   outcome: Outcome;
@@ -15,8 +17,12 @@ export function isEarlierDecision({ outcome, rules = 1 }: Judged): boolean {
 export async function rejectionOf(evidence: EvidencePackage): Promise<Rejection | undefined> {
   const { verdict, label } = evidence;
   if (!isEarlierDecision(verdict)) return undefined;
-  const { outcome, missing } = verdictOf(evidence, label, verdict.argued);
-  return outcome === verdict.outcome ? undefined : { outcome, missing };
+  // Earlier rules also took more kinds of edit to be inert, so the edits are classified again.
+  const functions = await reclassify(evidence.binding, await readSources(evidence.dir));
+  const other = [{ ...evidence.binding, functions }, evidence.binding]
+    .map((binding) => verdictOf({ ...evidence, binding }, label, verdict.argued))
+    .find(({ outcome }) => outcome !== verdict.outcome);
+  return other && { outcome: other.outcome, missing: other.missing };
 }
 
 /**

@@ -105,7 +105,10 @@ function measureOnce(
   });
 }
 
-async function readCoverage(shell: Shell, tree: ComposedTree): Promise<Pick<Run, 'coverage' | 'binaries'>> {
+async function readCoverage(
+  shell: Shell,
+  tree: ComposedTree,
+): Promise<Pick<Run, 'coverage' | 'binaries' | 'system_libraries'>> {
   const placedIn = (...languages: string[]): Placement[] =>
     tree.placements.filter(({ file }) => languages.includes(languageOf(file) ?? ''));
   const read = async (placements: Placement[], script: string): Promise<string> => {
@@ -140,7 +143,8 @@ async function readCoverage(shell: Shell, tree: ComposedTree): Promise<Pick<Run,
     keep(placement, await javascriptCounts(blocks, textOf(placement), placement));
 
   const binaries = [...lcov.matchAll(/^([\da-f]{64}) {2}(.*)$/gm)].map(([, digest, path]) => [path, digest]);
-  return { coverage, binaries: Object.fromEntries(binaries) };
+  const libraries = new Set(lcov.match(/(?<=^LIBRARY:).*/gm));
+  return { coverage, binaries: Object.fromEntries(binaries), system_libraries: [...libraries].sort() };
 }
 
 function inUpstreamLines({ calls, lines, branches }: Counts, { version, shift }: Placement): Coverage {

@@ -21,6 +21,11 @@ const JAVASCRIPT = `exports.admits = function admits(user) {
 
 test.each([
   ['door.py', PYTHON, (user: string) => `python3 -c 'import door; print(door.admits("${user}"))'`],
+  [
+    'door.py',
+    PYTHON.replace('logging.warning', 'print'),
+    (user: string) => `python3 -c 'import door; print(door.admits("${user}"))'`,
+  ],
   ['door.js', JAVASCRIPT, (user: string) => `node -p 'require("./door").admits("${user}")'`],
 ])('%s: of two assertions, the one that only detects a log line is no witness', async (path, text, call) => {
   const [before, after] = versions(text);

@@ -1,15 +1,30 @@
 import { languageOf } from '../../code/index.js';
-import type { BoundFunction, Side } from '../model/binding.js';
+import { type BoundFunction, lineOf, type Side } from '../model/binding.js';
 import type { ComposedTree } from '../source/compose-tree.js';
 
 const CALL = /^(std::)?[\w$.:>-]+\s*(\(.*\)|<<.*);?$/s;
 const STRING = /"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|`[^`]*`/g;
 const TRAILING_COMMENT = /\s*(\/\/|\/\*|#).*$/;
+const PRINTER = String.raw`f?printf?|f?puts|perror|(std::)?c(out|err|log)|(sys|process)\.std(out|err)\.write`;
+const LOGGER = String.raw`[\w.]*(console|log|logger|logging|warnings)\.\w+|(\w+_)?log`;
+const MESSAGE = new RegExp(String.raw`^\s*(${PRINTER}|${LOGGER})\s*(\(|<<)`, 'i');
 const MOST_LINES_OF_A_CALL = 20;
 
 /** The lines of one version of a function that hold logging which the fix added, changed or removed. */
-export function changedLogging({ changes }: BoundFunction, side: Side): number[] {
-  return changes.filter(({ kind }) => kind === 'logging').flatMap((change) => change[`${side}_lines`]);
+export function changedLogging(bound: BoundFunction, side: Side): number[] {
+  const logging = bound.changes
+    .filter(({ kind }) => kind === 'logging')
+    .flatMap((change) => change[`${side}_lines`]);
+  return [...new Set([...logging, ...(side === 'fixed' ? newMessages(bound) : [])])];
+}
+
+/** Messages that are no plain logging, such as a `printf`. One that replaces another may be the repair itself. */
+function newMessages(bound: BoundFunction): number[] {
+  const prints = (side: Side, line: number): boolean => MESSAGE.test(lineOf(bound[side], line) ?? '');
+  const replacesOne = bound.changes.some((change) =>
+    change.vulnerable_lines.some((line) => prints('vulnerable', line)),
+  );
+  return replacesOne ? [] : bound.changed_lines.fixed.filter((line) => prints('fixed', line));
 }
 
 /** The tree without that logging. Every other line keeps its number. */

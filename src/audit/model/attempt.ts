@@ -60,6 +60,8 @@ export const runSchema = z.object({
   coverage: z.record(z.string(), coverageSchema).nullable(),
   /** SHA-256 of each instrumented program and library. */
   binaries: z.record(z.string(), z.string()),
+  /** The machine's shared libraries that they load. None of these is instrumented. */
+  system_libraries: z.array(z.string()).optional(),
 });
 export type Run = z.infer<typeof runSchema>;
 

@@ -1,5 +1,5 @@
 import { type Attempt, runsOf } from '../model/attempt.js';
-import { type BoundFunction, DECLARATIONS, isChanged, isInert } from '../model/binding.js';
+import { type BoundFunction, DECLARATIONS, isChanged, isInert, onlyPrints } from '../model/binding.js';
 import {
   coverageOf,
   distinctFindings,
@@ -71,8 +71,8 @@ function attributeByExperiment(question: Question): Attribution | undefined {
   const { attempt, violation, bound } = question;
   if (!reached(runsOf(attempt, 'vulnerable'), bound.id)) return undefined;
   if (bound.fixed === null) return attributeRemoved(question);
-  // Layout and logging can move a fault about, or trip an assertion on the output. They cannot cause a fault.
-  if (!isChanged(bound) || bound.changes.every(isInert)) return undefined;
+  // Layout and logging can move a fault about, and cannot cause one.
+  if (!isChanged(bound) || bound.changes.every(isInert) || detectsOnlyAMessage(question)) return undefined;
   const fix = hybridOf(attempt, bound.id, 'fix');
   const revert = hybridOf(attempt, bound.id, 'revert');
   const removes = fix?.runs.every((run) => !shows(run, violation.signature) && run.limit === null) ?? false;
@@ -148,13 +148,17 @@ function open(question: Question): Attribution {
   if (!isChanged(bound)) why = 'the fix does not change it';
   else if (bound.fixed === null) why = 'the fix removes it, and may repair the fault elsewhere';
   else if (hybrids.includes(undefined)) why = 'one of its hybrids could not be built and run';
-  else if (bound.changes.every(isInert) && question.violation.finding.oracle === 'assertion')
-    why = 'it changes only layout or logging, and an assertion that detects those shows no violation';
+  else if (detectsOnlyAMessage(question))
+    why = 'it changes only layout or messages, and an assertion that detects those shows no violation';
   else if (redundant(question))
     why = 'its fix removes the violation, and so does the rest of the commit without it';
   else if (partners.length > 0) why = `it compiles only together with ${[...new Set(partners)].join(', ')}`;
   const caller = onStack(question) && !isSite(question) ? '; being on the stack is no fault' : '';
   return { type: 'open', missing: `an experiment that separates it: ${why}${caller}` };
+}
+
+function detectsOnlyAMessage({ violation, bound }: Question): boolean {
+  return violation.finding.oracle === 'assertion' && bound.changes.every(onlyPrints);
 }
 
 function redundant({ attempt, violation, bound }: Question): boolean {

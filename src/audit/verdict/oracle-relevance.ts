@@ -48,7 +48,9 @@ function faultsRepairedBy(change: Change, bound: BoundFunction): FaultKind[] {
   const text = [
     ...change.vulnerable_lines.map((line) => lineOf(bound.vulnerable, line)),
     ...change.fixed_lines.map((line) => lineOf(bound.fixed, line)),
-  ].join('\n');
+  ]
+    .join('\n')
+    .replace(/"(\\.|[^"\\])*"/g, '""');
   const suggested: [boolean, FaultKind][] = [
     [true, FAULT_KINDS.memory],
     [change.kind === 'type', FAULT_KINDS.arithmetic],

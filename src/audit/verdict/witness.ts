@@ -138,6 +138,20 @@ const notAboutLogging: Rule = (attempt, { finding, signature }) => {
     : undefined;
 };
 
+/** MSan knows what these write. To it, memory that any other library filled is still uninitialised. */
+const KNOWN_TO_MSAN = /^lib(c|m|dl|rt|pthread|resolv|gcc_s)\.so/;
+
+/** The libraries that can make MSan report a fault where there is none. */
+export function unknownToMsan({ runs }: Attempt): string[] {
+  const loaded = new Set(runs.flatMap(({ system_libraries = [] }) => system_libraries));
+  return [...loaded].filter((name) => !KNOWN_TO_MSAN.test(name));
+}
+
+const msanSawEveryWrite: Rule = (attempt, { finding }) => {
+  const [library] = finding.oracle === 'msan' ? unknownToMsan(attempt) : [];
+  return library && `the same fault under valgrind: MSan does not see what ${library} writes`;
+};
+
 const clearOfTheTimeLimit: Rule = (attempt, { finding, persists }) => {
   if (finding.oracle !== 'hang' || persists) return undefined;
   const fastest = Math.min(...runsOf(attempt, 'fixed').map((run) => run.duration_ms));
@@ -173,6 +187,7 @@ const RULES = [
   ownProgramIfOnBothSides,
   notMerelyMoved,
   notAboutLogging,
+  msanSawEveryWrite,
   clearOfTheTimeLimit,
   leakIsNoEarlyExit,
   injectionOccurred,

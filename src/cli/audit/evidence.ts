@@ -2,9 +2,16 @@ import { readFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { MAP_FILE } from '../../audit/evidence/evidence-map.js';
 import { packPackage, type ReleaseEntry } from '../../audit/evidence/pack.js';
-import { isPackage } from '../../audit/evidence/package.js';
+import { isPackage, readPackage } from '../../audit/evidence/package.js';
+import { describeRejection, rejectionOf } from '../../audit/evidence/rejudge.js';
 import { type FoundPackage, findPackages } from '../../audit/find-packages.js';
-import { type Replay, replayPackage, summarizeAudit, verifyPackage } from '../../audit/index.js';
+import {
+  type Rejection,
+  type Replay,
+  replayPackage,
+  summarizeAudit,
+  verifyPackage,
+} from '../../audit/index.js';
 import { EVIDENCE_FORMAT } from '../../audit/model/attempt.js';
 import { OUTCOMES_FILE, outcomesText } from '../../audit/outcomes.js';
 import { InputError } from '../../errors/index.js';
@@ -18,10 +25,14 @@ import { EXIT, type JsonFlag, printNote, printResult } from '../output.js';
 interface Checked {
   path: string;
   problems: string[];
+  /** Present when today's rules reject the stored decision. */
+  today?: Rejection;
 }
 
 async function check({ dir, digest }: FoundPackage): Promise<Checked> {
-  return { path: dir, problems: await verifyPackage(dir, digest) };
+  const problems = await verifyPackage(dir, digest);
+  const today = problems.length === 0 ? await rejectionOf(await readPackage(dir)) : undefined;
+  return { path: dir, problems, today };
 }
 
 function report<Item extends Checked>(
@@ -33,7 +44,9 @@ function report<Item extends Checked>(
   if (!ok) process.exitCode = EXIT.checkFailed;
   const lines = packages.map((item) =>
     item.problems.length === 0
-      ? `${passed(item)}  ${item.path}`
+      ? [`${passed(item)}  ${item.path}`, ...(item.today ? [describeRejection(item.today)] : [])].join(
+          '\n    ',
+        )
       : [`FAILED  ${item.path}`, ...item.problems].join('\n    '),
   );
   printResult(flags, { ok, packages }, () => lines.join('\n') || 'There is no package here.');
@@ -43,9 +56,11 @@ export async function verify(path: string, flags: JsonFlag): Promise<void> {
   const checked: Checked[] = [];
   for (const found of await findPackages(path)) checked.push(await check(found));
   if (!isPackage(path)) {
-    const summary = await summarizeAudit(path);
+    // Whoever wrote the file knew today's rules, or did not.
+    const summaries = [await summarizeAudit(path), await summarizeAudit(path, { asStored: true })];
     const file = join(path, OUTCOMES_FILE);
-    const same = (await readFile(file, 'utf8').catch(() => undefined)) === outcomesText(summary);
+    const text = await readFile(file, 'utf8').catch(() => undefined);
+    const same = summaries.some((summary) => outcomesText(summary) === text);
     if (!same) checked.push({ path: file, problems: ["it is not what the folder's trials give"] });
   }
   report(flags, checked, () => 'intact');
@@ -84,7 +99,7 @@ export async function replay(
         sandbox: sandboxChoiceFrom(flags),
         signal,
       });
-      results.push({ path: one.dir, problems: result.differences, ...result });
+      results.push({ ...checked, problems: result.differences, ...result });
     }
   });
   report(flags, results, ({ replayed }) => `replays as ${replayed}`);
