@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { packagePath } from '../../host/index.js';
@@ -203,6 +203,9 @@ describe('a command', () => {
     expect(calls()).toBe('tp'.repeat(4));
     await evaluate({ ...options, seeds: 1, retrain: true });
     expect(calls()).toBe('tp'.repeat(6));
+    appendFileSync(join(dir, 'detector.cjs'), '\n// changed');
+    await evaluate({ ...options, seeds: 1 });
+    expect(calls()).toBe('tp'.repeat(8));
   });
 
   it('that fails gives no result, and the end of its log', async () => {

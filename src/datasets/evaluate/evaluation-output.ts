@@ -1,11 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import {
-  assertReplaceable,
-  assertReplaceableFolder,
-  jsonOutput,
-  type OutputKind,
-} from '../../host/own-output.js';
+import { assertReplaceable, assertReplaceableFolder, jsonOutput, type OutputKind } from '../../host/index.js';
 import { detectorData } from './detector-data.js';
 import type { DetectorSpec } from './detector-spec.js';
 import { EVALUATION_FILE } from './evaluation-format.js';
@@ -16,7 +11,7 @@ const DETECTOR_DATA: OutputKind = {
   recognizes: (text) => /^\{"id":"[^\n]*?","idx":\d+,"func":/.test(text),
 };
 const TRAINING_FOLDER = /^[OC]-seed-\d+$/;
-const TRAINING_FILE = /^(model\/.*|trained|predicted|(train|predict)\.log|scores\.jsonl)$/;
+const TRAINING_FILE = /^(model\/.*|program|trained|predicted|(train|predict)\.log|scores\.jsonl)$/;
 
 /** Refuses a folder in which an evaluation would replace something else. It comes before any training. */
 export async function assertEvaluationReplaceable(

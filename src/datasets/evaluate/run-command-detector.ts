@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { mkdir, open, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { languageOf } from '../../code/index.js';
 import { InputError } from '../../errors/index.js';
 import { removeTree, sha256 } from '../../host/index.js';
 import { fileSha256 } from '../release/output-folder.js';
@@ -18,10 +19,12 @@ export interface CommandRun {
 }
 
 const LOG_TAIL_BYTES = 2000;
+const COMMAND_WORD = /"[^"]*"|'[^']*'|[^\s"'=;&|]+/g;
+const SCRIPT_OR_SETTINGS = /\.(sh|r|jl|jar|ya?ml|toml|ini|cfg)$/i;
 
 /**
  * Runs `COMMAND train` and `COMMAND predict`, and returns the file of scores. Training can take days,
- * so a step that has finished for the same command, seed and data is not run again.
+ * so a step that has finished for the same command, program, seed and data is not run again.
  */
 export async function runCommandDetector({
   command,
@@ -38,7 +41,10 @@ export async function runCommandDetector({
   const isDone = async (step: string, key: string): Promise<boolean> =>
     existsSync(join(dir, step)) && (await readFile(join(dir, step), 'utf8')) === key;
 
-  const reused = !retrain && (await isDone('trained', trainKey));
+  // A model that has no record of its program is trusted, since training again can take days.
+  const program = await programDigest(command);
+  const sameProgram = !existsSync(join(dir, 'program')) || (await isDone('program', program));
+  const reused = !retrain && sameProgram && (await isDone('trained', trainKey));
   if (!reused) {
     await removeTree(dir);
     await mkdir(model, { recursive: true });
@@ -47,6 +53,7 @@ export async function runCommandDetector({
       ['train', '--train', data.train, '--valid', data.valid, '--model', model, '--seed', String(seed)],
       dir,
     );
+    await writeFile(join(dir, 'program'), program);
     await writeFile(join(dir, 'trained'), trainKey);
   }
   if (!existsSync(scores) || !(await isDone('predicted', predictKey))) {
@@ -58,6 +65,19 @@ export async function runCommandDetector({
     await writeFile(join(dir, 'predicted'), predictKey);
   }
   return { scores, reused };
+}
+
+/** Of the scripts and settings that the command names. Others, such as a log, may change on every run. */
+async function programDigest(command: string): Promise<string> {
+  const digests: string[] = [];
+  for (const word of command.match(COMMAND_WORD) ?? []) {
+    const path = word.replace(/^["']|["']$/g, '');
+    const stats = await stat(path).catch(() => undefined);
+    const isProgram =
+      languageOf(path) !== undefined || SCRIPT_OR_SETTINGS.test(path) || Boolean((stats?.mode ?? 0) & 0o111);
+    if (stats?.isFile() && isProgram) digests.push(await fileSha256(path));
+  }
+  return sha256(digests.join());
 }
 
 /** The detector is the user's own program. Paths reach it as arguments, never as shell text. */
