@@ -287,6 +287,12 @@ describe('published change lists', () => {
     expect(release.warnings).toEqual([]);
   });
 
+  it('confirm nothing by removing a duplicate', async () => {
+    const list = bigVulList('2,1,,removed_duplicate,,,\n');
+    const { merged } = await correct({ files: files().slice(0, 1), changes: [list] });
+    expect(merged.find(({ id }) => id === 'bigvul:1').label_source).toBe('original_vulnerable');
+  });
+
   it('say nothing of a dataset in which they name no row', async () => {
     const list = file('list.csv', 'id,released_target,corrected_target,change\n2,1,,removed_no_verdict\n');
     const { changes } = await correct({ files: files().slice(0, 2), changes: [list] });
