@@ -212,6 +212,12 @@ test.each([[[]], [['--assist']]])('secrets are struck from what a model reads, w
   expect((await scan(dir, '--format', 'sarif')).stdout).not.toContain('HUSH');
 });
 
+test('an answer that names no scanned file is not a clean scan', async () => {
+  const server = await startModelServer([submit('invented.js')]);
+  const { code, stdout } = await scan(scratch(PROJECT), '--agent', 'compatible:m', '--api-base', server.url);
+  expect([code, stdout]).toEqual([2, expect.stringContaining('its first was invented.js')]);
+});
+
 test('a weakness with no answer leaves the scan incomplete, and keeps the others', async () => {
   const server = await startModelServer(({ user }) =>
     user.includes('CWE-22') ? submit('src/server.js') : { text: 'Hm.' },

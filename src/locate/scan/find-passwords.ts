@@ -51,7 +51,7 @@ const IN_SETTINGS = [
 ];
 
 const TEMPLATE_FILE =
-  /\.(html?|erb|ejs|jsp|aspx?|cshtml|twig|sql|vb|hs|clj|ml|r|zig|nim|coffee|kts|gradle)$/i;
+  /\.(html?|erb|ejs|jsp|aspx?|cshtml|twig|sql|vb|hs|clj|ml|r|zig|nim|coffee|kts|gradle|pyi)$/i;
 /** `${x}`, `#{x}`, `{{x}}`, `$(x)` and `<%= x %>` anywhere, or `$x`, `{x}` and `%s` alone. */
 const INTERPOLATED = /[$#{]\{|\$\(|<%|^(\$[a-z_]+\d?|\$\d|\{[\w.[\]]*\}|%(\(\w+\))?[sv])$/i;
 /** The code between two strings, as in `"password='" + name + "'"`, looks like a quoted value. */

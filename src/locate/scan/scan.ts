@@ -134,6 +134,7 @@ function ask(
         : { files, withheld: [], struck: [] };
       // The ranker that assists a model quotes lines to it, so it reads the copy too.
       const tree: Tree = { dir: looksAround ? shown : dir, files: copy.files, shownDir: async () => shown };
+      const present = new Set(files.map(({ path }) => path));
       let usage = NO_USAGE;
       const context = {
         signal: options.signal ?? new AbortController().signal,
@@ -152,6 +153,8 @@ function ask(
           )
         ).map((answer, index) => {
           const cwe = some[index] ?? '';
+          if (answer.files.length > 0 && !answer.files.some(({ path }) => present.has(path)))
+            return { cwe, error: `the agent named no scanned file; its first was ${answer.files[0]?.path}` };
           return answer.type === 'silent'
             ? {
                 cwe,
