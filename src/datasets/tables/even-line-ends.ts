@@ -13,7 +13,12 @@ const [LF, CR, QUOTE] = [10, 13, 34];
 export async function evenLineEnds(database: Database, table: Table): Promise<boolean> {
   if (table.kind !== 'csv') return false;
   const seen = new Set<string>();
-  for await (const _chunk of withLfRows(table, seen)) if (seen.size > 1) break;
+  try {
+    for await (const _chunk of withLfRows(table, seen));
+  } catch {
+    // Reading the table reports a damaged file, in better words.
+    return false;
+  }
   if (seen.size < 2) return false;
   const source = database.tempPath();
   const rows = withLfRows(table, seen);
