@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { assertReplaceable, jsonLinesOutput } from '../host/own-output.js';
+import { assertReplaceable, jsonLinesOutput } from '../host/index.js';
 import { OUTCOMES_FILE } from './outcomes.js';
 
 const OUTCOME_LIST = jsonLinesOutput('a list of outcomes', [

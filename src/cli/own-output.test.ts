@@ -2,8 +2,7 @@ import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { csv, file, fn } from '../datasets/testing/tables.js';
-import { packagePath } from '../host/index.js';
-import { filesIn } from '../host/own-output.js';
+import { filesIn, packagePath } from '../host/index.js';
 import { replaceTask } from '../repair/forge/replace-task.js';
 import { cli, scratch, writeFiles } from '../testing/index.js';
 

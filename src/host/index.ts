@@ -3,6 +3,16 @@ export { counted } from './counted.js';
 export { canonicalJson, sha256 } from './digest.js';
 export { fillTemplate } from './fill-template.js';
 export { findProgram } from './find-program.js';
+export {
+  assertReplaceable,
+  assertReplaceableFolder,
+  filesIn,
+  isOwnOutput,
+  jsonLinesOutput,
+  jsonOutput,
+  type OutputKind,
+  sheetOutput,
+} from './own-output.js';
 export { packagePath, packageVersion, readAsset } from './package-path.js';
 export { parseJson, parseWith } from './parse-with.js';
 export { printable } from './printable.js';

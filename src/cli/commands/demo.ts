@@ -18,8 +18,7 @@ export function register(program: Command): void {
 
 async function demo(flags: JsonFlag & { out: string; offline?: boolean }): Promise<void> {
   const { loadCases } = await import('../../cases/index.js');
-  const { packagePath } = await import('../../host/index.js');
-  const { assertReplaceable } = await import('../../host/own-output.js');
+  const { assertReplaceable, packagePath } = await import('../../host/index.js');
   const { formatLocateSummary, locateTrack, planLocate, summarizeLocate } = await import(
     '../../locate/index.js'
   );

@@ -2,8 +2,7 @@ import { statSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { parseAgentSpec } from '../../agents/agent-spec.js';
 import { InputError } from '../../errors/index.js';
-import { printable, writeAtomic } from '../../host/index.js';
-import { assertReplaceable } from '../../host/own-output.js';
+import { assertReplaceable, printable, writeAtomic } from '../../host/index.js';
 import {
   formatScan,
   readBaseline,

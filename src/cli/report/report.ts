@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { assertReplaceable } from '../../host/own-output.js';
+import { assertReplaceable } from '../../host/index.js';
 import type { Report } from '../../report/index.js';
 import { type Folder, withFolders } from '../../report/inputs/folders.js';
 import { summarizeFolder } from '../../report/inputs/summarize-folder.js';

@@ -1,4 +1,4 @@
-import { assertReplaceable, sheetOutput } from '../../host/own-output.js';
+import { assertReplaceable, sheetOutput } from '../../host/index.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
 import { indexRows, rowKey } from '../corpus/index-rows.js';
 import { withDatabase } from '../tables/database.js';

@@ -1,6 +1,5 @@
 import { findFunctions } from '../../code/index.js';
-import { writeAtomic } from '../../host/index.js';
-import { assertReplaceable, jsonLinesOutput } from '../../host/own-output.js';
+import { assertReplaceable, jsonLinesOutput, writeAtomic } from '../../host/index.js';
 import { present } from '../corpus/cell-values.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
 import { indexRows, type Row, rowKey } from '../corpus/index-rows.js';

@@ -3,8 +3,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { InputError } from '../../errors/index.js';
-import { isRunning, readText, removeTree } from '../../host/index.js';
-import { assertReplaceableFolder, filesIn } from '../../host/own-output.js';
+import { assertReplaceableFolder, filesIn, isRunning, readText, removeTree } from '../../host/index.js';
 import { CHECKSUMS_FILE, RELEASE_FILE } from './release-format.js';
 
 /** Builds a release beside `out` and moves it there when it is whole. Only an earlier release is replaced. */

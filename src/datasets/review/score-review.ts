@@ -1,7 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseJson, readText } from '../../host/index.js';
-import { assertReplaceable, sheetOutput } from '../../host/own-output.js';
+import { assertReplaceable, parseJson, readText, sheetOutput } from '../../host/index.js';
 import { type Agreement, cohensKappa, wilsonInterval } from '../../stats/index.js';
 import { parseWord, shown } from '../corpus/cell-values.js';
 import { type Decision, VERDICTS, type Verdict } from '../outcomes/outcome.js';

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { parseJson, readText, writeJson } from '../../host/index.js';
-import { assertReplaceable } from '../../host/own-output.js';
+import { assertReplaceable, parseJson, readText, writeJson } from '../../host/index.js';
 import type { Finding } from './finding.js';
 import { BASELINE_OUTPUT } from './scan-output.js';
 

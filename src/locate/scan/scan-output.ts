@@ -1,4 +1,4 @@
-import { jsonOutput, type OutputKind } from '../../host/own-output.js';
+import { jsonOutput, type OutputKind } from '../../host/index.js';
 
 const JSON_REPORT = jsonOutput('a scan', ['format', 'agent', 'cwes', 'findings']);
 const TEXT_SUMMARY = /^\d+ places? to review \([\d,]+ files?, \d+ weakness/m;

@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { assertReplaceable, isOwnOutput, jsonOutput } from '../../host/own-output.js';
+import { assertReplaceable, isOwnOutput, jsonOutput } from '../../host/index.js';
 
 const RESULT = jsonOutput('a result file', ['alpha_id', 'vulntrial']);
 

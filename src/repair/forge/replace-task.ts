@@ -1,6 +1,5 @@
 import { cp } from 'node:fs/promises';
-import { removeTree } from '../../host/index.js';
-import { assertReplaceableFolder, filesIn } from '../../host/own-output.js';
+import { assertReplaceableFolder, filesIn, removeTree } from '../../host/index.js';
 
 /** Files that one forging of a case writes and another may not, as its flags and the project differ. */
 const SOMETIMES_FORGED =

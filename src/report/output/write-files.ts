@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { sheetText } from '../../datasets/index.js';
-import { printable, writeAtomic } from '../../host/index.js';
-import { assertReplaceable, isOwnOutput, type OutputKind } from '../../host/own-output.js';
+import { assertReplaceable, isOwnOutput, type OutputKind, printable, writeAtomic } from '../../host/index.js';
 import type { Report } from '../build-report.js';
 import { drawFigure } from '../charts/draw-chart.js';
 import { richCell } from '../document/cells.js';

@@ -1,6 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { writeAtomic } from '../../host/index.js';
-import { assertReplaceable, type OutputKind } from '../../host/own-output.js';
+import { assertReplaceable, type OutputKind, writeAtomic } from '../../host/index.js';
 import type { Report } from '../build-report.js';
 import { formatNumber } from '../document/cells.js';
 import { html } from '../html/html.js';
