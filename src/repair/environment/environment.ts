@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { SourceOptions } from '../../cases/index.js';
-import { cacheDir, canonicalJson, parseJson, readText, sha256 } from '../../host/index.js';
+import { cacheDir, canonicalJson, parseJson, readAsset, readText, sha256 } from '../../host/index.js';
 import type { SandboxBackend, SandboxChoice } from '../../sandbox/index.js';
 import { formatSchema, REPAIR_FORMAT } from '../results/result.js';
 import type { RepairTask } from '../tasks/load-task.js';
@@ -11,6 +11,9 @@ import type { RepositoryAccess } from './repository-access.js';
 /** An editable install is tied to its absolute path, so every sandbox has the task at this one. */
 export const TASK_ROOT = '/task';
 export const REPO = 'repo';
+
+/** Raised when environments that were built earlier must not be used. Under 1, they could hold a token. */
+const BUILD_RULES = 2;
 
 /** How environments are built and tests are run. Plain JSON, apart from what a worker adds. */
 export interface EnvironmentOptions extends SourceOptions {
@@ -77,7 +80,11 @@ export function environmentDir(
   backend: SandboxBackend,
   choice: SandboxChoice = {},
 ): string {
-  const key = canonicalJson([REPAIR_FORMAT, task.setupDigest, backend.name, choice.image]);
+  // A virtual environment works only with the Python of the image that made it.
+  const defaultImages = (): string[] =>
+    ['sandbox', 'repair'].map((part) => readAsset(`${part}/Containerfile`));
+  const image = backend.buildImage && (choice.image ?? defaultImages());
+  const key = canonicalJson([REPAIR_FORMAT, BUILD_RULES, task.setupDigest, backend.name, image]);
   return cacheDir('environments', sha256(key).slice(0, 32));
 }
 

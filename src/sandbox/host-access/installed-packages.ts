@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { SetupError } from '../../errors/index.js';
 import { runProgram } from '../../host/index.js';
 import { isWithin } from '../files/workspace.js';
 import type { HiddenPackages } from '../sandbox.js';
@@ -65,6 +66,7 @@ function packageFoldersIn(root: string): Promise<string[]> {
   ];
   const folders = searched.get(root) ?? findFolders(root, query);
   searched.set(root, folders);
+  folders.catch(() => searched.delete(root));
   return folders;
 }
 
@@ -73,9 +75,12 @@ function anyPath(patterns: string[]): string[] {
 }
 
 async function findFolders(root: string, query: string[]): Promise<string[]> {
-  // The exit code is no guide: find fails for a folder that it cannot read, which a command cannot read either.
   const args = ['-H', root, '-maxdepth', SEARCH_DEPTH, '-type', 'd', '(', ...query, '-prune', '-print0', ')'];
-  return (await runProgram('find', args)).stdout.toString().split('\0').filter(Boolean);
+  const { stdout, stderr } = await runProgram('find', args, { env: { LC_ALL: 'C' } });
+  // A folder that find cannot read, a command cannot read either. After any other complaint the list may be short.
+  const complaint = stderr.split('\n').find((line) => line && !/Permission denied|No such file/.test(line));
+  if (complaint) throw new SetupError(`${root} could not be searched for installed packages: ${complaint}`);
+  return stdout.toString().split('\0').filter(Boolean);
 }
 
 /** The packages without which a program does not start. */

@@ -15,6 +15,10 @@ const CERTIFICATES = ['/etc/ssl/certs', '/etc/ssl/cert.pem', '/etc/ssl/openssl.c
   .concat(['/etc/ca-certificates', '/var/lib/ca-certificates']);
 /** Debian's Maven; its settings.xml stays out. */
 const MAVEN_START = ['/etc/maven/m2.conf', '/etc/maven/logging'];
+const SETTINGS_IN_A_PREFIX = [
+  ...['etc/npmrc', 'etc/yarnrc', 'etc/pip.conf', 'pip.conf', 'etc/gitconfig'],
+  ...['cargo/config', 'cargo/config.toml', 'cargo/credentials', 'cargo/credentials.toml'],
+];
 const NAME_RESOLUTION = ['/etc/resolv.conf', '/etc/hosts', '/etc/gai.conf'];
 
 /** What every bubblewrap sandbox sees of the host. */
@@ -37,9 +41,7 @@ export function systemFolders(): string[] {
 /** Clients' settings that lie in the system's folders, and may hold a token. */
 export function hiddenSystemFiles(): string[] {
   return ['/usr', '/usr/local']
-    .flatMap((prefix) =>
-      ['etc/npmrc', 'etc/yarnrc', 'etc/pip.conf', 'pip.conf'].map((path) => `${prefix}/${path}`),
-    )
+    .flatMap((prefix) => SETTINGS_IN_A_PREFIX.map((path) => `${prefix}/${path}`))
     .filter((path) => lstatSync(path, { throwIfNoEntry: false })?.isFile());
 }
 
