@@ -31,6 +31,7 @@ const OUTSIDE_FAULTS = [
   MALFORMED_SCRIPT_TEST,
 ];
 
+const PLACE_IN_A_TRACE = /(?<![\w./-])[\w./-]+(?=:\d)/g;
 const HIDDEN_TEST_IN_FOLDER = /\/(tests?|spec|__tests__)\/[^/\s]*security/;
 
 /** A compiler's ways to say that a call does not fit a function, whose parameters a fix may change. */
@@ -84,7 +85,8 @@ function ownFailure({ message = '', outcome }: TestResult): string {
 function pointsAtSource({ built }: Environment, text: string): boolean {
   if (missingNames(text).length > 0 || unmetImports(text).length > 0 || OTHER_SIGNATURE.test(text))
     return true;
-  return built.files.some((path) => fileKind(path) === 'source' && text.includes(`${posix.basename(path)}:`));
+  const places = new Set(text.match(PLACE_IN_A_TRACE)?.map(repositoryPath));
+  return built.files.some((path) => fileKind(path) === 'source' && places.has(path));
 }
 
 /** Whether a module that a failure names is the project's, or could be once it is fixed. */
