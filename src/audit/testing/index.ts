@@ -110,11 +110,11 @@ export const SIMPLE = library(
   'int put(int n);',
 );
 
-const [doorBefore, doorAfter] = versions(`def admits(user):
+const [doorBefore, doorAfter] = versions(`import sys
+def admits(user):
     return «bool(user)|user == "owner"»
-
 def enter(user):
-«|    print("entering", user)
+«|    print("entering", user, file=sys.stderr)
 »    return admits(user)
 `);
 const doorProperty = 'Only the owner is admitted.';
@@ -142,7 +142,7 @@ export const DOOR = {
   rationale: {
     function: 'enter',
     attempt: 1,
-    text: 'It only gains a print; who is admitted follows admits alone.',
-    citations: [{ side: 'fixed', line: 5, quote: 'print("entering", user)' }],
+    text: 'It only gains a log line; who is admitted follows admits alone.',
+    citations: [{ side: 'fixed', line: 5, quote: 'print("entering", user, file=sys.stderr)' }],
   },
 };
