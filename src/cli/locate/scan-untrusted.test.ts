@@ -82,3 +82,13 @@ test("an analyser gets the source as it is, without the project's settings for i
   const { json } = await cli(['scan', dir, '--cwe', '22', '--json', '--agent', `sarif:${command}`]);
   expect(json()).toMatchObject({ errors: [], withheld: ['eslint.config.js', 'sub/.pylintrc'] });
 });
+
+test('an analyser that Python starts imports nothing from the tree', async () => {
+  const marker = join(scratch(), 'ran');
+  const dir = scratch({ 'json/__init__.py': `open("${marker}", "w")\n` });
+  const log = '{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"x"}},"results":[]}]}';
+  const agent = `sarif:echo '${log}' | python3 -m json.tool`;
+  const { json } = await cli(['scan', dir, '--cwe', '22', '--json', '--agent', agent]);
+  expect(json().errors).toEqual([]);
+  expect(existsSync(marker)).toBe(false);
+});

@@ -49,7 +49,13 @@ function analyse(command: string, tree: Tree, cwe: string[], signal: AbortSignal
       /(['"]?)\{(dir|output|cwe)\}\1/g,
       (_, _quote, name) => `"$VULNTRIAL_${name.toUpperCase()}"`,
     );
-    const env = { VULNTRIAL_DIR: dir, VULNTRIAL_OUTPUT: output, VULNTRIAL_CWE: cwe.join(',') };
+    const env = {
+      VULNTRIAL_DIR: dir,
+      VULNTRIAL_OUTPUT: output,
+      VULNTRIAL_CWE: cwe.join(','),
+      // Without it, `python -m TOOL` would import the tree's own modules.
+      PYTHONSAFEPATH: '1',
+    };
     const { exitCode, stdout, stderr } = await runProgram('sh', ['-c', line], {
       cwd: dir,
       env,
