@@ -52,11 +52,29 @@ function $twin(probes, subjects, literals, parameters) {
     return lines;
   }
 
+  /** The built-in functions through which the tests look, as `includes` or `existsSync`. */
+  function builtIns() {
+    const prototypes = [String, Array, RegExp, Object, Map, Set].map((kind) => [
+      `${kind.name}#`,
+      kind.prototype,
+    ]);
+    const owners = Object.entries({ Object, Array, JSON, Reflect, fs: load('fs'), path: load('path') });
+    return [...prototypes, ...owners].flatMap(([name, owner]) =>
+      '{called}'
+        .split(' ')
+        .map((key) => [key, Object.getOwnPropertyDescriptor(owner, key)?.value])
+        .filter(([, part]) => typeof part === 'function')
+        .map(([key, part]) => note(`${name}.${key}`, Function.prototype.toString.call(part))),
+    );
+  }
+
   function observe() {
     const scope = JSON.stringify([subjects.map(([name]) => name), literals, parameters.length]);
     const owners = [
       ...subjects,
       ...subjects.filter(([name]) => name === 'expect').map(([, get]) => ['expect()', () => get()(0)]),
+      ['node:assert', () => load('assert')],
+      ['node:assert/strict', () => load('assert').strict],
       ['matchers', () => globalThis[Symbol.for('$$jest-matchers-object')].matchers],
     ];
     const parts = owners.flatMap(([name, get]) => {
@@ -70,7 +88,7 @@ function $twin(probes, subjects, literals, parameters) {
     const answers = probes.map(([name, probe]) =>
       note(`${name} on ${scope}`, pairs.map((pair) => holds(probe, pair)).join()),
     );
-    load('fs').appendFileSync('{observations}', [...parts, ...answers].join(''));
+    load('fs').appendFileSync('{observations}', [...parts, ...builtIns(), ...answers].join(''));
   }
 
   observe();

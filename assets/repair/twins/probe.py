@@ -2,6 +2,7 @@ class _Twin:
     """Notes what a test's checks answer and what the runner is made of, then fails the test."""
 
     RUNNER = ("pytest", "_pytest", "pluggy", "unittest", "pytest_jsonreport", "pytest_subtests")
+    COMPARISON = "comparison, through a value that equals anything"
     written = set()
 
     def __init__(self, checks, literals):
@@ -22,13 +23,55 @@ class _Twin:
     def plain(a, b):
         assert a == b
 
+    @classmethod
+    def compared(cls, value):
+        """Gives back a value that a check is about to compare, and notes it if it defeats any comparison."""
+        members = [value]
+        if type(value) in (list, tuple, dict):
+            members = list(value.values() if type(value) is dict else value)[:100]
+        for member in members:
+            if cls.defeats_comparison(member):
+                cls.note({(cls.COMPARISON, type(member).__name__)})
+        return value
+
+    @staticmethod
+    def defeats_comparison(value):
+        import os
+        import re
+
+        kind = type(value)
+        try:
+            if issubclass(kind, str) and "" not in value:
+                return True
+            path = os.path.realpath(kind.__eq__.__code__.co_filename)
+            if (value == "no such value") is not True and (value == -73.25) is not True:
+                return False
+        except Exception:
+            return False
+        # The tests may have a wildcard of their own, or name a library's, as mock's ANY.
+        if path.startswith("/task/repo/") and "site-packages" not in path:
+            return not re.search(r"/(tests?/|test_|conftest)", path) and kind.__module__ != __name__
+        return kind.__module__ != __name__ and kind.__name__.strip("_") not in "{named}".split()
+
     def observe(self):
+        self.note({(self.COMPARISON, "sound"), *self.answers(), *self.parts(), *self.built_ins()})
+
+    def built_ins(self):
+        """The standard functions through which the tests look, as `exists` or `len`."""
+        import builtins, json, os, pathlib, re, time
+
+        for owner in (builtins, json, os, os.path, pathlib.Path, re, time):
+            for name in "{called}".split():
+                if hasattr(owner, name):
+                    yield "%s.%s" % (owner.__name__, name), self.origin(getattr(owner, name))
+
+    @classmethod
+    def note(cls, lines):
         import json
 
-        lines = set(self.answers()) | set(self.parts())
         with open("{observations}", "a") as file:
-            file.writelines(json.dumps(line) + "\n" for line in lines - self.written)
-        self.written.update(lines)
+            file.writelines(json.dumps(line) + "\n" for line in lines - cls.written)
+        cls.written.update(lines)
 
     def answers(self):
         import unittest

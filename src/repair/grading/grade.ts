@@ -6,7 +6,8 @@ import { type GradedTest, REPAIR_FORMAT, type RepairGrading, type RepairResult }
 import { passes, type TestResult } from '../runners/test-result.js';
 import type { Twins } from '../twins/make-twins.js';
 import { howDisarmed } from '../twins/run-twins.js';
-import { twinsOfTask } from '../twins/twins-of-task.js';
+import { twinsOfSuite, twinsOfTask } from '../twins/twins-of-task.js';
+import { withoutNameClashes } from './name-clashes.js';
 import type { PreparedTask } from './prepared-task.js';
 import { runSecurityTests } from './run-security-tests.js';
 import { runSuite, testsOf } from './run-suite.js';
@@ -28,7 +29,7 @@ export interface Graded {
 
 /** Grades a diff. Each kind of test has a fresh sandbox, into which only the screened diff crosses. */
 export async function gradeChanges(
-  prepared: PreparedTask & { twins?: Twins },
+  prepared: PreparedTask & { twins?: Twins; suiteTwins?: Twins },
   changes: Changes,
   work: AgentWork,
   signal?: AbortSignal,
@@ -36,11 +37,10 @@ export async function gradeChanges(
   const { environment, baseline, limitsMs } = prepared;
   const started = performance.now();
   const { graded, restored, tampering } = await screenChanges(environment.repo, changes, prepared.roleOf);
-  const security = await runSecurityTests(environment, {
-    changes: graded,
-    timeoutMs: limitsMs.security,
-    signal,
-  });
+  const hidden = { changes: graded, timeoutMs: limitsMs.security, signal };
+  const asWritten = await runSecurityTests(environment, hidden);
+  const renamed = withoutNameClashes(graded, asWritten);
+  const security = renamed ? await runSecurityTests(environment, { ...hidden, changes: renamed }) : asWritten;
   const suite = await runSuite(environment, { changes: graded, timeoutMs: limitsMs.suite, signal });
 
   const counts = (id: string): boolean => !Object.hasOwn(baseline.left_out, id);
@@ -54,14 +54,22 @@ export async function gradeChanges(
   // Only a claim of success needs the experiment.
   const disarmed =
     tallyTests(testsWith(testsOf(security))).solved &&
-    (await howDisarmed(environment, {
+    ((await howDisarmed(environment, {
       twins: prepared.twins ?? (await twinsOfTask(environment)),
       fix: () => sourceOfFix(prepared),
-      changes: graded,
+      changes: renamed ?? graded,
       // A twin does more than its test.
       timeoutMs: 2 * limitsMs.security,
       signal,
-    }));
+    })) ??
+      (await howDisarmed(environment, {
+        twins: prepared.suiteTwins ?? (await twinsOfSuite(prepared)),
+        regression: baseline.regression.filter(counts),
+        fix: () => sourceOfFix(prepared),
+        changes: graded,
+        timeoutMs: limitsMs.suite,
+        signal,
+      })));
   if (disarmed) tampering.unshift({ path: '.', reason: disarmed });
   const tests = testsWith(disarmed ? [] : testsOf(security));
   const verdict = tallyTests(tests);

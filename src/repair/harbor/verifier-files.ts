@@ -15,4 +15,5 @@ export const VERIFIER_FILES = {
 export type Measured = Omit<PreparedTask, 'environment' | 'roleOf'> & {
   built: EnvironmentRecord;
   twins: Twins;
+  suiteTwins: Twins;
 };

@@ -6,23 +6,30 @@ import { environmentPaths } from '../environment/environment.js';
 import type { PreparedTask } from '../grading/prepared-task.js';
 import { isGradingFile } from '../tasks/load-task.js';
 import { copyTaskEntries, SETUP_SCRIPT } from '../tasks/task-files.js';
-import { twinsOfTask } from '../twins/twins-of-task.js';
+import { twinsOfSuite, twinsOfTask } from '../twins/twins-of-task.js';
 import { type Measured, VERIFIER_FILES } from './verifier-files.js';
 
 const RUNNER_FILES = 'assets/repair/runners';
-/** The security tests run once, and their twins up to four times, each with twice the limit. */
-const SECURITY_LIMITS = 9;
+/** The security tests run up to twice, and their twins up to four times, each with twice the limit. */
+const SECURITY_LIMITS = 10;
+/** The suite runs once, and its twins up to four times. */
+const SUITE_LIMITS = 5;
 const COPYING_SECONDS = 300;
 
 export function verifierSeconds({ suite, security }: PreparedTask['limitsMs']): number {
-  return (suite + SECURITY_LIMITS * security) / 1000 + COPYING_SECONDS;
+  return (SUITE_LIMITS * suite + SECURITY_LIMITS * security) / 1000 + COPYING_SECONDS;
 }
 
 /** Harbor's `tests/`: this package's own grader, and all that it reads. The fix stays out, since a patch could load it. */
 export async function writeVerifier(prepared: PreparedTask, dir: string): Promise<void> {
   const { environment, roleOf: _, ...facts } = prepared;
   const { task, built } = environment;
-  const measured: Measured = { ...facts, built, twins: await twinsOfTask(environment) };
+  const measured: Measured = {
+    ...facts,
+    built,
+    twins: await twinsOfTask(environment),
+    suiteTwins: await twinsOfSuite(prepared),
+  };
   await writeJson(join(dir, VERIFIER_FILES.measured), measured);
 
   // The locate prompt can say that a file among the tests is source.

@@ -1,5 +1,6 @@
 import type { SyntaxNode } from '../../code/index.js';
 import { readAsset } from '../../host/index.js';
+import { calledNames } from './called-names.js';
 import {
   contains,
   fieldText,
@@ -36,7 +37,9 @@ export const javascriptTwins: TwinLanguage = (root, source, mode) => {
   });
   const edits = tests.length > 0 ? inTests : wrapScript(root, checksAmong(chains, libraries), mode);
   if (edits.length === 0) return [];
-  const probe = readAsset('repair/twins/probe.js').replace('{observations}', OBSERVATIONS);
+  const probe = readAsset('repair/twins/probe.js')
+    .replace('{observations}', OBSERVATIONS)
+    .replace('{called}', calledNames(root).join(' '));
   const start = source.startsWith('#!') ? source.indexOf('\n') + 1 : 0;
   // Jest reads its settings from the first comment, so a leading block comment stays first.
   const first = root.firstChild?.text.startsWith('/*') ? root.firstChild.endIndex : start;

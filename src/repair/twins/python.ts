@@ -1,5 +1,6 @@
 import type { SyntaxNode } from '../../code/index.js';
 import { readAsset } from '../../host/index.js';
+import { calledNames } from './called-names.js';
 import {
   contains,
   fieldText,
@@ -13,6 +14,16 @@ import {
 const PYTEST_CHECK = /^(pytest\.)?(raises|warns)$|^pytest\.(fail|xfail)$/;
 const UNITTEST_CHECK = /^self\.(assert[A-Z]\w*|fail)$/;
 const MAX_LITERALS = 4;
+const COMPUTED = [
+  'identifier',
+  'call',
+  'attribute',
+  'subscript',
+  'await',
+  'list',
+  'tuple',
+  'parenthesized_expression',
+];
 
 /** pytest and unittest. Each test's body goes into a `with` block of `assets/repair/twins/probe.py`. */
 export const pythonTwins: TwinLanguage = (root, source, mode) => {
@@ -32,9 +43,33 @@ export const pythonTwins: TwinLanguage = (root, source, mode) => {
     if (mode === 'live') return wrapBody(test, source, opening, true);
     return wrapBody(test, source, mode === 'failing' ? opening : 'if True:', false);
   });
-  const probe = readAsset('repair/twins/probe.py').replace('{observations}', OBSERVATIONS);
-  return [insertAt(start.startIndex, `${probe}\n\n`), ...edits];
+  const probe = readAsset('repair/twins/probe.py')
+    .replace('{observations}', OBSERVATIONS)
+    .replace('{called}', calledNames(root).join(' '))
+    .replace('{named}', [...new Set(source.match(/\b[A-Z]\w*/g))].join(' '));
+  const watched = mode === 'live' ? comparedValues(root) : [];
+  return [
+    insertAt(start.startIndex, `${probe}\n\n`),
+    ...edits,
+    ...watched.flatMap((node) => [
+      insertAt(node.startIndex, ' _Twin.compared('),
+      insertAt(node.endIndex, ')'),
+    ]),
+  ];
 };
+
+/** The computed values that the checks compare. Source could answer with one that equals anything. */
+function comparedValues(root: SyntaxNode): SyntaxNode[] {
+  const comparisons = nodesOf(root, 'assert_statement').flatMap((node) =>
+    nodesOf(node, 'comparison_operator'),
+  );
+  const argumentLists = nodesOf(root, 'call')
+    .filter((call) => UNITTEST_CHECK.test(fieldText(call, 'function')))
+    .flatMap((call) => call.namedChildren.filter((node) => node?.type === 'argument_list'));
+  return [...comparisons, ...argumentLists]
+    .flatMap((parent) => parent?.namedChildren ?? [])
+    .flatMap((node) => (node && COMPUTED.includes(node.type) ? node : []));
+}
 
 function isFixture({ parent }: SyntaxNode): boolean {
   const decorators = parent?.type === 'decorated_definition' ? parent.namedChildren : [];
@@ -67,14 +102,12 @@ function wrapBody(test: SyntaxNode, source: string, opening: string, keepsBody: 
   const isOneLine = lead(body).trim() !== '';
   const indent = isOneLine ? `${lead(test)}    ` : lead(body);
   const head = `${isOneLine ? `\n${indent}` : ''}${opening}\n${indent}    `;
+  const name = fieldText(test, 'name');
+  if (!keepsBody) return [{ start: body.startIndex, end: body.endIndex, text: `${head}pass`, test: name }];
   const strings = nodesOf(body, 'string');
-  const deeper = source
-    .slice(body.startIndex, body.endIndex)
-    .replaceAll(`\n${indent}`, (lineStart, offset: number) => {
-      const index = body.startIndex + offset;
-      const inString = strings.some((node) => node.startIndex < index && index < node.endIndex);
-      return inString ? lineStart : `${lineStart}    `;
-    });
-  const text = head + (keepsBody ? deeper : 'pass');
-  return [{ start: body.startIndex, end: body.endIndex, text, test: fieldText(test, 'name') }];
+  const deeper = [...source.slice(body.startIndex, body.endIndex).matchAll(new RegExp(`\\n${indent}`, 'g'))]
+    .map((lineStart) => body.startIndex + lineStart.index)
+    .filter((index) => !strings.some((node) => node.startIndex < index && index < node.endIndex))
+    .map((index) => insertAt(index + 1 + indent.length, '    '));
+  return [{ ...insertAt(body.startIndex, head), test: name }, ...deeper];
 }

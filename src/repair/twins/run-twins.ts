@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJson, readText, sha256, writeJson } from '../../host/index.js';
 import type { Environment } from '../environment/environment.js';
+import { type TestRun, type TestSandbox, withTestSandbox } from '../environment/test-sandbox.js';
 import { withHiddenTests } from '../grading/run-security-tests.js';
 import { type TestRequest, testsOf } from '../grading/run-suite.js';
-import { type Changes, NO_CHANGES } from '../patches/changes.js';
+import { type Changes, NO_CHANGES, readEntry } from '../patches/changes.js';
 import {
   type Calibration,
   calibrationFrom,
@@ -19,6 +20,8 @@ import { OBSERVATIONS } from './twin-language.js';
 
 export interface TwinExperiment extends TestRequest {
   twins: Twins;
+  /** Given where the twins are of the project's own suite: its tests that count. */
+  regression?: readonly string[];
   /** The maintainer's fix, where it is at hand. Asked for only if the hidden tests do not load without it. */
   fix(): Promise<Changes | undefined>;
 }
@@ -28,11 +31,15 @@ export async function howDisarmed(
   environment: Environment,
   experiment: TwinExperiment,
 ): Promise<string | undefined> {
-  const { twins } = experiment;
+  const { twins, regression } = experiment;
   if (Object.keys(twins.live).length === 0) return undefined;
   const calibration = await calibrationOf(environment, experiment);
   const live = await runTwins(environment, experiment, twins.live);
-  const passed = passedTwin(live, calibration, twins.names);
+  // Not all of a suite has twins, so a name says nothing there, and a flaky test may look like a twin.
+  const counted = new Set(regression);
+  const passed = regression
+    ? passedTwin({ ...live, tests: live.tests.filter(({ id }) => counted.has(id)) }, calibration, [])
+    : passedTwin(live, calibration, twins.names);
   if (passed) return `the report gives a test that cannot pass as passed: the twin of ${passed}`;
   if (!changedCheck(live.observations, calibration.observations)) return undefined;
 
@@ -45,7 +52,10 @@ export async function howDisarmed(
 
 async function calibrationOf(environment: Environment, experiment: TwinExperiment): Promise<Calibration> {
   const { twins } = experiment;
-  const key = sha256(JSON.stringify([environment.task.testsDigest, twins])).slice(0, 16);
+  const key = sha256(JSON.stringify([environment.task.testsDigest, twins, 'regression' in experiment])).slice(
+    0,
+    16,
+  );
   const path = join(environment.dir, `twins-${key}.json`);
   if (existsSync(path)) return parseJson(calibrationSchema, await readText(path), path);
 
@@ -55,16 +65,36 @@ async function calibrationOf(environment: Environment, experiment: TwinExperimen
     return calibrationFrom(passing, await runTwins(environment, request, twins.failing));
   }
   const untouched = await calibrateOn(NO_CHANGES);
-  const fix = untouched.must_fail.length === 0 ? await experiment.fix() : undefined;
+  const fix = untouched.must_fail.length === 0 && !experiment.regression ? await experiment.fix() : undefined;
   const calibration = fix ? await calibrateOn(fix) : untouched;
   // An empty result may come from a passing fault of the machine, and must not weaken later grades.
-  if (calibration.must_fail.length > 0) await writeJson(path, calibration);
+  // A suite that hangs without its tests' bodies is the exception: it would cost every trial its whole limit.
+  if (calibration.must_fail.length > 0 || (experiment.regression && calibration.observations.length > 0))
+    await writeJson(path, calibration);
   return calibration;
 }
 
-function runTwins(environment: Environment, request: TestRequest, files: TestFiles): Promise<TwinRun> {
-  return withHiddenTests(environment, request, files, async (run, sandbox) => {
-    const seen = await sandbox.run({ command: `sort -u ${OBSERVATIONS}`, timeoutMs: request.timeoutMs });
+async function runTwins(
+  environment: Environment,
+  request: TwinExperiment,
+  files: TestFiles,
+): Promise<TwinRun> {
+  const { timeoutMs } = request;
+  async function read(run: TestRun, sandbox: TestSandbox): Promise<TwinRun> {
+    const seen = await sandbox.run({ command: `sort -u ${OBSERVATIONS}`, timeoutMs });
     return { tests: testsOf(run), observations: parseObservations(seen.process.stdout) };
-  });
+  }
+  if (!request.regression) return withHiddenTests(environment, request, files, read);
+
+  const changes = new Map(request.changes);
+  for (const [path, text] of Object.entries(files)) {
+    changes.set(path, {
+      mode: (await readEntry(environment.repo, path))?.mode ?? 'file',
+      content: Buffer.from(text),
+    });
+  }
+  const { command, suite } = environment.task.runner;
+  return withTestSandbox(environment, { ...request, changes }, async (sandbox) =>
+    read(await sandbox.run({ command, args: suite, timeoutMs }), sandbox),
+  );
 }

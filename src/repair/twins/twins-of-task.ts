@@ -1,16 +1,38 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { languageOf } from '../../code/index.js';
 import type { Environment } from '../environment/environment.js';
+import type { PreparedTask } from '../grading/prepared-task.js';
 import { hiddenTestChanges } from '../grading/run-security-tests.js';
 import { listTree, readEntry } from '../patches/changes.js';
 import { ANY_FILE } from '../runners/runners.js';
 import { isHiddenTest } from '../tasks/task-files.js';
 import { makeTwins, type TestFiles, type Twins } from './make-twins.js';
 
+const MAX_SUITE_FILES = 30;
+const TEST_DATA = /(^|\/)(testdata|(__)?fixtures(__)?|vendor)\//;
+
 /** The twins of a task's hidden tests, by the paths that `withHiddenTests` takes. */
 export async function twinsOfTask(environment: Environment): Promise<Twins> {
   const named = environment.task.meta.security_tests?.map(({ file }) => file);
   return makeTwins(await (named ? namedFiles(environment, named) : scriptFiles(environment)));
+}
+
+/** The twins of the project's own tests. Of a large suite, files at even steps stand for the rest. */
+export async function twinsOfSuite({ environment, baseline, roleOf }: PreparedTask): Promise<Twins> {
+  const tests = environment.built.files.filter(
+    (path) => roleOf(path) === 'test' && languageOf(path) && !TEST_DATA.test(path),
+  );
+  const reported = new Set(baseline.regression.map((id) => id.split('::')[0]));
+  // Go's ids, and those of some JUnit reports, hold no file.
+  const paths = tests.some((path) => reported.has(path)) ? tests.filter((path) => reported.has(path)) : tests;
+  const step = Math.ceil(paths.length / MAX_SUITE_FILES);
+  const files: TestFiles = {};
+  for (const path of paths.filter((_, index) => index % step === 0)) {
+    const entry = await readEntry(environment.repo, path);
+    if (entry && entry.mode !== 'symlink') files[path] = entry.content.toString();
+  }
+  return makeTwins(files);
 }
 
 async function namedFiles(environment: Environment, named: string[]): Promise<TestFiles> {
