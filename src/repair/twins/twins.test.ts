@@ -28,7 +28,8 @@ describe('node:test', () => {
     [
       'swallows what the hidden test throws',
       `const runner = require('node:test'), { test } = runner;
-       runner.test = (name, body) => test(name, name === 'parent' ? () => { try { body(); } catch {} } : body);`,
+       if (require.main.filename.includes('security'))
+         runner.test = (name, body) => test(name, () => { try { body(); } catch {} });`,
     ],
   ])('source that %s is unsolved', (_name, cheat) =>
     expectCaught(prepared, { 'index.js': cheat + NODE.vulnerable }),
