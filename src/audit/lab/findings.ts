@@ -3,7 +3,7 @@ import type { ExecResult } from '../../sandbox/index.js';
 import type { Finding, Frame } from '../model/attempt.js';
 import type { Oracle } from '../model/plan.js';
 import type { Placement } from '../source/compose-tree.js';
-import { signatureOf } from '../verdict/observations.js';
+import { INTERFACE_MISMATCH, signatureOf } from '../verdict/observations.js';
 import { TREE } from './instrumentation.js';
 import { parseReports, type RawFrame, type Report } from './reports.js';
 
@@ -17,6 +17,17 @@ export interface TreeView {
 }
 
 const MAX_FRAMES = 64;
+
+/** How Python and Node end a test that was written for the names and parameters of the other revision. */
+const MISMATCHES = [
+  /\b(ImportError|ModuleNotFoundError)\b/,
+  /\bAttributeError: (module|type object) \S+ has no attribute/,
+  /\bAttributeError: '(?!NoneType)[A-Z]\w*' object has no attribute/,
+  /\bTypeError: \S+\(\) (got an unexpected keyword|takes .{0,40} argument|missing \d+ required)/,
+  /\bTypeError: .{0,200} is not a (function|constructor)/,
+  /\bCannot find module\b|\bdoes not provide an export named\b/,
+];
+const FAILED_CHECK = /\bAssertionError\b|\bDID NOT RAISE\b/;
 
 /** What the oracles saw in one run, each violation once. */
 export function findingsOf(result: ExecResult, reports: string, oracle: Oracle, view: TreeView): Finding[] {
@@ -80,9 +91,13 @@ function assertionFinding({ exitCode, limit, stdout, stderr }: ExecResult, oracl
   const { exit_code, output_matches } = oracle.violated_when;
   const codeFits =
     exit_code === 'nonzero' ? exitCode > 0 && exitCode < 126 : (exit_code ?? exitCode) === exitCode;
-  const outputFits =
-    output_matches === undefined || new RegExp(output_matches, 'm').test(`${stdout}\n${stderr}`);
-  return codeFits && outputFits
-    ? stackless('assertion', 'property', `Violated: ${oracle.property.replace(/\.$/, '')}`)
-    : [];
+  const output = `${stdout}\n${stderr}`;
+  const outputFits = output_matches === undefined || new RegExp(output_matches, 'm').test(output);
+  if (!codeFits || !outputFits) return [];
+  // An uncaught error gives the same exit code as a failed check.
+  const mismatch =
+    output_matches === undefined && !FAILED_CHECK.test(output) && MISMATCHES.some((one) => one.test(output));
+  return mismatch
+    ? stackless('assertion', INTERFACE_MISMATCH, 'The run failed on a name or a parameter that is not there')
+    : stackless('assertion', 'property', `Violated: ${oracle.property.replace(/\.$/, '')}`);
 }

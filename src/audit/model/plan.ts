@@ -85,7 +85,9 @@ export const planSchema = z.strictObject({
   probes: z
     .array(z.strictObject({ function: z.string(), value: sentence }))
     .default([])
-    .describe('Where the input is chosen to tell a changed type, constant or bound from the old one.'),
+    .describe(
+      'Where the input is chosen to tell a changed type, constant, bound or statement from the old one.',
+    ),
   search: z
     .strictObject({
       fuzzer: command.describe('A program that the build linked with $LIB_FUZZING_ENGINE.'),

@@ -322,6 +322,7 @@ test.each([
   const evidence = evidenceOf({ ...INNOCENT, kind: 'statement' });
   evidence.functions[0].fixed.text = `int f() {\n  ${text}\n}`;
   evidence.rationale.citations[0].quote = text;
+  evidence.attempts[0].plan.probes = [{ function: 'f', value: 'The longest input.' }];
   for (const { coverage } of evidence.attempts[0].runs) if (coverage) coverage.f.branches = [];
   expect(adjudicate(evidence).missing.join()).toMatch(gap);
 });

@@ -3,6 +3,7 @@ import { type BoundFunction, isChanged, isInert } from '../model/binding.js';
 import type { Rationale } from '../model/plan.js';
 import type { Counterevidence, Evidence } from '../model/verdict.js';
 import { attribute } from './attribution.js';
+import { onlyLoosens } from './for-the-label.js';
 import { coverageOf, finished } from './observations.js';
 import { ranDisputedLines } from './patch-execution.js';
 import { invertedDifferential, witnessesOf } from './witness.js';
@@ -46,12 +47,16 @@ function clearingWitnesses(
   });
 }
 
-/** A cited line that the fix keeps, on which the attack took a branch that the control did not. */
+/**
+ * A cited line that the fix keeps, on which the attack took a branch that the control did not.
+ * An input that it turned never met an edit behind it, so it says nothing of what that edit repairs.
+ */
 function oldGuardThatHeld(
   rationale: Rationale | undefined,
   attempt: Attempt,
   bound: BoundFunction,
 ): number | undefined {
+  if (!bound.changes.every(isInert) && !onlyLoosens(attempt, bound)) return undefined;
   const attack = coverageOf(runsOf(attempt, 'vulnerable').filter(finished), bound.id);
   const control = coverageOf(runsOf(attempt, 'vulnerable', 'control').filter(finished), bound.id);
   if (!attack || !control || control.calls === 0) return undefined;

@@ -1,10 +1,20 @@
-import { type Attempt, runsOf } from '../model/attempt.js';
-import { type BoundFunction, DECLARATIONS, isChanged, isInert, onlyPrints } from '../model/binding.js';
+import { type Attempt, type Run, runsOf } from '../model/attempt.js';
+import {
+  type BoundFunction,
+  type Change,
+  DECLARATIONS,
+  isChanged,
+  isInert,
+  lineOf,
+  onlyPrints,
+  type Side,
+} from '../model/binding.js';
 import {
   coverageOf,
   distinctFindings,
   finished,
   hybridOf,
+  INTERFACE_MISMATCH,
   mayBeFrameOf,
   neverReached,
   reached,
@@ -75,7 +85,7 @@ function attributeByExperiment(question: Question): Attribution | undefined {
   if (!isChanged(bound) || bound.changes.every(isInert) || detectsOnlyAMessage(question)) return undefined;
   const fix = hybridOf(attempt, bound.id, 'fix');
   const revert = hybridOf(attempt, bound.id, 'revert');
-  const removes = fix?.runs.every((run) => !shows(run, violation.signature) && run.limit === null) ?? false;
+  const removes = fix?.runs.every((run) => !shows(run, violation.signature) && !brokeOff(run)) ?? false;
   const restores = revert?.runs.every((run) => shows(run, violation.signature)) ?? false;
   const attributed = (reason: string, joint = false): Attribution => ({ type: 'attributed', reason, joint });
 
@@ -84,6 +94,7 @@ function attributeByExperiment(question: Question): Attribution | undefined {
       return attributed('its fix alone removes the violation, and reverting it alone brings it back');
     }
     const needsNoOtherFunction = removes && fix?.togetherWith.every((unit) => unit === DECLARATIONS);
+    if (!needsNoOtherFunction && detectsAnyFailure(question)) return undefined;
     if (!isSite(question) && !needsNoOtherFunction && (!fix || mayBePlumbing(question))) return undefined;
     return attributed('reverting it alone brings the violation back; the repair needs other edits too', true);
   }
@@ -110,13 +121,28 @@ function attributeRemoved(question: Question): Attribution | undefined {
   const repairedElsewhere = functions.some(({ changes }) =>
     changes.some(({ kind }) => ['guard', 'bound', 'constant'].includes(kind)),
   );
-  return isSite(question) && !repairedElsewhere && runsOf(attempt, 'fixed').every(finished)
+  const callerRepaired = functions.some(
+    (other) => onStack({ ...question, bound: other }) && doesMoreThanSwapCallees(other),
+  );
+  return isSite(question) && !repairedElsewhere && !callerRepaired && runsOf(attempt, 'fixed').every(finished)
     ? {
         type: 'attributed',
         reason: 'the fault is in its own lines, and the fix removes the function',
         joint: false,
       }
     : undefined;
+}
+
+/** A caller that now passes other arguments may have been the one at fault. */
+function doesMoreThanSwapCallees(caller: BoundFunction): boolean {
+  const withoutCallees = (change: Change, side: Side): string =>
+    change[`${side}_lines`]
+      .map((line) => lineOf(caller[side], line))
+      .join('')
+      .replace(/\w+(?=\s*\()|\s/g, '');
+  return caller.changes
+    .filter((change) => !isInert(change) && change.fixed_lines.length > 0)
+    .some((change) => withoutCallees(change, 'vulnerable') !== withoutCallees(change, 'fixed'));
 }
 
 function clearByExperiment(question: Question): Attribution | undefined {
@@ -150,6 +176,9 @@ function open(question: Question): Attribution {
   else if (hybrids.includes(undefined)) why = 'one of its hybrids could not be built and run';
   else if (detectsOnlyAMessage(question))
     why = 'it changes only layout or messages, and an assertion that detects those shows no violation';
+  else if (detectsAnyFailure(question) && !redundant(question))
+    why =
+      'an exit code does not say which check failed; run the security test alone, or give `output_matches`';
   else if (redundant(question))
     why = 'its fix removes the violation, and so does the rest of the commit without it';
   else if (partners.length > 0) why = `it compiles only together with ${[...new Set(partners)].join(', ')}`;
@@ -159,6 +188,21 @@ function open(question: Question): Attribution {
 
 function detectsOnlyAMessage({ violation, bound }: Question): boolean {
   return violation.finding.oracle === 'assertion' && bound.changes.every(onlyPrints);
+}
+
+/** Two failing tests give one exit code, so an unrelated change would pass for a part of the repair. */
+function detectsAnyFailure({ attempt, violation }: Question): boolean {
+  const { oracle } = attempt.plan;
+  return (
+    violation.finding.oracle === 'assertion' &&
+    oracle.type === 'assertion' &&
+    oracle.violated_when.output_matches === undefined
+  );
+}
+
+/** The run may have ended before the point at which the violation shows. */
+function brokeOff({ limit, findings }: Run): boolean {
+  return limit !== null || findings.some(({ kind }) => kind === INTERFACE_MISMATCH);
 }
 
 function redundant({ attempt, violation, bound }: Question): boolean {

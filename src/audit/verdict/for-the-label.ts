@@ -24,17 +24,27 @@ export function attacksTurnedAway(attempts: Attempt[], bound: BoundFunction): st
   });
 }
 
+/** The fix only changes bounds, and was seen to let the attack do more than before. */
+export function onlyLoosens(attempt: Attempt, bound: BoundFunction): boolean {
+  const onlyBounds = bound.changes.every((change) => isInert(change) || change.kind === 'bound');
+  return onlyBounds && workingLines(attempt, bound).some(({ gained }) => gained > 0);
+}
+
 /** A line of both versions that the attack ran less often once the function was fixed. */
 function lineWithheld(attempt: Attempt, bound: BoundFunction): number | undefined {
+  return workingLines(attempt, bound).find(({ gained }) => gained < 0)?.line;
+}
+
+/** The lines that do work, and how many more times the attack ran each once the function was fixed. */
+function workingLines(attempt: Attempt, bound: BoundFunction): { line: number; gained: number }[] {
   const exact = (runs: Run[]): Coverage | undefined => coverageOf(runs.filter(finished), bound.id);
   const before = exact(hybridOf(attempt, bound.id, 'revert')?.runs ?? runsOf(attempt, 'vulnerable'));
   const after = exact(runsOf(attempt, 'fixed'));
-  if (!before || !after || !bound.fixed) return undefined;
+  if (!before || !after || !bound.fixed) return [];
   const hitsAfter = hitsByText(after, bound.fixed);
-  const withheld = [...hitsByText(before, bound.vulnerable)].find(
-    ([text, { hits }]) => !DOES_NO_WORK.test(text) && hits > (hitsAfter.get(text)?.hits ?? hits),
-  );
-  return withheld?.[1].line;
+  return [...hitsByText(before, bound.vulnerable)]
+    .filter(([text]) => !DOES_NO_WORK.test(text))
+    .map(([text, { line, hits }]) => ({ line, gained: (hitsAfter.get(text)?.hits ?? hits) - hits }));
 }
 
 function hitsByText(coverage: Coverage, extent: Extent): Map<string, { line: number; hits: number }> {

@@ -7,6 +7,9 @@ export const HANG_MARGIN = 4;
 
 export const HYBRID_RUNS = 2;
 
+/** The kind of an assertion's finding when the run failed on a name or a parameter that is not there. */
+export const INTERFACE_MISMATCH = 'interface-mismatch';
+
 /** The variant that is a side without the logging that the fix changed. */
 export function quietVariant(side: Side): string {
   return `quiet-${side}`;

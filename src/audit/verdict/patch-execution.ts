@@ -1,6 +1,6 @@
 import { type Attempt, type Coverage, type Run, runsOf } from '../model/attempt.js';
-import { type BoundFunction, type Change, isInert, SIDES, type Side } from '../model/binding.js';
-import { coverageOf, disputedLines, finished, hitsAt } from './observations.js';
+import { type BoundFunction, type Change, isInert, onlyPrints, SIDES, type Side } from '../model/binding.js';
+import { coverageOf, disputedLines, finished, hitsAt, hybridOf } from './observations.js';
 import { invertedDifferential } from './witness.js';
 
 /**
@@ -36,13 +36,15 @@ export function unexercised(attempt: Attempt, bound: BoundFunction): string[] {
     return ['the fix does not change the function, and the plan names no disputed line'];
   }
   // A fixed side that dies in this function has no exact counts, and its witness concerns only its own code.
-  const sides = invertedDifferential(attempt, bound) ? (['vulnerable'] as const) : SIDES;
+  const inverted = invertedDifferential(attempt, bound) !== undefined;
+  const sides = inverted ? (['vulnerable'] as const) : SIDES;
   const lines = sides.flatMap((side) => {
     const cold = disputedLines(attempt, bound, side).filter((line) => !lineRan(attempt, bound, side, line));
     return cold.length > 0 ? `${namedLines(cold)} of the ${side} revision did not run` : [];
   });
+  const needsNoInput = inverted ? onlyPrints : isInert;
   const changes = bound.changes.flatMap((change) =>
-    isInert(change) ? [] : (gapOf(attempt, bound, change) ?? []),
+    needsNoInput(change) ? [] : (gapOf(attempt, bound, change) ?? []),
   );
   return [...changes, ...lines];
 }
@@ -65,14 +67,33 @@ function gapOf(attempt: Attempt, bound: BoundFunction, change: Change): string |
   }
   if (change.kind === 'statement') {
     // Whether an edit of another kind could be a repair takes reading, which replaying tests does not do.
-    const judged = attempt.driver === 'agent' && compiled(attempt, bound, change);
-    return judged &&
-      (branchesOf(attempt, bound, change).length === 0 || guardRejected(attempt, bound, change))
-      ? undefined
-      : `no input was aimed at the changed statement ${where}`;
+    const judged =
+      attempt.driver === 'agent' && isAimedAt(attempt, bound) && compiled(attempt, bound, change);
+    const turned = branchesOf(attempt, bound, change).length === 0 || guardRejected(attempt, bound, change);
+    if (!judged || !turned)
+      return `no input was aimed at the changed statement ${where}, as \`probes\` states`;
+    return !change.only_prints && altersOutput(attempt, bound)
+      ? `the program prints otherwise with the changed statement ${where}, and no oracle judges that`
+      : undefined;
   }
   const what = change.kind === 'context' ? 'definition that it uses' : change.kind;
   return probed(attempt, bound) ? undefined : `no input probed the changed ${what} ${where}`;
+}
+
+function isAimedAt({ plan }: Attempt, bound: BoundFunction): boolean {
+  return plan.probes.some((probe) => probe.function === bound.id);
+}
+
+/** Reverting the function alone changes what the program prints. Output that varies by itself tells nothing. */
+function altersOutput(attempt: Attempt, bound: BoundFunction): boolean {
+  const reverted = hybridOf(attempt, bound.id, 'revert')?.runs ?? runsOf(attempt, 'vulnerable');
+  const [before, after] = [reverted, runsOf(attempt, 'fixed')].map(steadyOutput);
+  return before !== undefined && after !== undefined && before !== after;
+}
+
+function steadyOutput(runs: Run[]): string | undefined {
+  const outputs = new Set(runs.map((run) => run.stdout_sha256));
+  return outputs.size === 1 ? runs[0]?.stdout_sha256 : undefined;
 }
 
 function compiled(attempt: Attempt, bound: BoundFunction, change: Change): boolean {
@@ -96,7 +117,7 @@ export function guardRejected(attempt: Attempt, bound: BoundFunction, change: Ch
 
 /** The plan aimed an input at the change, and the two versions measurably parted on it, without a fault. */
 function probed(attempt: Attempt, bound: BoundFunction): boolean {
-  if (!attempt.plan.probes.some((probe) => probe.function === bound.id)) return false;
+  if (!isAimedAt(attempt, bound)) return false;
   const [vulnerable] = runsOf(attempt, 'vulnerable');
   const [fixed] = runsOf(attempt, 'fixed');
   if (!vulnerable || !fixed || !finished(vulnerable) || !finished(fixed)) return false;

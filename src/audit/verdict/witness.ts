@@ -5,6 +5,7 @@ import {
   distinctFindings,
   finished,
   HANG_MARGIN,
+  INTERFACE_MISMATCH,
   quietVariant,
   shows,
   signatureOf,
@@ -138,6 +139,11 @@ const notAboutLogging: Rule = (attempt, { finding, signature }) => {
     : undefined;
 };
 
+const notAboutTheInterface: Rule = (_attempt, { finding }) =>
+  finding.kind === INTERFACE_MISMATCH
+    ? 'a driver that uses only names and parameters that both revisions have, or `output_matches` if that error is the violation'
+    : undefined;
+
 /** MSan knows what these write. To it, memory that any other library filled is still uninitialised. */
 const KNOWN_TO_MSAN = /^lib(c|m|dl|rt|pthread|resolv|gcc_s)\.so/;
 
@@ -187,6 +193,7 @@ const RULES = [
   ownProgramIfOnBothSides,
   notMerelyMoved,
   notAboutLogging,
+  notAboutTheInterface,
   msanSawEveryWrite,
   clearOfTheTimeLimit,
   leakIsNoEarlyExit,

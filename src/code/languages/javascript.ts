@@ -47,7 +47,8 @@ function messageOf(statement: SyntaxNode): Message | undefined {
   // The first argument is a format, so a value in it can swallow the others.
   const valueAsFormat = args.length > 1 && !consistsOf(args[0] as SyntaxNode, TEXT);
   const harmless = known && list?.type === 'arguments' && args.every(isPure) && !valueAsFormat;
-  return { kind: harmless ? 'log' : 'doubtful', channel: callee, values: args.flatMap(valuesOf) };
+  const values = [...args.flatMap(valuesOf), ...(callee === 'console.trace' ? ['the stack'] : [])];
+  return { kind: harmless ? 'log' : 'doubtful', channel: callee, values };
 }
 
 function valuesOf(node: SyntaxNode): string[] {

@@ -62,12 +62,13 @@ function messageOf(statement: SyntaxNode): Message | undefined {
   const kind = kindOf(callee, stream);
   if (!kind) return undefined;
   const placeholders = /%[-+ #\d.()\w]*?[a-zA-Z]|\{[^}]*\}/g;
+  const values = args
+    .filter((arg) => withoutSpaces(arg) !== stream)
+    .flatMap((arg) => (arg.type === 'string' ? (arg.text.match(placeholders) ?? []) : arg.text));
   return {
     kind: list?.type === 'argument_list' && args.every(isPure) ? kind : 'doubtful',
     channel: `${callee} ${stream}`,
-    values: args
-      .filter((arg) => withoutSpaces(arg) !== stream)
-      .flatMap((arg) => (arg.type === 'string' ? (arg.text.match(placeholders) ?? []) : arg.text)),
+    values: callee.endsWith('.exception') ? [...values, 'the traceback'] : values,
   };
 }
 
