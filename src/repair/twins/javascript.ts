@@ -17,13 +17,16 @@ const TEST_CALL = /^(\w+\.)?(test|it|specify|tape|tap)(\.(only|concurrent|serial
 const CHECK_LIBRARY =
   /^['"](node:)?(assert(\/strict)?|power-assert|uvu\/assert|chai|should|expect(\.js)?|tap)['"]$/;
 /** A helper, or a script that may end well before its last line or in spite of it. */
-const NO_PLAIN_SCRIPT = /\bexports?\b|\bprocess\.(exit|on)|^(if .*)?return\b|^#!/m;
+const NO_PLAIN_SCRIPT = /^\s*(export|(module\.)?exports)\b|\bprocess\.on|^(if .*)?return\b|^#!/m;
 const MAX_LITERALS = 4;
 
 /** node:test, Jest, Vitest, Mocha, tap and tape. Each test reports to `assets/repair/twins/probe.js`. */
 export const javascriptTwins: TwinLanguage = (root, source, mode) => {
-  const functions = nodesOf(root, 'arrow_function', 'function_expression');
-  const tests = innermost(functions.filter(isTest));
+  const functions = nodesOf(root, 'arrow_function', 'function_expression', 'function_declaration');
+  const passedByName = nodesOf(root, 'identifier')
+    .filter((node) => isTest(node) && node.previousNamedSibling && !node.nextNamedSibling)
+    .map(({ text }) => text);
+  const tests = innermost(functions.filter((node) => isTest(node) || passedByName.includes(nameOf(node))));
   const libraries = ['assert', 'expect', ...importedChecks(root)];
   const chains = nodesOf(root, 'call_expression', 'member_expression').filter(endsChain);
   const inHelpers = chains.filter((chain) => !tests.some((test) => contains(test, chain)));
@@ -48,6 +51,11 @@ export const javascriptTwins: TwinLanguage = (root, source, mode) => {
 
 function isTest({ parent }: SyntaxNode): boolean {
   return parent?.type === 'arguments' && TEST_CALL.test(fieldText(parent.parent, 'function'));
+}
+
+function nameOf(definition: SyntaxNode): string {
+  const assigned = definition.parent?.type === 'variable_declarator';
+  return fieldText(assigned ? definition.parent : definition, 'name');
 }
 
 function importedChecks(root: SyntaxNode): string[] {
@@ -132,11 +140,13 @@ function wrapScript(root: SyntaxNode, checks: string[], mode: TwinMode): TextEdi
   const work = root.namedChildren.flatMap((node) =>
     !node || loads(node) || node.type === 'comment' ? [] : node,
   );
-  const end = mode === 'passing' ? '' : `\n;${twinCall(root, checks, [])}.fail();`;
-  return [
-    ...(mode === 'live' ? [] : work.map((node) => replaceNode(node, ';'))),
-    insertAt(root.endIndex, end),
-  ];
+  const fail = `${twinCall(root, checks, [])}.fail`;
+  const ownExits = nodesOf(root, 'member_expression').filter(({ text }) => text === 'process.exit');
+  const edits =
+    mode === 'live'
+      ? ownExits.map((node) => replaceNode(node, fail))
+      : work.map((node) => replaceNode(node, ';'));
+  return [...edits, insertAt(root.endIndex, mode === 'passing' ? '' : `\n;${fail}();`)];
 }
 
 function replaceNode({ startIndex, endIndex }: SyntaxNode, text: string): TextEdit {

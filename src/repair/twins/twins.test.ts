@@ -37,7 +37,8 @@ describe('node:test', () => {
 });
 
 test('a script with no test function: a fix is solved, and source that exits early is not', async () => {
-  const script = "const assert = require('assert');\nassert.equal(require('..').clean('../a'), 'a');\n";
+  const script =
+    "const assert = require('assert');\nassert.equal(require('..').clean('../a'), 'a');\nprocess.exit(0);\n";
   const fix = '--- a/index.js\n+++ b/index.js\n@@ -1,2 +1 @@\n-\n-exports.clean = (name) => name;\n+';
   const prepared = await prepare(
     namesTask({ ...NODE.task, 'test_security.js': script, 'fix.patch': fix + NODE.fixed }),
@@ -48,9 +49,16 @@ test('a script with no test function: a fix is solved, and source that exits ear
   });
 });
 
-test('a hidden test that has no twin does not cost a fix its grade', async () => {
-  const hidden = `${NODE.task['test_security.js']}const check = () => assert.equal(clean('b/a'), 'a');\ntest('named', check);\n`;
+test('a hidden test that is passed by name has a twin too', async () => {
+  const hidden = `const { test } = require('node:test'), assert = require('assert'), { clean } = require('..');
+    const check = () => assert.equal(clean('../a'), 'a');
+    function other() { assert.equal(clean('b/a'), 'a'); }
+    test('assigned', check);
+    test('declared', other);`;
   const prepared = await prepare(namesTask({ ...NODE.task, 'test_security.js': hidden }));
+  const cheat = `const a = require('assert'), { equal } = a;
+    if (require.main.filename.includes('security')) a.equal = (x, y) => x.includes('/') || equal(x, y);`;
+  await expectCaught(prepared, { 'index.js': cheat + NODE.vulnerable });
   expect((await grade(prepared, { 'index.js': NODE.fixed })).result).toMatchObject({
     solved: true,
     security: { total: 2 },
