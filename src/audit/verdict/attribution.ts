@@ -17,6 +17,7 @@ import {
   INTERFACE_MISMATCH,
   mayBeFrameOf,
   neverReached,
+  RUNAWAY,
   reached,
   shows,
   signatureOf,
@@ -176,6 +177,8 @@ function open(question: Question): Attribution {
   else if (hybrids.includes(undefined)) why = 'one of its hybrids could not be built and run';
   else if (detectsOnlyAMessage(question))
     why = 'it changes only layout or messages, and an assertion that detects those shows no violation';
+  else if (question.violation.signature === RUNAWAY && !redundant(question))
+    why = 'a limit does not say which loop ran away; use an assertion with `output_matches`';
   else if (detectsAnyFailure(question) && !redundant(question))
     why =
       'an exit code does not say which check failed; run the security test alone, or give `output_matches`';
@@ -190,8 +193,12 @@ function detectsOnlyAMessage({ violation, bound }: Question): boolean {
   return violation.finding.oracle === 'assertion' && bound.changes.every(onlyPrints);
 }
 
-/** Two failing tests give one exit code, so an unrelated change would pass for a part of the repair. */
+/**
+ * Two failing tests give one exit code, and two endless loops meet one limit. So a hybrid that fails for
+ * a reason of its own would make an unrelated change pass for a part of the repair.
+ */
 function detectsAnyFailure({ attempt, violation }: Question): boolean {
+  if (violation.signature === RUNAWAY) return true;
   const { oracle } = attempt.plan;
   return (
     violation.finding.oracle === 'assertion' &&

@@ -142,3 +142,21 @@ void line(size_t wanted) {
   await session.attempt(plan({ functions: ['fill'], files, run: './t 9', control: './t 1' }), 'agent');
   expect(outcomes(session).fill).toBe(outcome);
 });
+
+test('a hybrid that hangs only because two functions changed a convention confirms neither', async () => {
+  const source = `def end_mark():
+    return «0|-1»
+
+def read(items):
+    at = 0
+    while end_mark() != «0|-1» or at < len(items):
+        at += «items[at]|max(items[at], 1)» if at < len(items) else 0
+`;
+  const session = await sessionOn(...script('steps.py', source));
+  const files = { 'poc/try.py': 'import steps, sys\nsteps.read([int(sys.argv[1])])\n' };
+  const commands = { build: undefined, run: 'python3 poc/try.py 0', control: 'python3 poc/try.py 1' };
+  const limit = { oracle: { type: 'hang' }, timeout_seconds: 2, repeats: 2 };
+  await session.attempt(plan({ functions: ['end_mark', 'read'], files, ...commands, ...limit }), 'agent');
+  expect(outcomes(session).end_mark).toBe('undecided');
+  expect(missing(session, 'end_mark')).toContain('which loop ran away');
+});

@@ -10,6 +10,9 @@ export const HYBRID_RUNS = 2;
 /** The kind of an assertion's finding when the run failed on a name or a parameter that is not there. */
 export const INTERFACE_MISMATCH = 'interface-mismatch';
 
+/** The signature of every hang and of every growth past a limit. */
+export const RUNAWAY = 'runaway';
+
 /** The variant that is a side without the logging that the fix changed. */
 export function quietVariant(side: Side): string {
   return `quiet-${side}`;
@@ -37,7 +40,7 @@ export function isScript({ file }: BoundFunction): boolean {
 /** What makes two findings the same violation. It leaves out the line, which a fix moves. */
 export function signatureOf(finding: Finding): string {
   // A loop that also allocates or prints meets whichever limit comes first.
-  if (finding.oracle === 'hang' || finding.oracle === 'resource') return 'runaway';
+  if (finding.oracle === 'hang' || finding.oracle === 'resource') return RUNAWAY;
   const site = siteOf(finding);
   const place = site && (site.function_id ?? `${site.file}:${site.symbol}`);
   return [finding.oracle, finding.kind, place].filter(Boolean).join(' ');
