@@ -19,7 +19,7 @@ const CHANGED_FILES = 5;
 /** One call in a process of its own, so that loading, compiling and starting threads all count. */
 async function rankOnce({ treeFile, cwes }) {
   const tree = JSON.parse(readFileSync(treeFile, 'utf8'));
-  const { openRanker } = await import('../dist/locate/ranker/index.js');
+  const { openRanker } = await import('../dist/ranker/index.js');
   const ranker = openRanker();
   await ranker.rank(
     tree,
@@ -46,7 +46,7 @@ const idOf = (bytes) => createHash('sha1').update(`blob ${bytes.length}\0`).upda
 async function compare(dir, scratch) {
   const { cweView } = await import('../dist/cwe/index.js');
   const { textTable } = await import('../dist/host/index.js');
-  const { candidatesOf } = await import('../dist/locate/ranker/candidates.js');
+  const { candidatesOf } = await import('../dist/ranker/candidates.js');
   const paths = timed('rg', ['--files', '--null'], { cwd: dir }).output.split('\0').filter(Boolean).sort();
   const unnamed = paths.map((path) => ({ path, size: statSync(join(dir, path)).size }));
   const files = unnamed.map((file) => ({ ...file, id: idOf(readFileSync(join(dir, file.path))) }));

@@ -1,8 +1,8 @@
 import { sha256 } from '../dist/host/index.js';
-import { familiesOf } from '../dist/locate/ranker/knowledge/families-of.js';
-import { decide, finalistsOf, stateSignals } from '../dist/locate/ranker/model/decide.js';
-import { bestCount } from '../dist/locate/ranker/model/submission.js';
-import { pickRows } from '../dist/locate/ranker/signals/columns.js';
+import { familiesOf } from '../dist/ranker/knowledge/families-of.js';
+import { decide, finalistsOf, stateSignals } from '../dist/ranker/model/decide.js';
+import { bestCount } from '../dist/ranker/model/submission.js';
+import { pickRows } from '../dist/ranker/signals/columns.js';
 import { linearFitter } from './fit-linear.mjs';
 import { fitWidths } from './fit-widths.mjs';
 import { listLoss, rowLoss } from './losses.mjs';

@@ -1,9 +1,9 @@
 import { fileKind } from '../dist/code/index.js';
 import { largestFiles } from '../dist/locate/index.js';
-import { lexicon } from '../dist/locate/ranker/knowledge/lexicon.js';
-import { questionOf } from '../dist/locate/ranker/signals/question.js';
-import { SIGNALS_VERSION, shortlister } from '../dist/locate/ranker/signals/shortlist.js';
-import { indexTree } from '../dist/locate/ranker/signals/tree-index.js';
+import { lexicon } from '../dist/ranker/knowledge/lexicon.js';
+import { questionOf } from '../dist/ranker/signals/question.js';
+import { SIGNALS_VERSION, shortlister } from '../dist/ranker/signals/shortlist.js';
+import { indexTree } from '../dist/ranker/signals/tree-index.js';
 import { groupBy } from '../dist/stats/index.js';
 import { readTrees } from './read-trees.mjs';
 import { remembered } from './remembered.mjs';

@@ -1,4 +1,4 @@
-import { damped } from '../dist/locate/ranker/model/linear.js';
+import { damped } from '../dist/ranker/model/linear.js';
 import { minimize } from './minimize.mjs';
 
 export const rounded = (value) => Number(value.toPrecision(4));

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { openRepository } from '../dist/cases/index.js';
-import { candidatesOf, contentKey } from '../dist/locate/ranker/candidates.js';
-import { lexicon } from '../dist/locate/ranker/knowledge/lexicon.js';
-import { decodeSummary, encodeSummary } from '../dist/locate/ranker/scan/file-summary.js';
-import { scanFile } from '../dist/locate/ranker/scan/scan-file.js';
-import { MOST_BYTES } from '../dist/locate/ranker/scan/scan-job.js';
+import { candidatesOf, contentKey } from '../dist/ranker/candidates.js';
+import { lexicon } from '../dist/ranker/knowledge/lexicon.js';
+import { decodeSummary, encodeSummary } from '../dist/ranker/scan/file-summary.js';
+import { scanFile } from '../dist/ranker/scan/scan-file.js';
+import { MOST_BYTES } from '../dist/ranker/scan/scan-job.js';
 import { remembered } from './remembered.mjs';
 
 // Thousands of snapshots would not fit on a disk, so training reads git's objects and scans each blob once.

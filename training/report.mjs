@@ -1,5 +1,5 @@
 import { fileScores } from '../dist/locate/index.js';
-import { DEFAULT_THRESHOLD } from '../dist/locate/ranker/index.js';
+import { DEFAULT_THRESHOLD } from '../dist/ranker/index.js';
 import { clusteredMean, groupBy, mean, sum } from '../dist/stats/index.js';
 import { shiftWeights } from './shift.mjs';
 

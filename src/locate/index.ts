@@ -1,3 +1,8 @@
+export { readBaseline, type ScanBaseline, scanBaselineSchema, writeBaseline } from '../scan/baseline.js';
+export type { Finding } from '../scan/finding.js';
+export { formatScan } from '../scan/format-text.js';
+export { type ScanOptions, type ScanReport, scan } from '../scan/scan.js';
+export { toSarif } from '../scan/to-sarif.js';
 export { bm25Files, largestFiles } from './locators/baselines.js';
 export { questionOf } from './locators/question.js';
 export { type LocateOptions, planLocate } from './plan.js';
@@ -11,11 +16,6 @@ export {
   type RepositoryFeatures,
 } from './result.js';
 export { runLocate } from './run-locate.js';
-export { readBaseline, type ScanBaseline, scanBaselineSchema, writeBaseline } from './scan/baseline.js';
-export type { Finding } from './scan/finding.js';
-export { formatScan } from './scan/format-text.js';
-export { type ScanOptions, type ScanReport, scan } from './scan/scan.js';
-export { toSarif } from './scan/to-sarif.js';
 export { formatLocateSummary } from './scoring/format-summary.js';
 export {
   FAILURE_CLASSES,

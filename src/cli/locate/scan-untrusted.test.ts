@@ -1,9 +1,9 @@
 import { chmodSync, cpSync, existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { changedSince } from '../../locate/scan/changed-since.js';
-import { readWorkingTree } from '../../locate/scan/working-tree.js';
 import { VULNERABLE_SERVER } from '../../locate/testing/index.js';
+import { changedSince } from '../../scan/changed-since.js';
+import { readWorkingTree } from '../../scan/working-tree.js';
 import { cli, commit, git, gitRepository, scratch, writeFiles } from '../../testing/index.js';
 
 const changed = async (dir, ref = 'main') => [...(await changedSince(await readWorkingTree(dir), ref))];

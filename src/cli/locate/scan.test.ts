@@ -5,8 +5,8 @@ import Ajv from 'ajv';
 import addFormats from 'ajv-formats';
 import { describe, expect, test } from 'vitest';
 import { startModelServer } from '../../agents/testing/model-server.js';
-import { readWorkingTree } from '../../locate/scan/working-tree.js';
 import { FILLER, submit, terminal, VULNERABLE_SERVER } from '../../locate/testing/index.js';
+import { readWorkingTree } from '../../scan/working-tree.js';
 import { cli, commit, git, gitRepository, scratch, writeFiles } from '../../testing/index.js';
 
 const PROJECT = { 'src/server.js': VULNERABLE_SERVER, ...FILLER };

@@ -11,8 +11,8 @@ import {
   toSarif,
   writeBaseline,
 } from '../../locate/index.js';
-import { BASELINE_OUTPUT, SCAN_OUTPUT } from '../../locate/scan/scan-output.js';
-import { splitSearchPath } from '../../locate/scan/tree-git.js';
+import { BASELINE_OUTPUT, SCAN_OUTPUT } from '../../scan/scan-output.js';
+import { splitSearchPath } from '../../scan/tree-git.js';
 import { withInterrupt } from '../interrupt.js';
 import { type LocatorFlags, locatorsFrom } from '../options/locator.js';
 import { EXIT, type JsonFlag, printNote, printResult } from '../output.js';

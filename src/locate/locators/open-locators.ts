@@ -1,8 +1,8 @@
 import { type AgentSpec, agentPin, createToolAgent, parseAgentSpec } from '../../agents/index.js';
 import { InputError, SetupError } from '../../errors/index.js';
 import { canonicalJson, findProgram, sha256 } from '../../host/index.js';
+import { DEFAULT_THRESHOLD, openRanker, type Ranker, rankerVersion } from '../../ranker/index.js';
 import { selectBackend } from '../../sandbox/index.js';
-import { DEFAULT_THRESHOLD, openRanker, type Ranker, rankerVersion } from '../ranker/index.js';
 import type { LocatorSettings } from '../settings.js';
 import { baselineLocator } from './baselines.js';
 import type { Locator } from './locator.js';

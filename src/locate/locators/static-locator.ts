@@ -1,4 +1,4 @@
-import type { Ranker } from '../ranker/index.js';
+import type { Ranker } from '../../ranker/index.js';
 import { answerWith, type Locator } from './locator.js';
 
 export function staticLocator(ranker: Ranker, threshold: number | undefined): Locator {

@@ -1,0 +1,63 @@
+import { type FileKind, fileKind, type Language, languageOf } from '../code/index.js';
+import type { FileSummary } from './scan/file-summary.js';
+import type { Dialect } from './scan/vocabulary.js';
+import type { TreeFile } from './types.js';
+
+/** A file that the ranker may name. */
+export interface Candidate extends TreeFile {
+  kind: FileKind | 'template';
+  dialect: Dialect;
+}
+
+export interface SummarizedFile extends Candidate {
+  summary: FileSummary;
+}
+
+// A language with no lexicon of its own is read as the nearest one that has.
+const DIALECT_OF: Record<Language, Dialect> = {
+  c: 'c',
+  cpp: 'c',
+  csharp: 'java',
+  dart: 'java',
+  elixir: 'ruby',
+  erlang: 'ruby',
+  go: 'go',
+  groovy: 'java',
+  java: 'java',
+  javascript: 'javascript',
+  kotlin: 'java',
+  lua: 'ruby',
+  'objective-c': 'c',
+  perl: 'ruby',
+  php: 'php',
+  python: 'python',
+  ruby: 'ruby',
+  rust: 'rust',
+  scala: 'java',
+  solidity: 'javascript',
+  svelte: 'javascript',
+  swift: 'java',
+  typescript: 'javascript',
+  vue: 'javascript',
+};
+const TEMPLATE = /\.(html|jsp|erb|ejs|hbs|twig|ftl|jinja2?|gohtml|tmpl)$/;
+
+export function dialectOf(path: string): Dialect | undefined {
+  const language = languageOf(path);
+  return language && DIALECT_OF[language];
+}
+
+/** Tests and dependencies are left out, unless the tree holds nothing else. In order of paths. */
+export function candidatesOf(files: readonly TreeFile[]): Candidate[] {
+  const code = files.flatMap((file): Candidate[] => {
+    const dialect = dialectOf(file.path);
+    if (dialect) return [{ ...file, dialect, kind: fileKind(file.path) }];
+    const isTemplate = TEMPLATE.test(file.path) && fileKind(`${file.path}.js`) === 'source';
+    return isTemplate ? [{ ...file, dialect: 'javascript', kind: 'template' }] : [];
+  });
+  const own = code.filter(({ kind }) => kind !== 'test' && kind !== 'vendored');
+  return (own.length > 0 ? own : code).sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** What a summary is cached under. */
+export const contentKey = (id: string, dialect: Dialect): string => `${id}.${dialect}`;

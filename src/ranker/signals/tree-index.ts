@@ -1,0 +1,77 @@
+import { fileKind } from '../../code/index.js';
+import type { SummarizedFile } from '../candidates.js';
+import { lexicon } from '../knowledge/lexicon.js';
+import { isPassive, termOf } from '../scan/file-summary.js';
+import { hashesOfWords } from '../scan/token-hash.js';
+import type { TreeFile } from '../types.js';
+import { folderOf, moduleName, subjectOf } from './path-parts.js';
+import { type ReferenceGraph, referenceGraph } from './reference-graph.js';
+
+/** What every question about one tree shares. Files are known by their place in `files`. */
+export interface TreeIndex {
+  files: readonly SummarizedFile[];
+  /** For each term, triples of a file, the lines that hold the term, and those of them that run. */
+  postings: number[][];
+  graph: ReferenceGraph;
+  /** For each file, the files of its folder, itself included. Siblings share one array. */
+  siblings: number[][];
+  nameWords: number[][];
+  folderWords: number[][];
+  /** The size of the tests that are named after each subject. */
+  testBytes: Map<string, number>;
+}
+
+export function indexTree(files: readonly SummarizedFile[], allFiles: readonly TreeFile[]): TreeIndex {
+  const folders = new Map<string, { members: number[]; words: number[] }>();
+  const homes = files.map(({ path }, index) => {
+    const name = folderOf(path);
+    const folder = folders.get(name) ?? { members: [], words: hashesOfWords(name) };
+    folders.set(name, folder);
+    folder.members.push(index);
+    return folder;
+  });
+  const testBytes = new Map<string, number>();
+  const candidates = new Set(files.map(({ path }) => path));
+  for (const { path, size } of allFiles) {
+    if (candidates.has(path) || fileKind(path) !== 'test') continue;
+    const subject = subjectOf(path);
+    testBytes.set(subject, (testBytes.get(subject) ?? 0) + size);
+  }
+  return {
+    files,
+    postings: postingsOf(files),
+    graph: referenceGraph(files),
+    siblings: homes.map(({ members }) => members),
+    nameWords: files.map(({ path }) => hashesOfWords(moduleName(path))),
+    folderWords: homes.map(({ words }) => words),
+    testBytes,
+  };
+}
+
+function postingsOf(files: readonly SummarizedFile[]): number[][] {
+  const postings = lexicon().terms.map((): number[] => []);
+  const lines = new Int32Array(postings.length);
+  const running = new Int32Array(postings.length);
+  for (const [index, { summary }] of files.entries()) {
+    const { hits } = summary;
+    const seen: number[] = [];
+    for (let at = 0; at < hits.length; at++) {
+      const hit = hits[at] as number;
+      const term = termOf(hit);
+      if (lines[term] === 0) seen.push(term);
+      lines[term] = (lines[term] as number) + 1;
+      if (!isPassive(hit)) running[term] = (running[term] as number) + 1;
+    }
+    for (const term of seen) {
+      postings[term]?.push(index, lines[term] as number, running[term] as number);
+      lines[term] = running[term] = 0;
+    }
+  }
+  return postings;
+}
+
+/** How much a term tells in this tree: little if most files hold it. */
+export function rarity({ files, postings }: TreeIndex, term: number): number {
+  const holders = (postings[term]?.length ?? 0) / 3;
+  return Math.log(1 + (files.length + 5) / (holders + 1)) / Math.log(files.length + 6);
+}

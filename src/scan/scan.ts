@@ -1,0 +1,179 @@
+import pLimit from 'p-limit';
+import {
+  addUsage,
+  type GateLimits,
+  NO_USAGE,
+  parseAgentSpec,
+  type TraceEvent,
+  type Usage,
+} from '../agents/index.js';
+import { errorMessage } from '../errors/index.js';
+import { withTempDir } from '../host/index.js';
+import type { Answer, Tree } from '../locate/locators/locator.js';
+import { openLocators, usesTools } from '../locate/locators/open-locators.js';
+import { questionOf } from '../locate/locators/question.js';
+import { type LocatorSettings, withLocateDefaults } from '../locate/settings.js';
+import { createLocalGate } from '../runs/index.js';
+import type { ScanBaseline } from './baseline.js';
+import { changedSince } from './changed-since.js';
+import { isCredentialFile } from './credential-file.js';
+import { type Finding, toFinding } from './finding.js';
+import { namedWeaknesses, type Scope, weaknessesToScan } from './scope.js';
+import { makeShownCopy, type ShownCopy } from './shown-copy.js';
+import { readWorkingTree, type WorkingTree } from './working-tree.js';
+
+export interface ScanOptions extends Partial<LocatorSettings> {
+  /** `static` if left out. */
+  agent?: string;
+  cwe?: string[];
+  scope?: Scope;
+  /** Report only files that changed since this git ref. */
+  since?: string;
+  /** The best so many files for each weakness, in place of those that the agent would submit. */
+  top?: number;
+  baseline?: ScanBaseline;
+  gate?: GateLimits;
+  signal?: AbortSignal;
+  notify?(message: string): void;
+}
+
+export interface ScanReport {
+  format: 1;
+  agent: string;
+  /** The scanned folder's path within its repository. */
+  prefix: string;
+  files: number;
+  cwes: string[];
+  /** Best first. */
+  findings: Finding[];
+  /** Findings that the baseline accepts, which are left out. */
+  accepted: number;
+  /** Files that no agent was shown. */
+  withheld: string[];
+  /** Where secrets were struck from what a model was shown. */
+  struck: ShownCopy['struck'];
+  /** Weaknesses that got no answer. With any, the scan is incomplete. */
+  errors: { cwe: string; error: string }[];
+  /** Of `errors`, those that the model or its provider declined. */
+  refused: number;
+  usage: Usage;
+}
+
+const QUESTIONS_AT_ONCE = 4;
+
+type Reply = { cwe: string; answer: Answer } | { cwe: string; error: string; refused?: boolean };
+
+/** Asks one agent about a working tree. */
+export async function scan(path: string, options: ScanOptions = {}): Promise<ScanReport> {
+  const { agent = 'static', baseline, since } = options;
+  const whole = await readWorkingTree(path);
+  const tree = { ...whole, files: whole.files.filter((file) => !isCredentialFile(file.path)) };
+  const cwes = weaknessesToScan(options, tree.files).map(({ id }) => id);
+  const changed = since === undefined ? undefined : await changedSince(tree, since);
+  const { replies, withheld, struck, usage } = await ask(
+    agent,
+    tree,
+    changed?.size === 0 ? [] : cwes,
+    options,
+  );
+
+  const present = new Set(tree.files.map((file) => file.path));
+  const named = new Set(namedWeaknesses(options.cwe).map(({ id }) => id));
+  const found: Finding[] = [];
+  for (const reply of replies) {
+    if ('error' in reply) continue;
+    const { files, others = [] } = reply.answer;
+    // The ranker presumes that the weakness is there. For one that nobody named, words alone are noise.
+    const chosen = named.has(reply.cwe) ? files : files.filter(({ sink }) => sink !== false);
+    const candidates = options.top === undefined ? chosen : [...files, ...others].slice(0, options.top);
+    for (const [rank, file] of candidates.entries()) {
+      if (!present.has(file.path))
+        options.notify?.(
+          `${reply.cwe}: the agent named ${file.path}, which is not a scanned file, so it is left out.`,
+        );
+      // A model gives an order but no scores.
+      else if (changed?.has(file.path) ?? true)
+        found.push(await toFinding(tree, reply.cwe, { score: 1 / (rank + 1), ...file }));
+    }
+  }
+  const accepted = new Set(baseline?.findings.map(({ fingerprint }) => fingerprint));
+  const findings = found
+    .filter(({ fingerprint }) => !accepted.has(fingerprint))
+    .sort((a, b) => b.score - a.score);
+  const unanswered = replies.filter((reply) => 'error' in reply);
+  return {
+    format: 1,
+    agent,
+    prefix: tree.prefix,
+    files: tree.files.length,
+    cwes,
+    findings,
+    accepted: found.length - findings.length,
+    withheld: [...whole.files.map((file) => file.path).filter(isCredentialFile), ...withheld].sort(),
+    struck,
+    errors: unanswered.map(({ cwe, error }) => ({ cwe, error })),
+    refused: unanswered.filter(({ refused }) => refused).length,
+    usage,
+  };
+}
+
+function ask(
+  agent: string,
+  { dir, files }: WorkingTree,
+  cwes: string[],
+  options: ScanOptions,
+): Promise<ShownCopy & { replies: Reply[]; usage: Usage }> {
+  return withTempDir(async (shown) => {
+    const spec = parseAgentSpec(agent);
+    const locators = openLocators(withLocateDefaults({ ...options, sarifByCwe: true }));
+    try {
+      const locator = await locators.get(agent);
+      const looksAround = (usesTools(spec) || spec.type === 'sarif') && cwes.length > 0;
+      const copy = looksAround
+        ? await makeShownCopy({ dir, files }, shown, usesTools(spec) ? 'model' : 'analyser')
+        : { files, withheld: [], struck: [] };
+      // The ranker that assists a model quotes lines to it, so it reads the copy too.
+      const tree: Tree = { dir: looksAround ? shown : dir, files: copy.files, shownDir: async () => shown };
+      const present = new Set(files.map(({ path }) => path));
+      let usage = NO_USAGE;
+      const context = {
+        signal: options.signal ?? new AbortController().signal,
+        gate: createLocalGate(options.gate),
+        notify: options.notify ?? (() => {}),
+        record(event: TraceEvent): void {
+          if (event.type === 'assistant' && event.usage) usage = addUsage(usage, event.usage);
+        },
+      };
+      const answerAll = async (some: string[]): Promise<Reply[]> =>
+        (
+          await locator.answer(
+            tree,
+            some.map((cwe) => questionOf([cwe])),
+            context,
+          )
+        ).map((answer, index) => {
+          const cwe = some[index] ?? '';
+          if (answer.files.length > 0 && !answer.files.some(({ path }) => present.has(path)))
+            return { cwe, error: `the agent named no scanned file; its first was ${answer.files[0]?.path}` };
+          return answer.type === 'silent'
+            ? {
+                cwe,
+                error: `the agent gave no answer (${answer.effort?.stop})`,
+                refused: answer.effort?.stop === 'refused',
+              }
+            : { cwe, answer };
+        });
+      // A model's answers are paid for one by one, so one failure must not lose the others.
+      const replies = usesTools(spec)
+        ? (
+            await pLimit(QUESTIONS_AT_ONCE).map(cwes, (cwe) =>
+              answerAll([cwe]).catch((error) => ({ cwe, error: errorMessage(error) })),
+            )
+          ).flat()
+        : await answerAll(cwes);
+      return { ...copy, replies, usage };
+    } finally {
+      await locators.close();
+    }
+  });
+}
