@@ -23,8 +23,8 @@ if (/^[a-z]+$/.test(named) && existsSync(new URL(`commands/${named}.js`, import.
 // These commands fill the cache. Pruning spares what they use, and its limit is applied when they end.
 if (['audit', 'cases', 'demo', 'locate', 'mcp', 'repair', 'scan', 'worker'].includes(named)) {
   program
-    .hook('preAction', async () => (await import('./fleet/tend-cache.js')).enterCache())
-    .hook('postAction', async () => (await import('./fleet/tend-cache.js')).leaveCache());
+    .hook('preAction', async () => (await import('./cache-use.js')).enterCache())
+    .hook('postAction', async () => (await import('./cache-use.js')).leaveCache());
 }
 
 // A reader such as `head` may close the pipe before the output ends.

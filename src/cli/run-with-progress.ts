@@ -5,7 +5,7 @@ import {
   type RunOutcome,
   type RunRequest,
 } from '../runs/index.js';
-import { tendingCache } from './fleet/tend-cache.js';
+import { tendingCache } from './cache-use.js';
 import { withInterrupt } from './interrupt.js';
 import type { RunFlags } from './options/run.js';
 import { EXIT, printNote } from './output.js';
@@ -54,7 +54,7 @@ async function executorFor(
   onNote: (message: string) => void,
 ): Promise<Executor | undefined> {
   if (queue === undefined) return undefined;
-  const { queueExecutor } = await import('../runs/queue/index.js');
+  const { queueExecutor } = await import('../fleet/index.js');
   const { couriers } = await import('./fleet/couriers.js');
   return queueExecutor({ queue, store, leaseSeconds: lease, couriers: couriers(), onNote });
 }

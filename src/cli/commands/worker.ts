@@ -45,10 +45,10 @@ async function work(flags: WorkerFlags): Promise<void> {
   const { InputError } = await import('../../errors/index.js');
   const { queue, store, workers: slots } = flags;
   if (queue === undefined) throw new InputError('No queue was named. Give --queue redis://HOST:PORT.');
-  const { runWorker } = await import('../../runs/queue/index.js');
+  const { runWorker } = await import('../../fleet/index.js');
   const { couriers } = await import('../fleet/couriers.js');
-  const { tendingCache } = await import('../fleet/tend-cache.js');
-  const { parseAllowedAddress } = await import('../fleet/worker-policy.js');
+  const { tendingCache } = await import('../cache-use.js');
+  const { parseAllowedAddress } = await import('../../fleet/worker-policy.js');
   const policy = {
     apiBases: (flags.allowApiBase ?? []).map(parseAllowedAddress),
     agents: (flags.allowAgent ?? []).map((text) => text.trim()),

@@ -1,8 +1,8 @@
-import type { AnyCourier } from '../../runs/queue/index.js';
-import { auditCourier } from './audit-courier.js';
-import { locateCourier } from './locate-courier.js';
-import { repairCourier } from './repair-courier.js';
-import type { WorkerPolicy } from './worker-policy.js';
+import { auditCourier } from '../../audit/shipping.js';
+import type { AnyCourier } from '../../fleet/index.js';
+import type { WorkerPolicy } from '../../fleet/worker-policy.js';
+import { locateCourier } from '../../locate/shipping.js';
+import { repairCourier } from '../../repair/shipping/shipping.js';
 
 const NOTHING_ALLOWED: WorkerPolicy = { apiBases: [], agents: [], setup: false, sandbox: {}, sources: {} };
 

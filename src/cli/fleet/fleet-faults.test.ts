@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { kill, startRedis, until } from '../../fleet/testing/servers.js';
 import { newOut } from '../../locate/testing/index.js';
-import { kill, startRedis, until } from '../../runs/queue/testing/servers.js';
 import { scratch } from '../../testing/index.js';
 import {
   expectOneResultEach,

@@ -4,9 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { BUILD, OVERFLOW } from '../../audit/testing/index.js';
 import { caseFile, zipFile } from '../../cases/testing/index.js';
+import { REDIS_PASSWORD, startRedis, startS3, until } from '../../fleet/testing/servers.js';
 import { packagePath, runProgram } from '../../host/index.js';
 import { newOut } from '../../locate/testing/index.js';
-import { REDIS_PASSWORD, startRedis, startS3, until } from '../../runs/queue/testing/servers.js';
 import { cli, gitRepository, scratch } from '../../testing/index.js';
 import {
   expectOneResultEach,

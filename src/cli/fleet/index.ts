@@ -1,2 +1,2 @@
+export type { WorkerPolicy } from '../../fleet/worker-policy.js';
 export { couriers } from './couriers.js';
-export type { WorkerPolicy } from './worker-policy.js';

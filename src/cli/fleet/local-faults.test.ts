@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { cpSync, readdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { kill, until } from '../../fleet/testing/servers.js';
 import { packagePath, runProgram } from '../../host/index.js';
 import { newOut, terminal } from '../../locate/testing/index.js';
-import { kill, until } from '../../runs/queue/testing/servers.js';
 import { seededRandom } from '../../stats/index.js';
 import { scratch } from '../../testing/index.js';
 import {

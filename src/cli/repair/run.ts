@@ -83,9 +83,9 @@ async function run(flags: RepairRunFlags): Promise<void> {
 
 async function assertQueueAnswers({ queue, store }: RunFlags): Promise<void> {
   if (queue === undefined) return;
-  const { connect } = await import('../../runs/queue/connect.js');
+  const { connect } = await import('../../fleet/connect.js');
   (await connect(queue, printNote)).redis.disconnect();
-  if (store !== undefined) await (await import('../../runs/queue/store/store.js')).openStore(store);
+  if (store !== undefined) await (await import('../../fleet/store/store.js')).openStore(store);
 }
 
 async function regrade(

@@ -8,9 +8,9 @@ import {
   startModelServer,
 } from '../../../agents/testing/model-server.js';
 import { caseFile } from '../../../cases/testing/index.js';
+import { kill, until } from '../../../fleet/testing/servers.js';
 import { packagePath } from '../../../host/index.js';
 import { submit, submitNone, terminal, traversalCase } from '../../../locate/testing/index.js';
-import { kill, until } from '../../../runs/queue/testing/servers.js';
 import { cgroupFolders } from '../../../sandbox/limits/cgroup-folders.js';
 import { scratch, startCli } from '../../../testing/index.js';
 

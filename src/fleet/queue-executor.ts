@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { errorMessage, InputError, SetupError } from '../../errors/index.js';
-import { sha256 } from '../../host/index.js';
-import type { Batch, Executor } from '../executor.js';
+import { errorMessage, InputError, SetupError } from '../errors/index.js';
+import { sha256 } from '../host/index.js';
+import type { Batch, Executor } from '../runs/executor.js';
 import { Board } from './board.js';
 import { type Connection, connect, unlessAborted } from './connect.js';
 import { Coordinator } from './coordinator.js';

@@ -1,4 +1,4 @@
-import type { PlannedTrial, Track, TrialRunner } from '../track.js';
+import type { PlannedTrial, Track, TrialRunner } from '../runs/track.js';
 import type { Post } from './store/parcel.js';
 
 /** How a track's trials reach a machine that shares no disk with the coordinator. */

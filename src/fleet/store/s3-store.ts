@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AwsClient } from 'aws4fetch';
-import { errorMessage, InputError, SetupError } from '../../../errors/index.js';
-import { sha256 } from '../../../host/index.js';
+import { errorMessage, InputError, SetupError } from '../../errors/index.js';
+import { sha256 } from '../../host/index.js';
 import type { Store } from './store.js';
 
 const RETRY_WAITS_MS = [200, 1000, 4000];

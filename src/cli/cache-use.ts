@@ -1,8 +1,8 @@
-import { applyCacheLimit } from '../../cases/snapshots/cache/apply-limit.js';
-import { claimCache, narrowClaim, releaseCache } from '../../cases/snapshots/cache/claims.js';
-import { cacheLimit, formatSize } from '../../cases/snapshots/cache/size.js';
-import { errorMessage } from '../../errors/index.js';
-import { printNote } from '../output.js';
+import { applyCacheLimit } from '../cases/snapshots/cache/apply-limit.js';
+import { claimCache, narrowClaim, releaseCache } from '../cases/snapshots/cache/claims.js';
+import { cacheLimit, formatSize } from '../cases/snapshots/cache/size.js';
+import { errorMessage } from '../errors/index.js';
+import { printNote } from './output.js';
 
 const EVERY_MS = 300_000;
 

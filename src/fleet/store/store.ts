@@ -1,7 +1,7 @@
 import { readFile, rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { errorCode, InputError } from '../../../errors/index.js';
-import { writeAtomic } from '../../../host/index.js';
+import { errorCode, InputError } from '../../errors/index.js';
+import { writeAtomic } from '../../host/index.js';
 
 /** Bytes under names, which every machine of a fleet can reach. */
 export interface Store {

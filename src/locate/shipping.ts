@@ -1,17 +1,17 @@
 import { z } from 'zod';
-import { openSnapshots, type Source } from '../../cases/index.js';
-import { errorMessage, SetupError } from '../../errors/index.js';
-import { parseWith, withoutCredentials } from '../../host/index.js';
+import { openSnapshots, type Source } from '../cases/index.js';
+import { errorMessage, SetupError } from '../errors/index.js';
+import type { Courier } from '../fleet/index.js';
+import { Deliveries, shipmentSchema, snapshotShipper } from '../fleet/shipped-snapshots.js';
+import { admitAgents, admitSandbox, type WorkerPolicy, withoutSecrets } from '../fleet/worker-policy.js';
+import { parseWith, withoutCredentials } from '../host/index.js';
 import {
   type LocateInput,
   type LocateResult,
   type LocateSettings,
   locateTrack,
   requireScorable,
-} from '../../locate/index.js';
-import type { Courier } from '../../runs/queue/index.js';
-import { Deliveries, shipmentSchema, snapshotShipper } from './shipped-snapshots.js';
-import { admitAgents, admitSandbox, type WorkerPolicy, withoutSecrets } from './worker-policy.js';
+} from './index.js';
 
 type Settings = LocateSettings & { agents: string[] };
 type Side = 'vulnerable' | 'fixed';

@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { errorMessage, InputError, SetupError } from '../../errors/index.js';
+import { errorMessage, InputError, SetupError } from '../errors/index.js';
 
 export interface Connection {
   redis: Redis;

@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { SetupError } from '../../../errors/index.js';
+import { SetupError } from '../../errors/index.js';
 import type { Store } from './store.js';
 
 const MAX_INPUT_BYTES = 2 ** 30;

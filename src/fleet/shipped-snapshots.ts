@@ -7,9 +7,9 @@ import {
   type Snapshot,
   type Source,
   type SourceOptions,
-} from '../../cases/index.js';
-import { canonicalJson } from '../../host/index.js';
-import { type Post, parcelSchema } from '../../runs/queue/index.js';
+} from '../cases/index.js';
+import { canonicalJson } from '../host/index.js';
+import { type Post, parcelSchema } from './index.js';
 import { onceEach } from './once.js';
 
 export const shipmentSchema = z.object({

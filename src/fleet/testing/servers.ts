@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AwsClient } from 'aws4fetch';
 import { Redis } from 'ioredis';
-import { scratch } from '../../../testing/index.js';
+import { scratch } from '../../testing/index.js';
 
 const HOST = '127.0.0.1';
 export const REDIS_PASSWORD = 'queue-password-marker';

@@ -2,16 +2,16 @@ import { mkdir } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { createToolAgent, parseAgentSpec } from '../../agents/index.js';
-import { type AuditResult, type AuditSettings, auditTrack, type InstanceGroup } from '../../audit/index.js';
-import { isRemote, openRepository, repositoryName } from '../../cases/index.js';
-import { InputError } from '../../errors/index.js';
-import { parseWith, withoutCredentials, withTempDir } from '../../host/index.js';
-import type { Courier } from '../../runs/queue/index.js';
-import { selectBackend } from '../../sandbox/index.js';
-import { onceEach } from './once.js';
-import { type GitShipment, gitShipmentSchema, receiveGit, shipCommit } from './shipped-git.js';
-import { admitAgents, admitSandbox, type WorkerPolicy, withoutSecrets } from './worker-policy.js';
+import { createToolAgent, parseAgentSpec } from '../agents/index.js';
+import { isRemote, openRepository, repositoryName } from '../cases/index.js';
+import { InputError } from '../errors/index.js';
+import type { Courier } from '../fleet/index.js';
+import { onceEach } from '../fleet/once.js';
+import { type GitShipment, gitShipmentSchema, receiveGit, shipCommit } from '../fleet/shipped-git.js';
+import { admitAgents, admitSandbox, type WorkerPolicy, withoutSecrets } from '../fleet/worker-policy.js';
+import { parseWith, withoutCredentials, withTempDir } from '../host/index.js';
+import { selectBackend } from '../sandbox/index.js';
+import { type AuditResult, type AuditSettings, auditTrack, type InstanceGroup } from './index.js';
 
 const cargoSchema = z.object({ input: z.custom<InstanceGroup>(), shipment: gitShipmentSchema });
 

@@ -4,23 +4,23 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { Source } from '../../cases/index.js';
 import { InputError, SetupError } from '../../errors/index.js';
+import { type Courier, parcelSchema } from '../../fleet/index.js';
+import { onceEach } from '../../fleet/once.js';
+import { Deliveries, shipmentSchema, snapshotShipper } from '../../fleet/shipped-snapshots.js';
+import { admitAgents, admitSandbox, type WorkerPolicy, withoutSecrets } from '../../fleet/worker-policy.js';
 import { makeTempDir, parseWith, removeTree } from '../../host/index.js';
-import type { RepositoryAccess } from '../../repair/environment/repository-access.js';
-import { resolveSource } from '../../repair/environment/revisions.js';
+import type { RepositoryAccess } from '../environment/repository-access.js';
+import { resolveSource } from '../environment/revisions.js';
 import {
   type RepairInput,
   type RepairResult,
   type RepairSettings,
   repairTrack,
   starterTasksDir,
-} from '../../repair/index.js';
-import { loadTask, type RepairTask } from '../../repair/tasks/load-task.js';
-import { FIX_FILE } from '../../repair/tasks/task-files.js';
-import { type Courier, parcelSchema } from '../../runs/queue/index.js';
-import { onceEach } from './once.js';
+} from '../index.js';
+import { loadTask, type RepairTask } from '../tasks/load-task.js';
+import { FIX_FILE } from '../tasks/task-files.js';
 import { accessShipmentSchema, accessShipper, receiveAccess } from './shipped-access.js';
-import { Deliveries, shipmentSchema, snapshotShipper } from './shipped-snapshots.js';
-import { admitAgents, admitSandbox, type WorkerPolicy, withoutSecrets } from './worker-policy.js';
 
 const cargoSchema = z.object({
   folder: parcelSchema,

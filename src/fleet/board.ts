@@ -1,6 +1,6 @@
 import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { parseJson } from '../../host/index.js';
+import { parseJson } from '../host/index.js';
 import { type Notice, noticeSchema, type Presence, presenceSchema } from './messages.js';
 import { redisStore } from './store/redis-store.js';
 import type { Store } from './store/store.js';

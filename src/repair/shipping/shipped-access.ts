@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { gitDirOf } from '../../cases/git/clone-location.js';
 import type { SourceOptions } from '../../cases/index.js';
-import { type RepositoryAccess, repositoryAccess } from '../../repair/environment/repository-access.js';
-import type { RepairTask } from '../../repair/tasks/load-task.js';
-import { type Post, parcelSchema } from '../../runs/queue/index.js';
-import { onceEach } from './once.js';
-import { gitShipmentSchema, receiveGit, shipClone } from './shipped-git.js';
+import { type Post, parcelSchema } from '../../fleet/index.js';
+import { onceEach } from '../../fleet/once.js';
+import { gitShipmentSchema, receiveGit, shipClone } from '../../fleet/shipped-git.js';
+import { type RepositoryAccess, repositoryAccess } from '../environment/repository-access.js';
+import type { RepairTask } from '../tasks/load-task.js';
 
 const contentSchema = z.union([
   gitShipmentSchema,

@@ -2,11 +2,11 @@ import { createReadStream } from 'node:fs';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { git, tryGit } from '../../cases/git/run-git.js';
-import type { GitRepository } from '../../cases/index.js';
-import { InputError } from '../../errors/index.js';
-import { withTempDir } from '../../host/index.js';
-import { type Parcel, type Post, parcelSchema } from '../../runs/queue/index.js';
+import { git, tryGit } from '../cases/git/run-git.js';
+import type { GitRepository } from '../cases/index.js';
+import { InputError } from '../errors/index.js';
+import { withTempDir } from '../host/index.js';
+import { type Parcel, type Post, parcelSchema } from './index.js';
 
 const objectId = z.string().regex(/^[0-9a-f]{40}$/);
 

@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { create, extract } from 'tar';
 import { z } from 'zod';
-import { sha256, withTempDir } from '../../../host/index.js';
+import { sha256, withTempDir } from '../../host/index.js';
 import type { Store } from './store.js';
 
 /** Small enough to hold in memory and to send again. */

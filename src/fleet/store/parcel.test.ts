@@ -11,8 +11,8 @@ import {
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { scratch } from '../../../testing/index.js';
-import { failedAttempt } from '../../attempt.js';
+import { failedAttempt } from '../../runs/attempt.js';
+import { scratch } from '../../testing/index.js';
 import { receiveAttempt, sendAttempt } from '../reports.js';
 import { Post, parcelSchema } from './parcel.js';
 import { openStore } from './store.js';

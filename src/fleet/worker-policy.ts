@@ -1,10 +1,10 @@
-import { givenApiBase, parseApiBase, publicAddress } from '../../agents/api-base.js';
-import { readEnvironment } from '../../agents/environment.js';
-import { type ModelSettings, type Provider, parseAgentSpec } from '../../agents/index.js';
-import { HOSTED_API_BASES, isProvider, PROVIDERS } from '../../agents/providers.js';
-import type { SourceOptions } from '../../cases/index.js';
-import { InputError, SetupError } from '../../errors/index.js';
-import type { SandboxChoice } from '../../sandbox/index.js';
+import { givenApiBase, parseApiBase, publicAddress } from '../agents/api-base.js';
+import { readEnvironment } from '../agents/environment.js';
+import { type ModelSettings, type Provider, parseAgentSpec } from '../agents/index.js';
+import { HOSTED_API_BASES, isProvider, PROVIDERS } from '../agents/providers.js';
+import type { SourceOptions } from '../cases/index.js';
+import { InputError, SetupError } from '../errors/index.js';
+import type { SandboxChoice } from '../sandbox/index.js';
 
 export interface AllowedAddress {
   /** Left out, any provider's key may go there. */

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { withoutCredentials } from '../../host/index.js';
+import { withoutCredentials } from '../host/index.js';
 import { admitAgents, admitSandbox, parseAllowedAddress, withoutSecrets } from './worker-policy.js';
 
 // Nothing here makes a request: these are the decisions alone.

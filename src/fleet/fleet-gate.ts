@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ModelGate } from '../../agents/index.js';
-import { readAsset } from '../../host/index.js';
-import { checkCost, concurrencyOf, createLocalGate } from '../local-gate.js';
+import type { ModelGate } from '../agents/index.js';
+import { readAsset } from '../host/index.js';
+import { checkCost, concurrencyOf, createLocalGate } from '../runs/local-gate.js';
 import type { Board } from './board.js';
 import { unlessAborted } from './connect.js';
 import type { Announcement } from './messages.js';

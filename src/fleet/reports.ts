@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { traceEventSchema } from '../../agents/index.js';
-import { errorMessage } from '../../errors/index.js';
-import { makeTempDir, parseJson, parseWith, removeTree } from '../../host/index.js';
-import { type Attempt, failedAttempt, failure } from '../attempt.js';
+import { traceEventSchema } from '../agents/index.js';
+import { errorMessage } from '../errors/index.js';
+import { makeTempDir, parseJson, parseWith, removeTree } from '../host/index.js';
+import { type Attempt, failedAttempt, failure } from '../runs/attempt.js';
 import { type Report, reportSchema } from './messages.js';
 import { Post } from './store/parcel.js';
 import type { Store } from './store/store.js';

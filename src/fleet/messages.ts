@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { usageSchema } from '../../agents/index.js';
-import { keySchema } from '../stored-format.js';
+import { usageSchema } from '../agents/index.js';
+import { keySchema } from '../runs/stored-format.js';
 import { parcelSchema } from './store/parcel.js';
 
 export const QUEUE_FORMAT = 1;
