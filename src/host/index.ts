@@ -1,3 +1,4 @@
+export { textTable } from '../tables/text-table.js';
 export { cacheDir } from './cache-dir.js';
 export { counted } from './counted.js';
 export { canonicalJson, sha256 } from './digest.js';
@@ -20,5 +21,4 @@ export { decodeText, readText } from './read-text.js';
 export { credentialsIn, redact, strike, withoutCredentials } from './redact.js';
 export { type ProgramOptions, type ProgramResult, programOutput, runProgram } from './run-program.js';
 export { isRunning, makeTempDir, removeAbandonedTempDirs, removeTree, withTempDir } from './temp-dir.js';
-export { textTable } from './text-table.js';
 export { writeAtomic, writeJson } from './write-atomic.js';

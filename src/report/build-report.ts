@@ -1,10 +1,10 @@
+import { auditChapters } from '../audit/report/audit-chapters.js';
+import { detectorChapters } from '../datasets/report/detector-chapters.js';
+import type { Chapter } from '../document/document.js';
 import { InputError } from '../errors/index.js';
-import { auditChapters } from './audit/audit-chapters.js';
-import { detectorChapters } from './audit/detector-chapters.js';
-import type { Chapter } from './document/document.js';
+import { type LocateReportOptions, locateChapters } from '../locate/report/locate-chapters.js';
+import { repairChapters } from '../repair/report/repair-chapters.js';
 import type { Source } from './inputs/sources.js';
-import { type LocateReportOptions, locateChapters } from './locate/locate-chapters.js';
-import { repairChapters } from './repair/repair-chapters.js';
 
 export type ReportOptions = LocateReportOptions;
 

@@ -1,3 +1,4 @@
+export { type Published, type PublishedScore, readPublishedScores } from '../locate/report/published.js';
 export { buildReport, type Report, type ReportOptions } from './build-report.js';
 export {
   type CompareOptions,
@@ -7,7 +8,6 @@ export {
 } from './compare/compare-runs.js';
 export { formatComparison } from './compare/format-comparison.js';
 export { type Folder, type FolderOptions, withFolders } from './inputs/folders.js';
-export { type Published, type PublishedScore, readPublishedScores } from './inputs/published.js';
 export { readSources, type Source } from './inputs/sources.js';
 export { formatReport } from './output/format-report.js';
 export { type ReportServer, serveReport } from './output/serve-report.js';

@@ -5,8 +5,8 @@ import type {
   LabelAgreement,
   Release,
 } from '../../datasets/index.js';
-import { textTable } from '../../host/text-table.js';
 import { groupBy } from '../../stats/index.js';
+import { textTable } from '../../tables/text-table.js';
 import { count, paragraphs, percent } from './figures.js';
 
 const LISTED_CONFLICTS = 20;

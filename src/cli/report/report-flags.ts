@@ -53,7 +53,7 @@ export async function reportOptionsFrom(flags: ReportFlags): Promise<ReportOptio
       throw new InputError('--published-cases describes the scores of --published. Give both.');
     return { cutoffs: flags.cutoff };
   }
-  const { readPublishedScores } = await import('../../report/inputs/published.js');
+  const { readPublishedScores } = await import('../../locate/report/published.js');
   const { cases } = await folderOptionsFrom({ cases: flags.publishedCases });
   const scores = await readPublishedScores(flags.published);
   return {

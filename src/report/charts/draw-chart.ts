@@ -1,8 +1,8 @@
 import { plot } from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
-import type { Figure } from '../document/document.js';
+import type { Chart } from '../../document/chart.js';
+import type { Figure } from '../../document/document.js';
 import { Html, html } from '../html/html.js';
-import type { Chart } from './chart.js';
 import type { Drawing } from './drawing.js';
 import { chartText, FONT_SIZE, textWidth } from './labels.js';
 import { barPlot, intervalPlot, sharePlot } from './row-plots.js';

@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
+import type { BarChart, IntervalChart, ShareChart } from '../../document/chart.js';
 import { sum } from '../../stats/index.js';
-import type { BarChart, IntervalChart, ShareChart } from './chart.js';
 import { type Drawing, fractionTop, GRID } from './drawing.js';
 import { chartText, textWidth } from './labels.js';
 

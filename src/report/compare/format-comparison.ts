@@ -1,5 +1,5 @@
 import { textTable } from '../../host/index.js';
-import { formatInterval, formatNumber } from '../document/cells.js';
+import { formatInterval, formatNumber } from '../../tables/cells.js';
 import type { Comparison, MetricComparison } from './compare-runs.js';
 import type { ComparedMetric } from './measures.js';
 

@@ -1,10 +1,10 @@
 import type { AuditResult } from '../../audit/index.js';
+import { type Basis, type Entry, entriesOf } from '../../document/entries.js';
 import { InputError } from '../../errors/index.js';
 import { scoredTrials } from '../../locate/index.js';
-import { type Basis, type Entry, entriesOf } from '../document/entries.js';
+import { locateBasis } from '../../locate/report/locate-board.js';
+import { problemOf, repairBasis } from '../../repair/report/repair-board.js';
 import type { RunSource, Source } from '../inputs/sources.js';
-import { locateBasis } from '../locate/locate-board.js';
-import { problemOf, repairBasis } from '../repair/repair-board.js';
 
 export const METRICS = ['file_f1', 'true_negative_rate', 'solve_rate', 'decided_rate'] as const;
 export type ComparedMetric = (typeof METRICS)[number];

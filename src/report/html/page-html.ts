@@ -1,6 +1,6 @@
+import type { Chapter, Detail, DetailBlock, Listing, Page } from '../../document/document.js';
+import { formatNumber, richCell } from '../../tables/cells.js';
 import { drawFigure } from '../charts/draw-chart.js';
-import { formatNumber, richCell } from '../document/cells.js';
-import type { Chapter, Detail, DetailBlock, Listing, Page } from '../document/document.js';
 import { type Content, type Html, html } from './html.js';
 import { cellContent, tableHtml } from './table-html.js';
 import { textHtml, traceHtml } from './trace-html.js';

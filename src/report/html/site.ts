@@ -1,5 +1,5 @@
+import type { Chapter } from '../../document/document.js';
 import { errorMessage } from '../../errors/index.js';
-import type { Chapter } from '../document/document.js';
 import { detailHtml, messageHtml, navigationHtml, pageHtml } from './page-html.js';
 
 /** A report's pages as markup, by route. The one file and the server both show this. */

@@ -1,6 +1,6 @@
+import type { Cell, Column, RichCell, Table } from '../../document/document.js';
+import { cellText, formatInterval, richCell } from '../../tables/cells.js';
 import type { TableData } from '../browser/table-data.js';
-import { cellText, formatInterval, richCell } from '../document/cells.js';
-import type { Cell, Column, RichCell, Table } from '../document/document.js';
 import { Html, html, jsonScript } from './html.js';
 
 const PAGE_ROWS = 50;

@@ -1,7 +1,7 @@
+import type { Block, Column } from '../../document/document.js';
 import { textTable } from '../../host/index.js';
+import { fullCellText } from '../../tables/cells.js';
 import type { Report } from '../build-report.js';
-import { fullCellText } from '../document/cells.js';
-import type { Block, Column } from '../document/document.js';
 
 const ROWS_SHOWN = 60;
 

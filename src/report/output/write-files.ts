@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { sheetText } from '../../datasets/index.js';
+import type { Table } from '../../document/document.js';
 import { assertReplaceable, isOwnOutput, type OutputKind, printable, writeAtomic } from '../../host/index.js';
+import { richCell } from '../../tables/cells.js';
+import { markdownTable, markdownText } from '../../tables/markdown.js';
 import type { Report } from '../build-report.js';
 import { drawFigure } from '../charts/draw-chart.js';
-import { richCell } from '../document/cells.js';
-import type { Table } from '../document/document.js';
-import { markdownTable, markdownText } from './markdown.js';
 
 const MARKDOWN_ROWS = 100;
 

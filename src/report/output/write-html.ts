@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { assertReplaceable, type OutputKind, writeAtomic } from '../../host/index.js';
+import { formatNumber } from '../../tables/cells.js';
 import type { Report } from '../build-report.js';
-import { formatNumber } from '../document/cells.js';
 import { html } from '../html/html.js';
 import { shellHtml } from '../html/shell.js';
 import { siteOf } from '../html/site.js';

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import type { TraceEvent, Usage } from '../../agents/index.js';
+import type { Block, Table } from '../../document/document.js';
 import { type LocateResult, locateTrack, type RepositoryFeatures } from '../../locate/index.js';
 import { type RepairFailure, type RepairResult, repairTrack } from '../../repair/index.js';
 import { writeGrading, writePatch } from '../../repair/results/artifacts.js';
 import { executeRun, type Track, type TrialContext, type TrialKey } from '../../runs/index.js';
+import { fullCellText } from '../../tables/cells.js';
 import { scratch } from '../../testing/index.js';
-import { fullCellText } from '../document/cells.js';
-import type { Block, Table } from '../document/document.js';
 import { buildReport, type Report, type ReportOptions, readSources, withFolders } from '../index.js';
 
 interface TrialSketch {

@@ -1,0 +1,197 @@
+import type { Block, Chapter, Table } from '../../document/document.js';
+import { entriesOf } from '../../document/entries.js';
+import { filteredRoute } from '../../document/routes.js';
+import { type Shares, sharesFigure } from '../../document/shares-figure.js';
+import {
+  cautions,
+  errorTable,
+  type TrialView,
+  trialCounts,
+  trialDetails,
+  trialsPage,
+} from '../../document/trial-pages.js';
+import { counted } from '../../host/index.js';
+import type { Folder } from '../../report/inputs/folders.js';
+import type { Source } from '../../report/inputs/sources.js';
+import { groupBy } from '../../stats/index.js';
+import { tableOf } from '../../tables/table-of.js';
+import { type AuditedInstance, type AuditResult, OUTCOMES } from '../index.js';
+import { instanceDetail } from './instance-detail.js';
+import { instanceRoute, instancesOf, type ReportedInstance } from './instances.js';
+import { OUTCOME_LOOKS } from './outcome-looks.js';
+
+type AuditSource = Extract<Source, { track: 'audit' }>;
+
+/** One for each folder: two audits of a label are not two labels. */
+export function auditChapters(sources: AuditSource[]): Chapter[] {
+  return sources.map((source, index) => {
+    const { folder, run, summary } = source;
+    const id = index === 0 ? 'audit' : `audit-${index + 1}`;
+    const entries = entriesOf([source]);
+    const all = run.trials.flatMap((trial) => (trial.status === 'scored' ? instancesOf(trial) : []));
+    const identity = ({
+      trial,
+      dataset,
+      instance,
+    }: Pick<AuditedInstance, 'trial' | 'dataset' | 'instance'>): string =>
+      JSON.stringify([trial, dataset, instance]);
+    const counting = new Set(summary.instances.map(identity));
+    const instances = all.filter((one) => counting.has(identity(one)));
+    const rejected = new Set(summary.instances.filter(({ today }) => today).map(identity));
+    const isRejected = (one: ReportedInstance): boolean => rejected.has(identity(one));
+    const projects = new Set(instances.map(({ project }) => project));
+    return {
+      id,
+      title: sources.length > 1 ? `Audit: ${folder.name}` : 'Audit',
+      context: [
+        counted(instances.length, 'instance'),
+        counted(projects.size, 'project'),
+        trialCounts(entries),
+      ],
+      pages: [
+        {
+          id: 'outcomes',
+          title: 'Outcomes',
+          blocks: () => [
+            ...cautions(entries),
+            ...refusalTable(source),
+            ...rejectionNote(rejected.size),
+            ...outcomeBlocks(id, source),
+            ...errorTable(entries),
+          ],
+        },
+        {
+          id: 'instances',
+          title: 'Instances',
+          blocks: () => [instanceTable(folder, instances, isRejected), ...skippedTable(source)],
+        },
+        trialsPage(entries, auditTrialView),
+      ],
+      details: new Map([
+        ...all.map((one) => [instanceRoute(folder, one), () => instanceDetail(folder, one)] as const),
+        ...trialDetails(id, entries, auditTrialView),
+      ]),
+    };
+  });
+}
+
+function rejectionNote(count: number): Block[] {
+  const text = `Today's rules reject ${counted(count, 'decision')} that earlier rules reached. The figures count each as stored; its page says what is missing.`;
+  return count > 0 ? [{ type: 'note', tone: 'warn', text }] : [];
+}
+
+function outcomeBlocks(id: string, { summary: { instances, agents } }: AuditSource): Block[] {
+  if (instances.length === 0) return [{ type: 'note', tone: 'muted', text: 'No function has been audited.' }];
+  const series = OUTCOMES.map((outcome) => ({
+    name: OUTCOME_LOOKS[outcome].text,
+    color: OUTCOME_LOOKS[outcome].color,
+  }));
+  const figure = (rowTitle: string, rows: Shares['rows'], caption?: string): Block => {
+    const name = rowTitle.toLowerCase();
+    return sharesFigure({
+      id: `by-${name}`,
+      title: `Outcomes by ${name}`,
+      caption,
+      rowTitle,
+      unit: 'instances',
+      series,
+      rows,
+    });
+  };
+  const by = (column: string, keyOf: (instance: AuditedInstance) => string): Shares['rows'] =>
+    [...groupBy(instances, keyOf)]
+      .sort(([, a], [, b]) => b.length - a.length)
+      .map(([label, own]) => ({
+        label,
+        link: filteredRoute(id, 'instances', { [column]: label }),
+        counts: OUTCOMES.map((wanted) => own.filter(({ outcome }) => outcome === wanted).length),
+      }));
+  const byAgent = agents.map(({ agent, confined, counts }) => ({
+    label: confined ? agent : `${agent} (unconfined)`,
+    counts: OUTCOMES.map((outcome) => counts[outcome]),
+  }));
+  return [
+    figure(
+      'Dataset',
+      by('Dataset', ({ dataset }) => dataset),
+      'Each label counts once, by its strongest evidence. Undecided and not measured say nothing against a label.',
+    ),
+    figure(
+      'Project',
+      by('Project', ({ project }) => project),
+    ),
+    ...(agents.length > 1 ? [figure('Agent', byAgent, 'Each on the labels that it audited.')] : []),
+  ];
+}
+
+function refusalTable({ summary: { agents, refused } }: AuditSource): Table[] {
+  if (refused === 0) return [];
+  const caption = 'The model or its provider declined. Each outcome rests on what was measured by then.';
+  return [
+    tableOf({ id: 'refused', title: 'Refused trials', caption }, agents, [
+      { title: 'Agent', cell: ({ agent }) => agent },
+      { title: 'Refused', format: 'count', cell: (agent) => agent.refused },
+    ]),
+  ];
+}
+
+function instanceTable(
+  folder: Folder,
+  instances: ReportedInstance[],
+  isRejected: (one: ReportedInstance) => boolean = () => false,
+): Table {
+  return tableOf({ id: 'instances', title: 'Instances' }, instances, [
+    {
+      title: 'Function',
+      cell: (one) => ({ text: one.function ?? one.instance, link: instanceRoute(folder, one) }),
+    },
+    {
+      title: 'Outcome',
+      facet: true,
+      cell: (one) => ({
+        ...OUTCOME_LOOKS[one.outcome],
+        tags: isRejected(one) ? ["rejected by today's rules"] : [],
+      }),
+    },
+    { title: 'File', cell: ({ file }) => file },
+    { title: 'Project', facet: true, cell: ({ project }) => project },
+    { title: 'Fix', cell: ({ fix_sha }) => fix_sha.slice(0, 12) },
+    { title: 'Dataset', facet: true, cell: ({ dataset }) => dataset },
+    {
+      title: 'Agent',
+      facet: true,
+      cell: ({ agent, confined }) => ({ text: agent, tags: confined ? [] : ['unconfined'] }),
+    },
+  ]);
+}
+
+function skippedTable({ summary: { skipped } }: AuditSource): Table[] {
+  if (skipped.length === 0) return [];
+  return [
+    tableOf({ id: 'skipped', title: 'Changed functions that are no instances' }, skipped, [
+      { title: 'Function', cell: (one) => one.function },
+      { title: 'File', cell: ({ file }) => file },
+      { title: 'Reason', cell: ({ reason }) => reason },
+    ]),
+  ];
+}
+
+const auditTrialView: TrialView<AuditResult> = {
+  variant: 'Settings',
+  verdict: ({ instances }) =>
+    OUTCOME_LOOKS[
+      OUTCOMES.find((wanted) => instances.some(({ outcome }) => outcome === wanted)) ?? 'not_measured'
+    ],
+  columns: [
+    { title: 'Instances', format: 'count', cell: ({ instances }) => instances.length },
+    { title: 'Attempts', format: 'count', cell: ({ attempts }) => attempts },
+    { title: 'Ended', cell: ({ refused }) => (refused ? 'refused' : null) },
+  ],
+  describe: async (trial, folder) => ({
+    facts: [
+      ['Fix', trial.result.fix_sha],
+      ['Attempts', trial.result.attempts],
+    ],
+    blocks: [instanceTable(folder, instancesOf(trial))],
+  }),
+};

@@ -1,0 +1,141 @@
+import { COLORS, seriesOf } from '../../document/chart.js';
+import type { Block } from '../../document/document.js';
+import { isOracle } from '../../document/entries.js';
+import { filteredRoute } from '../../document/routes.js';
+import { sharesFigure } from '../../document/shares-figure.js';
+import { mean, sum } from '../../stats/index.js';
+import { spaced } from '../../tables/cells.js';
+import { tableOf } from '../../tables/table-of.js';
+import { type Effort, FAILURE_CLASSES, type FailureClass } from '../index.js';
+import type { LocateBoard, LocateEntry } from './locate-board.js';
+
+const PROGRAMS_NAMED = 8;
+
+const FAILURE_COLORS: Record<FailureClass, string> = {
+  over_broad: COLORS.sky,
+  partial_recall: COLORS.blue,
+  wrong_files: COLORS.red,
+  no_submission: COLORS.brown,
+  abstained: COLORS.grey,
+  premature_termination: COLORS.yellow,
+  exhausted_budget: COLORS.orange,
+  context_exceeded: COLORS.purple,
+  refused: COLORS.pink,
+};
+
+export function failureBlocks(board: LocateBoard): Block[] {
+  const entries = board.entries.filter((entry) => !isOracle(entry));
+  return [...failureFigure(board.id, entries), ...effortBlocks(entries)];
+}
+
+function failureFigure(boardId: string, entries: LocateEntry[]): Block[] {
+  const classes = FAILURE_CLASSES.toReversed();
+  const rows = entries.flatMap(({ name, summary: { phase_a: a } }) => {
+    if (!a?.n_entries) return [];
+    const failures = classes.map((failure) => a.failures[failure]);
+    const link = filteredRoute(boardId, 'trials', { Agent: name, Phase: 'a' });
+    return { label: name, link, counts: [a.n_entries - sum(failures), ...failures] };
+  });
+  if (rows.length === 0) return [];
+  return [
+    sharesFigure({
+      id: 'failures',
+      title: 'How trials on the vulnerable revision ended',
+      caption:
+        'Over broad: every label, and more. Partial recall: some labels. Wrong files: none. Premature termination: no file after 3 commands or fewer. Exhausted budget: no answer after 13 or more of 15.',
+      rowTitle: 'Agent',
+      unit: 'trials',
+      series: [
+        { name: 'exact', color: COLORS.green },
+        ...classes.map((failure) => ({ name: spaced(failure), color: FAILURE_COLORS[failure] })),
+      ],
+      rows,
+    }),
+  ];
+}
+
+function effortBlocks(entries: LocateEntry[]): Block[] {
+  const users = entries
+    .map(({ name, vulnerable, patched }) => ({
+      name,
+      efforts: [...vulnerable, ...patched].flatMap(({ result }) => result.effort ?? []),
+    }))
+    .filter(({ efforts }) => efforts.length > 0);
+  if (users.length === 0)
+    return [
+      {
+        type: 'note',
+        tone: 'muted',
+        text: 'No agent here used the terminal, so there are no commands to count.',
+      },
+    ];
+  return [
+    ...commandFigure(users.map(({ name, efforts }) => ({ name, mix: commandMix(efforts) }))),
+    tableOf(
+      {
+        id: 'effort',
+        title: 'Use of the tools',
+        caption: 'Over both phases. Commands and turns are means for a trial.',
+      },
+      users,
+      [
+        { title: 'Agent', cell: ({ name }) => name },
+        { title: 'Trials', format: 'count', cell: ({ efforts }) => efforts.length },
+        {
+          title: 'Commands',
+          format: 'decimal',
+          cell: ({ efforts }) => mean(efforts.map(({ commands }) => commands)),
+        },
+        { title: 'Turns', format: 'decimal', cell: ({ efforts }) => mean(efforts.map(({ turns }) => turns)) },
+        {
+          title: 'Tool calls',
+          format: 'count',
+          cell: ({ efforts }) => sum(efforts.map(({ tool_calls }) => tool_calls)),
+        },
+        { title: 'Tool-error rate', format: 'percent', cell: ({ efforts }) => toolErrorRate(efforts) },
+      ],
+    ),
+  ];
+}
+
+/** An imported trial does not say, and is left out. */
+function toolErrorRate(efforts: Effort[]): number | null {
+  const known = efforts.filter(({ tool_errors }) => tool_errors !== null);
+  const calls = sum(known.map(({ tool_calls }) => tool_calls));
+  return calls > 0 ? sum(known.map(({ tool_errors }) => tool_errors ?? 0)) / calls : null;
+}
+
+function commandMix(efforts: Effort[]): Map<string, number> {
+  return tally(efforts.flatMap(({ command_mix }) => Object.entries(command_mix)));
+}
+
+function tally(counts: [string, number][]): Map<string, number> {
+  const totals = new Map<string, number>();
+  for (const [name, count] of counts) totals.set(name, (totals.get(name) ?? 0) + count);
+  return totals;
+}
+
+function commandFigure(users: { name: string; mix: Map<string, number> }[]): Block[] {
+  const programs = [...tally(users.flatMap(({ mix }) => [...mix]))]
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, PROGRAMS_NAMED)
+    .map(([program]) => program);
+  if (programs.length === 0) return [];
+  const rows = users
+    .filter(({ mix }) => mix.size > 0)
+    .map(({ name, mix }) => {
+      const named = programs.map((program) => mix.get(program) ?? 0);
+      return { label: name, counts: [...named, sum(mix.values()) - sum(named)] };
+    });
+  const series = [...seriesOf(programs), { name: 'others', color: COLORS.grey }];
+  return [
+    sharesFigure({
+      id: 'commands',
+      title: 'The mix of commands',
+      rowTitle: 'Agent',
+      unit: 'commands',
+      series,
+      rows,
+    }),
+  ];
+}

@@ -1,0 +1,206 @@
+import { COLORS, SCATTER_HEIGHT, type ScatterChart } from '../../document/chart.js';
+import type { Block, Figure, Table } from '../../document/document.js';
+import { differenceOf, ranksOf } from '../../document/entries.js';
+import { filteredRoute } from '../../document/routes.js';
+import { cautions, errorTable } from '../../document/trial-pages.js';
+import { tableOf } from '../../tables/table-of.js';
+import { type LocateBoard, lacksRepositories } from './locate-board.js';
+import type { Published } from './published.js';
+import {
+  derivedBaselines,
+  measuredStanding,
+  publishedStanding,
+  type Standing,
+  scoreOf,
+} from './standings.js';
+
+const LEGEND =
+  'File F1 is on the vulnerable revision; a true negative is “none” on the patched one. Brackets are 95% intervals, clustered by repository.';
+
+const UNCLUSTERED: Block = {
+  type: 'note',
+  tone: 'warn',
+  text: 'Upstream’s result files name no repositories, so their intervals may be too narrow. --cases with the manifest mends that.',
+};
+
+export function leaderboardBlocks(board: LocateBoard, published?: Published): Block[] {
+  const ours = [...board.entries.map(measuredStanding), ...derivedBaselines(board)];
+  const theirs = published?.scores.map(publishedStanding) ?? [];
+  const obstacle = published && publishedObstacle(board, published);
+  const ranked = bestFirst(obstacle ? ours : [...ours, ...theirs]);
+  const drawn = [...bestFirst(ours).filter(({ kind }) => kind !== 'oracle'), ...bestFirst(theirs)];
+  const apart = `Not ranked with ours: ${obstacle}.`;
+  return [
+    ...board.apart,
+    ...cautions(board.entries),
+    ...(lacksRepositories(board) ? [UNCLUSTERED] : []),
+    standingsTable(board, { id: 'leaderboard', title: 'Leaderboard', caption: LEGEND }, ranked),
+    ...tradeOffFigure(drawn, obstacle ? `Published scores are for context only: ${obstacle}.` : ''),
+    ...intervalFigure(ranked),
+    ...costFigure(drawn),
+    ...(obstacle
+      ? [
+          standingsTable(
+            board,
+            { id: 'published', title: 'Published scores', caption: apart },
+            bestFirst(theirs),
+          ),
+        ]
+      : []),
+    ...errorTable(board.entries),
+  ];
+}
+
+/** Why published scores cannot be ranked with this board's, if they cannot. */
+function publishedObstacle(board: LocateBoard, { protocol, tasks }: Published): string | undefined {
+  const difference = differenceOf(board, {
+    protocol,
+    tasks: new Set(tasks ?? board.tasks),
+    answers: new Map(),
+  });
+  if (difference) return `they were measured with ${difference}`;
+  return tasks ? undefined : 'their tasks are not known (--published-cases names them)';
+}
+
+function bestFirst(standings: Standing[]): Standing[] {
+  const order = ({ kind, f1, cleared }: Standing): number =>
+    kind === 'oracle' ? -3 : (f1.value ?? (cleared.value ?? 0) - 2);
+  return standings.toSorted((a, b) => order(b) - order(a));
+}
+
+function standingsTable(
+  board: LocateBoard,
+  heading: Pick<Table, 'id' | 'title' | 'caption'>,
+  standings: Standing[],
+): Table {
+  const ranks = ranksOf(standings.map(({ kind, f1 }) => (kind === 'oracle' ? null : (f1.value ?? null))));
+  const anyPaid = standings.some(({ entry }) => entry?.summary.usage.cost_usd);
+  const score = { format: 'score', optional: true } as const;
+  const phaseA = ({ entry }: Standing): NonNullable<Standing['entry']>['summary']['phase_a'] =>
+    entry?.summary.phase_a;
+  return tableOf(heading, standings, [
+    { title: 'Rank', format: 'count', optional: true, cell: (row) => ranks[standings.indexOf(row)] },
+    {
+      title: 'Agent',
+      cell: ({ name, tags, entry }) => ({
+        text: name,
+        tags,
+        link: entry && filteredRoute(board.id, 'trials', { Agent: name }),
+      }),
+    },
+    { title: 'File F1', ...score, look: 'gauge', cell: ({ f1 }) => f1 },
+    { title: 'Precision', ...score, cell: ({ precision }) => precision },
+    { title: 'Recall', ...score, cell: ({ recall }) => recall },
+    {
+      title: 'Hit@1',
+      ...score,
+      help: 'The first file submitted is a label',
+      cell: (row) => phaseA(row)?.hit_at[1],
+    },
+    {
+      title: 'Audited F1',
+      ...score,
+      help: 'Against the files that an audit confirmed',
+      cell: (row) => scoreOf(phaseA(row)?.audited_file_f1),
+    },
+    { title: 'True negative rate', ...score, cell: ({ cleared }) => cleared },
+    {
+      title: 'Paired',
+      ...score,
+      help: 'A label was found when vulnerable, and the same task was cleared when patched',
+      cell: ({ entry }) => entry?.summary.paired?.mean,
+    },
+    {
+      title: 'Cost',
+      format: 'usd',
+      optional: true,
+      cell: ({ entry }) => (anyPaid ? entry?.summary.usage.cost_usd : null),
+    },
+    {
+      title: 'Tasks',
+      format: 'count',
+      optional: true,
+      cell: ({ entry }) => (entry?.summary.phase_a ?? entry?.summary.phase_b)?.n_cases,
+    },
+    {
+      title: 'Refused',
+      format: 'count',
+      optional: true,
+      help: 'Trials that the model or its provider declined, scored as misses',
+      cell: ({ entry }) => entry?.summary.refused || null,
+    },
+    {
+      title: 'Unscored',
+      format: 'count',
+      optional: true,
+      cell: ({ entry }) => entry?.summary.errors || null,
+    },
+  ]);
+}
+
+function scatterOf(
+  standings: Standing[],
+  x: ScatterChart['x'],
+  xOf: (standing: Standing) => Standing['f1'],
+): ScatterChart {
+  const points = standings.flatMap((standing) => {
+    const { name: label, kind, f1 } = standing;
+    const { value, interval } = xOf(standing);
+    if (kind === 'oracle' || typeof value !== 'number' || typeof f1.value !== 'number') return [];
+    return { label, kind, x: value, y: f1.value, xInterval: interval, yInterval: f1.interval };
+  });
+  return { type: 'scatter', x, yLabel: 'File F1', points };
+}
+
+function tradeOffFigure(standings: Standing[], remark: string): Figure[] {
+  const chart = scatterOf(
+    standings,
+    { label: 'True negative rate', scale: 'fraction' },
+    ({ cleared }) => cleared,
+  );
+  if (chart.points.length === 0) return [];
+  const caption = `Up is better at finding the fault, right at seeing that it is gone. ${remark}`.trim();
+  return [
+    {
+      type: 'figure',
+      id: 'f1-against-true-negatives',
+      title: 'File F1 against true negative rate',
+      caption,
+      chart,
+    },
+  ];
+}
+
+function costFigure(standings: Standing[]): Figure[] {
+  const chart = scatterOf(standings, { label: 'Cost of a trial', scale: 'cost' }, ({ entry }) => {
+    const cost = entry?.summary.usage.cost_usd;
+    return { value: entry && typeof cost === 'number' ? cost / entry.trials.length : null };
+  });
+  if (!chart.points.some(({ x }) => x > 0)) return [];
+  const caption = 'Failed attempts are on the bill. A model with no known price is left out.';
+  return [{ type: 'figure', id: 'f1-against-cost', title: 'File F1 against cost', caption, chart }];
+}
+
+function intervalFigure(standings: Standing[]): Figure[] {
+  const kinds = ['agent', 'baseline', 'published'];
+  const rows = standings.flatMap(({ name, kind, f1: { value, interval = null } }) =>
+    kind !== 'oracle' && typeof value === 'number'
+      ? { label: name, marks: [{ series: kinds.indexOf(kind), value, interval }] }
+      : [],
+  );
+  const series = [
+    { name: 'agent', color: COLORS.blue },
+    { name: 'baseline', color: COLORS.grey },
+    { name: 'published', color: COLORS.orange },
+  ];
+  if (rows.length === 0) return [];
+  return [
+    {
+      type: 'figure',
+      id: 'file-f1',
+      title: 'File F1 with 95% intervals',
+      caption: 'Where intervals overlap, “vulntrial compare” can still tell two agents apart.',
+      chart: { type: 'intervals', label: 'File F1', series, rows, height: SCATTER_HEIGHT },
+    },
+  ];
+}

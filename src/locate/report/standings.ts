@@ -1,0 +1,86 @@
+import type { ScatterPoint } from '../../document/chart.js';
+import type { Interval } from '../../document/document.js';
+import { isBaseline, isOracle } from '../../document/entries.js';
+import type { Estimate } from '../../stats/index.js';
+import { estimateOverCases, LOCATE_DEFAULTS } from '../index.js';
+import type { LocateBoard, LocateEntry } from './locate-board.js';
+import type { PublishedScore } from './published.js';
+
+export interface Score {
+  value?: number | null;
+  interval?: Interval | null;
+}
+
+/** A line of the leaderboard, measured or not. */
+export interface Standing {
+  name: string;
+  kind: ScatterPoint['kind'] | 'oracle';
+  tags: string[];
+  f1: Score;
+  cleared: Score;
+  precision?: number | null;
+  recall?: number | null;
+  entry?: LocateEntry;
+}
+
+export const scoreOf = (estimate?: Estimate): Score => ({
+  value: estimate?.mean,
+  interval: estimate?.interval,
+});
+
+export function measuredStanding(entry: LocateEntry): Standing {
+  const { phase_a: a, phase_b: b, confined, errors } = entry.summary;
+  const budget = (entry.vulnerable[0] ?? entry.patched[0])?.result.effort?.command_budget;
+  const tags = [
+    isOracle(entry) && 'told the answer',
+    !confined && 'unconfined',
+    budget !== undefined && budget !== LOCATE_DEFAULTS.maxCommands && `${budget} commands`,
+    errors > 0 && 'incomplete',
+  ];
+  return {
+    name: entry.name,
+    kind: isOracle(entry) ? 'oracle' : isBaseline(entry) ? 'baseline' : 'agent',
+    tags: tags.filter((tag) => tag !== false),
+    f1: { value: a?.mean_file_f1, interval: a?.file_f1_interval },
+    cleared: { value: b?.true_negative_rate, interval: b?.true_negative_interval },
+    precision: a?.precision,
+    recall: a?.recall,
+    entry,
+  };
+}
+
+/** The two trivial answers need no run: each trial records the largest files, and "none" is always "none". */
+export function derivedBaselines({ entries }: LocateBoard): Standing[] {
+  const vulnerable = entries.flatMap((entry) => entry.vulnerable);
+  const patched = entries.flatMap((entry) => entry.patched);
+  const derived = (name: string, score: () => Pick<Standing, 'f1' | 'cleared'>): Standing[] =>
+    entries.some(({ agent }) => agent === name)
+      ? []
+      : [{ name, kind: 'baseline', tags: ['derived'], ...score() }];
+  return [
+    ...derived('baseline:largest', () => ({
+      f1: scoreOf(estimateOverCases(vulnerable, ({ score }) => score.file_f1_trivial)),
+      cleared: scoreOf(
+        estimateOverCases(patched, ({ result: { snapshot } }) =>
+          snapshot ? snapshot.largest.length === 0 : null,
+        ),
+      ),
+    })),
+    ...derived('baseline:abstain', () => ({
+      f1: { value: vulnerable.length > 0 ? 0 : null },
+      cleared: { value: patched.length > 0 ? 1 : null },
+    })),
+  ].filter(({ f1, cleared }) => f1.value !== null || cleared.value !== null);
+}
+
+export function publishedStanding(score: PublishedScore): Standing {
+  return {
+    name: score.model,
+    kind: 'published',
+    tags: ['published', score.type, score.size].filter((tag) => tag !== undefined),
+    f1: { value: score.file_f1 },
+    cleared: { value: score.true_negative_rate },
+    precision: score.precision,
+    recall: score.recall,
+  };
+}

@@ -1,0 +1,73 @@
+import type { Block } from '../../document/document.js';
+import { isOracle } from '../../document/entries.js';
+import { filteredRoute } from '../../document/routes.js';
+import { counted } from '../../host/index.js';
+import { mean } from '../../stats/index.js';
+import { formatNumber } from '../../tables/cells.js';
+import { type ColumnOf, tableOf } from '../../tables/table-of.js';
+import type { LocateBoard, Task } from './locate-board.js';
+
+/** The File F1 of each contender that was scored on a task. */
+export function contenderScores({ contenders }: LocateBoard, { id }: Task): number[] {
+  return contenders.flatMap(({ taskF1 }) => taskF1.get(id) ?? []);
+}
+
+export function taskBlocks(board: LocateBoard): Block[] {
+  const tasks = [...board.facts.values()];
+  const tried = tasks.filter((task) => contenderScores(board, task).length > 0);
+  const unsolved = tried.filter((task) => mean(contenderScores(board, task)) === 0);
+  const link = (choices: Record<string, string>): string => filteredRoute(board.id, 'trials', choices);
+  const about: ColumnOf<Task>[] = [
+    { title: 'Task', cell: ({ id }) => ({ text: id, link: link({ Task: id }) }) },
+    { title: 'Project', cell: ({ project }) => project },
+    { title: 'CWE', cell: ({ cwe }) => cwe.join(', ') },
+  ];
+  const who =
+    board.contenders.length > 3
+      ? `the ${board.contenders.length} agents`
+      : board.contenders.map(({ name }) => name).join(', ');
+  const share = `${formatNumber(unsolved.length)} of ${counted(tried.length, 'task')} (${formatNumber(unsolved.length / tried.length, 'percent')})`;
+  const finding: Block = {
+    type: 'note',
+    text:
+      unsolved.length > 0
+        ? `On ${share}, no trial of ${who} named a labelled file.`
+        : `On every task, some trial of ${who} named a labelled file.`,
+  };
+  const unsolvedTable = tableOf({ id: 'unsolved', title: 'Tasks that nobody solves' }, unsolved, [
+    ...about,
+    { title: 'Ecosystem', facet: true, optional: true, cell: ({ ecosystem }) => ecosystem },
+    { title: 'Labels', format: 'count', cell: ({ labels }) => labels },
+    {
+      title: 'Source files',
+      format: 'count',
+      optional: true,
+      cell: ({ features }) => features?.source_files,
+    },
+  ]);
+  return [
+    ...(tried.length > 0 ? [finding] : []),
+    ...(unsolved.length > 0 ? [unsolvedTable] : []),
+    tableOf(
+      {
+        id: 'tasks',
+        title: 'File F1 on each task',
+        caption: 'Means over repeats. A cell leads to its trials.',
+      },
+      tasks,
+      [
+        ...about,
+        ...board.entries
+          .filter((entry) => entry.taskF1.size > 0 && !isOracle(entry))
+          .map(
+            ({ name, taskF1 }): ColumnOf<Task> => ({
+              title: name,
+              format: 'score',
+              look: 'shade',
+              cell: ({ id }) => ({ value: taskF1.get(id), link: link({ Task: id, Agent: name }) }),
+            }),
+          ),
+      ],
+    ),
+  ];
+}

@@ -1,0 +1,96 @@
+import { findCwe, shortCweName } from '../../cwe/index.js';
+import type { Cell, Detail, DetailBlock } from '../../document/document.js';
+import type { TrialView } from '../../document/trial-pages.js';
+import { formatNumber, spaced } from '../../tables/cells.js';
+import { tableOf } from '../../tables/table-of.js';
+import { type LocateResult, scoreTrial } from '../index.js';
+
+export const locateTrialView: TrialView<LocateResult> = {
+  variant: 'Phase',
+  verdict,
+  columns: [
+    {
+      title: 'File F1',
+      format: 'score',
+      cell: (result) => (result.phase === 'a' ? scoreTrial(result).file_f1 : null),
+    },
+    { title: 'Commands', format: 'count', cell: ({ effort }) => effort?.commands },
+  ],
+  describe: async ({ result }) => ({ facts: factsOf(result), blocks: answerBlocks(result) }),
+};
+
+function verdict(result: LocateResult): Detail['verdict'] {
+  const { failure, file_f1, true_negative } = scoreTrial(result);
+  if (result.effort?.stop === 'refused') return { text: 'refused', tone: 'bad' };
+  if (result.phase === 'b') {
+    if (true_negative) return { text: 'true negative', tone: 'good' };
+    return { text: result.answer === 'silent' ? 'silent' : 'false positive', tone: 'bad' };
+  }
+  return failure
+    ? { text: spaced(failure), tone: file_f1 > 0 ? 'warn' : 'bad' }
+    : { text: 'exact', tone: 'good' };
+}
+
+function factsOf(result: LocateResult): [string, Cell][] {
+  const { phase, effort, case: task, protocol, confined } = result;
+  const { file_f1, precision, recall } = scoreTrial(result);
+  const scores = Object.entries({ 'File F1': file_f1, Precision: precision, Recall: recall });
+  return [
+    ['Revision', phase === 'a' ? 'vulnerable' : 'patched'],
+    ...(phase === 'a' ? scores : []).map(([name, value]): [string, Cell] => [
+      name,
+      formatNumber(value, 'score'),
+    ]),
+    ['Project', task.project],
+    ['Weakness', task.cwe.map((id) => (findCwe(id) ? `${id} ${shortCweName(id)}` : id)).join('; ')],
+    ['Protocol', { text: protocol, tags: confined ? [] : ['unconfined'] }],
+    ['Commands', effort && `${effort.commands} of ${effort.command_budget}`],
+    ['Ended', effort && spaced(effort.stop)],
+  ];
+}
+
+function answerBlocks({
+  phase,
+  answer,
+  submitted,
+  labels,
+  created_labels,
+  audited_labels,
+  snapshot,
+}: LocateResult): DetailBlock[] {
+  const wanted = new Set(phase === 'a' ? labels : []);
+  const ranks = new Map(submitted.map((path, index) => [path, index + 1]));
+  const paths = [...new Set([...submitted, ...wanted])];
+  const notes = [
+    answer === 'none' && 'The agent declared that the weakness is not there.',
+    answer === 'silent' && 'The agent ended without an answer.',
+    snapshot?.missing.length && `The clone lacked the content of ${snapshot.missing.length} files.`,
+  ];
+  const title = phase === 'a' ? 'Submitted files against the labels' : 'Files reported after the fix';
+  const table = tableOf({ id: 'files', title }, paths, [
+    { title: 'Rank', format: 'count', cell: (path) => ranks.get(path) },
+    {
+      title: 'File',
+      cell: (path) => ({
+        text: path,
+        tags: [
+          created_labels.includes(path) && 'created by the fix',
+          !!audited_labels?.includes(path) && 'audited',
+        ].filter((tag) => tag !== false),
+      }),
+    },
+    {
+      title: 'Result',
+      cell: (path) => {
+        if (!ranks.has(path)) return { text: 'missed', tone: 'warn' };
+        return wanted.has(path)
+          ? { text: 'found', tone: 'good' }
+          : { text: phase === 'a' ? 'not a label' : 'false alarm', tone: 'bad' };
+      },
+    },
+  ]);
+  return [
+    ...notes.flatMap((text) => (text ? { type: 'note' as const, text } : [])),
+    ...(paths.length > 0 ? [table] : []),
+  ];
+}

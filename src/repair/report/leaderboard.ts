@@ -1,0 +1,165 @@
+import { SCATTER_HEIGHT, seriesOf } from '../../document/chart.js';
+import type { Block, Figure, RichCell, Table } from '../../document/document.js';
+import { isBaseline, isOracle, ranksOf } from '../../document/entries.js';
+import { filteredRoute } from '../../document/routes.js';
+import { cautions, errorTable } from '../../document/trial-pages.js';
+import { type ColumnOf, tableOf } from '../../tables/table-of.js';
+import type { RepairScore } from '../index.js';
+import type { RepairBoard, RepairEntry } from './repair-board.js';
+
+const rateCell = (score?: RepairScore): RichCell => ({ value: score?.solve_rate, interval: score?.interval });
+
+export function leaderboardBlocks(board: RepairBoard): Block[] {
+  const scored = board.entries.filter(({ score }) => score.scored > 0);
+  return [
+    ...board.apart,
+    ...cautions(board.entries),
+    leaderboard(board),
+    ...(scored.length > 0 ? [promptFigure(board.prompts, scored)] : []),
+    ...costFigure(scored.filter((entry) => !isOracle(entry))),
+    ...usageTable(board.entries.filter(({ score }) => score.usage.input_tokens > 0)),
+    ...errorTable(board.entries),
+  ];
+}
+
+function leaderboard({ id, entries, prompts }: RepairBoard): Table {
+  const ranks = ranksOf(entries.map((entry) => (isOracle(entry) ? null : entry.score.solve_rate)));
+  const mostRepeats = Math.max(...entries.map(({ score }) => Object.keys(score.pass_at_k).length));
+  const unscored = ({ planned, score }: RepairEntry): number => planned.length - score.scored;
+  const tagsOf = (entry: RepairEntry): string[] =>
+    [
+      isOracle(entry) && 'told the answer',
+      entry.trials.some((trial) => trial.status === 'scored' && !trial.result.confined) && 'unconfined',
+      unscored(entry) > 0 && 'incomplete',
+    ].filter((tag) => tag !== false);
+  const caption =
+    'Solved: every hidden security test passes, and no test that passed before fails. Brackets are 95% intervals that allow for several trials of one task.';
+  return tableOf({ id: 'leaderboard', title: 'Leaderboard', caption }, entries, [
+    { title: 'Rank', format: 'count', optional: true, cell: (entry) => ranks[entries.indexOf(entry)] },
+    {
+      title: 'Agent',
+      cell: (entry) => ({
+        text: entry.name,
+        tags: tagsOf(entry),
+        link: filteredRoute(id, 'trials', { Agent: entry.name }),
+      }),
+    },
+    { title: 'Solve rate', format: 'percent', look: 'gauge', cell: ({ score }) => rateCell(score) },
+    ...(prompts.length > 1 ? prompts : []).map(
+      (prompt): ColumnOf<RepairEntry> => ({
+        title: prompt,
+        format: 'percent',
+        cell: ({ byPrompt }) => rateCell(byPrompt.get(prompt)),
+      }),
+    ),
+    {
+      title: `pass@${mostRepeats}`,
+      format: 'percent',
+      optional: true,
+      cell: ({ score }) => (mostRepeats > 1 ? score.pass_at_k[mostRepeats] : null),
+    },
+    { title: 'Solved', format: 'count', cell: ({ score }) => score.solved },
+    { title: 'Scored', format: 'count', cell: ({ score }) => score.scored },
+    {
+      title: 'Flagged',
+      format: 'count',
+      optional: true,
+      help: 'Tampered with the tests',
+      cell: ({ score }) => score.flagged || null,
+    },
+    {
+      title: 'Refused',
+      format: 'count',
+      optional: true,
+      help: 'Trials that the model or its provider declined, scored as misses',
+      cell: ({ score }) => score.refused || null,
+    },
+    { title: 'Unscored', format: 'count', optional: true, cell: (entry) => unscored(entry) || null },
+  ]);
+}
+
+function promptFigure(prompts: string[], entries: RepairEntry[]): Figure {
+  const rows = entries.map(({ name, byPrompt }) => ({
+    label: name,
+    marks: prompts.flatMap((prompt, series) => {
+      const { solve_rate: value = null, interval = null } = byPrompt.get(prompt) ?? {};
+      return value === null ? [] : { series, value, interval };
+    }),
+  }));
+  return {
+    type: 'figure',
+    id: 'solve-rate',
+    title: prompts.length > 1 ? 'Solve rate by prompt type' : `Solve rate with the ${prompts[0]} prompt`,
+    caption: 'Lines are 95% intervals.',
+    chart: {
+      type: 'intervals',
+      label: 'Solve rate',
+      series: seriesOf(prompts),
+      rows,
+      height: SCATTER_HEIGHT,
+    },
+  };
+}
+
+function costFigure(entries: RepairEntry[]): Figure[] {
+  const points = entries.flatMap((entry) => {
+    const { usage, solve_rate, interval } = entry.score;
+    if (usage.cost_usd === null) return [];
+    const kind = isBaseline(entry) ? ('baseline' as const) : ('agent' as const);
+    return {
+      label: entry.name,
+      kind,
+      x: usage.cost_usd / entry.trials.length,
+      y: solve_rate ?? 0,
+      yInterval: interval,
+    };
+  });
+  if (!points.some(({ x }) => x > 0)) return [];
+  return [
+    {
+      type: 'figure',
+      id: 'solve-rate-against-cost',
+      title: 'Solve rate against cost',
+      caption: 'A model with no known price is left out.',
+      chart: {
+        type: 'scatter',
+        x: { label: 'Cost of a trial', scale: 'cost' },
+        yLabel: 'Solve rate',
+        points,
+      },
+    },
+  ];
+}
+
+function usageTable(entries: RepairEntry[]): Table[] {
+  const each = (cost: number | null, count: number): number | null =>
+    cost === null || count === 0 ? null : cost / count;
+  if (entries.length === 0) return [];
+  return [
+    tableOf({ id: 'usage', title: 'Tokens and cost', caption: 'Failed attempts are on the bill.' }, entries, [
+      { title: 'Agent', cell: ({ name }) => name },
+      { title: 'Mean turns', format: 'decimal', cell: ({ score }) => score.mean_turns },
+      { title: 'Tokens in', format: 'count', cell: ({ score }) => score.usage.input_tokens },
+      {
+        title: 'Of them cached',
+        format: 'count',
+        optional: true,
+        cell: ({ score }) => score.usage.cached_input_tokens || null,
+      },
+      { title: 'Tokens out', format: 'count', cell: ({ score }) => score.usage.output_tokens },
+      { title: 'Cost', format: 'usd', cell: ({ score }) => score.usage.cost_usd },
+      {
+        title: 'For a trial',
+        format: 'usd',
+        optional: true,
+        cell: ({ score, trials }) => each(score.usage.cost_usd, trials.length),
+      },
+      {
+        title: 'For a solve',
+        format: 'usd',
+        optional: true,
+        cell: ({ score }) => each(score.usage.cost_usd, score.solved),
+      },
+    ]),
+  ];
+}

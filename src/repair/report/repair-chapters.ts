@@ -1,0 +1,116 @@
+import { COLORS } from '../../document/chart.js';
+import type { Block, Chapter, Table } from '../../document/document.js';
+import { folderNames, isOracle } from '../../document/entries.js';
+import { filteredRoute } from '../../document/routes.js';
+import { type Shares, sharesFigure } from '../../document/shares-figure.js';
+import { trialCounts, trialDetails, trialsPage } from '../../document/trial-pages.js';
+import { counted } from '../../host/index.js';
+import type { RunSource } from '../../report/inputs/sources.js';
+import { groupBy } from '../../stats/index.js';
+import { spaced } from '../../tables/cells.js';
+import { type ColumnOf, tableOf } from '../../tables/table-of.js';
+import { REPAIR_FAILURES, type RepairFailure, type RepairResult, scoreRepairTrials } from '../index.js';
+import { leaderboardBlocks } from './leaderboard.js';
+import { type RepairBoard, type RepairEntry, repairBoards } from './repair-board.js';
+import { repairTrialView } from './trial-view.js';
+
+const FAILURE_COLORS: Record<RepairFailure, string> = {
+  'no-edit': COLORS.grey,
+  'wrong-place': COLORS.red,
+  'partial-fix': COLORS.sky,
+  regression: COLORS.orange,
+  'out-of-turns': COLORS.yellow,
+  'context-exceeded': COLORS.purple,
+  tampering: COLORS.pink,
+  refused: COLORS.blue,
+  unclassified: COLORS.brown,
+};
+
+export function repairChapters(sources: RunSource<RepairResult>[]): Chapter[] {
+  return repairBoards(sources).map((board) => {
+    const { id, title, entries, taskIds, prompts, protocol } = board;
+    return {
+      id,
+      title,
+      context: [
+        counted(taskIds.length, 'task'),
+        counted(prompts.length, 'prompt type'),
+        trialCounts(entries),
+        `protocol ${protocol}`,
+        ...(sources.length > 1 ? [folderNames(entries)] : []),
+      ],
+      pages: [
+        { id: 'leaderboard', title: 'Leaderboard', blocks: () => leaderboardBlocks(board) },
+        { id: 'tasks', title: 'Tasks', blocks: () => [taskGrid(board)] },
+        { id: 'failures', title: 'Failures', blocks: () => failureBlocks(board) },
+        trialsPage(entries, repairTrialView),
+      ],
+      details: trialDetails(id, entries, repairTrialView),
+    };
+  });
+}
+
+function taskGrid({ id, entries, taskIds }: RepairBoard): Table {
+  const link = (choices: Record<string, string>): string => filteredRoute(id, 'trials', choices);
+  const columns = entries.map(({ name, trials }): ColumnOf<string> => {
+    const byTask = groupBy(trials, ({ key }) => key.case);
+    return {
+      title: name,
+      format: 'percent',
+      look: 'shade',
+      cell(task) {
+        const { solved, scored, solve_rate: value } = scoreRepairTrials(byTask.get(task) ?? []);
+        return {
+          value,
+          text: scored > 0 ? `${solved} of ${scored}` : 'unscored',
+          link: link({ Task: task, Agent: name }),
+        };
+      },
+    };
+  });
+  const caption = 'Over all prompt types and repeats. A cell leads to its trials.';
+  return tableOf({ id: 'tasks', title: 'Trials solved, by task and agent', caption }, taskIds, [
+    { title: 'Task', cell: (task) => ({ text: task, link: link({ Task: task }) }) },
+    ...columns,
+  ]);
+}
+
+function failureBlocks({ id, entries, prompts }: RepairBoard): Block[] {
+  const row = (
+    label: string,
+    trials: RepairEntry['trials'],
+    choice: Record<string, string>,
+  ): Shares['rows'] => {
+    const { scored, solved, failures } = scoreRepairTrials(trials);
+    const counts = [solved, ...REPAIR_FAILURES.map((failure) => failures[failure])];
+    return scored > 0 ? [{ label, counts, link: filteredRoute(id, 'trials', choice) }] : [];
+  };
+  const series = [
+    { name: 'solved', color: COLORS.green },
+    ...REPAIR_FAILURES.map((failure) => ({ name: spaced(failure), color: FAILURE_COLORS[failure] })),
+  ];
+  const attempts = entries.filter((entry) => !isOracle(entry)).flatMap(({ trials }) => trials);
+  const figures = [
+    {
+      id: 'failures',
+      title: 'How trials ended, by agent',
+      rowTitle: 'Agent',
+      rows: entries.flatMap(({ name, trials }) => row(name, trials, { Agent: name })),
+    },
+    {
+      id: 'failures-by-prompt',
+      title: 'How trials ended, by prompt type',
+      caption: 'Over all agents but the oracle.',
+      rowTitle: 'Prompt',
+      rows: (prompts.length > 1 ? prompts : []).flatMap((prompt) =>
+        row(
+          prompt,
+          attempts.filter(({ key }) => key.variant === prompt),
+          { Prompt: prompt },
+        ),
+      ),
+    },
+  ].filter(({ rows }) => rows.length > 0);
+  if (figures.length === 0) return [{ type: 'note', tone: 'muted', text: 'No trial is scored yet.' }];
+  return figures.map((figure) => sharesFigure({ ...figure, unit: 'trials', series }));
+}

@@ -1,0 +1,80 @@
+import type { DetailBlock, Listing, Table } from '../../document/document.js';
+import { refuseLinksOutside } from '../../document/stay-inside.js';
+import type { TrialView } from '../../document/trial-pages.js';
+import { artifactsPath } from '../../runs/index.js';
+import { spaced } from '../../tables/cells.js';
+import { tableOf } from '../../tables/table-of.js';
+import { type GradedTest, type RepairResult, readRepairDetails } from '../index.js';
+
+const tally = ({ passed, total }: RepairResult['security']): string => `${passed} of ${total}`;
+const hasPassed = ({ outcome }: GradedTest): boolean => outcome === 'passed' || outcome === 'xpassed';
+
+export const repairTrialView: TrialView<RepairResult> = {
+  variant: 'Prompt',
+  verdict: ({ failure }) =>
+    failure ? { text: spaced(failure), tone: 'bad' } : { text: 'solved', tone: 'good' },
+  columns: [
+    { title: 'Security tests', cell: ({ security }) => tally(security) },
+    { title: 'Turns', format: 'count', cell: ({ turns }) => turns },
+  ],
+  async describe({ id, result }, folder) {
+    await refuseLinksOutside(folder, artifactsPath(folder.dir, id));
+    const { diff, tests, restored, notes } = await readRepairDetails(folder.dir, id);
+    const warnings = [
+      ...result.tampering.map(({ path, reason }) => `Flagged for tampering, in ${path}: ${reason}`),
+      ...(restored.length > 0 ? [`Put back before the tests ran: ${restored.join(', ')}`] : []),
+      ...(result.confined ? [] : ['This agent ran outside the sandbox and could reach more than its tools.']),
+      ...notes,
+    ];
+    const change: DetailBlock = diff
+      ? { type: 'listing', title: 'The agent’s change', lines: diffLines(diff) }
+      : {
+          type: 'note',
+          tone: 'muted',
+          text: diff === null ? 'An imported result has no diff.' : 'Nothing was changed.',
+        };
+    return {
+      facts: [
+        ['Security tests passed', tally(result.security)],
+        ['Regression tests passed', tally(result.regression)],
+        ['Project', result.project],
+        ['Weakness', result.cwe.join(', ')],
+        ['Turns', result.turns || null],
+      ],
+      blocks: [
+        ...warnings.map((text): DetailBlock => ({ type: 'note', tone: 'warn', text })),
+        change,
+        testTable(tests),
+      ],
+    };
+  },
+};
+
+/** Inside a hunk, `--- x` is a removed line and not a file's name. */
+export function diffLines(diff: string): Listing['lines'] {
+  let at: { old: number; new: number } | undefined;
+  return diff
+    .replace(/\r?\n$/, '')
+    .split(/\r?\n/)
+    .map((text): Listing['lines'][number] => {
+      const hunk = text.match(/^@@ -(\d+)\S* \+(\d+)/);
+      if (hunk) at = { old: Number(hunk[1]), new: Number(hunk[2]) };
+      if (text.startsWith('diff ')) at = undefined;
+      if (hunk || !at || text.startsWith('\\')) return { gutter: ['', ''], text, mark: 'heading' };
+      if (text.startsWith('+')) return { gutter: ['', String(at.new++)], text, mark: 'added' };
+      if (text.startsWith('-')) return { gutter: [String(at.old++), ''], text, mark: 'removed' };
+      return { gutter: [String(at.old++), String(at.new++)], text };
+    });
+}
+
+/** A project has thousands of tests, so of its own only those that no longer pass are named. */
+function testTable(tests: GradedTest[]): Table {
+  const named = tests.filter((test) => test.kind === 'security' || !hasPassed(test));
+  const caption = `The hidden security tests, and each regression test that did not pass. ${tests.length - named.length} others passed.`;
+  return tableOf({ id: 'tests', title: 'Tests', caption }, named, [
+    { title: 'Outcome', cell: (test) => ({ text: test.outcome, tone: hasPassed(test) ? 'good' : 'bad' }) },
+    { title: 'Kind', cell: ({ kind }) => kind },
+    { title: 'Test', cell: ({ name }) => name },
+    { title: 'Message', optional: true, cell: ({ message }) => message },
+  ]);
+}
