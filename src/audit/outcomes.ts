@@ -1,6 +1,7 @@
 import { join, posix } from 'node:path';
-import { textTable, writeAtomic } from '../host/index.js';
+import { writeAtomic } from '../host/index.js';
 import { artifactsPath, type Damage, damageOf, describeDamage, readRun, trialCost } from '../runs/index.js';
+import { textTable } from '../tables/index.js';
 import { describeRejection, rejectionOfOutcome } from './evidence/rejudge.js';
 import { EVIDENCE_FORMAT } from './model/attempt.js';
 import { OUTCOMES, type Outcome, type OutcomeLine, outcomeLineSchema } from './model/verdict.js';

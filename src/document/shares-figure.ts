@@ -1,5 +1,5 @@
 import { sum } from '../stats/index.js';
-import { tableOf } from '../tables/table-of.js';
+import { tableOf } from '../tables/index.js';
 import type { Series } from './chart.js';
 import type { Figure } from './document.js';
 

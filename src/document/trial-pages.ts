@@ -10,9 +10,8 @@ import {
   trialCost,
 } from '../runs/index.js';
 import { groupBy, sum } from '../stats/index.js';
-import { formatNumber } from '../tables/cells.js';
-import { tableOf } from '../tables/table-of.js';
-import type { Block, Cell, Chapter, Column, Detail, DetailBlock, Page, Table, Tone } from './document.js';
+import { type Cell, type Column, formatNumber, type Table, type Tone, tableOf } from '../tables/index.js';
+import type { Block, Chapter, Detail, DetailBlock, Page } from './document.js';
 import type { Entry } from './entries.js';
 import { filteredRoute, trialRoute } from './routes.js';
 import { refuseOutside } from './stay-inside.js';

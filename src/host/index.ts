@@ -1,4 +1,3 @@
-export { textTable } from '../tables/text-table.js';
 export { cacheDir } from './cache-dir.js';
 export { counted } from './counted.js';
 export { canonicalJson, sha256 } from './digest.js';

@@ -1,4 +1,4 @@
-import type { Cell, Column, Interval, NumberFormat, RichCell } from '../document/document.js';
+import type { Cell, Column, Interval, NumberFormat, RichCell } from './table.js';
 
 const counts = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 

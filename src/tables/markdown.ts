@@ -1,6 +1,6 @@
-import type { Column, Table } from '../document/document.js';
 import { printable } from '../host/index.js';
 import { fullCellText } from './cells.js';
+import type { Column, Table } from './table.js';
 
 /** What starts markup anywhere in a line, and the signs by which a bare address becomes a link. */
 const ACTIVE = /[\\`*_[\]<>|&~$#!@]|:(?=\/\/)|(?<=www)\./gi;

@@ -1,5 +1,5 @@
-import type { Cell, Column, Table } from '../document/document.js';
 import { richCell } from './cells.js';
+import type { Cell, Column, Table } from './table.js';
 
 export interface ColumnOf<Row> extends Column {
   cell(row: Row): Cell;

@@ -1,4 +1,4 @@
-import type { Block, Chapter, Table } from '../../document/document.js';
+import type { Block, Chapter } from '../../document/document.js';
 import { entriesOf } from '../../document/entries.js';
 import { filteredRoute } from '../../document/routes.js';
 import { type Shares, sharesFigure } from '../../document/shares-figure.js';
@@ -14,7 +14,7 @@ import { counted } from '../../host/index.js';
 import type { Folder } from '../../report/inputs/folders.js';
 import type { Source } from '../../report/inputs/sources.js';
 import { groupBy } from '../../stats/index.js';
-import { tableOf } from '../../tables/table-of.js';
+import { type Table, tableOf } from '../../tables/index.js';
 import { type AuditedInstance, type AuditResult, OUTCOMES } from '../index.js';
 import { instanceDetail } from './instance-detail.js';
 import { instanceRoute, instancesOf, type ReportedInstance } from './instances.js';

@@ -1,11 +1,10 @@
 import { join, relative } from 'node:path';
-import type { Cell, Detail, DetailBlock, Listing, Table } from '../../document/document.js';
+import type { Detail, DetailBlock, Listing } from '../../document/document.js';
 import { trialRoute } from '../../document/routes.js';
 import { refuseLinksOutside } from '../../document/stay-inside.js';
 import type { Folder } from '../../report/inputs/folders.js';
 import { artifactsPath } from '../../runs/index.js';
-import { spaced } from '../../tables/cells.js';
-import { tableOf } from '../../tables/table-of.js';
+import { type Cell, spaced, type Table, tableOf } from '../../tables/index.js';
 import {
   type AttemptView,
   type Check,

@@ -1,5 +1,5 @@
 import { COLORS } from '../../document/chart.js';
-import type { Tone } from '../../document/document.js';
+import type { Tone } from '../../tables/index.js';
 import type { Outcome } from '../index.js';
 
 export const OUTCOME_LOOKS: Record<Outcome, { text: string; tone: Tone; color: string }> = {

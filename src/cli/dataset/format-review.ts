@@ -1,5 +1,5 @@
 import type { ReviewSample, ReviewScore } from '../../datasets/index.js';
-import { textTable } from '../../tables/text-table.js';
+import { textTable } from '../../tables/index.js';
 import { count, paragraphs, percent } from './figures.js';
 
 export function formatSample({ blind, packets, groups, without_evidence }: ReviewSample): string {

@@ -6,7 +6,7 @@ import type {
   Release,
 } from '../../datasets/index.js';
 import { groupBy } from '../../stats/index.js';
-import { textTable } from '../../tables/text-table.js';
+import { textTable } from '../../tables/index.js';
 import { count, paragraphs, percent } from './figures.js';
 
 const LISTED_CONFLICTS = 20;

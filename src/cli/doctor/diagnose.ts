@@ -1,7 +1,8 @@
 import { keyVariable, readEnvironment } from '../../agents/environment.js';
 import { errorMessage } from '../../errors/index.js';
-import { cacheDir, findProgram, textTable, withTempDir } from '../../host/index.js';
+import { cacheDir, findProgram, withTempDir } from '../../host/index.js';
 import { type BackendDiagnosis, sandboxDiagnostics } from '../../sandbox/index.js';
+import { textTable } from '../../tables/index.js';
 import { PROGRAMS } from './programs.js';
 
 const OLDEST_NODE = '20.19';

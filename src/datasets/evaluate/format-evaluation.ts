@@ -1,4 +1,4 @@
-import { textTable } from '../../host/index.js';
+import { textTable } from '../../tables/index.js';
 import type { Evaluation, Metric, MetricEstimate } from './evaluation-format.js';
 
 const TITLES: Record<Metric, string> = {

@@ -1,8 +1,8 @@
 import { SCATTER_HEIGHT, seriesOf } from '../../document/chart.js';
-import type { Block, Chapter, Figure, Table } from '../../document/document.js';
+import type { Block, Chapter, Figure } from '../../document/document.js';
 import { counted } from '../../host/index.js';
 import type { Source } from '../../report/inputs/sources.js';
-import { type ColumnOf, tableOf } from '../../tables/table-of.js';
+import { type ColumnOf, type Table, tableOf } from '../../tables/index.js';
 import type { Evaluation, Metric } from '../index.js';
 
 type Measured = Pick<Evaluation['comparisons'][number], 'metrics'>;

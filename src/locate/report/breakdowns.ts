@@ -3,7 +3,7 @@ import { COLORS, seriesOf } from '../../document/chart.js';
 import type { Block, Figure } from '../../document/document.js';
 import { isOracle } from '../../document/entries.js';
 import { type Estimate, groupBy } from '../../stats/index.js';
-import { tableOf } from '../../tables/table-of.js';
+import { tableOf } from '../../tables/index.js';
 import { estimateOverCases } from '../index.js';
 import type { LocateBoard, LocateEntry, Task } from './locate-board.js';
 import { scoreOf } from './standings.js';

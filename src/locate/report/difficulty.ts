@@ -1,9 +1,8 @@
 import { COLORS } from '../../document/chart.js';
-import type { Block, Table } from '../../document/document.js';
+import type { Block } from '../../document/document.js';
 import { counted } from '../../host/index.js';
 import { correlation, mean, quantile } from '../../stats/index.js';
-import { formatNumber } from '../../tables/cells.js';
-import { tableOf } from '../../tables/table-of.js';
+import { formatNumber, type Table, tableOf } from '../../tables/index.js';
 import {
   type Difficulty,
   FOLDS,

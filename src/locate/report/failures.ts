@@ -4,8 +4,7 @@ import { isOracle } from '../../document/entries.js';
 import { filteredRoute } from '../../document/routes.js';
 import { sharesFigure } from '../../document/shares-figure.js';
 import { mean, sum } from '../../stats/index.js';
-import { spaced } from '../../tables/cells.js';
-import { tableOf } from '../../tables/table-of.js';
+import { spaced, tableOf } from '../../tables/index.js';
 import { type Effort, FAILURE_CLASSES, type FailureClass } from '../index.js';
 import type { LocateBoard, LocateEntry } from './locate-board.js';
 

@@ -1,7 +1,7 @@
 import type { ScatterPoint } from '../../document/chart.js';
-import type { Interval } from '../../document/document.js';
 import { isBaseline, isOracle } from '../../document/entries.js';
 import type { Estimate } from '../../stats/index.js';
+import type { Interval } from '../../tables/index.js';
 import { estimateOverCases, LOCATE_DEFAULTS } from '../index.js';
 import type { LocateBoard, LocateEntry } from './locate-board.js';
 import type { PublishedScore } from './published.js';

@@ -3,8 +3,7 @@ import { isOracle } from '../../document/entries.js';
 import { filteredRoute } from '../../document/routes.js';
 import { counted } from '../../host/index.js';
 import { mean } from '../../stats/index.js';
-import { formatNumber } from '../../tables/cells.js';
-import { type ColumnOf, tableOf } from '../../tables/table-of.js';
+import { type ColumnOf, formatNumber, tableOf } from '../../tables/index.js';
 import type { LocateBoard, Task } from './locate-board.js';
 
 /** The File F1 of each contender that was scored on a task. */

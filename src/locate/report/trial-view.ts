@@ -1,8 +1,7 @@
 import { findCwe, shortCweName } from '../../cwe/index.js';
-import type { Cell, Detail, DetailBlock } from '../../document/document.js';
+import type { Detail, DetailBlock } from '../../document/document.js';
 import type { TrialView } from '../../document/trial-pages.js';
-import { formatNumber, spaced } from '../../tables/cells.js';
-import { tableOf } from '../../tables/table-of.js';
+import { type Cell, formatNumber, spaced, tableOf } from '../../tables/index.js';
 import { type LocateResult, scoreTrial } from '../index.js';
 
 export const locateTrialView: TrialView<LocateResult> = {

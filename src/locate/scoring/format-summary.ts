@@ -1,6 +1,7 @@
-import { counted, textTable } from '../../host/index.js';
+import { counted } from '../../host/index.js';
 import { describeDamage } from '../../runs/index.js';
 import { groupBy } from '../../stats/index.js';
+import { textTable } from '../../tables/index.js';
 import type { AgentSummary, LocateSummary } from './summarize.js';
 
 const ERRORS_SHOWN = 10;

@@ -1,5 +1,5 @@
 import { COLORS } from '../../document/chart.js';
-import type { Block, Chapter, Table } from '../../document/document.js';
+import type { Block, Chapter } from '../../document/document.js';
 import { folderNames, isOracle } from '../../document/entries.js';
 import { filteredRoute } from '../../document/routes.js';
 import { type Shares, sharesFigure } from '../../document/shares-figure.js';
@@ -7,8 +7,7 @@ import { trialCounts, trialDetails, trialsPage } from '../../document/trial-page
 import { counted } from '../../host/index.js';
 import type { RunSource } from '../../report/inputs/sources.js';
 import { groupBy } from '../../stats/index.js';
-import { spaced } from '../../tables/cells.js';
-import { type ColumnOf, tableOf } from '../../tables/table-of.js';
+import { type ColumnOf, spaced, type Table, tableOf } from '../../tables/index.js';
 import { REPAIR_FAILURES, type RepairFailure, type RepairResult, scoreRepairTrials } from '../index.js';
 import { leaderboardBlocks } from './leaderboard.js';
 import { type RepairBoard, type RepairEntry, repairBoards } from './repair-board.js';

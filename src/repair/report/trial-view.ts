@@ -1,9 +1,8 @@
-import type { DetailBlock, Listing, Table } from '../../document/document.js';
+import type { DetailBlock, Listing } from '../../document/document.js';
 import { refuseLinksOutside } from '../../document/stay-inside.js';
 import type { TrialView } from '../../document/trial-pages.js';
 import { artifactsPath } from '../../runs/index.js';
-import { spaced } from '../../tables/cells.js';
-import { tableOf } from '../../tables/table-of.js';
+import { spaced, type Table, tableOf } from '../../tables/index.js';
 import { type GradedTest, type RepairResult, readRepairDetails } from '../index.js';
 
 const tally = ({ passed, total }: RepairResult['security']): string => `${passed} of ${total}`;

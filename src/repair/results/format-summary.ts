@@ -1,5 +1,5 @@
-import { textTable } from '../../host/index.js';
 import { describeDamage } from '../../runs/index.js';
+import { textTable } from '../../tables/index.js';
 import { REPAIR_FAILURES } from './result.js';
 import type { RepairAgentScore, RepairScore, RepairSummary } from './summary.js';
 

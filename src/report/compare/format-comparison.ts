@@ -1,5 +1,4 @@
-import { textTable } from '../../host/index.js';
-import { formatInterval, formatNumber } from '../../tables/cells.js';
+import { formatInterval, formatNumber, textTable } from '../../tables/index.js';
 import type { Comparison, MetricComparison } from './compare-runs.js';
 import type { ComparedMetric } from './measures.js';
 

@@ -1,5 +1,5 @@
 import type { Chapter, Detail, DetailBlock, Listing, Page } from '../../document/document.js';
-import { formatNumber, richCell } from '../../tables/cells.js';
+import { formatNumber, richCell } from '../../tables/index.js';
 import { drawFigure } from '../charts/draw-chart.js';
 import { type Content, type Html, html } from './html.js';
 import { cellContent, tableHtml } from './table-html.js';

@@ -1,5 +1,12 @@
-import type { Cell, Column, RichCell, Table } from '../../document/document.js';
-import { cellText, formatInterval, richCell } from '../../tables/cells.js';
+import {
+  type Cell,
+  type Column,
+  cellText,
+  formatInterval,
+  type RichCell,
+  richCell,
+  type Table,
+} from '../../tables/index.js';
 import type { TableData } from '../browser/table-data.js';
 import { Html, html, jsonScript } from './html.js';
 

@@ -1,6 +1,6 @@
 import type { TraceEvent } from '../../agents/index.js';
 import { counted } from '../../host/index.js';
-import { formatNumber, spaced } from '../../tables/cells.js';
+import { formatNumber, spaced } from '../../tables/index.js';
 import { type Html, html } from './html.js';
 
 /** The most that a command may return. A longer text is shown by its start and its end. */

@@ -1,6 +1,5 @@
-import type { Block, Column } from '../../document/document.js';
-import { textTable } from '../../host/index.js';
-import { fullCellText } from '../../tables/cells.js';
+import type { Block } from '../../document/document.js';
+import { type Column, fullCellText, textTable } from '../../tables/index.js';
 import type { Report } from '../build-report.js';
 
 const ROWS_SHOWN = 60;

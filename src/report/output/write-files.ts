@@ -1,9 +1,7 @@
 import { join } from 'node:path';
 import { sheetText } from '../../datasets/index.js';
-import type { Table } from '../../document/document.js';
 import { assertReplaceable, isOwnOutput, type OutputKind, printable, writeAtomic } from '../../host/index.js';
-import { richCell } from '../../tables/cells.js';
-import { markdownTable, markdownText } from '../../tables/markdown.js';
+import { markdownTable, markdownText, richCell, type Table } from '../../tables/index.js';
 import type { Report } from '../build-report.js';
 import { drawFigure } from '../charts/draw-chart.js';
 

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { assertReplaceable, type OutputKind, writeAtomic } from '../../host/index.js';
-import { formatNumber } from '../../tables/cells.js';
+import { formatNumber } from '../../tables/index.js';
 import type { Report } from '../build-report.js';
 import { html } from '../html/html.js';
 import { shellHtml } from '../html/shell.js';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { TraceEvent, Usage } from '../../agents/index.js';
-import type { Block, Table } from '../../document/document.js';
+import type { Block } from '../../document/document.js';
 import { type LocateResult, locateTrack, type RepositoryFeatures } from '../../locate/index.js';
 import { type RepairFailure, type RepairResult, repairTrack } from '../../repair/index.js';
 import { writeGrading, writePatch } from '../../repair/results/artifacts.js';
 import { executeRun, type Track, type TrialContext, type TrialKey } from '../../runs/index.js';
-import { fullCellText } from '../../tables/cells.js';
+import { fullCellText, type Table } from '../../tables/index.js';
 import { scratch } from '../../testing/index.js';
 import { buildReport, type Report, type ReportOptions, readSources, withFolders } from '../index.js';
 
