@@ -24,16 +24,6 @@ test('printable text cannot drive a terminal', () => {
   );
 });
 
-test('a table aligns figures to the right', () => {
-  expect(
-    host.textTable([
-      ['Name', 'N'],
-      ['a\nb', 100],
-      ['名前', '-'],
-    ]),
-  ).toBe('Name    N\na b   100\n名前    -');
-});
-
 test('canonical JSON ignores the order of keys', () => {
   expect(host.canonicalJson({ b: [{ d: 1, c: 2 }], a: null })).toBe('{"a":null,"b":[{"c":2,"d":1}]}');
 });

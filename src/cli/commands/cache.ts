@@ -24,7 +24,7 @@ export function register(program: Command): void {
 
 async function info(flags: JsonFlag): Promise<void> {
   const { cacheInfo, formatSize } = await import('../../cases/index.js');
-  const { textTable } = await import('../../host/index.js');
+  const { textTable } = await import('../../tables/index.js');
   const found = await cacheInfo();
   const limit = found.limit_bytes === null ? 'no limit' : `a limit of ${formatSize(found.limit_bytes)}`;
   const rows = Object.entries(found.parts).map(([part, { bytes }]) => [part, formatSize(bytes)]);

@@ -21,7 +21,7 @@ export function registerBuild(repair: Command): void {
 
 async function build(flags: TaskFlags & { force?: boolean }): Promise<void> {
   const { buildTasks } = await import('../../repair/index.js');
-  const { textTable } = await import('../../host/index.js');
+  const { textTable } = await import('../../tables/index.js');
   const { progressBar, startProgress } = await import('../progress.js');
   const taskDirs = await taskDirsFrom(flags);
   const progress = startProgress();

@@ -34,7 +34,7 @@ export function registerValidate(repair: Command): void {
 
 async function validate(flags: TaskFlags & { repeats?: number }): Promise<void> {
   const { validateTasks, waitingValidation } = await import('../../repair/validation/validate-task.js');
-  const { textTable } = await import('../../host/index.js');
+  const { textTable } = await import('../../tables/index.js');
   const { createLogUpdate } = await import('log-update');
   const taskDirs = await taskDirsFrom(flags);
   const table = (tasks: Iterable<TaskValidation>): string =>
