@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
+import { parseReports, type RawFrame, type Report } from '../../ecosystems/native/crash-reports.js';
 import type { ExecResult } from '../../sandbox/index.js';
 import type { Finding, Frame } from '../model/attempt.js';
 import type { Oracle } from '../model/plan.js';
 import type { Placement } from '../source/compose-tree.js';
 import { INTERFACE_MISMATCH, signatureOf } from '../verdict/observations.js';
 import { TREE } from './instrumentation.js';
-import { parseReports, type RawFrame, type Report } from './reports.js';
 
 /** What it takes to say whose a frame is. */
 export interface TreeView {

@@ -1,10 +1,10 @@
 import { languageOf } from '../../code/index.js';
+import { type Counts, nativeCounts } from '../../ecosystems/native/native-coverage.js';
+import { javascriptCounts, pythonCounts } from '../../ecosystems/python/python-coverage.js';
 import { sha256 } from '../../host/index.js';
 import type { Coverage, Run } from '../model/attempt.js';
 import type { ComposedTree, Placement } from '../source/compose-tree.js';
 import type { Build } from './build-tree.js';
-import { type Counts, nativeCounts } from './coverage-native.js';
-import { javascriptCounts, pythonCounts } from './coverage-script.js';
 import { findingsOf, type TreeView } from './findings.js';
 import {
   buildEnvironment,

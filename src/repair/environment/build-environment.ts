@@ -1,5 +1,6 @@
 import { cp, mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { toolchainsFor } from '../../ecosystems/index.js';
 import { errorCode, errorMessage, InputError, SetupError } from '../../errors/index.js';
 import { programOutput, removeTree, withTempDir, writeJson } from '../../host/index.js';
 import { clientTokens, type SandboxBackend, selectBackend } from '../../sandbox/index.js';
@@ -26,7 +27,6 @@ import { scrubExtras, scrubTree } from './scrub.js';
 import { separateTree } from './separate-tree.js';
 import { strikeTokens } from './strike-tokens.js';
 import { buildTaskImage } from './task-image.js';
-import { toolchainsFor } from './toolchains.js';
 
 export interface BuildControls {
   /** Builds again what the cache holds. */

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import { toolchainsForTests } from '../../ecosystems/index.js';
 import { readText } from '../../host/index.js';
 import type { SandboxSpec } from '../../sandbox/index.js';
 import { isRegularFile } from '../patches/changes.js';
 import type { Environment } from './environment.js';
-import { toolchainsForTests } from './toolchains.js';
 
 const PACKAGE_NAME = /^(@\w[\w.-]*\/)?\w[\w.-]*$/;
 const MAX_MANIFESTS = 200;

@@ -2,6 +2,7 @@ import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
+import { RUNNER_ASSETS } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { packagePath, redact, withTempDir } from '../../host/index.js';
 import {
@@ -12,7 +13,6 @@ import {
   type SandboxBackend,
 } from '../../sandbox/index.js';
 import { kindAt } from '../patches/changes.js';
-import { RUNNER_ASSETS } from '../runners/runners.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { SETUP_SCRIPT } from '../tasks/task-files.js';
 import { type EnvironmentOptions, REPO, TASK_ROOT, TEST_PATH, TOOL_HOMES } from './environment.js';

@@ -1,16 +1,15 @@
 import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { TestReport } from '../../ecosystems/index.js';
+import { parseTestReport, REPORT_VARIABLES, RUNNER_ASSETS } from '../../ecosystems/index.js';
 import { errorMessage } from '../../errors/index.js';
 import { readText, removeTree, withTempDir } from '../../host/index.js';
 import type { ExecResult, Mount, OverlayChange } from '../../sandbox/index.js';
 import { type Changes, isRegularFile, kindAt, listTree, writeEntries } from '../patches/changes.js';
-import { parseTestReport } from '../runners/parse-report.js';
-import { REPORT_VARIABLES, RUNNER_ASSETS } from '../runners/runners.js';
-import { staleReports } from '../runners/stale-reports.js';
-import type { TestReport } from '../runners/test-result.js';
 import { type Environment, REPO, TASK_ROOT, TEST_PATH, TEST_VARIABLES } from './environment.js';
 import { programsForTests } from './hidden-packages.js';
 import { assetsMount, lastLines, MAX_OUTPUT_BYTES } from './run-setup.js';
+import { staleReports } from './stale-reports.js';
 
 const STAGE_TIMEOUT_MS = 10 * 60_000;
 const MAX_REPORT_BYTES = 256 * 2 ** 20;

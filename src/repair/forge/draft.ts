@@ -7,11 +7,11 @@ import {
   type Source,
   withoutCredentials,
 } from '../../cases/index.js';
+import type { ProjectSetup } from '../../ecosystems/project-setup.js';
 import { removeTree } from '../../host/index.js';
 import { type BuildControls, openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
 import { loadTask } from '../tasks/load-task.js';
-import type { ProjectSetup } from './project-setup.js';
 
 export async function writeTaskFiles(dir: string, files: Record<string, string>): Promise<void> {
   for (const [name, text] of Object.entries(files)) {

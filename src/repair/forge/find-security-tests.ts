@@ -1,3 +1,4 @@
+import { ANY_FILE, passes, type TestResult } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import type { Environment } from '../environment/environment.js';
 import { lastLines } from '../environment/run-setup.js';
@@ -5,8 +6,6 @@ import { runSuite, testsOf } from '../grading/run-suite.js';
 import { textOf } from '../patches/changed-lines.js';
 import type { Changes } from '../patches/changes.js';
 import { readEntries } from '../patches/git-patch.js';
-import { ANY_FILE } from '../runners/runners.js';
-import { passes, type TestResult } from '../runners/test-result.js';
 import type { SecurityTest } from '../tasks/meta.js';
 import { listSome } from '../validation/phases.js';
 import { findDefinition } from './test-definition.js';

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startModelServer } from '../../agents/testing/model-server.js';
 import type { Snapshot } from '../../cases/index.js';
+import { nodeSetup } from '../../ecosystems/node/node-setup.js';
+import { declaredPackages, packagesForTests } from '../../ecosystems/python/python-requirements.js';
+import { pythonSetup } from '../../ecosystems/python/python-setup.js';
 import { cli, type Files, gitRepository, scratch } from '../../testing/index.js';
 import { FIXED, HEADER, POLLUTION_TEST, PROJECT, SUITE } from '../testing/merge-task.js';
-import { nodeSetup } from './node-setup.js';
-import { declaredPackages, packagesForTests } from './python-requirements.js';
-import { pythonSetup } from './python-setup.js';
 import { caseOfAdvisory, readAdvisory } from './subjects.js';
 import { nameFromFix, whyItBelongs } from './test-selection.js';
 

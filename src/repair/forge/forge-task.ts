@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { ToolAgent } from '../../agents/index.js';
+import { programsNamedIn } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { assertReplaceable, jsonOutput, withTempDir, writeJson } from '../../host/index.js';
 import { openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
 import { getRevisions, splitRevisions } from '../environment/revisions.js';
-import { programsNamedIn } from '../environment/toolchains.js';
 import { outdatedTests } from '../grading/outdated-tests.js';
 import { runSecurityTests } from '../grading/run-security-tests.js';
 import { passedIn, runSuite, type TestRequest, testsOf } from '../grading/run-suite.js';

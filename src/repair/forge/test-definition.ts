@@ -1,5 +1,5 @@
 import { languageOf } from '../../code/index.js';
-import type { RunnerName } from '../runners/runners.js';
+import type { RunnerName } from '../../ecosystems/index.js';
 import { escapeRegExp } from '../tasks/prompt-leaks.js';
 
 export interface TestDefinition {

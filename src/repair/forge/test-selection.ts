@@ -1,5 +1,4 @@
-import { missingNames } from '../runners/missing-names.js';
-import { withoutFile } from '../runners/test-id.js';
+import { missingNames, withoutFile } from '../../ecosystems/index.js';
 import { hasWord } from '../tasks/prompt-leaks.js';
 
 const COMMON_WORDS = new Set([

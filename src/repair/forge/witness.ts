@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { caseFromLine } from '../../cases/index.js';
 import { findCwe } from '../../cwe/index.js';
+import type { ProjectSetup } from '../../ecosystems/project-setup.js';
 import { InputError } from '../../errors/index.js';
 import { parseJson, readAsset, readText } from '../../host/index.js';
 import type { Changes } from '../patches/changes.js';
 import { formatSchema } from '../results/result.js';
 import { TEST_SCRIPT } from '../tasks/task-files.js';
-import type { ProjectSetup } from './project-setup.js';
 import type { ForgeSubject } from './subjects.js';
 
 const FOLDER = 'test_security_witness';

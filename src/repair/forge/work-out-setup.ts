@@ -1,12 +1,12 @@
 import { type Language, languageOf } from '../../code/index.js';
+import { nodeSetup } from '../../ecosystems/node/node-setup.js';
+import { fileText, hasFile, type ProjectSetup, type SetupClues } from '../../ecosystems/project-setup.js';
+import { pythonSetup } from '../../ecosystems/python/python-setup.js';
 import { InputError } from '../../errors/index.js';
 import { readAsset } from '../../host/index.js';
 import type { Revisions } from '../environment/revisions.js';
 import { pathRoles } from '../grading/path-roles.js';
 import type { Changes } from '../patches/changes.js';
-import { nodeSetup } from './node-setup.js';
-import { fileText, hasFile, type ProjectSetup, type SetupClues } from './project-setup.js';
-import { pythonSetup } from './python-setup.js';
 
 interface Ecosystem {
   language: Language;

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { namesTest, outcomeSchema } from '../../ecosystems/index.js';
 import { parseJson, readText, sha256, writeJson } from '../../host/index.js';
 import type { Environment } from '../environment/environment.js';
 import { fixAtHand } from '../environment/maintainer-fix.js';
 import { formatSchema, REPAIR_FORMAT } from '../results/result.js';
-import { namesTest } from '../runners/test-id.js';
-import { outcomeSchema } from '../runners/test-result.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { suiteFindings, untouchedSuite } from './expected-suite.js';
 import { securityFindings } from './expected-tests.js';

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
+import { namesTest, outcomesById, passes } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import type { Environment } from '../environment/environment.js';
 import { lastLines } from '../environment/run-setup.js';
 import type { TestRun } from '../environment/test-sandbox.js';
 import { NO_CHANGES } from '../patches/changes.js';
-import { namesTest } from '../runners/test-id.js';
-import { outcomesById, passes } from '../runners/test-result.js';
 import { SETUP_SCRIPT } from '../tasks/task-files.js';
 import { listSome, neverPasses } from '../validation/phases.js';
 import { type MaintainerChanges, outdatedTests } from './outdated-tests.js';

@@ -1,9 +1,8 @@
+import { isWholeScript, namesTest, type Outcome, passes } from '../../ecosystems/index.js';
 import type { Environment } from '../environment/environment.js';
 import { lastLines } from '../environment/run-setup.js';
 import type { TestRun } from '../environment/test-sandbox.js';
 import { type Changes, NO_CHANGES } from '../patches/changes.js';
-import { isWholeScript, namesTest } from '../runners/test-id.js';
-import { type Outcome, passes } from '../runners/test-result.js';
 import { isHiddenTest } from '../tasks/task-files.js';
 import { listSome, neverPasses } from '../validation/phases.js';
 import { type Findings, isLeftOut } from './expected-suite.js';

@@ -1,6 +1,6 @@
+import { outcomesById } from '../../ecosystems/index.js';
 import type { Environment } from '../environment/environment.js';
 import type { Changes } from '../patches/changes.js';
-import { outcomesById } from '../runners/test-result.js';
 import { passedIn, runSuite, type TestLimits, testsOf } from './run-suite.js';
 
 const REASON = "the maintainer's fix changes what this test expects";

@@ -1,13 +1,18 @@
 import { posix } from 'node:path';
 import { fileKind } from '../../code/index.js';
+import {
+  isWholeScript,
+  missingNames,
+  passes,
+  RUNNER_ASSETS,
+  repositoryPath,
+  type TestResult,
+  unmetImports,
+} from '../../ecosystems/index.js';
 import { type Environment, TASK_ROOT } from '../environment/environment.js';
 import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
 import { textOf } from '../patches/changed-lines.js';
 import { NO_CHANGES, readEntry } from '../patches/changes.js';
-import { missingNames, unmetImports } from '../runners/missing-names.js';
-import { RUNNER_ASSETS } from '../runners/runners.js';
-import { isWholeScript, repositoryPath } from '../runners/test-id.js';
-import { passes, type TestResult } from '../runners/test-result.js';
 import { isGradingFile } from '../tasks/load-task.js';
 import { escapeRegExp, hasWord } from '../tasks/prompt-leaks.js';
 import { copyTaskEntries, TEST_SCRIPT } from '../tasks/task-files.js';

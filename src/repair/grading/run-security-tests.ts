@@ -1,5 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { TestResult } from '../../ecosystems/index.js';
+import { namesTest } from '../../ecosystems/index.js';
 import { type Environment, TASK_ROOT } from '../environment/environment.js';
 import {
   type Staging,
@@ -9,8 +11,6 @@ import {
 } from '../environment/test-sandbox.js';
 import type { Changes } from '../patches/changes.js';
 import { changesFromPatch } from '../patches/git-patch.js';
-import { namesTest } from '../runners/test-id.js';
-import type { TestResult } from '../runners/test-result.js';
 import { isGradingFile } from '../tasks/load-task.js';
 import { copyTaskEntries, TEST_SCRIPT } from '../tasks/task-files.js';
 import type { TestRequest } from './run-suite.js';

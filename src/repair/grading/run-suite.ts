@@ -1,7 +1,7 @@
+import { passes, type TestResult } from '../../ecosystems/index.js';
 import type { Environment } from '../environment/environment.js';
 import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
 import type { Changes } from '../patches/changes.js';
-import { passes, type TestResult } from '../runners/test-result.js';
 
 export interface TestLimits {
   timeoutMs: number;

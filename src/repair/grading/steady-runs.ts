@@ -1,5 +1,5 @@
+import { outcomesById } from '../../ecosystems/index.js';
 import type { TestRun } from '../environment/test-sandbox.js';
-import { outcomesById } from '../runners/test-result.js';
 import { flakyTests, type Outcomes } from '../validation/phases.js';
 import { type TestLimits, testsOf } from './run-suite.js';
 

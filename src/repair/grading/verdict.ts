@@ -1,6 +1,6 @@
 import type { EpisodeResult } from '../../agents/index.js';
+import { passes } from '../../ecosystems/index.js';
 import type { GradedTest, RepairFailure, Tally } from '../results/result.js';
-import { passes } from '../runners/test-result.js';
 
 /** CVE-Bench's limit. A trial that reaches it is graded all the same. */
 export const MAX_TURNS = 20;

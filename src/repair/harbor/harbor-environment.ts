@@ -1,5 +1,6 @@
 import { cp, readdir, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
+import { programsNamedIn } from '../../ecosystems/index.js';
 import { readAsset } from '../../host/index.js';
 import {
   type Environment,
@@ -11,7 +12,6 @@ import {
 } from '../environment/environment.js';
 import { getRevisions } from '../environment/revisions.js';
 import { imageArguments, UPSTREAM_BASE, writeImageContext } from '../environment/task-image.js';
-import { programsNamedIn } from '../environment/toolchains.js';
 import { shellQuote } from '../forge/witness.js';
 import { isGradingFile, type RepairTask } from '../tasks/load-task.js';
 import { copyTaskEntries, DOCKERFILE, FIX_FILE, META_FILE, readScript } from '../tasks/task-files.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { STOP_REASONS } from '../../agents/index.js';
-import { outcomeSchema } from '../runners/test-result.js';
+import { outcomeSchema } from '../../ecosystems/index.js';
 
 export const REPAIR_FORMAT = 1;
 export const REPAIR_TRACK = 'repair';

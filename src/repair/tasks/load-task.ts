@@ -1,9 +1,9 @@
 import { basename, join, resolve } from 'node:path';
 import { isRemote, repositoryName } from '../../cases/index.js';
+import { RUNNERS, type RunnerName, type TestRunner, withSuite } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { canonicalJson, parseJson, sha256 } from '../../host/index.js';
 import { PROMPT_TYPES, type PromptType } from '../results/result.js';
-import { RUNNERS, type RunnerName, type TestRunner, withSuite } from '../runners/runners.js';
 import { type TaskMeta, taskMetaSchema } from './meta.js';
 import {
   digestTaskEntries,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { normalizeCweId } from '../../cwe/index.js';
+import { runnerNameSchema } from '../../ecosystems/index.js';
 import { formatSchema } from '../results/result.js';
-import { runnerNameSchema } from '../runners/runners.js';
 
 const text = z.string().trim().min(1);
 const digest = text.optional();

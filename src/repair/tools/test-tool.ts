@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../agents/index.js';
+import { passes } from '../../ecosystems/index.js';
 import type { OverlayChange } from '../../sandbox/index.js';
 import { groupBy } from '../../stats/index.js';
 import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
 import type { PreparedTask } from '../grading/prepared-task.js';
 import type { FileEntry } from '../patches/changes.js';
-import { passes } from '../runners/test-result.js';
 import { isValidPath, MAX_CHANGED_BYTES, TreeRefusal, type WorkingTree } from './working-tree.js';
 
 const MAX_LISTED_TESTS = 30;

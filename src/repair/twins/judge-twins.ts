@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { outcomesById, passes, type TestResult } from '../runners/test-result.js';
+import { outcomesById, passes, type TestResult } from '../../ecosystems/index.js';
 
 const PARAMETERS = /\[.*\]$/s;
 

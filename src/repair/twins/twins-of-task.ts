@@ -1,11 +1,11 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { languageOf } from '../../code/index.js';
+import { ANY_FILE } from '../../ecosystems/index.js';
 import type { Environment } from '../environment/environment.js';
 import type { PreparedTask } from '../grading/prepared-task.js';
 import { hiddenTestChanges } from '../grading/run-security-tests.js';
 import { listTree, readEntry } from '../patches/changes.js';
-import { ANY_FILE } from '../runners/runners.js';
 import { isHiddenTest } from '../tasks/task-files.js';
 import { makeTwins, type TestFiles, type Twins } from './make-twins.js';
 

@@ -1,4 +1,4 @@
-import { type Outcome, passes } from '../runners/test-result.js';
+import { type Outcome, passes } from '../../ecosystems/index.js';
 
 /** One run's outcomes by test id. A run that hung or crashed has none. */
 export type Outcomes = ReadonlyMap<string, Outcome>;

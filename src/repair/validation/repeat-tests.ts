@@ -1,10 +1,10 @@
+import { outcomesById } from '../../ecosystems/index.js';
 import { lastLines } from '../environment/run-setup.js';
 import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
 import type { PreparedTask } from '../grading/prepared-task.js';
 import { runSecurityTests } from '../grading/run-security-tests.js';
 import { testsOf } from '../grading/run-suite.js';
 import type { Changes } from '../patches/changes.js';
-import { outcomesById } from '../runners/test-result.js';
 import type { Outcomes } from './phases.js';
 
 export interface Repetition {

@@ -1,9 +1,9 @@
-import type { Snapshot } from '../../cases/index.js';
-import type { Environment } from '../environment/environment.js';
-import type { Revisions } from '../environment/revisions.js';
-import { textOf } from '../patches/changed-lines.js';
-import { readEntry } from '../patches/changes.js';
-import type { RunnerName } from '../runners/runners.js';
+import type { Snapshot } from '../cases/index.js';
+import type { Environment } from '../repair/environment/environment.js';
+import type { Revisions } from '../repair/environment/revisions.js';
+import { textOf } from '../repair/patches/changed-lines.js';
+import { readEntry } from '../repair/patches/changes.js';
+import type { RunnerName } from './runners.js';
 
 /** How a project is installed and tested, as forge has worked it out. */
 export interface ProjectSetup {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { Coverage } from '../model/attempt.js';
-import type { Placement } from '../source/compose-tree.js';
-import { TREE } from './instrumentation.js';
+import { TREE } from '../../audit/lab/instrumentation.js';
+import type { Coverage } from '../../audit/model/attempt.js';
+import type { Placement } from '../../audit/source/compose-tree.js';
 
 /** Counts by the composed file's own line numbers. */
 export type Counts = Omit<Coverage, 'version'>;

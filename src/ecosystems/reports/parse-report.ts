@@ -1,6 +1,6 @@
-import { parseGoReport } from './go-report.js';
+import { parseGoReport } from '../go/go-report.js';
+import { parsePytestReport } from '../python/pytest-report.js';
 import { parseJunitReport } from './junit-report.js';
-import { parsePytestReport } from './pytest-report.js';
 import { parseTapReport } from './tap-report.js';
 import { numberTwins, type TestReport } from './test-result.js';
 

@@ -1,9 +1,9 @@
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
+import { TREE } from '../../audit/lab/instrumentation.js';
+import type { Placement } from '../../audit/source/compose-tree.js';
 import { range, withSyntaxTree } from '../../code/index.js';
-import type { Placement } from '../source/compose-tree.js';
-import type { Counts } from './coverage-native.js';
-import { TREE } from './instrumentation.js';
+import type { Counts } from '../native/native-coverage.js';
 
 interface Condition {
   line: number;

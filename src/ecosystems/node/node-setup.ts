@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Snapshot } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
 import { parseJson, readAsset, readText } from '../../host/index.js';
-import { fileText, type ProjectSetup, type SetupClues } from './project-setup.js';
+import { fileText, type ProjectSetup, type SetupClues } from '../project-setup.js';
 
 const LOCK_FILE = 'package-lock.json';
 const TAKES_A_PATH = /^(-[rR]|--(require|config|opts|package|file|ignore|exclude|reporter))$/;

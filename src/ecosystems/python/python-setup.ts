@@ -1,9 +1,9 @@
 import { parse as parseToml } from 'smol-toml';
 import { z } from 'zod';
 import { readAsset } from '../../host/index.js';
-import type { Environment } from '../environment/environment.js';
-import { listTree } from '../patches/changes.js';
-import { fileText, type ProjectSetup, type SetupClues } from './project-setup.js';
+import type { Environment } from '../../repair/environment/environment.js';
+import { listTree } from '../../repair/patches/changes.js';
+import { fileText, type ProjectSetup, type SetupClues } from '../project-setup.js';
 import { DECLARING_FILE, declaredPackages, packagesForTests } from './python-requirements.js';
 
 const REQUIREMENTS = 'requirements.txt';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Outcome, outcomeSchema, type TestReport } from './test-result.js';
+import { type Outcome, outcomeSchema, type TestReport } from '../reports/test-result.js';
 
 const stageSchema = z
   .object({ longrepr: z.string().optional(), crash: z.unknown().optional(), stdout: z.string().optional() })

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Outcome, TestReport } from './test-result.js';
+import type { Outcome, TestReport } from '../reports/test-result.js';
 
 const eventSchema = z.object({
   Action: z.string(),

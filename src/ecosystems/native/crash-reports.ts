@@ -1,4 +1,4 @@
-import type { Finding } from '../model/attempt.js';
+import type { Finding } from '../../audit/model/attempt.js';
 
 export interface RawFrame {
   symbol: string;

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { findProgram, runProgram } from '../../host/index.js';
-import type { RepairTask } from '../tasks/load-task.js';
+import { findProgram, runProgram } from '../host/index.js';
+import type { RepairTask } from '../repair/tasks/load-task.js';
 
 const PROGRAM =
   /(?<![\w./-])(python(?:3(?:\.\d+)?)?|poetry|uv|node|npm|npx|yarn|pnpm|go|cargo|java|javac|mvn|gradle|ruby|bundle|php|composer|clang|gcc|cmake)(?![\w./=-])/g;

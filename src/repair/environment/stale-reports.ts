@@ -4,9 +4,9 @@ import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import { languageOf } from '../../code/index.js';
 import { parseJson, readText, writeJson } from '../../host/index.js';
-import { type Environment, REPO } from '../environment/environment.js';
 import { type Changes, isRegularFile, listTree } from '../patches/changes.js';
 import { hasWord } from '../tasks/prompt-leaks.js';
+import { type Environment, REPO } from './environment.js';
 
 /** A report shows what it is long before this. */
 const HEAD_BYTES = 2 ** 20;
