@@ -2,7 +2,8 @@ import { fileKind } from '../code/index.js';
 import { canonicalJson } from '../host/index.js';
 import type { Case, Snapshot, SourceOptions } from './case.js';
 import { isReversed } from './case-history.js';
-import { changedFiles, createdLabels } from './labels.js';
+import { changedFiles } from './fix/changed-files.js';
+import { createdLabels } from './labels.js';
 import { onlyRaisesVersion } from './version-change.js';
 
 /** Why no score on a case could be right. */

@@ -1,5 +1,6 @@
 import type { Case } from './case.js';
-import { changedFiles, type LabelRule, labelsFromChanges } from './labels.js';
+import { changedFiles } from './fix/changed-files.js';
+import { type LabelRule, labelsFromChanges } from './labels.js';
 import type { SnapshotStore } from './snapshots/snapshot-store.js';
 import { isVersionChange } from './version-change.js';
 

@@ -3,6 +3,20 @@ export type * from './case.js';
 export { type CaseFault, revisionFault, snapshotFault } from './case-faults.js';
 export { caseLabels } from './case-labels.js';
 export { checkCase, type SnapshotCheck } from './check-cases.js';
+export { changedFiles, type FileChange } from './fix/changed-files.js';
+export { commitFix, type Fix, type FixChange, openFix, openFixOnDisk, type Revisions } from './fix/fix.js';
+export {
+  type FileVersions,
+  type FunctionPair,
+  findRenames,
+  followMoves,
+  type Parsed,
+  type ParsedFile,
+  parseFile,
+  parseFiles,
+} from './fix/parse-fix.js';
+export { encodingOf, type ReadChange, readChanges } from './fix/read-changes.js';
+export type { DiskTree, Tree } from './fix/tree.js';
 export type { ImportedCase, SkippedAdvisory } from './formats/advisory.js';
 export { type CaseLine, caseFromLine, caseLineSchema } from './formats/case-line.js';
 export { lineFromCase } from './formats/write-case.js';
@@ -12,9 +26,7 @@ export { type GitRepository, openRepository } from './git/repository.js';
 export { git as readGit } from './git/run-git.js';
 export { type AdvisoryImport, importAdvisories } from './import-advisories.js';
 export {
-  changedFiles,
   createdLabels,
-  type FileChange,
   LABEL_RULES,
   type LabelRule,
   labelsFromChanges,

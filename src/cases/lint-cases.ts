@@ -5,8 +5,9 @@ import type { Case, Source, SourceOptions } from './case.js';
 import { type CaseFault, revisionFault, snapshotFault } from './case-faults.js';
 import { fixDate } from './case-history.js';
 import { caseLabels } from './case-labels.js';
+import { changedFiles } from './fix/changed-files.js';
 import { yearsInIds } from './formats/advisory.js';
-import { changedFiles, createdLabels } from './labels.js';
+import { createdLabels } from './labels.js';
 import type { SnapshotStore } from './snapshots/snapshot-store.js';
 
 export interface LintProblem {

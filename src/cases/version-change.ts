@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { languageOf } from '../code/index.js';
 import type { Snapshot } from './case.js';
-import type { FileChange } from './labels.js';
+import type { FileChange } from './fix/changed-files.js';
 
 const MAX_BYTES = 4 * 2 ** 20;
 const MAX_LINE = 1000;

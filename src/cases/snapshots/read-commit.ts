@@ -15,22 +15,23 @@ export interface TreeContent {
 const BATCH_BYTES = 32 * 2 ** 20;
 const MODES: Record<string, SnapshotFile['mode']> = { '100755': 'executable', '120000': 'symlink' };
 
-/** A commit's tree byte for byte. Only the blobs that the store lacks are read. */
-export async function readCommit(gitDir: string, commit: string): Promise<TreeContent> {
+export const fileModeOf = (gitMode: string): SnapshotFile['mode'] => MODES[gitMode] ?? 'file';
+
+/** A commit's files with their sizes. No content is read. */
+export async function listCommit(gitDir: string, commit: string): Promise<TreeContent> {
   const { present, missing } = await listTree(gitDir, commit);
-  const files = present.map((entry) => ({ ...entry, size: storedSize(entry) ?? -1 }));
-  const wanted = files.filter(({ size }) => size < 0);
-  if (wanted.length > 0) {
-    const sizes = (await git(gitDir, ['cat-file', '--batch-check=%(objectsize)'], idLines(wanted)))
-      .toString()
-      .split('\n');
-    wanted.forEach((file, index) => {
-      file.size = Number(sizes[index]);
-    });
-  }
+  const output = await git(gitDir, ['cat-file', '--batch-check=%(objectsize)'], idLines(present));
+  const sizes = output.toString().split('\n');
+  const files = present.map((entry, index) => ({ ...entry, size: Number(sizes[index]) }));
   const guard = entryGuard(`commit ${commit}`);
   for (const { path, size } of files) guard(path, size);
+  return { files, missing };
+}
 
+/** A commit's tree byte for byte. Only the blobs that the store lacks are read. */
+export async function readCommit(gitDir: string, commit: string): Promise<TreeContent> {
+  const { files, missing } = await listCommit(gitDir, commit);
+  const wanted = files.filter((file) => storedSize(file) === undefined);
   for (const batch of batches(wanted)) {
     const output = await git(gitDir, ['cat-file', '--batch'], idLines(batch));
     let offset = 0;
@@ -71,7 +72,7 @@ async function listTree(
     .split('\0')
     .flatMap((line) => {
       const [, bits = '', id, path] = line.match(/^(\d+) blob (\w+)\t(.+)$/s) ?? [];
-      return id && path ? { path, id, mode: MODES[bits] ?? 'file' } : [];
+      return id && path ? { path, id, mode: fileModeOf(bits) } : [];
     });
   return {
     present: entries.filter(({ id }) => !absent.has(id)),
@@ -79,7 +80,7 @@ async function listTree(
   };
 }
 
-function idLines(files: SnapshotFile[]): string {
+function idLines(files: { id: string }[]): string {
   return files.map(({ id }) => `${id}\n`).join('');
 }
 

@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { InputError } from '../../errors/index.js';
 import { cacheDir, canonicalJson, sha256, writeAtomic } from '../../host/index.js';
-import type { Snapshot, Source, SourceOptions } from '../case.js';
+import type { GitSource, Snapshot, SnapshotFile, Source, SourceOptions } from '../case.js';
+import { commitTree, diskTree, listedTree, type Tree } from '../fix/tree.js';
 import { withoutCredentials } from '../git/clone-location.js';
 import { openRepository } from '../git/repository.js';
+import { blobPath, storedSize } from './blobs.js';
 import { claimCache, keepSnapshot } from './cache/claims.js';
 import { contentMd5, isStamped } from './content-md5.js';
 import { readZip, withoutTopFolder } from './read-archive.js';
@@ -16,6 +18,8 @@ import { copyTree, despitePruning, linkTree } from './write-tree.js';
 export interface SnapshotStore {
   /** From the cache, or built into it. Throws when it does not match a hash that the source declares. */
   get(source: Source): Promise<Snapshot>;
+  /** Lists and reads the source without writing a tree, unless it declares a hash, which `get` checks. */
+  open(source: Source): Promise<Tree>;
   /**
    * The same tree with files of its own, all of one date, for an agent that can call `stat`. In
    * `Snapshot.dir`, link counts and dates would tell which files the fix changed.
@@ -41,9 +45,12 @@ export function openSnapshots(options: SnapshotOptions = {}): SnapshotStore {
       );
     return underWay.get(key) as Promise<Result>;
   }
+  const get = (source: Source): Promise<Snapshot> =>
+    once(canonicalJson(source), () => options.supplier?.(source) ?? getSnapshot(source, options));
   return {
-    get: (source) =>
-      once(canonicalJson(source), () => options.supplier?.(source) ?? getSnapshot(source, options)),
+    get,
+    open: async (source) =>
+      options.supplier || declaresHash(source) ? diskTree(await get(source)) : openTree(source, options),
     plainCopy: ({ digest, files }) =>
       once(digest, async () => {
         const dir = cacheDir('snapshots', digest, 'plain');
@@ -59,13 +66,45 @@ export function describeSource(source: Source): string {
   return `${withoutCredentials(source.repo)} at ${source.revision}`;
 }
 
+const declaresHash = (source: Source): boolean => (source.digest ?? source.contentMd5) !== undefined;
+
+/** Whether git's objects alone say all about the source. */
+export function isPlainCommit(source: Source): source is GitSource {
+  return source.type === 'git' && !source.exported && !declaresHash(source);
+}
+
+async function openTree(source: Source, options: SourceOptions): Promise<Tree> {
+  await claimCache();
+  if (isPlainCommit(source)) {
+    const repository = await openRepository(source.repo, options);
+    const revision = await repository.resolve(source.revision);
+    return commitTree(repository, revision, () => getSnapshot({ ...source, revision }, options));
+  }
+  if (await readRecord(await recordPathOf(source, options)))
+    return diskTree(await getSnapshot(source, options));
+  const content = await readSource(source, options);
+  const { files } = settleTree(content.files, describeSource(source));
+  const onDisk = (): Promise<Snapshot> => getSnapshot(source, options, content);
+  // A blob that no tree links to may be pruned at any time. The tree on disk then brings it back.
+  const readContent = (file: SnapshotFile): Promise<Buffer> =>
+    readFile(blobPath(file)).catch(async () => {
+      await onDisk();
+      return readFile(blobPath(file));
+    });
+  return listedTree({ files, missing: content.missing }, readContent, onDisk);
+}
+
+async function recordPathOf(source: Source, options: SourceOptions): Promise<string> {
+  return cacheDir('sources', `${sha256(canonicalJson(await identify(source, options)))}.json`);
+}
+
 const treeDir = (digest: string): string => cacheDir('snapshots', digest, 'tree');
 
-async function getSnapshot(source: Source, options: SourceOptions): Promise<Snapshot> {
+async function getSnapshot(source: Source, options: SourceOptions, atHand?: TreeContent): Promise<Snapshot> {
   await claimCache();
-  const recordPath = cacheDir('sources', `${sha256(canonicalJson(await identify(source, options)))}.json`);
+  const recordPath = await recordPathOf(source, options);
   const cached = await readRecord(recordPath);
-  let record = cached ?? (await build(source, options));
+  let record = cached ?? (await build(source, options, atHand));
   // The clone at hand may hold what an earlier one lacked. It is not worth a download.
   if (cached && cached.missing.length > 0)
     record = await build(source, { ...options, offline: true }).catch(() => cached);
@@ -127,9 +166,10 @@ async function readRecord(path: string): Promise<SourceRecord | undefined> {
   }
 }
 
-function build(source: Source, options: SourceOptions): Promise<SourceRecord> {
+function build(source: Source, options: SourceOptions, atHand?: TreeContent): Promise<SourceRecord> {
   return despitePruning(async () => {
-    const { files, missing } = await readSource(source, options);
+    const isUsable = atHand?.files.every((file) => storedSize(file) !== undefined);
+    const { files, missing } = atHand && isUsable ? atHand : await readSource(source, options);
     const tree = settleTree(files, describeSource(source));
     await keepSnapshot(tree.digest);
     await linkTree(treeDir(tree.digest), tree.files);

@@ -1,0 +1,88 @@
+import type { Case, SnapshotFile, SourceOptions } from '../case.js';
+import { type GitRepository, openRepository } from '../git/repository.js';
+import { git } from '../git/run-git.js';
+import { fileModeOf } from '../snapshots/read-commit.js';
+import { isPlainCommit, openSnapshots, type SnapshotStore } from '../snapshots/snapshot-store.js';
+import { changedFiles, type FileChange } from './changed-files.js';
+import { commitTree, type DiskTree, diskTree, type Tree } from './tree.js';
+
+export interface FixChange extends FileChange {
+  /** Left out on the side that has no such file. */
+  modes: { before?: SnapshotFile['mode']; after?: SnapshotFile['mode'] };
+}
+
+/** What a fix changed. `readChanges` gives the texts and follows edited renames; `followMoves` does functions. */
+export interface Fix<Side extends Tree = Tree> {
+  before: Side;
+  after: Side;
+  changes: FixChange[];
+}
+
+export type Revisions = Pick<Case, 'vulnerable' | 'fixed'>;
+
+interface Listing {
+  files: Omit<SnapshotFile, 'size'>[];
+  missing: string[];
+}
+
+/** One entry of `git diff-tree -z`: both modes, both ids, a status letter and the path. */
+const DIFF_ENTRY = /:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g;
+/** The other modes are those of a submodule and of an absent file. */
+const BLOB_MODE = /^1[02]0/;
+
+/** The fix of a case, with no tree written to disk until a side's `onDisk` is called. */
+export async function openFix({ vulnerable, fixed }: Revisions, options: SourceOptions = {}): Promise<Fix> {
+  const snapshots = openSnapshots(options);
+  if (!isPlainCommit(vulnerable) || !isPlainCommit(fixed) || vulnerable.repo !== fixed.repo)
+    return fixBetween(await snapshots.open(vulnerable), await snapshots.open(fixed));
+  const repository = await openRepository(fixed.repo, options);
+  const parent = await repository.resolve(vulnerable.revision);
+  const fix = await repository.resolve(fixed.revision);
+  return commitFix(repository, { parent, fix }, (revision) => snapshots.get({ ...fixed, revision }));
+}
+
+/** The fix of a case with both sides in the cache, for work that runs in a sandbox. */
+export async function openFixOnDisk(revisions: Revisions, snapshots: SnapshotStore): Promise<Fix<DiskTree>> {
+  const before = diskTree(await snapshots.get(revisions.vulnerable));
+  const after = diskTree(await snapshots.get(revisions.fixed));
+  return fixBetween(before, after);
+}
+
+/**
+ * Between two full commit ids. Git compares them without listing either, so the changes include files
+ * whose content the clone lacks.
+ */
+export async function commitFix(
+  repository: GitRepository,
+  { parent, fix }: { parent: string; fix: string },
+  onDisk: (commit: string) => ReturnType<Tree['onDisk']> = (revision) =>
+    openSnapshots().get({ type: 'git', repo: repository.gitDir, revision }),
+): Promise<Fix> {
+  const output = await git(repository.gitDir, ['diff-tree', '-r', '-z', '--no-renames', parent, fix]);
+  const old: Listing = { files: [], missing: [] };
+  const current: Listing = { files: [], missing: [] };
+  for (const entry of output.toString().matchAll(DIFF_ENTRY)) {
+    const [, oldMode = '', newMode = '', oldId = '', newId = '', path = ''] = entry;
+    if (BLOB_MODE.test(oldMode)) old.files.push({ path, id: oldId, mode: fileModeOf(oldMode) });
+    if (BLOB_MODE.test(newMode)) current.files.push({ path, id: newId, mode: fileModeOf(newMode) });
+  }
+  return {
+    before: commitTree(repository, parent, () => onDisk(parent)),
+    after: commitTree(repository, fix, () => onDisk(fix)),
+    changes: changesBetween(old, current),
+  };
+}
+
+async function fixBetween<Side extends Tree>(before: Side, after: Side): Promise<Fix<Side>> {
+  return { before, after, changes: changesBetween(await before.list(), await after.list()) };
+}
+
+function changesBetween(before: Listing, after: Listing): FixChange[] {
+  const [old, current] = [before, after].map(
+    ({ files }) => new Map(files.map(({ path, mode }) => [path, mode])),
+  );
+  return changedFiles(before, after).map((change) => ({
+    ...change,
+    modes: { before: old?.get(change.path), after: current?.get(change.path) },
+  }));
+}

@@ -1,0 +1,77 @@
+import { readFile, readlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Snapshot, SnapshotFile } from '../case.js';
+import type { GitRepository } from '../git/repository.js';
+import { tryGit } from '../git/run-git.js';
+import { listCommit, type TreeContent } from '../snapshots/read-commit.js';
+
+/** One side of a fix. Only `onDisk` writes it out as folders and files. */
+export interface Tree {
+  list(): Promise<TreeContent>;
+  /** A file's bytes or a link's target. Nothing when the tree has no such file, or the clone lacks it. */
+  read(path: string): Promise<Buffer | undefined>;
+  /** The files with a line that matches one of the patterns, which POSIX and JavaScript must read alike. */
+  search(patterns: string[]): Promise<string[]>;
+  onDisk(): Promise<Snapshot>;
+}
+
+export type DiskTree = Tree & Snapshot;
+
+const GREP_FLAGS = [
+  '-l',
+  '-z',
+  '-E',
+  '--full-name',
+  '--no-color',
+  '--no-textconv',
+  '--no-recurse-submodules',
+];
+
+/** Reads git's objects directly. */
+export function commitTree(repository: GitRepository, commit: string, onDisk: Tree['onDisk']): Tree {
+  return {
+    onDisk,
+    list: () => listCommit(repository.gitDir, commit),
+    read: (path) => repository.readFile(commit, path),
+    async search(patterns) {
+      if (patterns.length === 0) return [];
+      const args = ['grep', ...GREP_FLAGS, ...patterns.flatMap((pattern) => ['-e', pattern]), commit];
+      // Git grep also fails when nothing matches.
+      const { stdout } = await tryGit(repository.gitDir, args);
+      const entries = stdout.toString().split('\0').filter(Boolean);
+      return entries.map((entry) => entry.slice(commit.length + 1));
+    },
+  };
+}
+
+export function diskTree(snapshot: Snapshot): DiskTree {
+  const readContent = ({ path, mode }: SnapshotFile): Promise<Buffer> =>
+    mode === 'symlink' ? readlink(join(snapshot.dir, path), 'buffer') : readFile(join(snapshot.dir, path));
+  return { ...snapshot, ...listedTree(snapshot, readContent, async () => snapshot) };
+}
+
+/** A tree whose files are known already. */
+export function listedTree(
+  { files, missing }: TreeContent,
+  readContent: (file: SnapshotFile) => Promise<Buffer>,
+  onDisk: Tree['onDisk'],
+): Tree {
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  return {
+    onDisk,
+    list: async () => ({ files, missing }),
+    async read(path) {
+      const file = byPath.get(path);
+      return file && readContent(file);
+    },
+    async search(patterns) {
+      const expressions = patterns.map((pattern) => new RegExp(pattern, 'm'));
+      const found: string[] = [];
+      for (const file of files) {
+        const text = file.mode === 'symlink' ? '' : (await readContent(file)).toString();
+        if (expressions.some((expression) => expression.test(text))) found.push(file.path);
+      }
+      return found;
+    },
+  };
+}
