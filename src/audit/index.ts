@@ -1,3 +1,12 @@
+export {
+  OUTCOMES,
+  type Outcome,
+  type OutcomeLine,
+  outcomeLineSchema,
+  type Rejection,
+  type Witness,
+  witnessSchema,
+} from '../formats/index.js';
 export { auditTools } from './controllers/mcp-tools.js';
 export { decideAudit, type OpenedAudit, openAudit, tryPlan } from './controllers/outside-controller.js';
 export type { StaticSettings } from './controllers/static-controller.js';
@@ -13,18 +22,12 @@ export { describeRejection, rejectionOfOutcome } from './evidence/rejudge.js';
 export { type Replay, type ReplayOptions, replayPackage } from './evidence/replay.js';
 export { verifyPackage } from './evidence/verify.js';
 export { type AttemptView, type InstanceView, readInstanceView, type SideView } from './evidence/view.js';
-export { type Witness, witnessSchema } from './evidence/witness-file.js';
 export { type Attempt, attemptSchema } from './model/attempt.js';
 export { type Plan, planSchema, type Rationale, rationaleSchema } from './model/plan.js';
 export {
   type Check,
   type Counterevidence,
   type Evidence,
-  OUTCOMES,
-  type Outcome,
-  type OutcomeLine,
-  outcomeLineSchema,
-  type Rejection,
   storedVerdictSchema,
   type Verdict,
 } from './model/verdict.js';

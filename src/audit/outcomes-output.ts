@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { OUTCOMES_FILE } from '../formats/index.js';
 import { assertReplaceable, jsonLinesOutput } from '../host/index.js';
-import { OUTCOMES_FILE } from './outcomes.js';
 
 const OUTCOME_LIST = jsonLinesOutput('a list of outcomes', [
   'format',

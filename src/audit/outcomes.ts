@@ -1,13 +1,17 @@
 import { join, posix } from 'node:path';
+import {
+  EVIDENCE_FORMAT,
+  OUTCOMES,
+  OUTCOMES_FILE,
+  type Outcome,
+  type OutcomeLine,
+  outcomeLineSchema,
+} from '../formats/index.js';
 import { writeAtomic } from '../host/index.js';
 import { artifactsPath, type Damage, damageOf, describeDamage, readRun, trialCost } from '../runs/index.js';
 import { textTable } from '../tables/index.js';
 import { describeRejection, rejectionOfOutcome } from './evidence/rejudge.js';
-import { EVIDENCE_FORMAT } from './model/attempt.js';
-import { OUTCOMES, type Outcome, type OutcomeLine, outcomeLineSchema } from './model/verdict.js';
 import { type AuditResult, auditTrack } from './track.js';
-
-export const OUTCOMES_FILE = 'outcomes.jsonl';
 
 export interface AuditedInstance extends OutcomeLine {
   trial: string;

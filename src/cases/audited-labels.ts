@@ -1,13 +1,12 @@
-import { z } from 'zod';
+import { outcomeLineSchema } from '../formats/index.js';
 import { parseWith } from '../host/index.js';
 import type { Case, Source } from './case.js';
 import { readRows } from './load-cases.js';
 
-const outcomeSchema = z.object({
-  fix_sha: z.string().nullish(),
-  file: z.string().nullish(),
-  outcome: z.enum(['confirmed', 'label_correction', 'undecided', 'not_measured']),
-});
+const outcomeSchema = outcomeLineSchema
+  .pick({ outcome: true, file: true })
+  .partial({ file: true })
+  .extend({ fix_sha: outcomeLineSchema.shape.fix_sha.nullish() });
 
 const SHORTEST_ID = 7;
 

@@ -1,11 +1,12 @@
 import { basename, dirname } from 'node:path';
 import { agentPin, type ModelSettings, parseAgentSpec } from '../agents/index.js';
 import { InputError } from '../errors/index.js';
+import { REPAIR_FORMAT } from '../formats/index.js';
 import { sha256 } from '../host/index.js';
 import type { PlannedTrial, RunPlan } from '../runs/index.js';
 import type { EnvironmentOptions } from './environment/environment.js';
 import { MAX_TURNS } from './grading/verdict.js';
-import { PROMPT_TYPES, type PromptType, REPAIR_FORMAT } from './results/result.js';
+import { PROMPT_TYPES, type PromptType } from './results/result.js';
 import { checkRepairAgent, systemPrompt, userPrompt } from './run-trial.js';
 import { starterTasksDir } from './tasks/find-tasks.js';
 import { loadTask, type RepairTask } from './tasks/load-task.js';

@@ -1,3 +1,4 @@
+export { RUN_FORMAT } from '../formats/index.js';
 export type { Attempt } from './attempt.js';
 export { clearTrials } from './clear-trials.js';
 export { type Damage, damageOf, describeDamage } from './damage.js';
@@ -26,7 +27,6 @@ export { removeTrials, replaceResult } from './store-trial.js';
 export {
   type FailedTrial,
   manifestSchema,
-  RUN_FORMAT,
   type RunManifest,
   type ScoredTrial,
   type StoredTrial,

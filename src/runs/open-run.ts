@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../errors/index.js';
+import { RUN_FORMAT } from '../formats/index.js';
 import { packageVersion, writeJson } from '../host/index.js';
 import { changedPins } from './pins.js';
 import { readRun, type StoredRun, type StoredTrack } from './read-run.js';
 import { manifestPath, trialId } from './run-folder.js';
-import { RUN_FORMAT } from './stored-format.js';
 import type { RunPlan } from './track.js';
 
 const CHANGES_SHOWN = 5;

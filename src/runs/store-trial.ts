@@ -2,12 +2,13 @@ import { cp, mkdir, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { errorCode } from '../errors/index.js';
+import { RUN_FORMAT } from '../formats/index.js';
 import { removeTree, writeAtomic, writeJson } from '../host/index.js';
 import type { Attempt } from './attempt.js';
 import { readManifest, readRun } from './read-run.js';
 import { artifactsPath, manifestPath, tracePath, trialId, trialPath } from './run-folder.js';
 import { withRunLock } from './run-lock.js';
-import { RUN_FORMAT, type StoredTrial } from './stored-format.js';
+import type { StoredTrial } from './stored-format.js';
 import type { TrialKey } from './track.js';
 
 /** The trial's record is written last, so a trial counts as stored only once all of it is. */

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { traceEventSchema, usageSchema } from '../agents/index.js';
+import { formatField, RUN_FORMAT } from '../formats/index.js';
 
-export const RUN_FORMAT = 1;
-
-const format = z.literal(RUN_FORMAT, { error: 'this format is from a later vulntrial; upgrade to read it' });
+const format = formatField(RUN_FORMAT);
 
 export const keySchema = z.object({
   case: z.string(),

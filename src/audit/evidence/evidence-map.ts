@@ -1,9 +1,10 @@
 import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { EVIDENCE_FORMAT } from '../../formats/index.js';
 import { canonicalJson, sha256, writeAtomic } from '../../host/index.js';
 import { filesUnder } from '../lab/tree-view.js';
-import { EVIDENCE_FORMAT, formatSchema } from '../model/attempt.js';
+import { formatSchema } from '../model/attempt.js';
 import { treePathSchema } from '../model/plan.js';
 
 export const MAP_FILE = 'EVIDENCE_MAP.json';

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { SetupError } from '../../errors/index.js';
+import { OUTCOMES, rejectionSchema } from '../../formats/index.js';
 import type { SandboxBackend } from '../../sandbox/index.js';
 import { formatSchema } from '../model/attempt.js';
-import { OUTCOMES, rejectionSchema } from '../model/verdict.js';
 import { readPackage } from './package.js';
 import { rejectionOf } from './rejudge.js';
 

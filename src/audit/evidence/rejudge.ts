@@ -1,5 +1,6 @@
 import { InputError } from '../../errors/index.js';
-import { type Outcome, type Rejection, RULES_EDITION } from '../model/verdict.js';
+import type { Outcome, Rejection } from '../../formats/index.js';
+import { RULES_EDITION } from '../model/verdict.js';
 import { reclassify } from '../source/reclassify.js';
 import { type EvidencePackage, readPackage, verdictOf } from './package.js';
 import { readSources } from './record.js';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
+import type { Outcome } from '../../formats/index.js';
 import { canonicalJson, withTempDir } from '../../host/index.js';
 import type { SandboxChoice } from '../../sandbox/index.js';
 import { runAttempt } from '../lab/run-attempt.js';
 import { openWorkbench } from '../lab/workbench.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { SIDES } from '../model/binding.js';
-import type { Outcome } from '../model/verdict.js';
 import type { TreeFile } from '../source/compose-tree.js';
 import { distinctFindings, signatureOf } from '../verdict/observations.js';
 import { witnessesOf } from '../verdict/witness.js';

@@ -1,10 +1,11 @@
 import { realpath } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { InputError } from '../../errors/index.js';
+import type { Rejection } from '../../formats/index.js';
 import { readText } from '../../host/index.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type BoundFunction, type BoundLabel, SIDES, type Side } from '../model/binding.js';
-import type { Rejection, StoredVerdict } from '../model/verdict.js';
+import type { StoredVerdict } from '../model/verdict.js';
 import {
   coverageOf,
   disputedLines,

@@ -1,45 +1,14 @@
 import { join } from 'node:path';
-import { z } from 'zod';
+import { EVIDENCE_FORMAT, type Witness } from '../../formats/index.js';
 import { readAsset } from '../../host/index.js';
 import { COMPILER_NAMES, underOracle } from '../lab/instrumentation.js';
-import { EVIDENCE_FORMAT, formatSchema, runsOf } from '../model/attempt.js';
+import { runsOf } from '../model/attempt.js';
 import type { BoundLabel } from '../model/binding.js';
 import type { Verdict } from '../model/verdict.js';
 import type { TreeFile } from '../source/compose-tree.js';
 import { violationsOf } from '../verdict/witness.js';
 import { type AuditRecord, readTreeFile } from './record.js';
 import { plainEnvironment, symptomOf, witnessScript } from './scripts.js';
-
-/** `witness.json`: all that it takes to use a confirmed witness as a regression test. See docs/evidence.md. */
-export const witnessSchema = z.object({
-  format: formatSchema,
-  repo: z.string(),
-  parent_sha: z.string(),
-  fix_sha: z.string(),
-  file: z.string(),
-  function: z.string(),
-  cve: z.string().nullable(),
-  cwe: z.array(z.string()),
-  route: z.enum(['full_project', 'extracted_function']),
-  persists_after_fix: z.boolean(),
-  oracle: z.string(),
-  summary: z.string(),
-  files: z.record(z.string(), z.object({ base64: z.string(), executable: z.boolean() })),
-  test: z.string(),
-  env: z.record(z.string(), z.string()),
-  setup: z.string().nullable(),
-  build: z.string().nullable(),
-  run: z.string(),
-  control: z.string().nullable(),
-  timeout_seconds: z.number(),
-  memory_mb: z.int().nullable(),
-  violation: z.object({
-    output_matches: z.string().optional(),
-    exit_code: z.union([z.int(), z.literal('nonzero')]).optional(),
-  }),
-  exit_codes: z.object({ vulnerable: z.int(), fixed: z.int() }),
-});
-export type Witness = z.infer<typeof witnessSchema>;
 
 export async function witnessOf(
   { dir, binding, attempts }: AuditRecord,

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { EVIDENCE_FORMAT } from '../../formats/index.js';
 import { canonicalJson } from '../../host/index.js';
-import { type Attempt, EVIDENCE_FORMAT, type Run, runsOf } from '../model/attempt.js';
+import { type Attempt, type Run, runsOf } from '../model/attempt.js';
 import { type Binding, SIDES } from '../model/binding.js';
 import type { SourceFile } from '../source/bind-commit.js';
 import { type ComposedTree, type Composition, composeTree, type TreeFile } from '../source/compose-tree.js';

@@ -1,12 +1,9 @@
 import { z } from 'zod';
+import { EVIDENCE_FORMAT, formatField } from '../../formats/index.js';
 import { SIDES } from './binding.js';
 import { planSchema, treePathSchema } from './plan.js';
 
-export const EVIDENCE_FORMAT = 1;
-
-export const formatSchema = z.literal(EVIDENCE_FORMAT, {
-  error: 'this format is from a later vulntrial; upgrade to read it',
-});
+export const formatSchema = formatField(EVIDENCE_FORMAT);
 
 export const frameSchema = z.object({
   symbol: z.string(),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { bodyMatchSchema } from '../../formats/index.js';
 
 export const SIDES = ['vulnerable', 'fixed'] as const;
 export type Side = (typeof SIDES)[number];
@@ -41,9 +42,6 @@ export const boundFunctionSchema = z.object({
   changes: z.array(changeSchema),
 });
 export type BoundFunction = z.infer<typeof boundFunctionSchema>;
-
-export const bodyMatchSchema = z.enum(['identical', 'cosmetic', 'truncated', 'different']);
-export type BodyMatch = z.infer<typeof bodyMatchSchema>;
 
 /** A label to audit. It holds nothing of what the answer is expected to be. */
 export const labelSchema = z.object({

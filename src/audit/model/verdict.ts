@@ -1,11 +1,9 @@
 import { z } from 'zod';
+import { noteSchema, OUTCOMES } from '../../formats/index.js';
 import type { Attempt } from './attempt.js';
 import { formatSchema } from './attempt.js';
-import { type BoundFunction, type BoundLabel, bodyMatchSchema } from './binding.js';
+import type { BoundFunction, BoundLabel } from './binding.js';
 import { type Rationale, rationaleSchema } from './plan.js';
-
-export const OUTCOMES = ['confirmed', 'label_correction', 'undecided', 'not_measured'] as const;
-export type Outcome = (typeof OUTCOMES)[number];
 
 /** The edition of the rules of `adjudicate`. A stored verdict that names none was reached by the first. */
 export const RULES_EDITION = 2;
@@ -38,21 +36,6 @@ export const checkSchema = z.object({
 });
 export type Check = z.infer<typeof checkSchema>;
 
-export const noteSchema = z.object({
-  type: z.enum([
-    'cwe-mismatch',
-    'persists-after-fix',
-    'joint-fix',
-    'injected-failure',
-    'inverted-differential',
-    'equal-builds',
-    'source-discrepancy',
-    'speaks-for-label',
-  ]),
-  text: z.string(),
-});
-export type Note = z.infer<typeof noteSchema>;
-
 /** Something measured that speaks against a label. */
 export const counterevidenceSchema = z.object({
   type: z.enum(['cleared-by-witness', 'inert-change', 'inverted-differential', 'old-guard-held']),
@@ -60,10 +43,6 @@ export const counterevidenceSchema = z.object({
   text: z.string(),
 });
 export type Counterevidence = z.infer<typeof counterevidenceSchema>;
-
-/** What today's rules make of the evidence of a decision that earlier rules reached, when they reject it. */
-export const rejectionSchema = z.object({ outcome: z.enum(OUTCOMES), missing: z.array(z.string()) });
-export type Rejection = z.infer<typeof rejectionSchema>;
 
 export const verdictSchema = z.object({
   outcome: z.enum(OUTCOMES),
@@ -91,29 +70,3 @@ export const storedVerdictSchema = verdictSchema.extend({
   argued: rationaleSchema.nullable(),
 });
 export type StoredVerdict = z.infer<typeof storedVerdictSchema>;
-
-/** A line of `outcomes.jsonl`. */
-export const outcomeLineSchema = z.object({
-  format: formatSchema,
-  dataset: z.string(),
-  instance: z.string(),
-  repo: z.string(),
-  project: z.string(),
-  /** Full, unless the commit could not be found. */
-  fix_sha: z.string(),
-  /** Null when the label could not be bound and did not say. */
-  file: z.string().nullable(),
-  function: z.string().nullable(),
-  outcome: z.enum(OUTCOMES),
-  body_match: bodyMatchSchema.nullable(),
-  missing: z.array(z.string()),
-  rationale: z.string(),
-  notes: z.array(noteSchema),
-  agent: z.string(),
-  /** The package, relative to `outcomes.jsonl`. Null when there was no source to bind. */
-  evidence: z.string().nullable(),
-  /** The edition of the rules that gave the outcome. */
-  rules: z.int().positive().optional(),
-  today: rejectionSchema.optional(),
-});
-export type OutcomeLine = z.infer<typeof outcomeLineSchema>;

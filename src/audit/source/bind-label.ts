@@ -1,5 +1,6 @@
 import type { CodeFunction } from '../../code/index.js';
-import type { BodyMatch, Label } from '../model/binding.js';
+import type { BodyMatch } from '../../formats/index.js';
+import type { Label } from '../model/binding.js';
 import { bodyOverlap, matchBody } from './body-match.js';
 import type { ParsedFile } from './parse-fix.js';
 

@@ -1,5 +1,5 @@
 import { languageOf, withoutComments } from '../../code/index.js';
-import type { BodyMatch } from '../model/binding.js';
+import type { BodyMatch } from '../../formats/index.js';
 import { isSubsequence } from './inert-edits.js';
 
 async function codeLines(path: string, text: string): Promise<string[]> {

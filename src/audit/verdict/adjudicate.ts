@@ -1,6 +1,7 @@
+import type { Note, Outcome } from '../../formats/index.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import type { BoundFunction } from '../model/binding.js';
-import type { Check, Evidence, Note, Outcome, Verdict } from '../model/verdict.js';
+import type { Check, Evidence, Verdict } from '../model/verdict.js';
 import { againstTheLabel } from './against-the-label.js';
 import { attribute } from './attribution.js';
 import { rationaleDefects, unresolvedSignals } from './correction.js';

@@ -1,6 +1,6 @@
+import type { Note } from '../../formats/index.js';
 import { type Attempt, type Finding, runsOf } from '../model/attempt.js';
 import { type BoundLabel, SIDES } from '../model/binding.js';
-import type { Note } from '../model/verdict.js';
 import { ANY_MECHANISM, weaknessesDescribing, weaknessesOf } from './fault-kinds.js';
 
 export function cweMismatch(label: BoundLabel, finding: Finding): Note[] {

@@ -12,9 +12,9 @@ import {
   summarizeAudit,
   verifyPackage,
 } from '../../audit/index.js';
-import { EVIDENCE_FORMAT } from '../../audit/model/attempt.js';
-import { OUTCOMES_FILE, outcomesText } from '../../audit/outcomes.js';
+import { outcomesText } from '../../audit/outcomes.js';
 import { InputError } from '../../errors/index.js';
+import { EVIDENCE_FORMAT, OUTCOMES_FILE } from '../../formats/index.js';
 import { findProgram, sha256, writeJson } from '../../host/index.js';
 import { assertReplaceable, assertReplaceableFolder, jsonOutput } from '../../host/own-output.js';
 import { selectBackend } from '../../sandbox/index.js';

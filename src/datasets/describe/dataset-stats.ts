@@ -8,7 +8,7 @@ import { withDatabase } from '../tables/database.js';
 import { type Composition, compositionOf } from './composition.js';
 import { type ConflictCounts, findConflicts } from './conflicts.js';
 import { findLeakage, type Leak } from './leakage.js';
-import { distinctBodies, type OutcomeLine, outcomeDistribution } from './outcome-distribution.js';
+import { type DistributionLine, distinctBodies, outcomeDistribution } from './outcome-distribution.js';
 
 export interface RowCounts extends ConflictCounts {
   rows: number;
@@ -26,7 +26,7 @@ export interface DatasetStats extends RowCounts, Composition {
   splits: { split: Split; rows: number; vulnerable: number }[];
   leakage: Leak[];
   /** Only if outcomes were given. */
-  outcomes?: OutcomeLine[];
+  outcomes?: DistributionLine[];
   unmatched_outcomes?: number;
 }
 

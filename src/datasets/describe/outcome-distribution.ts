@@ -1,9 +1,10 @@
+import { OUTCOMES, type Outcome } from '../../formats/index.js';
 import { groupBy } from '../../stats/index.js';
 import type { Row } from '../corpus/index-rows.js';
-import { type AuditedInstance, OUTCOMES, type Outcome, postReviewOutcome } from '../outcomes/outcome.js';
+import { type AuditedInstance, postReviewOutcome } from '../outcomes/outcome.js';
 
 /** A line of the paper's Table 4. Fractions are of the column's rows that are labelled vulnerable. */
-export interface OutcomeLine {
+export interface DistributionLine {
   outcome: Outcome | 'not_audited' | 'total';
   datasets: { dataset: string; count: number; fraction: number }[];
   count: number;
@@ -15,13 +16,13 @@ export interface OutcomeLine {
 export function outcomeDistribution(
   vulnerable: readonly Row[],
   audited: Map<Row, AuditedInstance>,
-): OutcomeLine[] {
+): DistributionLine[] {
   const populations = groupBy(vulnerable, ({ dataset }) => dataset);
   const byOutcome = groupBy(vulnerable, (row) => {
     const instance = audited.get(row);
     return instance ? postReviewOutcome(instance) : 'not_audited';
   });
-  const line = (outcome: OutcomeLine['outcome'], rows: readonly Row[]): OutcomeLine => ({
+  const line = (outcome: DistributionLine['outcome'], rows: readonly Row[]): DistributionLine => ({
     outcome,
     datasets: [...populations].map(([dataset, population]) => {
       const count = rows.filter((row) => row.dataset === dataset).length;

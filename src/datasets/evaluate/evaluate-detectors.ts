@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { InputError } from '../../errors/index.js';
+import { EVALUATION_FORMAT } from '../../formats/index.js';
 import { writeJson } from '../../host/index.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
 import { indexRows } from '../corpus/index-rows.js';
@@ -7,7 +8,7 @@ import { findLeakage } from '../describe/leakage.js';
 import { type Database, withDatabase } from '../tables/database.js';
 import { detectorData, writeDetectorData } from './detector-data.js';
 import { type DetectorSpec, parseDetectorSpec } from './detector-spec.js';
-import { EVALUATION_FILE, EVALUATION_FORMAT, type Evaluation } from './evaluation-format.js';
+import { EVALUATION_FILE, type Evaluation } from './evaluation-format.js';
 import { assertEvaluationReplaceable } from './evaluation-output.js';
 import { readScores, type ScoredRun } from './read-scores.js';
 import { runCommandDetector } from './run-command-detector.js';

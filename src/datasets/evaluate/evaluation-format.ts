@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { EVALUATION_FORMAT, formatField } from '../../formats/index.js';
 import { parseJson, readText } from '../../host/index.js';
 
-export const EVALUATION_FORMAT = 1;
 export const EVALUATION_FILE = 'evaluation.json';
 
 /** Training labels / test labels: original, corrected, or corrected without the relabelled rows. */
@@ -49,9 +49,7 @@ const settingResult = z.object({
 
 /** `evaluation.json`, which is also what `dataset evaluate --json` prints. */
 export const evaluationSchema = z.object({
-  format: z.literal(EVALUATION_FORMAT, {
-    error: 'this format is from a later vulntrial; upgrade to read it',
-  }),
+  format: formatField(EVALUATION_FORMAT),
   datasets: z.array(z.string()),
   /** Whose splits were used. */
   splits: z.enum(['original', 'release']),

@@ -1,14 +1,12 @@
+import type { Outcome } from '../../formats/index.js';
 import { parseWord } from '../corpus/cell-values.js';
-
-export const OUTCOMES = ['confirmed', 'label_correction', 'undecided', 'not_measured'] as const;
-export type Outcome = (typeof OUTCOMES)[number];
 
 /** The two outcomes that say something of the label. */
 export const DECISIONS = ['confirmed', 'label_correction'] as const;
 export type Decision = (typeof DECISIONS)[number];
 
-export const VERDICTS = ['supported', 'contradicted', 'insufficient'] as const;
-export type Verdict = (typeof VERDICTS)[number];
+export const REVIEW_VERDICTS = ['supported', 'contradicted', 'insufficient'] as const;
+export type ReviewVerdict = (typeof REVIEW_VERDICTS)[number];
 
 /** Ours, and the paper's. */
 export const OUTCOME_WORDS: Record<string, Outcome> = {
@@ -31,7 +29,7 @@ export interface AuditedInstance extends InstanceId {
   /** The dataset's body lacks or adds code, compared with the function that was audited. */
   sourceDiscrepancy: boolean;
   /** The reviewers' verdict on the outcome, if the instance was sampled. */
-  verdict?: Verdict;
+  verdict?: ReviewVerdict;
   repo?: string;
   commit?: string;
   file?: string;
@@ -55,8 +53,8 @@ export function postReviewOutcome(instance: AuditedInstance): Outcome {
   return isUnsupported(instance) && isDecision(instance.outcome) ? 'undecided' : instance.outcome;
 }
 
-export function parseVerdict(cell: string | undefined): Verdict {
-  return parseWord<Verdict>('verdict', cell, {
+export function parseVerdict(cell: string | undefined): ReviewVerdict {
+  return parseWord<ReviewVerdict>('verdict', cell, {
     supported: 'supported',
     contradicted: 'contradicted',
     insufficient: 'insufficient',

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../../errors/index.js';
+import { bodyMatchSchema, EVIDENCE_FORMAT, LATER_FORMAT, OUTCOMES_FILE } from '../../formats/index.js';
 import { parseId, parseWord, present } from '../corpus/cell-values.js';
 import { datasetName } from '../corpus/corpus.js';
 import { withoutDataset } from '../corpus/index-rows.js';
@@ -42,7 +43,7 @@ export async function readOutcomes(database: Database, options: OutcomeOptions):
   for (const path of outcomes) {
     const lines = await readSheet(database, path, OUTCOME_COLUMNS, (row) => {
       const { format, rules, bodyMatch, evidence, ...cells } = row;
-      if (Number(format) > 1) throw new BadRow('this format is from a later vulntrial; upgrade to read it');
+      if (Number(format) > EVIDENCE_FORMAT) throw new BadRow(LATER_FORMAT);
       const instance: AuditedInstance = {
         ...cells,
         ...parseInstanceId(cells),
@@ -108,7 +109,7 @@ export function rejectionWarnings(instances: readonly AuditedInstance[]): string
 
 export function outcomeFiles({ outcomes = [], reviews = [] }: OutcomeOptions): Required<OutcomeOptions> {
   return {
-    outcomes: outcomes.map((path) => fileIn(path, 'outcomes.jsonl')),
+    outcomes: outcomes.map((path) => fileIn(path, OUTCOMES_FILE)),
     reviews: reviews.map((path) => fileIn(path, VERDICTS_FILE)),
   };
 }
@@ -151,12 +152,7 @@ export function finder<Item extends InstanceId>(
 }
 
 function isSubstantive(bodyMatch: string | undefined): boolean {
-  const words = {
-    identical: 'identical',
-    cosmetic: 'cosmetic',
-    truncated: 'truncated',
-    different: 'different',
-  };
+  const words = Object.fromEntries(bodyMatchSchema.options.map((word) => [word, word]));
   return ['truncated', 'different'].includes(parseWord('body_match', bodyMatch, words));
 }
 

@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { InputError } from '../../errors/index.js';
+import { RELEASE_FORMAT } from '../../formats/index.js';
 import { writeJson } from '../../host/index.js';
 import { sum } from '../../stats/index.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
@@ -18,7 +19,7 @@ import { type FixedFunction, readFixedFunctions } from './fixed-functions.js';
 import { buildReleaseFolder, fileSha256 } from './output-folder.js';
 import { type CorrectionRules, planCorrection } from './plan-correction.js';
 import { type PublishedChange, readPublishedChanges } from './published-changes.js';
-import { RELEASE_FILE, RELEASE_FORMAT, type Release } from './release-format.js';
+import { RELEASE_FILE, type Release } from './release-format.js';
 import { writeMerged } from './write-merged.js';
 import { assertDistinctOutputs, outputOf, writeOwnFormats } from './write-own-formats.js';
 

@@ -1,14 +1,12 @@
 import { z } from 'zod';
+import { formatField, RELEASE_FORMAT } from '../../formats/index.js';
 import { SPLITS } from '../corpus/cell-values.js';
 
-export const RELEASE_FORMAT = 1;
 export const RELEASE_FILE = 'release.json';
 export const LEDGER_FILE = 'rows.jsonl';
 export const CHECKSUMS_FILE = 'SHA256SUMS';
 
-const format = z.literal(RELEASE_FORMAT, {
-  error: 'this format is from a later vulntrial; upgrade to read it',
-});
+const format = formatField(RELEASE_FORMAT);
 const label = z.literal([0, 1]);
 const size = z.object({ rows: z.int(), vulnerable: z.int() });
 

@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path';
 import { InputError } from '../../errors/index.js';
+import { RELEASE_FORMAT } from '../../formats/index.js';
 import type { Split } from '../corpus/cell-values.js';
 import type { Corpus, CorpusFile } from '../corpus/corpus.js';
 import { type Row, type RowIndex, rowKey } from '../corpus/index-rows.js';
@@ -8,7 +9,7 @@ import { type Rewrite, rewriteTable } from '../tables/rewrite-table.js';
 import { writeSheet } from '../tables/sheet.js';
 import type { Fate } from './fate.js';
 import type { Correction } from './plan-correction.js';
-import { BROKEN_PAIR, LEDGER_FILE, type LedgerRow, RELEASE_FORMAT, type Release } from './release-format.js';
+import { BROKEN_PAIR, LEDGER_FILE, type LedgerRow, type Release } from './release-format.js';
 
 export interface ReleasePlan {
   corpus: Corpus;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { formatField, REVIEW_FORMAT } from '../../formats/index.js';
 import { DECISIONS } from '../outcomes/outcome.js';
 
-export const REVIEW_FORMAT = 1;
 export const KEY_FILE = 'key.json';
 /** The only folder that reviewers may see. */
 export const BLIND_DIR = 'blind';
@@ -13,7 +13,7 @@ const outcome = z.enum(DECISIONS);
 
 /** `key.json`: which instance and decision is behind each packet. */
 export const reviewKeySchema = z.object({
-  format: z.literal(REVIEW_FORMAT, { error: 'this format is from a later vulntrial; upgrade to read it' }),
+  format: formatField(REVIEW_FORMAT),
   seed: z.int(),
   groups: z.array(z.object({ dataset, outcome, population: z.int(), sampled: z.int() })),
   packets: z.array(z.object({ packet: z.string(), dataset, id: z.string(), outcome })),

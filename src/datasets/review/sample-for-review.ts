@@ -2,19 +2,13 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../../errors/index.js';
+import { REVIEW_FORMAT } from '../../formats/index.js';
 import { readAsset, removeTree, writeAtomic, writeJson } from '../../host/index.js';
 import { readOutcomes } from '../outcomes/read-outcomes.js';
 import { withDatabase } from '../tables/database.js';
 import { writeSheet } from '../tables/sheet.js';
 import { drawSample } from './draw-sample.js';
-import {
-  BLIND_DIR,
-  CONSENSUS_SHEET,
-  KEY_FILE,
-  REVIEW_FORMAT,
-  REVIEWER_SHEETS,
-  type ReviewKey,
-} from './review-key.js';
+import { BLIND_DIR, CONSENSUS_SHEET, KEY_FILE, REVIEWER_SHEETS, type ReviewKey } from './review-key.js';
 import { writePacket } from './write-packet.js';
 
 export interface SampleOptions {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { assertReplaceable, parseJson, readText, sheetOutput } from '../../host/index.js';
 import { type Agreement, cohensKappa, wilsonInterval } from '../../stats/index.js';
 import { parseWord, shown } from '../corpus/cell-values.js';
-import { type Decision, VERDICTS, type Verdict } from '../outcomes/outcome.js';
+import { type Decision, REVIEW_VERDICTS, type ReviewVerdict } from '../outcomes/outcome.js';
 import { VERDICTS_FILE } from '../outcomes/read-outcomes.js';
 import { BadRow } from '../tables/bad-rows.js';
 import { type Database, withDatabase } from '../tables/database.js';
@@ -21,7 +21,7 @@ export type Assessment = Decision | 'insufficient';
 
 /** A cell group of the paper's Table 3(b). The intervals are Wilson's, at 95%. */
 export type VerdictRates = { n: number } & Record<
-  Verdict,
+  ReviewVerdict,
   { count: number; rate: number; interval: [number, number] }
 >;
 
@@ -57,7 +57,7 @@ const ASSESSMENT_WORDS: Record<string, Assessment> = {
 };
 
 /** Section 3.2: the reviewers' own judgment is compared with the agent's decision only afterwards. */
-export function verdictOf(decision: Decision, consensus: Assessment): Verdict {
+export function verdictOf(decision: Decision, consensus: Assessment): ReviewVerdict {
   if (consensus === 'insufficient') return 'insufficient';
   return consensus === decision ? 'supported' : 'contradicted';
 }
@@ -121,9 +121,9 @@ export async function scoreReview(dir: string): Promise<ReviewScore> {
   };
 }
 
-function ratesOf(packets: readonly { verdict: Verdict | null }[]): VerdictRates {
+function ratesOf(packets: readonly { verdict: ReviewVerdict | null }[]): VerdictRates {
   const n = packets.length;
-  const rates = VERDICTS.map((verdict) => {
+  const rates = REVIEW_VERDICTS.map((verdict) => {
     const count = packets.filter((packet) => packet.verdict === verdict).length;
     return [verdict, { count, rate: count / n, interval: wilsonInterval(count, n) }];
   });

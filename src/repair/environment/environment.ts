@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { SourceOptions } from '../../cases/index.js';
+import { REPAIR_FORMAT } from '../../formats/index.js';
 import { cacheDir, canonicalJson, parseJson, readAsset, readText, sha256 } from '../../host/index.js';
 import type { SandboxBackend, SandboxChoice } from '../../sandbox/index.js';
-import { formatSchema, REPAIR_FORMAT } from '../results/result.js';
+import { formatSchema } from '../results/result.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import type { RepositoryAccess } from './repository-access.js';
 

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import type { ToolAgent } from '../../agents/index.js';
 import { programsNamedIn } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
+import { REPAIR_FORMAT } from '../../formats/index.js';
 import { assertReplaceable, jsonOutput, withTempDir, writeJson } from '../../host/index.js';
 import { openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
@@ -13,7 +14,6 @@ import { passedIn, runSuite, type TestRequest, testsOf } from '../grading/run-su
 import { type Changes, NO_CHANGES, writeEntries } from '../patches/changes.js';
 import { fixLocations } from '../patches/fix-locations.js';
 import { patchFromChanges } from '../patches/git-patch.js';
-import { REPAIR_FORMAT } from '../results/result.js';
 import { loadTask } from '../tasks/load-task.js';
 import type { FixLocation, SecurityTest } from '../tasks/meta.js';
 import { META_FILE, TEST_SCRIPT } from '../tasks/task-files.js';

@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { type Case, caseFromLine, importAdvisories } from '../../cases/index.js';
 import { findCwe } from '../../cwe/index.js';
 import { errorMessage, InputError } from '../../errors/index.js';
+import type { WitnessTest } from '../../formats/index.js';
 import { parseWith, readText, withTempDir, writeJson } from '../../host/index.js';
-import type { AuditWitness } from './witness.js';
 
 const MAX_ADVISORY_BYTES = 16 * 2 ** 20;
 
@@ -15,7 +15,7 @@ export interface ForgeSubject {
   /** Becomes `advisory.md`, and helps to tell which tests belong. */
   advisoryText?: string;
   /** The hidden test, in place of the maintainer's. */
-  witness?: AuditWitness;
+  witness?: WitnessTest;
 }
 
 const list = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>

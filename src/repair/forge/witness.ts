@@ -1,11 +1,10 @@
-import { z } from 'zod';
 import { caseFromLine } from '../../cases/index.js';
 import { findCwe } from '../../cwe/index.js';
 import type { ProjectSetup } from '../../ecosystems/project-setup.js';
 import { InputError } from '../../errors/index.js';
+import { type WitnessTest, witnessTestSchema } from '../../formats/index.js';
 import { parseJson, readAsset, readText } from '../../host/index.js';
 import type { Changes } from '../patches/changes.js';
-import { formatSchema } from '../results/result.js';
 import { TEST_SCRIPT } from '../tasks/task-files.js';
 import type { ForgeSubject } from './subjects.js';
 
@@ -13,38 +12,9 @@ const FOLDER = 'test_security_witness';
 const MAX_WITNESS_BYTES = 128 * 2 ** 20;
 export const CONTROL_TEST = 'control';
 
-const treePath = z
-  .string()
-  .refine(
-    (path) => path.split('/').every((part) => !['', '.', '..', '.git'].includes(part)),
-    'is not a path inside the tree',
-  );
-
-/** The part of an audit's `witness.json` that a task needs. */
-const witnessSchema = z.object({
-  format: formatSchema,
-  repo: z.string(),
-  parent_sha: z.string(),
-  fix_sha: z.string(),
-  file: z.string(),
-  function: z.string(),
-  cve: z.string().nullish(),
-  cwe: z.array(z.string()).default([]),
-  route: z.string(),
-  persists_after_fix: z.boolean(),
-  files: z.record(treePath, z.object({ base64: z.base64(), executable: z.boolean() })),
-  test: z.string(),
-  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).default({}),
-  setup: z.string().nullish(),
-  build: z.string().nullish(),
-  run: z.string(),
-  control: z.string().nullish(),
-});
-export type AuditWitness = z.infer<typeof witnessSchema>;
-
 /** The case of a confirmed witness, with the witness as its hidden test. */
 export async function readWitness(file: string): Promise<ForgeSubject> {
-  const witness = parseJson(witnessSchema, await readText(file, MAX_WITNESS_BYTES), file);
+  const witness = parseJson(witnessTestSchema, await readText(file, MAX_WITNESS_BYTES), file);
   if (witness.route !== 'full_project') {
     throw new InputError(
       `${file}: this witness runs a function taken out of its project, so it cannot test a repair`,
@@ -54,7 +24,7 @@ export async function readWitness(file: string): Promise<ForgeSubject> {
     throw new InputError(`${file}: the violation persists after the fix, so no repair is known to pass`);
   const line = {
     id: witness.cve ?? `fix-${witness.fix_sha.slice(0, 12)}`,
-    cwe: witness.cwe.filter(findCwe),
+    cwe: witness.cwe?.filter(findCwe) ?? [],
     repo: witness.repo,
     vulnerable_sha: witness.parent_sha,
     fixed_sha: witness.fix_sha,
@@ -67,7 +37,7 @@ export function shellQuote(text: string): string {
 }
 
 /** `run_tests.sh`, and the files that it lays over the tree. */
-export function witnessFiles({ files, test, control, env }: AuditWitness): Changes {
+export function witnessFiles({ files, test, control, env = {} }: WitnessTest): Changes {
   const settings = { WITNESS: test, CONTROL: control ?? '' };
   const script = readAsset('repair/forge/witness.sh').replace('{settings}', () =>
     [

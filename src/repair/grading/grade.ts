@@ -1,9 +1,10 @@
 import type { EpisodeResult } from '../../agents/index.js';
 import { fileKind } from '../../code/index.js';
 import { passes, type TestResult } from '../../ecosystems/index.js';
+import { REPAIR_FORMAT } from '../../formats/index.js';
 import { fixAtHand } from '../environment/maintainer-fix.js';
 import type { Changes } from '../patches/changes.js';
-import { type GradedTest, REPAIR_FORMAT, type RepairGrading, type RepairResult } from '../results/result.js';
+import type { GradedTest, RepairGrading, RepairResult } from '../results/result.js';
 import type { Twins } from '../twins/make-twins.js';
 import { howDisarmed } from '../twins/run-twins.js';
 import { twinsOfSuite, twinsOfTask } from '../twins/twins-of-task.js';

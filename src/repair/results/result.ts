@@ -1,13 +1,11 @@
 import { z } from 'zod';
 import { STOP_REASONS } from '../../agents/index.js';
 import { outcomeSchema } from '../../ecosystems/index.js';
+import { formatField, REPAIR_FORMAT } from '../../formats/index.js';
 
-export const REPAIR_FORMAT = 1;
 export const REPAIR_TRACK = 'repair';
 
-export const formatSchema = z.literal(REPAIR_FORMAT, {
-  error: 'this format is from a later vulntrial; upgrade to read it',
-});
+export const formatSchema = formatField(REPAIR_FORMAT);
 
 /** A trial's `variant`. */
 export const PROMPT_TYPES = ['advisory', 'diagnose', 'locate'] as const;

@@ -1,4 +1,5 @@
 import { addUsage, NO_USAGE, type Usage } from '../../agents/index.js';
+import { REPAIR_FORMAT } from '../../formats/index.js';
 import {
   type Damage,
   damageOf,
@@ -12,7 +13,6 @@ import { groupBy, mean } from '../../stats/index.js';
 import { type Attempts, passAtEachK, solveRateInterval } from './rates.js';
 import {
   REPAIR_FAILURES,
-  REPAIR_FORMAT,
   REPAIR_TRACK,
   type RepairFailure,
   type RepairResult,
