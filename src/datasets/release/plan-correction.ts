@@ -9,15 +9,6 @@ import { EMPTY, type Fate, fateByPublishedList, fateOfPositive, NON_VULNERABLE }
 import { oneChange, type PublishedChange } from './published-changes.js';
 import { resolveConflict } from './resolve-conflicts.js';
 
-/** Removals that need no audit, and so say nothing of the positives that a list leaves. */
-const TIDYING = new Set([
-  'removed_duplicate',
-  'removed_empty_body',
-  'removed_broken_pair',
-  'removed_rejected_label',
-  'removed_unresolved_conflict',
-]);
-
 export interface CorrectionRules {
   /** Keeps positives that have no outcome, for an audit of a part of a dataset. */
   keepUnaudited?: boolean;
@@ -107,9 +98,8 @@ function firstFates(
     if (change.normalSha1 !== undefined && change.normalSha1 !== row.normalSha1) otherBodies++;
     if (change.dataset === undefined) listedWithoutName.add(row.dataset);
   }
-  for (const { dataset = '', corrected, change } of changes) {
-    const forWantOfVerdict = corrected === null && !TIDYING.has(change);
-    listRemoves.set(dataset, listRemoves.get(dataset) || forWantOfVerdict);
+  for (const { dataset = '', listRemovesByAudit } of changes) {
+    listRemoves.set(dataset, listRemoves.get(dataset) || listRemovesByAudit);
   }
 
   const fates = new Map<Row, Fate>();

@@ -19,7 +19,18 @@ export interface PublishedChange extends InstanceId {
   normalSha1?: string;
   /** PrimeVul's list may name a row once for its main file and once for the paired one. */
   releaseFile?: string;
+  /** Some line of the same list removes a row for want of a verdict. */
+  listRemovesByAudit: boolean;
 }
+
+/** Removals that need no audit, and so say nothing of the positives that a list leaves. */
+const TIDYING = new Set([
+  'removed_duplicate',
+  'removed_empty_body',
+  'removed_broken_pair',
+  'removed_rejected_label',
+  'removed_unresolved_conflict',
+]);
 
 /** VulValidate's three lists name no dataset, but each calls its ids something else. */
 const DATASET_OF_ID_COLUMN: Record<string, string> = {
@@ -44,8 +55,8 @@ const COLUMNS = {
   },
 };
 
-export function readPublishedChanges(database: Database, path: string): Promise<PublishedChange[]> {
-  return readSheet(database, path, COLUMNS, ({ corrected, ...cells }, columns) => {
+export async function readPublishedChanges(database: Database, path: string): Promise<PublishedChange[]> {
+  const lines = await readSheet(database, path, COLUMNS, ({ corrected, ...cells }, columns) => {
     if (cells.change === undefined) throw new BadRow('the change is missing');
     const change = columnKey(cells.change);
     const removed = change.startsWith('removed_');
@@ -63,6 +74,10 @@ export function readPublishedChanges(database: Database, path: string): Promise<
       normalSha1: present(cells.normalSha1),
     };
   });
+  const listRemovesByAudit = lines.some(
+    ({ corrected, change }) => corrected === null && !TIDYING.has(change),
+  );
+  return lines.map((line) => ({ ...line, listRemovesByAudit }));
 }
 
 /** Which of two lines about one row holds, whatever their order. */
