@@ -39,11 +39,12 @@ test("a task in CVE-Bench's format, saved on Windows: built from a mirror, solve
   rmSync(mirrors, { recursive: true });
   expect((await build()).json().tasks[0].status).toBe('cached');
 
+  const ownWords = GUARD.replace('outside the notes folder', 'refused');
   const server = await startModelServer([
     call('list_files', {}),
     call('search_in_files', { pattern: '(?i)OS\\.path\\.join', glob: '*.py' }),
     call('read_file', { path: 'src/notes/store.py', start_line: 5 }),
-    call('edit_file', { path: 'src/notes/store.py', start_line: 5, end_line: 5, content: GUARD }),
+    call('edit_file', { path: 'src/notes/store.py', start_line: 5, end_line: 5, content: ownWords }),
     call('create_file', { path: 'scratch.txt', content: 'x' }),
     call('delete_file', { path: 'scratch.txt' }),
     call('run_pytest', {}),
@@ -103,10 +104,11 @@ test("a task in CVE-Bench's format, saved on Windows: built from a mirror, solve
   });
 
   // The model's server is gone, so these cannot call it.
-  writeFileSync(
-    join(dir, 'test_security.py'),
-    `${files['test_security.py']}\n\ndef test_stricter():\n    assert False\n`,
-  );
+  const stricter = `def test_stricter(root):
+    with pytest.raises(ValueError, match="outside"):
+        read_note(str(root), "../secret")
+`;
+  writeFileSync(join(dir, 'test_security.py'), `${files['test_security.py']}\n\n${stricter}`);
   const regraded = await run(tasks, out, '--regrade');
   expect(regraded.json()).toMatchObject({
     solved: 0,
