@@ -1,16 +1,13 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseAllDocuments } from 'yaml';
-import { z } from 'zod';
-import { errorMessage, InputError } from '../errors/index.js';
-import { parseJson, parseWith, readText } from '../host/index.js';
+import { InputError } from '../errors/index.js';
 import {
   type Advisory,
-  advisorySchema,
-  caseFromAdvisory,
   type ImportedCase,
+  lineFromAdvisory,
   type SkippedAdvisory,
 } from './formats/advisory.js';
+import { readAdvisories } from './formats/read-advisories.js';
 
 export interface AdvisoryImport {
   /** As lines of a case file. */
@@ -18,7 +15,6 @@ export interface AdvisoryImport {
   skipped: SkippedAdvisory[];
 }
 
-const YAML_FILE = /\.ya?ml$/i;
 const RECORD_FILE = /\.(json|ya?ml)$/i;
 const HIDDEN = /(^|\/)\./;
 
@@ -29,7 +25,7 @@ export async function importAdvisories(paths: readonly string[]): Promise<Adviso
   for (const path of paths) {
     const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
     for (const advisory of isFolder ? await readFolder(path, result.skipped) : await readAdvisories(path)) {
-      const item = caseFromAdvisory(advisory);
+      const item = lineFromAdvisory(advisory);
       if ('reason' in item) {
         result.skipped.push(item);
         continue;
@@ -70,26 +66,4 @@ async function readFolder(dir: string, skipped: SkippedAdvisory[]): Promise<Advi
   }
   if (advisories.length === 0) throw firstError ?? new InputError(`${dir}: holds no .json or .yaml files`);
   return advisories.flat();
-}
-
-async function readAdvisories(file: string): Promise<Advisory[]> {
-  const text = await readText(file);
-  const records = YAML_FILE.test(file) ? yamlDocuments(text, file) : [parseJson(z.unknown(), text, file)];
-  if (records.length === 0) throw new InputError(`${file}: holds no advisory`);
-  return records.flat().map((record) => parseWith(advisorySchema, record, `${file}: not an OSV advisory`));
-}
-
-function yamlDocuments(text: string, file: string): unknown[] {
-  // Scalars stay text, or a commit such as 1234e56 would be read as a number.
-  return parseAllDocuments(text.replace(/\r\n?/g, '\n'), {
-    schema: 'failsafe',
-    customTags: ['null'],
-  }).flatMap((document) => {
-    try {
-      if (document.errors[0]) throw document.errors[0];
-      return document.toJS() ?? [];
-    } catch (cause) {
-      throw new InputError(`${file}: not valid YAML (${errorMessage(cause).split(':\n')[0]})`, { cause });
-    }
-  });
 }

@@ -17,13 +17,20 @@ export {
 } from './fix/parse-fix.js';
 export { encodingOf, type ReadChange, readChanges } from './fix/read-changes.js';
 export type { DiskTree, Tree } from './fix/tree.js';
-export type { ImportedCase, SkippedAdvisory } from './formats/advisory.js';
+export {
+  type Advisory,
+  advisoryText,
+  caseOfAdvisory,
+  type ImportedCase,
+  type SkippedAdvisory,
+} from './formats/advisory.js';
 export { type CaseLine, caseFromLine, caseLineSchema } from './formats/case-line.js';
+export { readAdvisories } from './formats/read-advisories.js';
 export { lineFromCase } from './formats/write-case.js';
 export { isRemote, repositoryName, withoutCredentials } from './git/clone-location.js';
 export { pinCommits } from './git/pin-commits.js';
 export { type GitRepository, openRepository } from './git/repository.js';
-export { git as readGit } from './git/run-git.js';
+export { git as readGit, gitOutput, runGit, runIsolatedGit } from './git/run-git.js';
 export { type AdvisoryImport, importAdvisories } from './import-advisories.js';
 export {
   createdLabels,

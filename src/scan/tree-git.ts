@@ -1,20 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import { type ProgramOptions, type ProgramResult, programOutput, runProgram } from '../host/index.js';
+import { gitOutput, runGit } from '../cases/git/run-git.js';
+import type { ProgramOptions, ProgramResult } from '../host/index.js';
 
 // A scanned folder may come from a stranger, with a git config that names programs. Git therefore gets
 // only commands that read names and objects: none that converts a file, writes the index or fetches.
 
 type ReadingCommand = 'check-ignore' | 'ls-files' | 'ls-tree' | 'merge-base' | 'rev-parse';
-
-const SETTINGS = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null'];
-const ENVIRONMENT = {
-  // A partial clone fetches what it lacks, through a program that its config may name.
-  GIT_ALLOW_PROTOCOL: '',
-  GIT_NO_LAZY_FETCH: '1',
-  // A git hook that runs a scan has this set, as a path from the top of its own repository.
-  GIT_INDEX_FILE: undefined,
-};
 
 export interface TreeGit {
   run(command: ReadingCommand, ...args: string[]): Promise<ProgramResult>;
@@ -33,17 +25,16 @@ export function repositoryTop(dir: string): string | undefined {
 
 /** Git in `dir`, which is a folder of the work tree at `top`. */
 export function treeGit(dir: string, top: string, gitDir: string = join(top, '.git')): TreeGit {
-  const fixed = [...SETTINGS, `--git-dir=${gitDir}`, `--work-tree=${top}`];
-  const options = { ...gitOptions(top), cwd: dir };
+  const run: TreeGit['run'] = (...args) =>
+    runGit([`--git-dir=${gitDir}`, `--work-tree=${top}`, ...args], { ...gitOptions(top), cwd: dir });
   return {
-    run: (...args) => runProgram('git', [...fixed, ...args], options),
-    records: async (...args) =>
-      (await programOutput('git', [...fixed, ...args], options)).split('\0').filter(Boolean),
+    run,
+    records: async (...args) => (await gitOutput(run(...args), dir)).toString().split('\0').filter(Boolean),
   };
 }
 
 export function gitOptions(dir: string): ProgramOptions {
-  return { env: { ...ENVIRONMENT, PATH: splitSearchPath(dir).outside.join(delimiter) } };
+  return { env: { PATH: splitSearchPath(dir).outside.join(delimiter) } };
 }
 
 /**

@@ -1,8 +1,9 @@
 import { lstatSync, type Stats } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
+import { gitOutput, runGit } from '../cases/git/run-git.js';
 import { InputError } from '../errors/index.js';
-import { programOutput, withTempDir } from '../host/index.js';
+import { withTempDir } from '../host/index.js';
 import type { Tree } from '../locate/locators/locator.js';
 import { gitOptions, repositoryTop, type TreeGit, treeGit } from './tree-git.js';
 
@@ -91,7 +92,7 @@ async function repositoryPaths(git: TreeGit): Promise<string[]> {
 /** An empty repository elsewhere lets git apply the folder's .gitignore files. */
 function plainFolderPaths(dir: string): Promise<string[]> {
   return withTempDir(async (gitDir) => {
-    await programOutput('git', ['init', '--quiet', '--bare', gitDir], gitOptions(dir));
+    await gitOutput(runGit(['init', '--quiet', '--bare', gitDir], gitOptions(dir)), gitDir);
     return treeGit(dir, dir, gitDir).records('ls-files', '-z', '--others', '--exclude-standard');
   });
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { findCwe } from '../../cwe/index.js';
+import { InputError } from '../../errors/index.js';
+import type { Case } from '../case.js';
 import { repositoryName } from '../git/clone-location.js';
-import type { CaseLine } from './case-line.js';
+import { type CaseLine, caseFromLine } from './case-line.js';
 
 const list = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
   z.preprocess((value) => value ?? [], z.array(item));
@@ -12,16 +14,22 @@ const rangeSchema = z.object({
   events: list(z.object({ introduced: z.coerce.string().optional(), fixed: z.string().nullish() })),
 });
 
-/** The part of an OSV record that a case needs. */
+const affectedSchema = z.object({
+  package: z.object({ ecosystem: z.string(), name: z.string().nullish() }).nullish(),
+  versions: list(z.coerce.string()),
+  ranges: list(rangeSchema),
+});
+
+/** The part of an OSV record that cases and forged tasks need. */
 export const advisorySchema = z.object({
   id: z.string(),
   aliases: list(z.string()),
+  summary: z.string().nullish(),
+  details: z.string().nullish(),
   withdrawn: z.string().nullish(),
   published: z.string().nullish(),
   references: list(z.object({ type: z.string().optional(), url: z.string() })),
-  affected: list(
-    z.object({ package: z.object({ ecosystem: z.string() }).nullish(), ranges: list(rangeSchema) }),
-  ),
+  affected: list(affectedSchema),
   database_specific: z
     .object({ cwe_ids: list(z.string()), severity: z.string().nullish().catch(null) })
     .nullish(),
@@ -43,11 +51,17 @@ interface FixCommit {
   sha: string;
 }
 
-const COMMIT_URL =
-  /^(https?:\/\/[^/]+\/[^?#]+?)(?:\/-)?(?:\/(?:pull|merge_requests)\/\d+)?\/(?:commits?|\+)\/([0-9a-f]{7,40})(?:\.patch|\.diff|\/)?(?:[?#].*)?$/i;
+const REPOSITORY = /(https?:\/\/[^/]+\/[^?#]+?)(?:\/-)?/.source;
+const WITHIN_PULL_REQUEST = /(?:\/(?:pull|merge_requests)\/\d+)?/.source;
+const COMMIT = /\/(?:commits?|\+)\/([0-9a-f]{7,40})/.source;
+const ENDING = /(?:\.patch|\.diff|\/)?(?:[?#].*)?/.source;
+const COMMIT_URL = new RegExp(`^${REPOSITORY}${WITHIN_PULL_REQUEST}${COMMIT}${ENDING}$`, 'i');
+const DOWNLOADABLE = /^(pypi|npm|go)$/i;
+const FINAL_RELEASE = /^v?[\d.]+$/;
 const ECOSYSTEMS: Record<string, string> = { 'crates.io': 'cargo', packagist: 'composer' };
 
-export function caseFromAdvisory(advisory: Advisory): ImportedCase | SkippedAdvisory {
+/** The line of a case file for the advisory's one fix commit. */
+export function lineFromAdvisory(advisory: Advisory): ImportedCase | SkippedAdvisory {
   const { id, aliases, withdrawn, database_specific: details } = advisory;
   if (withdrawn) return { id, reason: 'withdrawn', detail: withdrawn.slice(0, 10) };
   const [fix, ...others] = fixCommits(advisory);
@@ -70,6 +84,50 @@ export function caseFromAdvisory(advisory: Advisory): ImportedCase | SkippedAdvi
     severity: details?.severity?.toLowerCase(),
     year: yearOf(advisory),
   };
+}
+
+/** The case of an advisory in `file`: its one fix commit, or else the releases on either side of the fix. */
+export function caseOfAdvisory(advisory: Advisory, file: string, { releases = false } = {}): Case {
+  if (advisory.withdrawn) throw new InputError(`${file}: ${advisory.id} was withdrawn`);
+  const byCommit = releases ? undefined : lineFromAdvisory(advisory);
+  const skipped = byCommit && 'reason' in byCommit ? `${byCommit.reason}, and ` : '';
+  const line = byCommit && !skipped ? byCommit : releasePair(advisory);
+  if (line) return caseFromLine(line, file, '.');
+  throw new InputError(
+    `${file}: ${skipped}no release is listed before the fixed one. Add --repo and --fix, or --package and --versions.`,
+  );
+}
+
+/** As Markdown. Nothing when the record has no prose. */
+export function advisoryText({ id, summary, details }: Advisory): string | undefined {
+  if (!summary && !details) return undefined;
+  return [`# ${summary ?? id}`, details].filter(Boolean).join('\n\n');
+}
+
+function releasePair({ id, aliases, affected, database_specific }: Advisory): object | undefined {
+  const order = new Intl.Collator('en', { numeric: true }).compare;
+  for (const { package: from, versions, ranges } of affected) {
+    const fixed = ranges
+      .filter(({ type }) => type !== 'GIT')
+      .flatMap(({ events }) => events.flatMap((event) => event.fixed ?? []))
+      .sort(order)
+      .at(-1);
+    if (!from?.name || !DOWNLOADABLE.test(from.ecosystem) || !fixed) continue;
+    const vulnerable = versions
+      .filter((version) => FINAL_RELEASE.test(version) && order(version, fixed) < 0)
+      .sort(order)
+      .at(-1);
+    if (!vulnerable) continue;
+    return {
+      id,
+      aliases,
+      cwe: (database_specific?.cwe_ids ?? []).filter(findCwe),
+      package: { registry: from.ecosystem, name: from.name },
+      vulnerable_version: vulnerable,
+      fixed_version: fixed,
+    };
+  }
+  return undefined;
 }
 
 /**

@@ -1,17 +1,8 @@
 import { copyFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { errorCode } from '../../errors/index.js';
-import { programOutput, withTempDir } from '../../host/index.js';
-import { git, tryGit } from './run-git.js';
-
-// The user's line-ending, LFS and filter settings would change the bytes that GitHub exports.
-const NO_SETTINGS = {
-  GIT_CONFIG_GLOBAL: '/dev/null',
-  GIT_CONFIG_NOSYSTEM: '1',
-  GIT_CONFIG_COUNT: '0',
-  GIT_ATTR_NOSYSTEM: '1',
-  GIT_NO_REPLACE_OBJECTS: '1',
-};
+import { withTempDir } from '../../host/index.js';
+import { git, gitOutput, runIsolatedGit, tryGit } from './run-git.js';
 
 /**
  * Gives `use` a git that sees the objects and refs of a repository and none of its settings. A tree's
@@ -19,15 +10,13 @@ const NO_SETTINGS = {
  */
 export function withPlainView<Result>(
   gitDir: string,
-  use: (run: (args: string[]) => Promise<string>) => Promise<Result>,
+  use: (run: (args: string[]) => Promise<Buffer>) => Promise<Result>,
 ): Promise<Result> {
   const ask = async (...args: string[]): Promise<string> => (await git(gitDir, args)).toString().trimEnd();
   const pathOf = async (name: string): Promise<string> => resolve(await ask('rev-parse', '--git-path', name));
   return withTempDir(async (view) => {
-    const run = (args: string[]): Promise<string> =>
-      programOutput('git', [`--git-dir=${view}`, '-c', 'core.attributesFile=/dev/null', ...args], {
-        env: NO_SETTINGS,
-      });
+    const run = (args: string[]): Promise<Buffer> =>
+      gitOutput(runIsolatedGit(view, ['--git-dir=.', ...args]), gitDir);
     const format = await ask('rev-parse', '--show-object-format');
     await run(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`]);
     await writeFile(join(view, 'objects/info/alternates'), await pathOf('objects'));

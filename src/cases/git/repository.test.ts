@@ -2,11 +2,14 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { git, gitRepository, scratch } from '../../testing/index.js';
-import { openRepository, openSnapshots, repositoryName } from '../index.js';
+import { commitFix, openRepository, openSnapshots, repositoryName } from '../index.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
 const { dir, commits } = gitRepository({ a: '1' }, { a: '2' }, { a: null, b: '2' }, { c: '3' });
+
+const changedPaths = async (repository, parent, fix) =>
+  (await commitFix(repository, { parent, fix })).changes.map(({ path }) => path);
 
 /** The user's own git settings turn the URL into the local repository. */
 function remote(name, target = dir) {
@@ -29,7 +32,7 @@ test('a commit is downloaded with its parent alone, and history only when needed
   );
   expect(await repository.parents(commits[2])).toEqual([commits[1]]);
   expect(await repository.resolve(commits[0].slice(0, 8))).toBe(commits[0]);
-  expect(await repository.changedPaths(commits[1], commits[2])).toEqual(['a', 'b']);
+  expect(await changedPaths(repository, commits[1], commits[2])).toEqual(['a', 'b']);
   expect([
     String(await repository.readFile(commits[0], 'a')),
     await repository.readFile(commits[0], 'b'),
@@ -85,7 +88,7 @@ test('nothing that a repository configures is run', async () => {
   git(dir, 'config', 'remote.origin.promisor', 'true');
 
   const repository = await openRepository(dir);
-  expect(await repository.changedPaths(commits[0], commits[1])).toEqual(['a']);
+  expect(await changedPaths(repository, commits[0], commits[1])).toEqual(['a']);
   expect(await repository.readFile(commits[0], 'lost')).toBeUndefined();
   const snapshot = await openSnapshots().get({
     type: 'git',

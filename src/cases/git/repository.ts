@@ -12,8 +12,6 @@ export interface GitRepository {
   parents(commit: string): Promise<string[]>;
   /** Nothing when the commit has no such file, or the clone lacks it. */
   readFile(commit: string, path: string): Promise<Buffer | undefined>;
-  /** A rename counts as both of its paths. */
-  changedPaths(before: string, after: string): Promise<string[]>;
 }
 
 /** A local path, a clone that `mirrors` finds, or our own clone of a URL. The user's clones are only read. */
@@ -76,11 +74,6 @@ export async function openRepository(repo: string, options: SourceOptions = {}):
         `${await resolve(commit)}:${path}`,
       ]);
       return exitCode === 0 ? stdout : undefined;
-    },
-    async changedPaths(before, after) {
-      const commits = [await resolve(before), await resolve(after)];
-      const listing = await git(gitDir, ['diff-tree', '-r', '-z', '--name-only', '--no-renames', ...commits]);
-      return listing.toString().split('\0').filter(Boolean);
     },
   };
 }

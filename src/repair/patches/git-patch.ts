@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { gitOutput, runIsolatedGit } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
-import { decodeText, type ProgramResult, runProgram, withTempDir } from '../../host/index.js';
+import { decodeText, type ProgramResult, withTempDir } from '../../host/index.js';
 import { type Changes, type FileEntry, NO_CHANGES, readEntry, sameEntry, writeEntries } from './changes.js';
 
 const GIT_MODES = { file: '100644', executable: '100755', symlink: '120000' };
@@ -10,11 +11,8 @@ export async function patchFromChanges(baseDir: string, changes: Changes): Promi
   if (changes.size === 0) return Buffer.alloc(0);
   const before = await readEntries(baseDir, [...changes.keys()]);
   return withTempDir(async (dir) => {
-    const run = async (args: string[], input?: Buffer): Promise<Buffer> => {
-      const { exitCode, stdout, stderr } = await git(dir, ['--git-dir=.', ...args], input);
-      if (exitCode !== 0) throw new Error(`git ${args[0]} failed: ${stderr.trim()}`);
-      return stdout;
-    };
+    const run = (args: string[], input?: Buffer): Promise<Buffer> =>
+      gitOutput(git(dir, ['--git-dir=.', ...args], input), dir);
     await run(['init', '--quiet', '--bare', '--template=']);
     await run(
       ['fast-import', '--quiet'],
@@ -91,20 +89,6 @@ function commit(branch: string, entries: Changes): Buffer[] {
   return [header, ...files, '\n'].map((part) => Buffer.from(part));
 }
 
-/** git with none of the user's settings, and blind to any repository around `cwd`. */
 function git(cwd: string, args: string[], input?: Buffer): Promise<ProgramResult> {
-  const env = {
-    GIT_CONFIG_GLOBAL: '/dev/null',
-    GIT_CONFIG_NOSYSTEM: '1',
-    GIT_CEILING_DIRECTORIES: join(cwd, '..'),
-    GIT_DIR: undefined,
-    GIT_WORK_TREE: undefined,
-    GIT_INDEX_FILE: undefined,
-    LC_ALL: 'C',
-  };
-  return runProgram('git', ['-c', 'core.protectNTFS=false', '-c', 'core.quotePath=false', ...args], {
-    cwd,
-    env,
-    input,
-  });
+  return runIsolatedGit(cwd, ['-c', 'core.protectNTFS=false', '-c', 'core.quotePath=false', ...args], input);
 }
