@@ -1,20 +1,8 @@
-import { statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import which from 'which';
 
-/** Where PATH finds a program. */
-export function findProgram(name: string, path: string = process.env.PATH ?? ''): string | undefined {
-  return path
-    .split(delimiter)
-    .filter(Boolean)
-    .map((dir) => resolve(dir, name))
-    .find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() && (stats.mode & 0o111) !== 0;
-  } catch {
-    return false;
-  }
+/** Where PATH finds a program. A name with a slash is a path already. */
+export function findProgram(name: string, path?: string): string | undefined {
+  const found = which.sync(name, { path, nothrow: true });
+  return found === null ? undefined : resolve(found);
 }

@@ -56,3 +56,36 @@ test('JSON may nest 200 levels deep', () => {
   for (const levels of [201, 500_000])
     expect(parse(levels)).toThrow('f:1: nested past the limit of 200 levels');
 });
+
+test('a write that the disk cuts short leaves the old file', async () => {
+  const dir = scratch({ file: 'old' });
+  const script = `import('${host.packagePath('dist/host/index.js')}').then((host) => host.writeAtomic('file', 'x'.repeat(9000)))`;
+  const limited = ['-c', 'ulimit -f 1; exec "$@"', 'sh', process.execPath, '-e', script];
+  expect((await host.runProgram('sh', limited, { cwd: dir })).stderr).toContain('EFBIG');
+  expect([readdirSync(dir), await host.readText(join(dir, 'file'))]).toEqual([['file'], 'old']);
+});
+
+test('the memoizer shares work, forgets failures and keeps the keys used last', async () => {
+  const once = host.memoizer({ max: 2 });
+  let calls = 0;
+  const count = async () => ++calls;
+  await expect(once('a', () => Promise.reject(new Error('broke off')))).rejects.toThrow('broke off');
+  const results = await Promise.all([...'aabacab'].map((key) => once(key, count)));
+  expect(results).toEqual([1, 1, 2, 1, 3, 1, 4]);
+  once.forget('b');
+  expect(await once('b', count)).toBe(5);
+});
+
+test("an owner's id tells only on its own machine", () => {
+  expect([host.isAlive(`${host.OWNER}-x`), host.isAlive(`elsewhere-${process.pid}`)]).toEqual([
+    true,
+    undefined,
+  ]);
+});
+
+test('a program gets its input, and tells its signal', async () => {
+  const result = await host.runProgram('sh', ['-c', 'cat; kill -9 $$'], { input: 'text\n' });
+  expect(result).toEqual({ exitCode: 137, stdout: Buffer.from('text\n'), stderr: '' });
+  const unread = await host.runProgram('true', [], { input: Buffer.alloc(2 ** 22) });
+  expect(unread.exitCode).toBe(0);
+});

@@ -3,6 +3,8 @@ export { counted } from './counted.js';
 export { canonicalJson, sha256 } from './digest.js';
 export { fillTemplate } from './fill-template.js';
 export { findProgram } from './find-program.js';
+export { isAlive, isRenewed, keepRenewed, OWNER, PID_SPACE } from './lease.js';
+export { memoizer } from './memoizer.js';
 export {
   assertReplaceable,
   assertReplaceableFolder,
@@ -19,5 +21,5 @@ export { printable } from './printable.js';
 export { decodeText, readText } from './read-text.js';
 export { credentialsIn, redact, strike, withoutCredentials } from './redact.js';
 export { type ProgramOptions, type ProgramResult, programOutput, runProgram } from './run-program.js';
-export { isRunning, makeTempDir, removeAbandonedTempDirs, removeTree, withTempDir } from './temp-dir.js';
+export { makeTempDir, removeAbandonedTempDirs, removeTree, withTempDir } from './temp-dir.js';
 export { writeAtomic, writeJson } from './write-atomic.js';

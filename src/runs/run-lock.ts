@@ -1,15 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { InputError } from '../errors/index.js';
-import { isRunning } from '../host/index.js';
+import { isAlive, isRenewed, keepRenewed, OWNER } from '../host/index.js';
 
-const HEARTBEAT_MS = 10_000;
-const SILENT_MS = 120_000;
 const TRIES = 4;
-const CLAIM = /^\.lock_(\d+)_[\w-]{36}_(.*)$/;
+const CLAIM = /^\.lock_(?<owner>\w+-(?<pid>\d+))_[\w-]{36}_(?<host>.*)$/;
 
 /**
  * One writer a folder. Each process leaves a claim and then looks for others', so two can never both
@@ -17,7 +15,7 @@ const CLAIM = /^\.lock_(\d+)_[\w-]{36}_(.*)$/;
  */
 export async function withRunLock<Result>(dir: string, work: () => Promise<Result>): Promise<Result> {
   await mkdir(dir, { recursive: true });
-  const own = `.lock_${process.pid}_${randomUUID()}_${hostname()}`;
+  const own = `.lock_${OWNER}_${randomUUID()}_${hostname()}`;
   const path = join(dir, own);
   for (let attempt = 1; ; attempt++) {
     await writeFile(path, '');
@@ -32,10 +30,7 @@ export async function withRunLock<Result>(dir: string, work: () => Promise<Resul
     // Two that start together both step back; chance lets one through.
     await setTimeout(Math.random() * 100);
   }
-  const heartbeat = setInterval(
-    () => utimes(path, new Date(), new Date()).catch(() => {}),
-    HEARTBEAT_MS,
-  ).unref();
+  const heartbeat = keepRenewed(path);
   try {
     return await work();
   } finally {
@@ -46,11 +41,10 @@ export async function withRunLock<Result>(dir: string, work: () => Promise<Resul
 
 async function findRival(dir: string, own: string): Promise<string | undefined> {
   for (const name of await readdir(dir)) {
-    const [, pid, host] = name.match(CLAIM) ?? [];
-    if (pid === undefined || name === own) continue;
-    const touched = (await stat(join(dir, name)).catch(() => undefined))?.mtimeMs ?? 0;
-    const alive = Date.now() - touched < SILENT_MS && (host !== hostname() || isRunning(Number(pid)));
-    if (alive) return `process ${pid} on ${host}`;
+    const { owner, pid, host } = name.match(CLAIM)?.groups ?? {};
+    if (owner === undefined || name === own) continue;
+    // Another process may have the owner's id by now, so the claim must also be fresh.
+    if (isAlive(owner) !== false && isRenewed(join(dir, name))) return `process ${pid} on ${host}`;
     await rm(join(dir, name), { force: true });
   }
   return undefined;

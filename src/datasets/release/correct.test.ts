@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { parse as parseYaml } from 'yaml';
+import { PID_SPACE } from '../../host/index.js';
 import { sum } from '../../stats/index.js';
 import { scratch } from '../../testing/index.js';
 import {
@@ -418,7 +419,7 @@ it('adds the fixed side of confirmed functions, unless it is there or called vul
 
 it('removes what a killed run left beside the release', async () => {
   const { pid } = spawnSync('true');
-  const dir = scratch({ [`.out.partial-${pid}-abcdef/release/big.csv`]: 'x' });
+  const dir = scratch({ [`.out.partial-${PID_SPACE}-${pid}-abcdef/release/big.csv`]: 'x' });
   await correct(everyRule(), join(dir, 'out'));
   expect(readdirSync(dir)).toEqual(['out']);
 });

@@ -3,7 +3,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { InputError } from '../../errors/index.js';
-import { assertReplaceableFolder, filesIn, isRunning, readText, removeTree } from '../../host/index.js';
+import { assertReplaceableFolder, filesIn, isAlive, OWNER, readText, removeTree } from '../../host/index.js';
 import { CHECKSUMS_FILE, RELEASE_FILE } from './release-format.js';
 
 /** Builds a release beside `out` and moves it there when it is whole. Only an earlier release is replaced. */
@@ -18,10 +18,10 @@ export async function buildReleaseFolder<Result>(
   const prefix = `.${basename(target)}.partial-`;
   // A killed run leaves a folder as large as its input.
   for (const name of await readdir(dirname(target))) {
-    const pid = name.startsWith(prefix) && name.slice(prefix.length).match(/^(\d+)-\w{6}$/)?.[1];
-    if (pid && !isRunning(Number(pid))) await removeTree(join(dirname(target), name));
+    const abandoned = name.startsWith(prefix) && isAlive(name.slice(prefix.length)) === false;
+    if (abandoned) await removeTree(join(dirname(target), name));
   }
-  const partial = await mkdtemp(join(dirname(target), `${prefix}${process.pid}-`));
+  const partial = await mkdtemp(join(dirname(target), `${prefix}${OWNER}-`));
   try {
     const dir = join(partial, 'release');
     await mkdir(dir);

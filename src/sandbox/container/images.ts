@@ -1,5 +1,13 @@
 import { errorMessage, SetupError } from '../../errors/index.js';
-import { packagePath, programOutput, readAsset, redact, runProgram, sha256 } from '../../host/index.js';
+import {
+  memoizer,
+  packagePath,
+  programOutput,
+  readAsset,
+  redact,
+  runProgram,
+  sha256,
+} from '../../host/index.js';
 import { withoutTokens } from '../host-access/tokens.js';
 import type { HiddenPackages, ImageRequest } from '../sandbox.js';
 import type { Engine } from './engine.js';
@@ -59,13 +67,8 @@ export async function buildImage(
 
 /** Makes sure, once for each image, that it is here: a named one is pulled, the default one built. */
 export function imageProvider(engine: Engine): (image?: string) => Promise<string> {
-  const provided = new Map<string | undefined, Promise<string>>();
-  return (image) => {
-    const ready = provided.get(image) ?? provideImage(engine, image);
-    provided.set(image, ready);
-    ready.catch(() => provided.delete(image));
-    return ready;
-  };
+  const once = memoizer<string>();
+  return (image) => once(image ?? '', () => provideImage(engine, image));
 }
 
 async function provideImage(engine: Engine, named?: string): Promise<string> {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { SetupError } from '../../errors/index.js';
-import { runProgram } from '../../host/index.js';
+import { memoizer, runProgram } from '../../host/index.js';
 import { isWithin } from '../files/workspace.js';
 import type { HiddenPackages } from '../sandbox.js';
 import { hiddenSystemFolders, systemFolders } from './system-paths.js';
@@ -55,7 +55,7 @@ export async function packageMasks(
   return { hidden, kept, hiddenInKept: await copiesOf(named, needed) };
 }
 
-const searched = new Map<string, Promise<string[]>>();
+const searched = memoizer<string[]>();
 
 function packageFoldersIn(root: string): Promise<string[]> {
   const query = [
@@ -64,10 +64,7 @@ function packageFoldersIn(root: string): Promise<string[]> {
     '-o',
     ...anyPath([...PACKAGE_FOLDERS, ...BUILD_SOURCES]),
   ];
-  const folders = searched.get(root) ?? findFolders(root, query);
-  searched.set(root, folders);
-  folders.catch(() => searched.delete(root));
-  return folders;
+  return searched(root, () => findFolders(root, query));
 }
 
 function anyPath(patterns: string[]): string[] {

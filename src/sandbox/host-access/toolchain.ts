@@ -3,7 +3,7 @@ import { open } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { errorMessage, SetupError } from '../../errors/index.js';
-import { findProgram, programOutput } from '../../host/index.js';
+import { findProgram, memoizer, programOutput } from '../../host/index.js';
 import { holdsPrivateFolder, isSystemPath } from './system-paths.js';
 
 /** What a sandbox needs of the host to run one program. */
@@ -24,18 +24,15 @@ const INSTALLED_PARTS = /^(s?bin|lib(32|64|exec)?|include|share|ssl|pyvenv\.cfg|
 const SELF_CONTAINED = ['pkg/tool', 'lib/jvm.cfg'];
 const VERSION_MANAGERS = /(pyenv|rbenv|nodenv|goenv|asdf|mise)\/shims$|(volta)\/bin$/;
 
-const resolved = new Map<string, Promise<Toolchain>>();
+const resolved = memoizer<Toolchain>();
 
 export function resolveToolchain(program: string): Promise<Toolchain> {
   const key = [program, process.env.PATH, process.cwd()].join('\0');
-  const toolchain = resolved.get(key) ?? findToolchain(program);
-  resolved.set(key, toolchain);
-  toolchain.catch(() => resolved.delete(key));
-  return toolchain;
+  return resolved(key, () => findToolchain(program));
 }
 
 async function findToolchain(program: string): Promise<Toolchain> {
-  const found = program.includes('/') ? findProgram(resolve(program), '/') : findProgram(program);
+  const found = findProgram(program);
   if (!found) {
     throw new SetupError(
       `${program} is needed in the sandbox but was not found. Install it and put it on PATH.`,

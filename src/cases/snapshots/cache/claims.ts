@@ -1,30 +1,15 @@
-import {
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
-import { hostname } from 'node:os';
+import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cacheDir } from '../../../host/cache-dir.js';
-import { sha256 } from '../../../host/digest.js';
-import { isRunning } from '../../../host/temp-dir.js';
+import { isAlive, isRenewed, keepRenewed, OWNER } from '../../../host/lease.js';
 
 // A user of the cache leaves its mark and then looks for a pruner's; a pruner leaves its mark and
 // then looks for the users'. So one of the two always sees the other.
 
-const HEARTBEAT_MS = 60_000;
-/** For processes of another machine or container, whose ids mean nothing here. */
-const SILENT_MS = 600_000;
-const PID_SPACE = sha256(
-  hostname() + (process.platform === 'linux' ? readlinkSync('/proc/self/ns/pid') : ''),
-).slice(0, 8);
-const OWN_NAME = `${PID_SPACE}-${process.pid}`;
+/** How long the claim of a process on another machine or in a container lasts without renewal. */
+const FOREIGN_SILENT_MS = 600_000;
+const PRUNING_MS = 60_000;
 
 /** By path, since a library's user may move between caches. */
 const claimed = new Set<string>();
@@ -32,11 +17,11 @@ const uses = new Set<{ since: number }>();
 
 /** From now on, pruning spares what this process uses. A read-only cache needs no claim. */
 export async function claimCache(): Promise<void> {
-  const path = cacheDir('claims', 'using', OWN_NAME);
+  const path = cacheDir('claims', 'using', OWNER);
   if (!claimed.has(path) && unlessDiskFails(() => writeMark(path, Date.now()))) {
     if (claimed.size === 0) process.once('exit', releaseCache);
     claimed.add(path);
-    setInterval(() => touch(path), HEARTBEAT_MS).unref();
+    keepRenewed(path);
   }
   await afterPruning();
 }
@@ -83,7 +68,7 @@ export function usedSince(): number | undefined {
 
 /** Users of the cache wait meanwhile, so `work` has to be brief. */
 export function whilePruning<Result>(work: () => Result): Result {
-  const path = cacheDir('claims', 'pruning', OWN_NAME);
+  const path = cacheDir('claims', 'pruning', OWNER);
   // With the disk full there may be no room for the mark, and pruning is needed most.
   unlessDiskFails(() => mkdirSync(path, { recursive: true }));
   try {
@@ -101,11 +86,9 @@ function liveMarks(kind: 'using' | 'pruning'): string[] {
   const dir = cacheDir('claims', kind);
   return (unlessDiskFails(() => readdirSync(dir)) ?? []).flatMap((name) => {
     const path = join(dir, name);
-    const [space, pid] = name.split('-');
-    const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-    const running = space === PID_SPACE ? isRunning(Number(pid)) : age < SILENT_MS;
+    const running = isAlive(name) ?? isRenewed(path, FOREIGN_SILENT_MS);
     // A pruner's mark lasts for moments, so an old one is a dead process's, whoever has its id now.
-    if (running && (kind === 'using' || age < HEARTBEAT_MS)) return path;
+    if (running && (kind === 'using' || isRenewed(path, PRUNING_MS))) return path;
     unlessDiskFails(() => rmSync(path, { recursive: true, force: true }));
     return [];
   });
