@@ -55,8 +55,8 @@ async function executorFor(
 ): Promise<Executor | undefined> {
   if (queue === undefined) return undefined;
   const { queueExecutor } = await import('../fleet/index.js');
-  const { couriers } = await import('./fleet/couriers.js');
-  return queueExecutor({ queue, store, leaseSeconds: lease, couriers: couriers(), onNote });
+  const { shippings } = await import('./fleet/couriers.js');
+  return queueExecutor({ queue, store, leaseSeconds: lease, shippings, onNote });
 }
 
 function status({ planned, kept, scored, failed, running, costUsd }: RunCounts, elapsedMs: number): string {

@@ -8,23 +8,24 @@ import { type Attempt, failedAttempt } from '../runs/attempt.js';
 import type { Batch } from '../runs/executor.js';
 import { trialId } from '../runs/run-folder.js';
 import type { PlannedTrial } from '../runs/track.js';
-import type { Board } from './board.js';
-import type { Courier } from './courier.js';
+import type { BatchState } from './batch-state.js';
+import { LiveWorkers } from './live-workers.js';
 import { type Announcement, QUEUE_FORMAT } from './messages.js';
 import { discardReport, receiveAttempt } from './reports.js';
-import { Roster } from './roster.js';
-import { Post } from './store/parcel.js';
+import type { AnyShipping, ShippedSettings } from './shipping.js';
+import { BlobStore } from './store/blob-store.js';
 import type { Store } from './store/store.js';
+import { withoutSecrets } from './worker-policy.js';
 
 const POLL_MS = 40;
 const BEAT_MS = 200;
 const AT_ONCE = 8;
 
-export interface Coordination<Settings, Input, Result> {
-  board: Board;
-  /** Left out, parcels go through Redis. */
+export interface Coordination {
+  state: BatchState;
+  /** Without a store, blobs go through Redis. */
   store?: Store;
-  courier: Courier<Settings, Input, Result>;
+  shipping: AnyShipping;
   leaseMs: number;
   onNote(message: string): void;
 }
@@ -33,34 +34,37 @@ export interface Coordination<Settings, Input, Result> {
  * Keeps a few jobs ahead of the workers and takes their reports. It alone writes to the run folder,
  * and takes each trial once, however often the fleet has run it.
  */
-export class Coordinator<Settings, Input, Result> {
+export class Coordinator<Settings extends ShippedSettings, Input, Result> {
   /** When Redis last answered. */
   lastContact = performance.now();
   private readonly queue: Queue;
   private readonly store: Store;
-  private readonly roster: Roster;
+  private readonly workers: LiveWorkers;
   private readonly ended = new AbortController();
   private readonly started = new Set<string>();
-  /** Given to the fleet and not yet taken back. */
-  private readonly out = new Map<string, PlannedTrial<Input>>();
-  /** Those of `out` that are still on their way to Redis. */
+  /** Trials that were given to the fleet and have no report yet. */
+  private readonly sent = new Map<string, PlannedTrial<Input>>();
+  /** Those of `sent` that are still on their way to Redis. */
   private readonly adding = new Set<string>();
   private readonly taking = new Set<Promise<void>>();
   /** Trials that Redis has lost, which go before the next of the plan. */
-  private readonly again: PlannedTrial<Input>[] = [];
+  private readonly lost: PlannedTrial<Input>[] = [];
   private readonly planned: Iterator<PlannedTrial<Input>, undefined>;
   private remaining: number;
   private spend: Record<string, string>;
-  private sender: ReturnType<Courier<Settings, Input, Result>['dispatch']>;
+  private readonly sentSettings: ShippedSettings;
+  private pack: (trial: PlannedTrial<Input>) => Promise<unknown>;
 
   constructor(
     private readonly batch: Batch<Settings, Input, Result>,
-    private readonly parts: Coordination<Settings, Input, Result>,
+    private readonly parts: Coordination,
   ) {
-    this.store = parts.store ?? parts.board.parcels();
-    this.sender = parts.courier.dispatch(batch.settings, new Post(this.store));
-    this.queue = parts.board.openQueue();
-    this.roster = new Roster(parts.leaseMs, parts.onNote);
+    this.store = parts.store ?? parts.state.store();
+    const model = withoutSecrets(batch.settings.model ?? {});
+    this.sentSettings = parts.shipping.settingsToSend({ ...batch.settings, model });
+    this.pack = parts.shipping.packer(batch.settings, new BlobStore(this.store));
+    this.queue = parts.state.openQueue();
+    this.workers = new LiveWorkers(parts.leaseMs, parts.onNote);
     this.planned = batch.trials.values();
     this.remaining = batch.trials.length;
     this.spend = { earlier: String(batch.spentUsd) };
@@ -86,72 +90,72 @@ export class Coordinator<Settings, Input, Result> {
 
   private async announce(): Promise<void> {
     const { track, trials, limits } = this.batch;
-    const { board, leaseMs, store } = this.parts;
+    const { state, leaseMs, store } = this.parts;
     const announcement: Announcement = {
       format: QUEUE_FORMAT,
       version: packageVersion(),
       track: track.name,
-      settings: this.sender.settings,
+      settings: this.sentSettings,
       agents: [...new Set(trials.map(({ key }) => key.agent))],
       limits,
       lease_ms: leaseMs,
       store: store !== undefined,
     };
-    await board.announce(JSON.stringify(announcement), leaseMs, this.spend);
+    await state.announce(JSON.stringify(announcement), leaseMs, this.spend);
   }
 
   private async beat(): Promise<undefined> {
-    const { board, leaseMs, courier } = this.parts;
-    if (!(await board.renew(leaseMs, this.spend)) && !this.ended.signal.aborted) {
-      // Parcels in Redis may be gone too, so the waiting jobs are made anew.
-      this.sender = courier.dispatch(this.batch.settings, new Post(this.store));
+    const { state, leaseMs, shipping } = this.parts;
+    if (!(await state.renew(leaseMs, this.spend)) && !this.ended.signal.aborted) {
+      // Blobs in Redis may be gone too, so the waiting jobs are made anew.
+      this.pack = shipping.packer(this.batch.settings, new BlobStore(this.store));
       await this.queue.drain();
       await this.announce();
     }
-    for (const [spender, usd] of Object.entries(await board.spend()))
+    for (const [spender, usd] of Object.entries(await state.spend()))
       if (Number(usd) >= Number(this.spend[spender] ?? 0)) this.spend[spender] = usd;
-    this.roster.update(await board.attendance());
+    this.workers.update(await state.workers());
     this.lastContact = performance.now();
-    if (this.roster.refusal !== undefined) this.batch.stop(new SetupError(this.roster.refusal));
+    if (this.workers.refusal !== undefined) this.batch.stop(new SetupError(this.workers.refusal));
   }
 
   private async feed(): Promise<boolean> {
-    if (this.batch.signal.aborted || this.out.size >= 2 * this.roster.slots + AT_ONCE) return false;
-    const trial = this.again.shift() ?? this.planned.next().value;
+    if (this.batch.signal.aborted || this.sent.size >= 2 * this.workers.slots + AT_ONCE) return false;
+    const trial = this.lost.shift() ?? this.planned.next().value;
     if (trial === undefined) return false;
-    const { sender } = this;
-    let cargo: unknown;
+    const { pack } = this;
+    let payload: unknown;
     try {
-      cargo = await whileUsingCache(() => sender.pack(trial));
+      payload = await whileUsingCache(() => pack(trial));
     } catch (error) {
       await this.take(trial, failedAttempt(error));
       return true;
     }
     if (this.batch.signal.aborted || this.ended.signal.aborted) return false;
-    if (sender !== this.sender) {
-      this.again.push(trial);
+    if (pack !== this.pack) {
+      this.lost.push(trial);
       return true;
     }
     const id = trialId(trial.key);
-    this.out.set(id, trial);
+    this.sent.set(id, trial);
     this.adding.add(id);
-    await this.queue.add('trial', { key: trial.key, cargo }, { jobId: `t-${id}` });
+    await this.queue.add('trial', { key: trial.key, payload }, { jobId: `t-${id}` });
     this.adding.delete(id);
     return true;
   }
 
   private async collectAll(): Promise<void> {
-    const { board } = this.parts;
-    let lastAudit = performance.now();
+    const { state } = this.parts;
+    let lastSearch = performance.now();
     while (this.remaining > 0 && !this.ended.signal.aborted) {
       const stopping = this.batch.signal.aborted;
-      if (stopping) await board.askToStop();
+      if (stopping) await state.askToStop();
       const idle = stopping && (await this.queue.getActiveCount()) === 0;
       if ((await this.collect()) > 0) continue;
       if (idle) return;
-      if (performance.now() - lastAudit > 5 * BEAT_MS) {
+      if (performance.now() - lastSearch > 5 * BEAT_MS) {
         await this.findLost();
-        lastAudit = performance.now();
+        lastSearch = performance.now();
       }
       await sleep(POLL_MS);
     }
@@ -159,19 +163,19 @@ export class Coordinator<Settings, Input, Result> {
 
   private async collect(): Promise<number> {
     const jobs = await this.queue.getJobs(['completed', 'failed'], 0, 63, true);
-    for (const { id, text } of await this.parts.board.takeNotices()) {
-      const trial = this.out.get(id);
+    for (const { id, text } of await this.parts.state.takeNotices()) {
+      const trial = this.sent.get(id);
       if (trial) this.begin(trial);
       if (trial && text !== undefined) this.batch.notify(trial, text);
     }
     await pLimit(AT_ONCE).map(jobs, async (job) => {
       const id = job.id?.slice('t-'.length) ?? '';
-      const trial = this.out.get(id);
+      const trial = this.sent.get(id);
       if (trial) {
         const attempt = job.failedReason
           ? failedAttempt<Result>(new Error(job.failedReason))
           : await receiveAttempt(this.store, job.returnvalue, this.batch.track.resultSchema);
-        this.out.delete(id);
+        this.sent.delete(id);
         await this.take(trial, attempt);
       }
       await discardReport(this.store, job.returnvalue);
@@ -182,13 +186,13 @@ export class Coordinator<Settings, Input, Result> {
 
   /** A job stays in Redis until it is taken, so one that is not there was lost in a restart. */
   private async findLost(): Promise<void> {
-    const sent = [...this.out].filter(([id]) => !this.adding.has(id));
+    const queued = [...this.sent].filter(([id]) => !this.adding.has(id));
     const present = await Promise.all(
-      sent.map(([id]) => this.parts.board.redis.exists(this.queue.toKey(`t-${id}`))),
+      queued.map(([id]) => this.parts.state.redis.exists(this.queue.toKey(`t-${id}`))),
     );
-    for (const [id, trial] of sent.filter((_entry, index) => !present[index])) {
-      this.out.delete(id);
-      this.again.push(trial);
+    for (const [id, trial] of queued.filter((_entry, index) => !present[index])) {
+      this.sent.delete(id);
+      this.lost.push(trial);
     }
   }
 

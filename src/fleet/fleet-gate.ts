@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelGate } from '../agents/index.js';
 import { readAsset } from '../host/index.js';
 import { checkCost, concurrencyOf, createLocalGate } from '../runs/local-gate.js';
-import type { Board } from './board.js';
+import type { BatchState } from './batch-state.js';
 import { unlessAborted } from './connect.js';
 import type { Announcement } from './messages.js';
 
@@ -11,25 +11,25 @@ const RETRY_MS = 40;
 
 /** A run's limits across all workers. A place is a lease, so one that a dead worker held comes free by itself. */
 export function createFleetGate(
-  board: Board,
+  state: BatchState,
   { limits, lease_ms: leaseMs }: Pick<Announcement, 'limits' | 'lease_ms'>,
 ): ModelGate {
-  const { redis } = board;
+  const { redis } = state;
   const script = readAsset('fleet/take-place.lua');
   const spender = randomUUID();
   // No more of this worker's trials ask Redis than could be let in.
   const local = createLocalGate({ concurrency: limits.concurrency });
   let ownUsd = 0;
 
-  const publish = (): Promise<number> => redis.hset(board.key('spend'), spender, ownUsd);
+  const publish = (): Promise<number> => redis.hset(state.key('spend'), spender, ownUsd);
 
   async function checkSpend(signal: AbortSignal): Promise<void> {
     if (limits.maxCostUsd === undefined) return;
-    // Published again, in case Redis has lost it.
-    let [, spend] = await Promise.all([publish(), board.spend()]);
-    // Then the others' totals are unknown, until the coordinator has posted them again.
+    // This worker writes its total again, in case Redis has lost it.
+    let [, spend] = await Promise.all([publish(), state.spend()]);
+    // Then the others' totals are unknown, until the coordinator has written them again.
     while (spend.earlier === undefined)
-      spend = await sleep(RETRY_MS, undefined, { signal }).then(() => board.spend());
+      spend = await sleep(RETRY_MS, undefined, { signal }).then(() => state.spend());
     checkCost(
       limits,
       Object.values(spend).reduce((total, usd) => total + Number(usd), 0),
@@ -39,7 +39,7 @@ export function createFleetGate(
   async function takePlace(provider: string, signal: AbortSignal): Promise<() => void> {
     const limit = concurrencyOf(limits, provider);
     if (limit === Number.POSITIVE_INFINITY) return () => {};
-    const [key, token] = [board.placesKey(provider), randomUUID()];
+    const [key, token] = [state.placesKey(provider), randomUUID()];
     const take = (): Promise<unknown> => redis.eval(script, 1, key, token, limit, leaseMs);
     const giveBack = (): void => void redis.zrem(key, token).catch(() => {});
     try {
@@ -73,7 +73,7 @@ export function createFleetGate(
     },
     async charge(usd) {
       ownUsd += usd;
-      // Not waited for: Redis takes this connection's commands in order, so it comes before the release.
+      // The write is not awaited: Redis takes this connection's commands in order, so it comes before the release.
       publish().catch(() => {});
     },
   };

@@ -1,5 +1,7 @@
-export type { AnyCourier, Courier } from './courier.js';
-export { announcementSchema, jobSchema, QUEUE_FORMAT, reportSchema } from './messages.js';
 export { type QueueOptions, queueExecutor } from './queue-executor.js';
 export { runWorker, type WorkerOptions } from './run-worker.js';
-export { type Parcel, type Post, parcelSchema } from './store/parcel.js';
+export { type GitShipment, gitShipmentSchema, receiveGit, shipClone, shipCommit } from './shipped-git.js';
+export { ShippedSnapshots, shipmentSchema, snapshotShipper } from './shipped-snapshots.js';
+export type { AnyShipping, Shipping } from './shipping.js';
+export { type BlobStore, blobKeysSchema } from './store/blob-store.js';
+export { admitSandbox, parseAllowedAddress } from './worker-policy.js';

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { usageSchema } from '../agents/index.js';
 import { keySchema } from '../runs/stored-format.js';
-import { parcelSchema } from './store/parcel.js';
+import { blobKeysSchema } from './store/blob-store.js';
 
-export const QUEUE_FORMAT = 1;
+export const QUEUE_FORMAT = 2;
 
 /** What a coordinator tells the workers of a batch. It lapses unless it is renewed. */
 export const announcementSchema = z.object({
   format: z.literal(QUEUE_FORMAT),
-  /** Of vulntrial. Results rest on prompts and weights, so only workers of the same version take part. */
+  /** The version of vulntrial. Results rest on prompts and weights, so only workers of the same version take part. */
   version: z.string(),
   track: z.string(),
   settings: z.unknown(),
@@ -19,12 +19,12 @@ export const announcementSchema = z.object({
   }),
   /** How long a silent process keeps its trials and its places at a provider. */
   lease_ms: z.int().min(1000),
-  /** Whether parcels go through a store of their own, or through Redis. */
+  /** Whether blobs go through a store of their own, or through Redis. */
   store: z.boolean(),
 });
 export type Announcement = z.infer<typeof announcementSchema>;
 
-export const jobSchema = z.object({ key: keySchema, cargo: z.unknown() });
+export const jobSchema = z.object({ key: keySchema, payload: z.unknown() });
 
 /** A worker's attempt at a trial. */
 export const reportSchema = z.object({
@@ -35,12 +35,12 @@ export const reportSchema = z.object({
   startedAt: z.string(),
   durationMs: z.number(),
   usage: usageSchema,
-  trace: parcelSchema.optional(),
-  artifacts: parcelSchema.optional(),
+  trace: blobKeysSchema.optional(),
+  artifacts: blobKeysSchema.optional(),
 });
 export type Report = z.infer<typeof reportSchema>;
 
-/** A trial has begun, or has something to tell the user. */
+/** A notice says that a trial has begun, or carries its text for the user. */
 export const noticeSchema = z.object({ id: z.string(), text: z.string().optional() });
 export type Notice = z.infer<typeof noticeSchema>;
 

@@ -4,23 +4,23 @@ import { hostname } from 'node:os';
 import { errorMessage, InputError, SetupError } from '../errors/index.js';
 import { sha256 } from '../host/index.js';
 import type { Batch, Executor } from '../runs/executor.js';
-import { Board } from './board.js';
+import { BatchState } from './batch-state.js';
 import { type Connection, connect, unlessAborted } from './connect.js';
 import { Coordinator } from './coordinator.js';
-import type { AnyCourier, Courier } from './courier.js';
+import type { AnyShipping, ShippedSettings } from './shipping.js';
 import { openStore } from './store/store.js';
 
 const DEFAULT_LEASE_SECONDS = 30;
 /** Leases for which Redis may stay away before the run stops. */
-const PATIENCE = 10;
+const MAX_SILENT_LEASES = 10;
 const WIND_DOWN_MS = 10_000;
 
 export interface QueueOptions {
   /** A `redis://` or `rediss://` URL. */
   queue: string;
-  /** `s3://BUCKET/PREFIX` or a shared folder. Left out, files go through Redis. */
+  /** `s3://BUCKET/PREFIX` or a shared folder. Without one, files go through Redis. */
   store?: string;
-  couriers: readonly AnyCourier[];
+  shippings: readonly AnyShipping[];
   /** How long a silent worker keeps its trials and its places at a provider. */
   leaseSeconds?: number;
   onNote?(message: string): void;
@@ -31,34 +31,32 @@ export function queueExecutor(options: QueueOptions): Executor {
   return async (batch) => {
     const connection = await connect(options.queue, options.onNote ?? (() => {}));
     try {
-      await coordinate(batch, connection, options);
+      await coordinate(batch as Batch<ShippedSettings, unknown, unknown>, connection, options);
     } finally {
       connection.redis.disconnect();
     }
   };
 }
 
-async function coordinate<Settings, Input, Result>(
-  batch: Batch<Settings, Input, Result>,
+async function coordinate(
+  batch: Batch<ShippedSettings, unknown, unknown>,
   { redis, address }: Connection,
   options: QueueOptions,
 ): Promise<void> {
   const { leaseSeconds = DEFAULT_LEASE_SECONDS, onNote = () => {} } = options;
   const leaseMs = Math.max(1000, Math.round(leaseSeconds * 1000));
-  const courier = options.couriers.find(({ track }) => track === batch.track) as
-    | Courier<Settings, Input, Result>
-    | undefined;
-  if (!courier) throw new InputError(`This ${batch.track.name} command cannot run on a queue.`);
+  const shipping = options.shippings.find(({ track }) => track === batch.track);
+  if (!shipping) throw new InputError(`This ${batch.track.name} command cannot run on a queue.`);
   const store = options.store === undefined ? undefined : await openStore(options.store);
   const run = sha256(`${hostname()} ${await realpath(batch.outDir)}`).slice(0, 16);
-  const board = new Board(redis, `${run}-${randomBytes(8).toString('hex')}`);
-  const coordinator = new Coordinator(batch, { board, store, courier, leaseMs, onNote });
+  const state = new BatchState(redis, `${run}-${randomBytes(8).toString('hex')}`);
+  const coordinator = new Coordinator(batch, { state, store, shipping, leaseMs, onNote });
 
   const giveUp = new AbortController();
   let stoppedAt: number | undefined;
   const watchdog = setInterval(() => {
     const silentMs = performance.now() - coordinator.lastContact;
-    if (silentMs > PATIENCE * leaseMs)
+    if (silentMs > MAX_SILENT_LEASES * leaseMs)
       batch.stop(
         new SetupError(`the queue at ${address} has not answered for ${Math.round(silentMs / 1000)} s`),
       );
@@ -69,9 +67,9 @@ async function coordinate<Settings, Input, Result>(
   }, 100);
 
   async function work(): Promise<void> {
-    await store?.put(board.probe, Buffer.from(board.id));
+    await store?.put(state.probe, Buffer.from(state.id));
     // This process holds the folder's lock, so another batch of the same folder is a killed command's.
-    for (const other of await Board.list(redis))
+    for (const other of await BatchState.list(redis))
       await (other.run === run ? other.clear().catch(() => {}) : other.clearIfGone());
     await coordinator.run();
   }
@@ -85,7 +83,7 @@ async function coordinate<Settings, Input, Result>(
   } finally {
     clearInterval(watchdog);
     await coordinator.end();
-    const tidying = [store?.remove(board.probe), redis.status === 'ready' && board.clear()];
+    const tidying = [store?.remove(state.probe), redis.status === 'ready' && state.clear()];
     // What cannot be removed now is removed by the next worker or coordinator that sees it.
     await unlessAborted(Promise.all(tidying), AbortSignal.timeout(WIND_DOWN_MS)).catch(() => {});
   }

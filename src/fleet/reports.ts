@@ -5,7 +5,7 @@ import { errorMessage } from '../errors/index.js';
 import { makeTempDir, parseJson, parseWith, removeTree } from '../host/index.js';
 import { type Attempt, failedAttempt, failure } from '../runs/attempt.js';
 import { type Report, reportSchema } from './messages.js';
-import { Post } from './store/parcel.js';
+import { BlobStore } from './store/blob-store.js';
 import type { Store } from './store/store.js';
 
 /** Puts an attempt's trace and artifacts in the store. Never rejects: a failure to do so is the outcome. */
@@ -13,10 +13,10 @@ export async function sendAttempt(
   store: Store,
   { events, artifactsDir, ...rest }: Attempt<unknown>,
 ): Promise<Report> {
-  const post = new Post(store, `results/${randomUUID()}-`);
+  const blobs = new BlobStore(store, `results/${randomUUID()}-`);
   try {
-    const trace = await post.send([Buffer.from(JSON.stringify(events))]);
-    const artifacts = artifactsDir === undefined ? undefined : await post.sendFolder(artifactsDir);
+    const trace = await blobs.send([Buffer.from(JSON.stringify(events))]);
+    const artifacts = artifactsDir === undefined ? undefined : await blobs.sendFolder(artifactsDir);
     return { ...rest, trace, artifacts };
   } catch (error) {
     return {
@@ -26,24 +26,24 @@ export async function sendAttempt(
   }
 }
 
-/** The other end, which never rejects either. A result counts only with its whole trace and evidence. */
+/** Reads what `sendAttempt` stored, and never rejects either. A result counts only with its whole trace and evidence. */
 export async function receiveAttempt<Result>(
   store: Store,
   sent: unknown,
   resultSchema: z.ZodType<Result>,
 ): Promise<Attempt<Result>> {
-  const post = new Post(store);
+  const blobs = new BlobStore(store);
   let attempt = failedAttempt<Result>(new Error('no report'));
   try {
     const { outcome, trace, artifacts, ...figures } = parseWith(reportSchema, sent, "the worker's report");
     attempt = { ...attempt, ...figures };
     if (trace) {
-      const text = (await post.receive(trace)).toString();
+      const text = (await blobs.receive(trace)).toString();
       attempt.events = parseJson(z.array(traceEventSchema), text, "the worker's trace");
     }
     if (artifacts) {
       attempt.artifactsDir = await makeTempDir();
-      await post.receiveFolder(artifacts, attempt.artifactsDir);
+      await blobs.receiveFolder(artifacts, attempt.artifactsDir);
     }
     if (outcome.status === 'error') return { ...attempt, outcome };
     const result = parseWith(resultSchema, outcome.result, "the worker's result");
@@ -57,5 +57,5 @@ export async function receiveAttempt<Result>(
 export async function discardReport(store: Store, sent: unknown): Promise<void> {
   const { trace = [], artifacts = [] } = reportSchema.safeParse(sent).data ?? {};
   const own = [...trace, ...artifacts].filter((key) => key.startsWith('results/'));
-  await new Post(store).discard(own).catch(() => {});
+  await new BlobStore(store).discard(own).catch(() => {});
 }

@@ -5,15 +5,15 @@ import type { Redis } from 'ioredis';
 import { errorMessage } from '../errors/index.js';
 import { removeAbandonedTempDirs } from '../host/index.js';
 import { defaultWorkers } from '../runs/local-executor.js';
-import { Board } from './board.js';
+import { BatchState } from './batch-state.js';
+import { BatchWorker, type WorkerSetup } from './batch-worker.js';
 import { connect, unlessAborted } from './connect.js';
-import { Shift, type ShiftParts } from './shift.js';
 import { openStore } from './store/store.js';
 
 const POLL_MS = 200;
 const WIND_DOWN_MS = 5000;
 
-export interface WorkerOptions extends Pick<ShiftParts, 'couriers' | 'slots' | 'onTrial'> {
+export interface WorkerOptions extends Pick<WorkerSetup, 'shippings' | 'policy' | 'slots' | 'onTrial'> {
   queue: string;
   store?: string;
   /** Ends the worker. Its trials go back to the queue. */
@@ -22,10 +22,10 @@ export interface WorkerOptions extends Pick<ShiftParts, 'couriers' | 'slots' | '
 }
 
 /** A batch that this worker has seen: it is getting ready, takes part, or has declined. */
-interface Engagement {
-  board: Board;
+interface KnownBatch {
+  state: BatchState;
   joining: Promise<void>;
-  shift?: Shift;
+  worker?: BatchWorker;
   refusal?: string;
 }
 
@@ -54,26 +54,26 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
 
 class FleetWorker {
   private readonly id = randomUUID();
-  private readonly engagements = new Map<string, Engagement>();
+  private readonly batches = new Map<string, KnownBatch>();
   private readonly leaving = new Set<Promise<void>>();
   private beats = 0;
   private wake = (): void => {};
 
   constructor(
     private readonly redis: Redis,
-    private readonly parts: ShiftParts,
+    private readonly parts: WorkerSetup,
     private readonly slots: number,
     private readonly onNote: (message: string) => void,
   ) {}
 
   async serve(signal: AbortSignal): Promise<void> {
     let lookedAt = Number.NEGATIVE_INFINITY;
-    let complaint: string | undefined;
+    let lastError: string | undefined;
     while (!signal.aborted) {
       let timer: NodeJS.Timeout | undefined;
       const woken = new Promise<void>((resolve) => {
         this.wake = resolve;
-        timer = setTimeout(resolve, this.engagements.size > 0 ? POLL_MS / 4 : POLL_MS);
+        timer = setTimeout(resolve, this.batches.size > 0 ? POLL_MS / 4 : POLL_MS);
       });
       try {
         if (performance.now() - lookedAt > POLL_MS / 2) {
@@ -81,12 +81,12 @@ class FleetWorker {
           lookedAt = performance.now();
         }
         await this.fillSlots(signal);
-        complaint = undefined;
+        lastError = undefined;
       } catch (error) {
         // Redis refuses commands while it is full or a replica, and both pass.
-        if (!signal.aborted && complaint !== errorMessage(error))
+        if (!signal.aborted && lastError !== errorMessage(error))
           this.onNote(`The queue refuses: ${errorMessage(error)}`);
-        complaint = errorMessage(error);
+        lastError = errorMessage(error);
       }
       await woken;
       clearTimeout(timer);
@@ -94,57 +94,57 @@ class FleetWorker {
   }
 
   async leaveAll(): Promise<void> {
-    for (const engagement of this.engagements.values()) this.leave(engagement);
+    for (const batch of this.batches.values()) this.leave(batch);
     await Promise.all(this.leaving);
   }
 
   private async look(signal: AbortSignal): Promise<void> {
-    const boards = new Map((await Board.list(this.redis)).map((board) => [board.id, board]));
-    for (const [id, { board }] of this.engagements) boards.set(id, board);
-    for (const board of boards.values()) {
-      const state = await board.state();
-      const known = this.engagements.get(board.id);
+    const states = new Map((await BatchState.list(this.redis)).map((state) => [state.id, state]));
+    for (const [id, { state }] of this.batches) states.set(id, state);
+    for (const state of states.values()) {
+      const status = await state.status();
+      const known = this.batches.get(state.id);
       if (signal.aborted) return;
-      if (state === 'gone') {
+      if (status === 'gone') {
         if (known) this.leave(known, { last: true });
-        else if (this.leaving.size === 0) await board.clearIfGone();
+        else if (this.leaving.size === 0) await state.clearIfGone();
         continue;
       }
-      const { shift, refusal } = known ?? this.engage(board);
-      if (state === 'stopping') shift?.cutShort();
-      const presence = { name: this.parts.name, slots: shift?.slots ?? 0, refusal };
-      await board.attend(this.id, presence, ++this.beats);
+      const { worker, refusal } = known ?? this.join(state);
+      if (status === 'stopping') worker?.cutShort();
+      const presence = { name: this.parts.name, slots: worker?.slots ?? 0, refusal };
+      await state.reportWorker(this.id, presence, ++this.beats);
     }
   }
 
-  private engage(board: Board): Engagement {
-    const join = async (): Promise<void> => {
+  private join(state: BatchState): KnownBatch {
+    const prepare = async (): Promise<void> => {
       await removeAbandonedTempDirs();
-      const text = await unlessAborted(board.announcement(), this.parts.abandon);
+      const text = await unlessAborted(state.announcement(), this.parts.abandon);
       if (text === null) throw new Error('the run has ended.');
-      engagement.shift = await Shift.join(board, text, this.parts);
-      const { track, agents } = engagement.shift.announcement;
-      this.onNote(`Joined ${track} run ${board.run}: ${agents.join(', ')}`);
+      batch.worker = await BatchWorker.join(state, text, this.parts);
+      const { track, agents } = batch.worker.announcement;
+      this.onNote(`Joined ${track} run ${state.run}: ${agents.join(', ')}`);
       this.wake();
     };
-    const engagement: Engagement = {
-      board,
-      joining: join().catch((error: unknown) => {
-        engagement.refusal = errorMessage(error);
-        this.onNote(`Declined run ${board.run}: ${engagement.refusal}`);
+    const batch: KnownBatch = {
+      state,
+      joining: prepare().catch((error: unknown) => {
+        batch.refusal = errorMessage(error);
+        this.onNote(`Declined run ${state.run}: ${batch.refusal}`);
       }),
     };
-    this.engagements.set(board.id, engagement);
-    return engagement;
+    this.batches.set(state.id, batch);
+    return batch;
   }
 
-  private leave(engagement: Engagement, { last = false } = {}): void {
-    const { board, joining } = engagement;
-    this.engagements.delete(board.id);
+  private leave(batch: KnownBatch, { last = false } = {}): void {
+    const { state, joining } = batch;
+    this.batches.delete(state.id);
     const leaving = joining
-      .then(() => engagement.shift?.leave())
-      // This worker's last words may have put keys back after the coordinator had cleared them.
-      .then(() => unlessAborted(last ? board.clearIfGone() : board.leave(this.id), this.parts.abandon))
+      .then(() => batch.worker?.leave())
+      // This worker's last commands may have put keys back after the coordinator had cleared them.
+      .then(() => unlessAborted(last ? state.clearIfGone() : state.removeWorker(this.id), this.parts.abandon))
       .catch(() => {})
       .finally(() => this.leaving.delete(leaving));
     this.leaving.add(leaving);
@@ -152,12 +152,12 @@ class FleetWorker {
 
   /** The run with the fewest trials here goes first, so that runs share the fleet. */
   private async fillSlots(signal: AbortSignal): Promise<void> {
-    const all = [...this.engagements.values()].flatMap(({ shift }) => shift ?? []);
-    const hopeful = [...all];
-    while (!signal.aborted && all.reduce((busy, shift) => busy + shift.busy, 0) < this.slots) {
-      const [shift] = hopeful.sort((a, b) => a.busy - b.busy);
-      if (!shift) return;
-      if (!(await shift.takeJob(() => this.wake()))) hopeful.shift();
+    const all = [...this.batches.values()].flatMap(({ worker }) => worker ?? []);
+    const mayHaveJobs = [...all];
+    while (!signal.aborted && all.reduce((busy, worker) => busy + worker.busy, 0) < this.slots) {
+      const [worker] = mayHaveJobs.sort((a, b) => a.busy - b.busy);
+      if (!worker) return;
+      if (!(await worker.takeJob(() => this.wake()))) mayHaveJobs.shift();
     }
   }
 }

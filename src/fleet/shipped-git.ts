@@ -6,14 +6,14 @@ import { git, tryGit } from '../cases/git/run-git.js';
 import type { GitRepository } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import { withTempDir } from '../host/index.js';
-import { type Parcel, type Post, parcelSchema } from './index.js';
+import { type BlobKeys, type BlobStore, blobKeysSchema } from './store/blob-store.js';
 
 const objectId = z.string().regex(/^[0-9a-f]{40}$/);
 
 /** Objects and names only: no configuration, hook or credential of the sender's comes along. */
 export const gitShipmentSchema = z.object({
-  pack: parcelSchema,
-  /** Nothing for a commit that the repository lacks. */
+  pack: blobKeysSchema,
+  /** Absent if the repository lacks the commit. */
   head: objectId.optional(),
   refs: z.array(z.tuple([z.string().regex(/^refs\/\S+$/), objectId])),
   /** Commits whose parents are left out. */
@@ -25,11 +25,11 @@ const NOTHING: GitShipment = { pack: [], refs: [], shallow: [] };
 
 const lines = (output: Buffer | string): string[] => output.toString().split('\n').filter(Boolean);
 
-/** A commit and its first parent, which is all that an audit reads. */
+/** Ships a commit and its first parent, which is all that an audit reads. */
 export async function shipCommit(
   repository: GitRepository,
   revision: string,
-  post: Post,
+  blobs: BlobStore,
 ): Promise<GitShipment> {
   const head = await repository.resolve(revision).catch((error: unknown) => {
     // That is a finding of the audit, which the worker will make from what it gets.
@@ -41,19 +41,19 @@ export async function shipCommit(
   const trees = commits.map((commit) => `${commit}^{tree}`);
   const objects = [...commits, ...(await objectsOf(repository.gitDir, trees))];
   return {
-    pack: await sendPack(repository.gitDir, objects, post),
+    pack: await sendPack(repository.gitDir, objects, blobs),
     head,
     refs: [],
     shallow: commits.slice(-1),
   };
 }
 
-/** With its whole history, for a set-up script that clones it. */
-export async function shipClone(gitDir: string, post: Post): Promise<GitShipment> {
+/** Ships a repository with its whole history, for a set-up script that clones it. */
+export async function shipClone(gitDir: string, blobs: BlobStore): Promise<GitShipment> {
   const refs = lines(await git(gitDir, ['for-each-ref', '--format=%(refname) %(objectname)']));
   const [head] = lines((await tryGit(gitDir, ['rev-parse', '--verify', '--quiet', 'HEAD'])).stdout);
   return {
-    pack: await sendPack(gitDir, await objectsOf(gitDir, ['--all']), post),
+    pack: await sendPack(gitDir, await objectsOf(gitDir, ['--all']), blobs),
     head,
     refs: refs.map((line) => line.split(' ') as [string, string]),
     shallow: lines(await readFile(await gitPath(gitDir, 'shallow')).catch(() => '')),
@@ -64,12 +64,12 @@ export async function shipClone(gitDir: string, post: Post): Promise<GitShipment
 export async function receiveGit(
   { pack, head, refs, shallow }: GitShipment,
   gitDir: string,
-  post: Post,
+  blobs: BlobStore,
 ): Promise<void> {
   await git(gitDir, ['init', '--quiet', '--bare']);
   if (pack.length === 0) return;
   const path = join(gitDir, 'objects/pack/pack-shipment.pack');
-  await post.receiveFile(pack, path);
+  await blobs.receiveFile(pack, path);
   await git(gitDir, ['index-pack', path]);
   if (shallow.length > 0) await writeFile(join(gitDir, 'shallow'), `${shallow.join('\n')}\n`);
   await git(gitDir, ['update-ref', '--stdin'], refs.map(([name, id]) => `update ${name} ${id}\n`).join(''));
@@ -85,7 +85,7 @@ async function gitPath(gitDir: string, name: string): Promise<string> {
   return resolve((await git(gitDir, ['rev-parse', '--git-path', name])).toString().trim());
 }
 
-function sendPack(gitDir: string, objects: string[], post: Post): Promise<Parcel> {
+function sendPack(gitDir: string, objects: string[], blobs: BlobStore): Promise<BlobKeys> {
   return withTempDir(async (dir) => {
     // A repository of our own does the packing, since git writes into the one that it packs.
     await git(dir, ['init', '--quiet', '--bare']);
@@ -97,6 +97,6 @@ function sendPack(gitDir: string, objects: string[], post: Post): Promise<Parcel
       objects.map((line) => `${line}\n`).join(''),
     );
     const pack = (await readdir(dir)).find((name) => name.endsWith('.pack')) ?? '';
-    return post.send(createReadStream(join(dir, pack)));
+    return blobs.send(createReadStream(join(dir, pack)));
   });
 }

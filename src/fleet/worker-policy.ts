@@ -7,7 +7,7 @@ import { InputError, SetupError } from '../errors/index.js';
 import type { SandboxChoice } from '../sandbox/index.js';
 
 export interface AllowedAddress {
-  /** Left out, any provider's key may go there. */
+  /** Without a provider, any provider's key may go there. */
   provider?: Provider;
   url: string;
 }
@@ -17,7 +17,7 @@ export interface WorkerPolicy {
   apiBases: AllowedAddress[];
   /** `sarif:` and `command:` specs, word for word. */
   agents: string[];
-  /** A repair task's set-up, which has the network and the package clients' settings. */
+  /** Whether a repair task's set-up may run. It has the network and the package clients' settings. */
   setup: boolean;
   sandbox: SandboxChoice;
   sources: SourceOptions;
@@ -68,7 +68,7 @@ async function addressFor(provider: Provider, model: ModelSettings, policy: Work
   );
 }
 
-/** The back end is the worker's affair. The image decides what programs a trial has, so it must be the run's. */
+/** The worker chooses the back end. The image decides what programs a trial has, so it must be the run's. */
 export function admitSandbox(asked: SandboxChoice | undefined, { sandbox }: WorkerPolicy): SandboxChoice {
   if (asked?.image === undefined || asked.image === sandbox.image) return sandbox;
   throw new SetupError(`the run needs the image ${asked.image}. Start the worker with that --image.`);

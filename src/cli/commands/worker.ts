@@ -45,10 +45,9 @@ async function work(flags: WorkerFlags): Promise<void> {
   const { InputError } = await import('../../errors/index.js');
   const { queue, store, workers: slots } = flags;
   if (queue === undefined) throw new InputError('No queue was named. Give --queue redis://HOST:PORT.');
-  const { runWorker } = await import('../../fleet/index.js');
-  const { couriers } = await import('../fleet/couriers.js');
+  const { parseAllowedAddress, runWorker } = await import('../../fleet/index.js');
+  const { shippings } = await import('../fleet/couriers.js');
   const { tendingCache } = await import('../cache-use.js');
-  const { parseAllowedAddress } = await import('../../fleet/worker-policy.js');
   const policy = {
     apiBases: (flags.allowApiBase ?? []).map(parseAllowedAddress),
     agents: (flags.allowAgent ?? []).map((text) => text.trim()),
@@ -66,7 +65,8 @@ async function work(flags: WorkerFlags): Promise<void> {
         store,
         slots,
         signal,
-        couriers: couriers(policy),
+        shippings,
+        policy,
         onNote: printNote,
         onTrial(key, { outcome }) {
           counts[outcome.status === 'scored' ? 'scored' : 'errors'] += 1;

@@ -4,16 +4,21 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { gitDirOf } from '../../cases/git/clone-location.js';
 import type { SourceOptions } from '../../cases/index.js';
-import { type Post, parcelSchema } from '../../fleet/index.js';
+import {
+  type BlobStore,
+  blobKeysSchema,
+  gitShipmentSchema,
+  receiveGit,
+  shipClone,
+} from '../../fleet/index.js';
 import { onceEach } from '../../fleet/once.js';
-import { gitShipmentSchema, receiveGit, shipClone } from '../../fleet/shipped-git.js';
 import { type RepositoryAccess, repositoryAccess } from '../environment/repository-access.js';
 import type { RepairTask } from '../tasks/load-task.js';
 
 const contentSchema = z.union([
   gitShipmentSchema,
-  z.object({ folder: parcelSchema }),
-  z.object({ file: parcelSchema }),
+  z.object({ folder: blobKeysSchema }),
+  z.object({ file: blobKeysSchema }),
 ]);
 
 /** The coordinator's repositories, bundles and wheels that a task's set-up names, each with where it looks for it. */
@@ -25,14 +30,14 @@ export type AccessShipment = z.infer<typeof accessShipmentSchema>;
 
 export function accessShipper(
   options: SourceOptions,
-  post: Post,
+  blobs: BlobStore,
 ): (task: RepairTask) => Promise<AccessShipment> {
   const once = onceEach<z.infer<typeof contentSchema>>();
   async function ship(path: string): Promise<z.infer<typeof contentSchema>> {
     const gitDir = gitDirOf(path);
-    if (gitDir) return shipClone(gitDir, post);
-    if (statSync(path).isDirectory()) return { folder: await post.sendFolder(path, { follow: true }) };
-    return { file: await post.send(createReadStream(path)) };
+    if (gitDir) return shipClone(gitDir, blobs);
+    if (statSync(path).isDirectory()) return { folder: await blobs.sendFolder(path, { follow: true }) };
+    return { file: await blobs.send(createReadStream(path)) };
   }
   return async (task) => {
     const { mounts, gitConfig } = await repositoryAccess(task, options);
@@ -47,7 +52,7 @@ export function accessShipper(
 export async function receiveAccess(
   task: RepairTask,
   { mounts, gitConfig }: AccessShipment,
-  { home, post, own }: { home: string; post: Post; own: SourceOptions },
+  { home, blobs, own }: { home: string; blobs: BlobStore; own: SourceOptions },
 ): Promise<RepositoryAccess> {
   if (mounts.length === 0) {
     const access = await repositoryAccess(task, own);
@@ -62,9 +67,9 @@ export async function receiveAccess(
   for (const { target, content } of mounts) {
     const dir = await mkdtemp(join(home, 'clone-'));
     const source = 'file' in content ? join(dir, 'file') : dir;
-    if ('file' in content) await post.receiveFile(content.file, source);
-    else if ('folder' in content) await post.receiveFolder(content.folder, dir);
-    else await receiveGit(content, dir, post);
+    if ('file' in content) await blobs.receiveFile(content.file, source);
+    else if ('folder' in content) await blobs.receiveFolder(content.folder, dir);
+    else await receiveGit(content, dir, blobs);
     access.mounts.push({ source, target, mode: 'read-only' });
   }
   return access;

@@ -4,11 +4,16 @@ import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { Source } from '../../cases/index.js';
 import { InputError, SetupError } from '../../errors/index.js';
-import { type Courier, parcelSchema } from '../../fleet/index.js';
+import {
+  admitSandbox,
+  blobKeysSchema,
+  ShippedSnapshots,
+  type Shipping,
+  shipmentSchema,
+  snapshotShipper,
+} from '../../fleet/index.js';
 import { onceEach } from '../../fleet/once.js';
-import { Deliveries, shipmentSchema, snapshotShipper } from '../../fleet/shipped-snapshots.js';
-import { admitAgents, admitSandbox, type WorkerPolicy, withoutSecrets } from '../../fleet/worker-policy.js';
-import { makeTempDir, parseWith, removeTree } from '../../host/index.js';
+import { makeTempDir, removeTree } from '../../host/index.js';
 import type { RepositoryAccess } from '../environment/repository-access.js';
 import { resolveSource } from '../environment/revisions.js';
 import {
@@ -22,96 +27,81 @@ import { loadTask, type RepairTask } from '../tasks/load-task.js';
 import { FIX_FILE } from '../tasks/task-files.js';
 import { accessShipmentSchema, accessShipper, receiveAccess } from './shipped-access.js';
 
-const cargoSchema = z.object({
-  folder: parcelSchema,
-  /** In the order of `sourcesOf`, or none. */
+const payloadSchema = z.object({
+  folder: blobKeysSchema,
+  /** The snapshots are in the order of `sourcesOf`. A task that needs none has none. */
   snapshots: z.array(shipmentSchema),
   access: accessShipmentSchema,
 });
-type Cargo = z.infer<typeof cargoSchema>;
+type Payload = z.infer<typeof payloadSchema>;
 
-export function repairCourier(policy: WorkerPolicy): Courier<RepairSettings, RepairInput, RepairResult> {
-  return {
-    track: repairTrack,
-    dispatch(settings, post) {
-      const ship = snapshotShipper(settings.environment, post);
-      const shipAccess = accessShipper(settings.environment, post);
-      const once = onceEach<Cargo>();
-      async function packTask(dir: string): Promise<Cargo> {
-        const task = await loadTask(dir);
-        // Only the oracle may need the two commits of a task that clones its own code.
-        const wanted =
-          task.meta.source !== undefined ||
-          (settings.agents.includes('baseline:oracle') && !existsSync(join(dir, FIX_FILE)));
-        const shipping = Promise.all((wanted ? sourcesOf(task) : []).map(ship));
-        const snapshots = await (task.meta.source ? shipping : shipping.catch(() => []));
-        return {
-          snapshots,
-          access: await shipAccess(task),
-          folder: await post.sendFolder(dir, { follow: true }),
-        };
-      }
+export const repairShipping: Shipping<RepairSettings, RepairInput, RepairResult, Payload> = {
+  track: repairTrack,
+  payloadSchema,
+  settingsToSend: (settings) => ({ ...settings, environment: { ...settings.environment, mirrors: [] } }),
+  packer(settings, blobs) {
+    const ship = snapshotShipper(settings.environment, blobs);
+    const shipAccess = accessShipper(settings.environment, blobs);
+    const once = onceEach<Payload>();
+    async function packTask(dir: string): Promise<Payload> {
+      const task = await loadTask(dir);
+      // Only the oracle may need the two commits of a task that clones its own code.
+      const wanted =
+        task.meta.source !== undefined ||
+        (settings.agents.includes('baseline:oracle') && !existsSync(join(dir, FIX_FILE)));
+      const shipping = Promise.all((wanted ? sourcesOf(task) : []).map(ship));
+      const snapshots = await (task.meta.source ? shipping : shipping.catch(() => []));
       return {
-        settings: {
-          ...settings,
-          model: withoutSecrets(settings.model),
-          environment: { ...settings.environment, mirrors: [] },
-        },
-        pack: ({ key, input }) =>
-          once(key.case, () => packTask(input.taskDir ?? join(starterTasksDir(), key.case))),
+        snapshots,
+        access: await shipAccess(task),
+        folder: await blobs.sendFolder(dir, { follow: true }),
       };
-    },
-    async receive({ settings: sent, agents }, post) {
-      if (!policy.setup)
-        throw new SetupError(
-          "a repair task's set-up is a script that gets the network. Allow it with --allow-setup.",
-        );
-      const { model, maxTurns, environment } = sent as RepairSettings;
-      const deliveries = new Deliveries(post);
-      const accesses = new Map<string, RepositoryAccess>();
-      const own = {
-        mirrors: policy.sources.mirrors,
-        offline: policy.sources.offline || environment.offline,
-        testTimeoutSeconds: environment.testTimeoutSeconds,
-        sandbox: admitSandbox(environment.sandbox, policy),
-        supplier: deliveries.supplier,
-        accesses,
-      };
-      const runner = await repairTrack.open({
-        agents,
-        maxTurns,
-        model: await admitAgents(agents, model, policy),
-        environment: own,
-      });
-      const home = await makeTempDir();
-      const once = onceEach<string>();
-      async function unpackTask(id: string, { folder, snapshots, access }: Cargo): Promise<string> {
-        if (id !== basename(id) || id === '..')
-          throw new InputError(`"${id}" is not the name of a task's folder`);
-        const dir = join(await mkdtemp(join(home, 'task-')), id);
-        await mkdir(dir);
-        await post.receiveFolder(folder, dir);
-        const task = await loadTask(dir);
-        accesses.set(dir, await receiveAccess(task, access, { home, post, own: policy.sources }));
-        for (const [index, source] of sourcesOf(task).entries())
-          if (snapshots[index]) deliveries.expect(source, snapshots[index]);
-        return dir;
-      }
-      return {
-        async run({ key, input }, context) {
-          const taskDir = await once(key.case, () =>
-            unpackTask(key.case, parseWith(cargoSchema, input, 'a repair job')),
-          );
-          return runner.run({ key, input: { taskDir } }, context);
-        },
-        async close() {
-          await runner.close?.();
-          await removeTree(home);
-        },
-      };
-    },
-  };
-}
+    }
+    return ({ key, input }) =>
+      once(key.case, () => packTask(input.taskDir ?? join(starterTasksDir(), key.case)));
+  },
+  async open({ agents, model, maxTurns, environment }, blobs, policy) {
+    if (!policy.setup)
+      throw new SetupError(
+        "a repair task's set-up is a script that gets the network. Allow it with --allow-setup.",
+      );
+    const shipped = new ShippedSnapshots(blobs);
+    const accesses = new Map<string, RepositoryAccess>();
+    const own = {
+      mirrors: policy.sources.mirrors,
+      offline: policy.sources.offline || environment.offline,
+      testTimeoutSeconds: environment.testTimeoutSeconds,
+      sandbox: admitSandbox(environment.sandbox, policy),
+      supplier: shipped.supplier,
+      accesses,
+    };
+    const runner = await repairTrack.open({ agents, maxTurns, model, environment: own });
+    const home = await makeTempDir();
+    const once = onceEach<string>();
+    async function unpackTask(id: string, { folder, snapshots, access }: Payload): Promise<string> {
+      if (id !== basename(id) || id === '..')
+        throw new InputError(`"${id}" is not the name of a task's folder`);
+      const dir = join(await mkdtemp(join(home, 'task-')), id);
+      await mkdir(dir);
+      await blobs.receiveFolder(folder, dir);
+      const task = await loadTask(dir);
+      accesses.set(dir, await receiveAccess(task, access, { home, blobs, own: policy.sources }));
+      for (const [index, source] of sourcesOf(task).entries())
+        if (snapshots[index]) shipped.add(source, snapshots[index]);
+      return dir;
+    }
+    return {
+      async run({ key, input }, context) {
+        const taskDir = await once(key.case, () => unpackTask(key.case, input));
+        return runner.run({ key, input: { taskDir } }, context);
+      },
+      async close() {
+        await runner.close?.();
+        await removeTree(home);
+      },
+    };
+  },
+};
 
 /** The vulnerable and the fixed revision, as the track will ask for them. */
 function sourcesOf({ dir, meta: { source, repo } }: RepairTask): Source[] {

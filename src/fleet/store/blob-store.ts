@@ -15,62 +15,62 @@ const PART_BYTES = 16 * 2 ** 20;
 const MAX_UNPACKED_BYTES = 10 * 2 ** 30;
 const MAX_BUFFER_BYTES = 500 * 2 ** 20;
 
-/** Compressed bytes in the store: the keys of their parts, each of which ends in its part's SHA-256. */
-export const parcelSchema = z.array(z.string().regex(/^(inputs\/|results\/[\w-]+-)[0-9a-f]{64}$/));
-export type Parcel = z.infer<typeof parcelSchema>;
+/** A blob is compressed and stored in parts. It is named by their keys, each of which ends in a SHA-256. */
+export const blobKeysSchema = z.array(z.string().regex(/^(inputs\/|results\/[\w-]+-)[0-9a-f]{64}$/));
+export type BlobKeys = z.infer<typeof blobKeysSchema>;
 
 export type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
-/** Parcels in a store. What is sent lies under `prefix`. */
-export class Post {
+/** Sends files and folders of any size through a store, under `prefix`, and checks them on receipt. */
+export class BlobStore {
   constructor(
     private readonly store: Store,
     private readonly prefix: string = 'inputs/',
   ) {}
 
-  async send(content: Chunks): Promise<Parcel> {
-    const parcel: Parcel = [];
+  async send(content: Chunks): Promise<BlobKeys> {
+    const keys: BlobKeys = [];
     await pipeline(content, createGzip({ level: 1 }), async (compressed: AsyncIterable<Buffer>) => {
       for await (const part of inParts(compressed)) {
         const key = this.prefix + sha256(part);
         // Inputs stay in the store from one run to the next.
         if (this.prefix !== 'inputs/' || !(await this.store.has(key))) await this.store.put(key, part);
-        parcel.push(key);
+        keys.push(key);
       }
     });
-    return parcel;
+    return keys;
   }
 
   /** With `follow`, a symlink travels as what it points to. */
-  async sendFolder(dir: string, { follow = false }: { follow?: boolean } = {}): Promise<Parcel> {
+  async sendFolder(dir: string, { follow = false }: { follow?: boolean } = {}): Promise<BlobKeys> {
     const entries = (await readdir(dir)).sort().map((name) => `./${name}`);
     return entries.length === 0 ? [] : this.send(create({ cwd: dir, follow, strict: true }, entries));
   }
 
-  async receive(parcel: Parcel): Promise<Buffer> {
-    return pipeline(this.parts(parcel), createGunzip(), upTo(MAX_BUFFER_BYTES), buffer);
+  async receive(keys: BlobKeys): Promise<Buffer> {
+    return pipeline(this.parts(keys), createGunzip(), upTo(MAX_BUFFER_BYTES), buffer);
   }
 
-  async receiveFile(parcel: Parcel, path: string): Promise<void> {
-    await pipeline(this.parts(parcel), createGunzip(), upTo(MAX_UNPACKED_BYTES), createWriteStream(path));
+  async receiveFile(keys: BlobKeys, path: string): Promise<void> {
+    await pipeline(this.parts(keys), createGunzip(), upTo(MAX_UNPACKED_BYTES), createWriteStream(path));
   }
 
   /** Refuses an entry or link that leads out of `dir`. */
-  async receiveFolder(parcel: Parcel, dir: string): Promise<void> {
-    if (parcel.length === 0) return;
+  async receiveFolder(keys: BlobKeys, dir: string): Promise<void> {
+    if (keys.length === 0) return;
     await withTempDir(async (temp) => {
       const file = join(temp, 'folder.tar');
-      await this.receiveFile(parcel, file);
+      await this.receiveFile(keys, file);
       extract({ file, cwd: dir, strict: true, sync: true, preserveOwner: false });
     });
   }
 
-  async discard(parcel: Parcel): Promise<void> {
-    for (const key of parcel) await this.store.remove(key);
+  async discard(keys: BlobKeys): Promise<void> {
+    for (const key of keys) await this.store.remove(key);
   }
 
-  private async *parts(parcel: Parcel): AsyncGenerator<Buffer> {
-    for (const key of parcel) {
+  private async *parts(keys: BlobKeys): AsyncGenerator<Buffer> {
+    for (const key of keys) {
       const part = await this.store.get(key);
       if (part === undefined) throw new Error(`${this.store.name} has lost ${key}`);
       if (!key.endsWith(sha256(part))) {
@@ -83,7 +83,7 @@ export class Post {
   }
 }
 
-/** Cut at fixed offsets, so that equal content gives equal parts. */
+/** Parts are cut at fixed offsets, so that equal content gives equal parts. */
 async function* inParts(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let held: Buffer[] = [];
   let bytes = 0;
@@ -104,7 +104,7 @@ function upTo(limit: number): (chunks: AsyncIterable<Buffer>) => AsyncGenerator<
     let bytes = 0;
     for await (const chunk of chunks) {
       bytes += chunk.length;
-      if (bytes > limit) throw new Error(`a parcel unpacks past the limit of ${limit / 2 ** 20} MiB`);
+      if (bytes > limit) throw new Error(`a blob unpacks past the limit of ${limit / 2 ** 20} MiB`);
       yield chunk;
     }
   };

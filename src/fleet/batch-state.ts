@@ -12,17 +12,17 @@ const PARTS = ['announcement', 'stopping', 'spend', 'notices', 'workers', 'parce
 
 /**
  * What Redis holds of one batch, beside its BullMQ queue. None of it has to last: the coordinator
- * can post it all again. An id is the run folder's part, a dash, and the command's own part.
+ * can write it all again. An id is the run folder's part, a dash, and the command's own part.
  */
-export class Board {
+export class BatchState {
   constructor(
     readonly redis: Redis,
     readonly id: string,
   ) {}
 
-  static async list(redis: Redis): Promise<Board[]> {
+  static async list(redis: Redis): Promise<BatchState[]> {
     const ids = await redis.smembers(BATCHES);
-    return ids.filter((id) => BATCH_ID.test(id)).map((id) => new Board(redis, id));
+    return ids.filter((id) => BATCH_ID.test(id)).map((id) => new BatchState(redis, id));
   }
 
   get run(): string {
@@ -38,12 +38,13 @@ export class Board {
     return `${PREFIX}:batch:${this.id}:${part}`;
   }
 
-  /** Named after the run, so that a killed command's last requests count against the next one's limit. */
+  /** The key is the run's, so that a killed command's last requests count against the next one's limit. */
   placesKey(provider: string): string {
     return `${PREFIX}:places:${this.run}:${provider}`;
   }
 
-  parcels(): Store {
+  /** Holds the blobs of a run that has no `--store`. */
+  store(): Store {
     return redisStore(this.redis, this.key('parcels'));
   }
 
@@ -53,7 +54,7 @@ export class Board {
     return queue.on('error', () => {});
   }
 
-  /** False if the announcement had lapsed, or Redis has lost it. */
+  /** Extends the announcement's lease. Resolves to false if it had lapsed, or Redis has lost it. */
   async renew(leaseMs: number, spend: Record<string, string>): Promise<boolean> {
     const [renewed] = await Promise.all([
       this.redis.pexpire(this.key('announcement'), leaseMs),
@@ -76,7 +77,7 @@ export class Board {
     return this.redis.get(this.key('announcement'));
   }
 
-  async state(): Promise<'open' | 'stopping' | 'gone'> {
+  async status(): Promise<'open' | 'stopping' | 'gone'> {
     const keys = [this.key('announcement'), this.key('stopping')];
     const [announced, stopping] = await Promise.all(keys.map((key) => this.redis.exists(key)));
     if (!announced) return 'gone';
@@ -92,7 +93,7 @@ export class Board {
     return this.redis.hgetall(this.key('spend'));
   }
 
-  async tell(notice: Notice): Promise<void> {
+  async pushNotice(notice: Notice): Promise<void> {
     await this.redis.rpush(this.key('notices'), JSON.stringify(notice));
   }
 
@@ -102,15 +103,15 @@ export class Board {
   }
 
   /** `beat` changes each time, by which the coordinator tells a live worker with no common clock. */
-  async attend(worker: string, presence: Presence, beat: number): Promise<void> {
+  async reportWorker(worker: string, presence: Presence, beat: number): Promise<void> {
     await this.redis.hset(this.key('workers'), worker, JSON.stringify({ ...presence, beat }));
   }
 
-  async leave(worker: string): Promise<void> {
+  async removeWorker(worker: string): Promise<void> {
     await this.redis.hdel(this.key('workers'), worker);
   }
 
-  async attendance(): Promise<{ id: string; text: string; presence: Presence }[]> {
+  async workers(): Promise<{ id: string; text: string; presence: Presence }[]> {
     return Object.entries(await this.redis.hgetall(this.key('workers'))).map(([id, text]) => ({
       id,
       text,
@@ -120,7 +121,7 @@ export class Board {
 
   async clearIfGone(): Promise<void> {
     // Two that clear at once get in each other's way, and whatever is left is cleared at the next look.
-    if ((await this.state()) === 'gone') await this.clear().catch(() => {});
+    if ((await this.status()) === 'gone') await this.clear().catch(() => {});
   }
 
   /** Removes all of the batch from Redis. */

@@ -14,40 +14,42 @@ import { z } from 'zod';
 import { failedAttempt } from '../../runs/attempt.js';
 import { scratch } from '../../testing/index.js';
 import { receiveAttempt, sendAttempt } from '../reports.js';
-import { Post, parcelSchema } from './parcel.js';
+import { BlobStore, blobKeysSchema } from './blob-store.js';
 import { openStore } from './store.js';
 
 async function open() {
   const dir = scratch();
   const store = await openStore(dir);
-  return { dir, store, post: new Post(store) };
+  return { dir, store, blobs: new BlobStore(store) };
 }
 
 test('content past one part arrives whole, and equal content has equal keys however it is cut', async () => {
-  const { post } = await open();
+  const { blobs } = await open();
   const content = randomBytes(17 * 2 ** 20);
-  const parcel = await post.send([content]);
-  expect(parcelSchema.parse(parcel)).toHaveLength(2);
-  expect((await post.receive(parcel)).equals(content)).toBe(true);
-  expect(await post.send([Buffer.from('ab')])).toEqual(await post.send([Buffer.from('a'), Buffer.from('b')]));
+  const keys = await blobs.send([content]);
+  expect(blobKeysSchema.parse(keys)).toHaveLength(2);
+  expect((await blobs.receive(keys)).equals(content)).toBe(true);
+  expect(await blobs.send([Buffer.from('ab')])).toEqual(
+    await blobs.send([Buffer.from('a'), Buffer.from('b')]),
+  );
 });
 
 test('a damaged part is refused and removed, so that the next run sends it again', async () => {
-  const { dir, post } = await open();
-  const parcel = await post.send([Buffer.from('content')]);
-  truncateSync(join(dir, parcel[0]), 5);
-  await expect(post.receive(parcel)).rejects.toThrow('does not match its digest');
-  await post.send([Buffer.from('content')]);
-  expect(String(await post.receive(parcel))).toBe('content');
+  const { dir, blobs } = await open();
+  const keys = await blobs.send([Buffer.from('content')]);
+  truncateSync(join(dir, keys[0]), 5);
+  await expect(blobs.receive(keys)).rejects.toThrow('does not match its digest');
+  await blobs.send([Buffer.from('content')]);
+  expect(String(await blobs.receive(keys))).toBe('content');
 });
 
 test('a folder keeps its odd names, modes and inner links', async () => {
-  const { post } = await open();
+  const { blobs } = await open();
   const long = `${'deep/'.repeat(40)}é.txt`;
   const [from, to] = [scratch({ '@at': 'at', '.hidden': '', 'run.sh': 'true', [long]: 'far' }), scratch()];
   chmodSync(join(from, 'run.sh'), 0o755);
   symlinkSync('run.sh', join(from, 'link'));
-  await post.receiveFolder(await post.sendFolder(from), to);
+  await blobs.receiveFolder(await blobs.sendFolder(from), to);
   expect(['@at', '.hidden', long].map((name) => readFileSync(join(to, name), 'utf8'))).toEqual([
     'at',
     '',
@@ -58,15 +60,15 @@ test('a folder keeps its odd names, modes and inner links', async () => {
 });
 
 test('a link that leads out of its folder is refused', async () => {
-  const { post } = await open();
+  const { blobs } = await open();
   const [from, to] = [scratch(), scratch()];
   symlinkSync('..', join(from, 'out'));
-  await expect(post.receiveFolder(await post.sendFolder(from), to)).rejects.toThrow();
+  await expect(blobs.receiveFolder(await blobs.sendFolder(from), to)).rejects.toThrow();
   expect(existsSync(join(to, 'out'))).toBe(false);
 });
 
 test('a key can name nothing but a part', () => {
-  expect(parcelSchema.safeParse([`inputs/../${'0'.repeat(64)}`]).success).toBe(false);
+  expect(blobKeysSchema.safeParse([`inputs/../${'0'.repeat(64)}`]).success).toBe(false);
 });
 
 test('a result without its trace, or of the wrong shape, is an error that keeps its cost', async () => {

@@ -8,21 +8,23 @@ import { type Attempt, attemptTrial, failedAttempt } from '../runs/attempt.js';
 import { defaultWorkers } from '../runs/local-executor.js';
 import { trialId } from '../runs/run-folder.js';
 import type { TrialKey, TrialRunner } from '../runs/track.js';
-import { type Board, PREFIX } from './board.js';
+import { type BatchState, PREFIX } from './batch-state.js';
 import { unlessAborted } from './connect.js';
-import type { AnyCourier } from './courier.js';
 import { createFleetGate } from './fleet-gate.js';
 import { type Announcement, announcementSchema, jobSchema } from './messages.js';
 import { discardReport, sendAttempt } from './reports.js';
-import { Post } from './store/parcel.js';
+import type { AnyShipping, ShippedSettings } from './shipping.js';
+import { BlobStore } from './store/blob-store.js';
 import type { Store } from './store/store.js';
+import { admitAgents, type WorkerPolicy } from './worker-policy.js';
 
-/** A trial that has taken this many workers with it is an error, and is not handed to another. */
+/** A trial during which this many workers have died is an error, and is not given to another. */
 const MAX_DEATHS = 3;
 
-export interface ShiftParts {
+export interface WorkerSetup {
   name: string;
-  couriers: readonly AnyCourier[];
+  shippings: readonly AnyShipping[];
+  policy: WorkerPolicy;
   store?: Store;
   /** Trials at once, over all runs. */
   slots?: number;
@@ -32,7 +34,7 @@ export interface ShiftParts {
 }
 
 /** One worker's part in one batch. */
-export class Shift {
+export class BatchWorker {
   private readonly stop = new AbortController();
   private readonly running = new Set<Promise<void>>();
   private readonly jobs: Worker;
@@ -40,18 +42,18 @@ export class Shift {
   private leaving = false;
 
   private constructor(
-    private readonly board: Board,
+    private readonly state: BatchState,
     readonly announcement: Announcement,
     private readonly runner: TrialRunner<unknown, unknown>,
     private readonly store: Store,
     readonly slots: number,
-    private readonly parts: ShiftParts,
+    private readonly parts: WorkerSetup,
   ) {
     setMaxListeners(0, this.stop.signal);
-    this.gate = createFleetGate(board, announcement);
+    this.gate = createFleetGate(state, announcement);
     // Jobs are fetched by hand, so that one count of free slots serves all batches.
-    this.jobs = new Worker(board.id, null, {
-      connection: board.redis,
+    this.jobs = new Worker(state.id, null, {
+      connection: state.redis,
       prefix: PREFIX,
       lockDuration: announcement.lease_ms,
       stalledInterval: announcement.lease_ms / 4,
@@ -61,20 +63,20 @@ export class Shift {
   }
 
   /** Rejects with the reason why this worker cannot or may not do the batch. */
-  static async join(board: Board, text: string, parts: ShiftParts): Promise<Shift> {
+  static async join(state: BatchState, text: string, parts: WorkerSetup): Promise<BatchWorker> {
     const { version } = JSON.parse(text) as { version?: unknown };
     if (version !== packageVersion())
       throw new SetupError(`it has vulntrial ${packageVersion()}, and the run has ${version}.`);
     const announcement = parseJson(announcementSchema, text, 'the run');
-    const courier = parts.couriers.find(({ track }) => track.name === announcement.track);
-    if (!courier) throw new SetupError(`it does no ${announcement.track} trials.`);
-    const store = announcement.store ? parts.store : board.parcels();
+    const shipping = parts.shippings.find(({ track }) => track.name === announcement.track);
+    if (!shipping) throw new SetupError(`it does no ${announcement.track} trials.`);
+    const store = announcement.store ? parts.store : state.store();
     if (!store) throw new SetupError('the run has a store. Start the worker with the same --store.');
-    if (announcement.store && !(await store.has(board.probe)))
+    if (announcement.store && !(await store.has(state.probe)))
       throw new SetupError(`its store, ${store.name}, is not the run's. Give both the same --store.`);
-    const runner = await courier.receive(announcement, new Post(store));
-    const slots = parts.slots ?? courier.defaultSlots ?? defaultWorkers();
-    return new Shift(board, announcement, runner, store, slots, parts);
+    const runner = await openRunner(shipping, announcement, new BlobStore(store), parts.policy);
+    const slots = parts.slots ?? shipping.defaultSlots ?? defaultWorkers();
+    return new BatchWorker(state, announcement, runner, store, slots, parts);
   }
 
   get busy(): number {
@@ -143,16 +145,17 @@ export class Shift {
   private async attempt(job: Job, signal: AbortSignal): Promise<Attempt<unknown>> {
     try {
       if (job.deferredFailure) throw new Error(`${MAX_DEATHS} workers in turn fell silent during this trial`);
-      const { key, cargo } = parseWith(jobSchema, job.data, 'a job');
+      const { key, payload } = parseWith(jobSchema, job.data, 'a job');
       // Only the announced agents were checked against what the operator allows.
       if (!this.announcement.agents.includes(key.agent))
         throw new Error(`${key.agent} is not an agent of this run`);
-      const tell = (text?: string): void => void this.board.tell({ id: trialId(key), text }).catch(() => {});
-      tell();
+      const notify = (text?: string): void =>
+        void this.state.pushNotice({ id: trialId(key), text }).catch(() => {});
+      notify();
       const attempt = await attemptTrial(
         this.runner,
-        { key, input: cargo },
-        { signal, gate: this.gate, notify: tell },
+        { key, input: payload },
+        { signal, gate: this.gate, notify },
       );
       if (!signal.aborted) this.parts.onTrial?.(key, attempt);
       return attempt;
@@ -167,4 +170,21 @@ export class Shift {
       report.outcome = { ...report.outcome, error: `${report.outcome.error} (on ${this.parts.name})` };
     await job.moveToCompleted(report, token, false).catch(() => discardReport(this.store, report));
   }
+}
+
+/** Opens a track's runner behind the checks that every track needs: of the agents, and of each payload. */
+async function openRunner(
+  shipping: AnyShipping,
+  { track, settings, agents }: Announcement,
+  blobs: BlobStore,
+  policy: WorkerPolicy,
+): Promise<TrialRunner<unknown, unknown>> {
+  const sent = settings as ShippedSettings;
+  const model = await admitAgents(agents, sent.model ?? {}, policy);
+  const runner = await shipping.open({ ...sent, agents, model }, blobs, policy);
+  return {
+    run: ({ key, input }, context) =>
+      runner.run({ key, input: parseWith(shipping.payloadSchema, input, `the ${track} job`) }, context),
+    close: runner.close,
+  };
 }

@@ -1,2 +1,0 @@
-export type { WorkerPolicy } from '../../fleet/worker-policy.js';
-export { couriers } from './couriers.js';
