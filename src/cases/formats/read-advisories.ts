@@ -9,8 +9,8 @@ const JSON_FILE = /\.json$/i;
 const JSON_START = /^\s*[{[]/;
 
 /** The OSV records of a file, as JSON or as the YAML that PyPA publishes. */
-export async function readAdvisories(file: string): Promise<Advisory[]> {
-  const text = await readText(file);
+export async function readAdvisories(file: string, maxBytes?: number): Promise<Advisory[]> {
+  const text = await readText(file, maxBytes);
   const isJson = JSON_FILE.test(file) || (!YAML_FILE.test(file) && JSON_START.test(text));
   const records = isJson ? [parseJson(z.unknown(), text, file)] : yamlDocuments(text, file);
   if (records.length === 0) throw new InputError(`${file}: holds no advisory`);

@@ -1,7 +1,9 @@
 import { type Command, Option } from 'commander';
-import type { Case } from '../../cases/index.js';
+import type { Advisory, Case } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
 import type { ForgeSubject } from '../../repair/index.js';
+
+const MAX_ADVISORY_BYTES = 16 * 2 ** 20;
 
 export interface SubjectFlags {
   cases?: string;
@@ -43,13 +45,16 @@ export function addSubjectOptions(command: Command): Command {
 }
 
 export async function subjectsFrom(flags: SubjectFlags): Promise<ForgeSubject[]> {
-  const { caseOfAdvisory, readAdvisory } = await import('../../repair/forge/subjects.js');
-  const { caseFromLine } = await import('../../cases/index.js');
-  const advisories = await Promise.all((flags.advisory ?? []).map(readAdvisory));
+  const { advisoryText, caseFromLine, caseOfAdvisory, readAdvisories } = await import('../../cases/index.js');
+  const advisories: { file: string; record: Advisory; ids: string[] }[] = [];
+  for (const file of flags.advisory ?? []) {
+    for (const record of await readAdvisories(file, MAX_ADVISORY_BYTES))
+      advisories.push({ file, record, ids: [record.id, ...record.aliases] });
+  }
   const { readWitness } = await import('../../repair/forge/witness.js');
   const audited = flags.witness ? await readWitness(flags.witness) : undefined;
   const given = audited ? [audited.item] : await casesFrom(flags, advisories[0]?.ids[0]);
-  const cases = given ?? (await Promise.all(advisories.map((advisory) => caseOfAdvisory(advisory, flags))));
+  const cases = given ?? advisories.map(({ record, file }) => caseOfAdvisory(record, file, flags));
   if (cases.length === 0)
     throw new InputError(
       'Say what to forge from: --cases, --advisory, --witness, --repo with --fix, or --package with --versions.',
@@ -66,7 +71,7 @@ export async function subjectsFrom(flags: SubjectFlags): Promise<ForgeSubject[]>
     const aliases = [...new Set([...names, ...(advisory?.ids ?? [])])].filter((name) => name !== id);
     return {
       item: { ...item, id, aliases, cwe: cwe ?? item.cwe },
-      advisoryText: advisory?.text,
+      advisoryText: advisory && advisoryText(advisory.record),
       witness: audited?.witness,
     };
   });

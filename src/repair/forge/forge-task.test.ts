@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startModelServer } from '../../agents/testing/model-server.js';
 import type { Snapshot } from '../../cases/index.js';
+import { caseOfAdvisory, readAdvisories } from '../../cases/index.js';
 import { nodeSetup } from '../../ecosystems/node/node-setup.js';
 import { declaredPackages, packagesForTests } from '../../ecosystems/python/python-requirements.js';
 import { pythonSetup } from '../../ecosystems/python/python-setup.js';
 import { cli, type Files, gitRepository, scratch } from '../../testing/index.js';
 import { FIXED, HEADER, POLLUTION_TEST, PROJECT, SUITE } from '../testing/merge-task.js';
-import { caseOfAdvisory, readAdvisory } from './subjects.js';
 import { nameFromFix, whyItBelongs } from './test-selection.js';
 
 const DIAGNOSIS =
@@ -197,7 +197,8 @@ affected:
   ranges: [{type: ECOSYSTEM, events: [{introduced: "0"}, {fixed: 1.11}]}]
   versions: [1.2, 1.10, 1.11rc1, 1.9]
 `;
-  const item = await caseOfAdvisory(await readAdvisory(join(scratch({ 'a.yaml': yaml }), 'a.yaml')));
+  const [advisory] = await readAdvisories(join(scratch({ 'a.yaml': yaml }), 'a.yaml'));
+  const item = caseOfAdvisory(advisory, 'a.yaml');
   expect(item).toMatchObject({ vulnerable: { name: 'notes', version: '1.10' }, fixed: { version: '1.11' } });
 });
 
