@@ -68,7 +68,7 @@ test('a run that is killed with sandboxes open resumes, and runs no finished tri
   expect(again.requests).toHaveLength(2 * (TRIALS - kept));
 });
 
-test('a truncated record and a truncated trace are run again, and no other', async () => {
+test('a truncated record is run again, and a record whose trace is truncated still counts', async () => {
   const { out, cache, run } = setUp();
   await run(await sweepModel()).done;
   const [one, other] = readdirSync(join(out, 'trials'));
@@ -77,9 +77,14 @@ test('a truncated record and a truncated trace are run again, and no other', asy
 
   const again = await sweepModel();
   const ended = await run(again).done;
-  await expectWhole(ended, out, cache);
+  expect(ended.code, ended.stderr).toBe(0);
+  expectOneResultEach(out);
+  const { damaged, ...figures } = totals(ended.json());
+  expect(await undisturbed(args)).toMatchObject(figures);
+  expect(JSON.stringify(damaged)).toContain(other);
+  expect(leftovers([cache])).toEqual(NOTHING);
   expect(ended.stderr).toContain('damaged');
-  expect(again.requests).toHaveLength(4);
+  expect(again.requests).toHaveLength(2);
 });
 
 test('of two runs that start on one folder, one is refused and the other is not disturbed', async () => {
