@@ -8,7 +8,15 @@ import {
   outcomeLineSchema,
 } from '../formats/index.js';
 import { writeAtomic } from '../host/index.js';
-import { artifactsPath, type Damage, damageOf, describeDamage, readRun, trialCost } from '../runs/index.js';
+import {
+  artifactsPath,
+  type Damage,
+  damageOf,
+  describeDamage,
+  readRun,
+  type StoredRun,
+  trialCost,
+} from '../runs/index.js';
 import { textTable } from '../tables/index.js';
 import { describeRejection, rejectionOfOutcome } from './evidence/rejudge.js';
 import { type AuditResult, auditTrack } from './track.js';
@@ -53,9 +61,16 @@ export interface AuditSummary {
 /** With `asStored`, decisions that earlier rules reached are not judged again. */
 export async function summarizeAudit(
   dir: string,
+  options: { asStored?: boolean } = {},
+): Promise<AuditSummary> {
+  return summarizeAuditRun(dir, await readRun(dir, auditTrack), options);
+}
+
+export async function summarizeAuditRun(
+  dir: string,
+  run: StoredRun<AuditResult>,
   { asStored = false }: { asStored?: boolean } = {},
 ): Promise<AuditSummary> {
-  const run = await readRun(dir, auditTrack);
   const { trials, pending } = run;
   const scored = trials.filter((trial) => trial.status === 'scored');
   const refused = scored.filter(({ result }) => result.refused);

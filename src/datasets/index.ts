@@ -5,7 +5,6 @@ export { type DatasetConflicts, datasetConflicts } from './describe/dataset-conf
 export { type DatasetStats, datasetStats, type StatsOptions } from './describe/dataset-stats.js';
 export { type EvaluateOptions, evaluateDetectors } from './evaluate/evaluate-detectors.js';
 export {
-  EVALUATION_FILE,
   type Evaluation,
   evaluationSchema,
   type Metric,

@@ -1,7 +1,7 @@
-import type { RunSource } from '../report/inputs/sources.js';
 import type { StoredTrial, TrialKey } from '../runs/index.js';
 import { groupBy } from '../stats/index.js';
 import type { Note } from './document.js';
+import type { RunSource } from './folder.js';
 
 /** One agent in one folder. The same agent in another folder is another entry: their trials are never pooled. */
 export interface Entry<Result> {

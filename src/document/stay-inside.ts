@@ -1,7 +1,7 @@
 import { readdir, realpath } from 'node:fs/promises';
 import { join, resolve, sep } from 'node:path';
 import { InputError } from '../errors/index.js';
-import type { Folder } from '../report/inputs/folders.js';
+import type { Folder } from './folder.js';
 
 /** A run may come from someone else, so no path or link in it may bring another file into its report. */
 export async function refuseOutside(folder: Folder, path: string): Promise<void> {

@@ -1,5 +1,4 @@
 import { counted } from '../host/index.js';
-import type { Folder } from '../report/inputs/folders.js';
 import {
   damageOf,
   describeDamage,
@@ -13,6 +12,7 @@ import { groupBy, sum } from '../stats/index.js';
 import { type Cell, type Column, formatNumber, type Table, type Tone, tableOf } from '../tables/index.js';
 import type { Block, Chapter, Detail, DetailBlock, Page } from './document.js';
 import type { Entry } from './entries.js';
+import type { Folder } from './folder.js';
 import { filteredRoute, trialRoute } from './routes.js';
 import { refuseOutside } from './stay-inside.js';
 

@@ -1,5 +1,6 @@
-export { type Published, type PublishedScore, readPublishedScores } from '../locate/report/published.js';
-export { buildReport, type Report, type ReportOptions } from './build-report.js';
+export type { Folder } from '../document/folder.js';
+export type { ReportOptions } from '../tracks.js';
+export { buildReport, type Report } from './build-report.js';
 export {
   type CompareOptions,
   type Comparison,
@@ -7,7 +8,7 @@ export {
   type MetricComparison,
 } from './compare/compare-runs.js';
 export { formatComparison } from './compare/format-comparison.js';
-export { type Folder, type FolderOptions, withFolders } from './inputs/folders.js';
+export { type FolderOptions, withFolders } from './inputs/folders.js';
 export { readSources, type Source } from './inputs/sources.js';
 export { formatReport } from './output/format-report.js';
 export { type ReportServer, serveReport } from './output/serve-report.js';

@@ -1,5 +1,6 @@
 import type { Block, Chapter } from '../../document/document.js';
 import { entriesOf } from '../../document/entries.js';
+import type { Folder, RunSource } from '../../document/folder.js';
 import { filteredRoute } from '../../document/routes.js';
 import { type Shares, sharesFigure } from '../../document/shares-figure.js';
 import {
@@ -11,16 +12,16 @@ import {
   trialsPage,
 } from '../../document/trial-pages.js';
 import { counted } from '../../host/index.js';
-import type { Folder } from '../../report/inputs/folders.js';
-import type { Source } from '../../report/inputs/sources.js';
 import { groupBy } from '../../stats/index.js';
 import { type Table, tableOf } from '../../tables/index.js';
-import { type AuditedInstance, type AuditResult, OUTCOMES } from '../index.js';
+import { type AuditedInstance, type AuditResult, type AuditSummary, OUTCOMES } from '../index.js';
 import { instanceDetail } from './instance-detail.js';
 import { instanceRoute, instancesOf, type ReportedInstance } from './instances.js';
 import { OUTCOME_LOOKS } from './outcome-looks.js';
 
-type AuditSource = Extract<Source, { track: 'audit' }>;
+export interface AuditSource extends RunSource<AuditResult> {
+  summary: AuditSummary;
+}
 
 /** One for each folder: two audits of a label are not two labels. */
 export function auditChapters(sources: AuditSource[]): Chapter[] {

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { CompareOptions, Source } from '../../report/index.js';
+import { COMPARED_METRICS } from '../../tracks.js';
 import { EXIT, printResult } from '../output.js';
 import { addFolderOptions, type FolderFlags, folderOptionsFrom } from '../report/report-flags.js';
 
@@ -18,14 +19,7 @@ export function register(program: Command): void {
       .option('--agent <spec>', 'the agent on both sides, where a folder has several')
       .option('--agent-a <spec>', "A's agent")
       .option('--agent-b <spec>', "B's agent")
-      .addOption(
-        new Option('--metric <name...>', 'compare only these').choices([
-          'file_f1',
-          'true_negative_rate',
-          'solve_rate',
-          'decided_rate',
-        ]),
-      ),
+      .addOption(new Option('--metric <name...>', 'compare only these').choices(COMPARED_METRICS)),
   ).action(compare);
 }
 

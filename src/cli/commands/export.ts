@@ -1,9 +1,9 @@
-import { join } from 'node:path';
 import { type Command, Option } from 'commander';
+import { UPSTREAM_FORMATS } from '../../tracks.js';
 import { type JsonFlag, printResult } from '../output.js';
 
 interface ExportFlags extends JsonFlag {
-  format?: 'vloc' | 'cve-bench';
+  format?: string;
   out?: string;
 }
 
@@ -13,7 +13,9 @@ export function register(program: Command): void {
     .description("write a run's results in an upstream harness's format")
     .argument('<dir>', 'the run folder')
     .addOption(
-      new Option('--format <format>', "default: that of the run's track").choices(['vloc', 'cve-bench']),
+      new Option('--format <format>', "default: that of the run's track").choices(
+        UPSTREAM_FORMATS.map(({ name }) => name),
+      ),
     )
     .option('--out <dir>', 'where to write (default: DIR/FORMAT)')
     .option('--json', 'print one JSON document')
@@ -21,12 +23,7 @@ export function register(program: Command): void {
 }
 
 async function exportRun(dir: string, flags: ExportFlags): Promise<void> {
-  const { readManifest } = await import('../../runs/index.js');
-  const format = flags.format ?? ((await readManifest(dir)).track === 'repair' ? 'cve-bench' : 'vloc');
-  const out = flags.out ?? join(dir, format);
-  const written =
-    format === 'vloc'
-      ? await (await import('../../locate/index.js')).exportVloc(dir, out)
-      : await (await import('../../repair/index.js')).exportCveBench(dir, out);
-  printResult(flags, { format, out, written }, () => `Wrote the scored trials to ${out}`);
+  const { exportResults } = await import('../../report/upstream.js');
+  const exported = await exportResults(dir, flags);
+  printResult(flags, exported, () => `Wrote the scored trials to ${exported.out}`);
 }

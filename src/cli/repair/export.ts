@@ -41,8 +41,8 @@ export function registerExport(repair: Command): void {
 async function cveBench(run: string | undefined, flags: ExportFlags): Promise<void> {
   if (!run)
     throw new InputError('Name the run folder: vulntrial repair export RUN --format cve-bench --out DIR.');
-  const { exportCveBench } = await import('../../repair/index.js');
-  const files = await exportCveBench(run, flags.out);
+  const { exportResults } = await import('../../report/upstream.js');
+  const { written: files } = await exportResults(run, flags);
   printResult(flags, { files }, () => `Wrote ${files.length} result files in ${flags.out}.`);
 }
 

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { type JsonFlag, printNote, printResult } from '../output.js';
+import { importAndPrint } from '../commands/import.js';
+import type { JsonFlag } from '../output.js';
 
 export function registerImport(repair: Command): void {
   repair
@@ -8,10 +9,7 @@ export function registerImport(repair: Command): void {
     .argument('<path...>', 'result files, or folders of them')
     .requiredOption('--out <dir>', 'the run folder')
     .option('--json', 'print one JSON document')
-    .action(async (paths: string[], flags: JsonFlag & { out: string }) => {
-      const { formatRepairSummary, importCveBench, summarizeRepair } = await import('../../repair/index.js');
-      printNote(`Imported ${await importCveBench(paths, flags.out)} new results.`);
-      const summary = await summarizeRepair(flags.out);
-      printResult(flags, summary, () => formatRepairSummary(summary));
-    });
+    .action((paths: [string, ...string[]], flags: JsonFlag & { out: string }) =>
+      importAndPrint(paths, { ...flags, format: 'cve-bench' }),
+    );
 }

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { assertReplaceable } from '../../host/index.js';
-import type { Report } from '../../report/index.js';
-import { type Folder, withFolders } from '../../report/inputs/folders.js';
-import { summarizeFolder } from '../../report/inputs/summarize-folder.js';
+import type { Report, Source } from '../../report/index.js';
+import { trackOf, withFolders } from '../../report/inputs/folders.js';
 import { printNote, printResult } from '../output.js';
 import { folderOptionsFrom, type ReportFlags, reportOptionsFrom } from './report-flags.js';
 
@@ -16,31 +15,28 @@ export interface OutputFlags {
 export async function report(dirs: string[], flags: ReportFlags & OutputFlags): Promise<void> {
   const options = await reportOptionsFrom(flags);
   await withFolders(dirs, await folderOptionsFrom(flags), async (folders) => {
-    const only = folders.length === 1 ? folders[0] : undefined;
-    const asTheRunPrinted = only !== undefined && options.published === undefined;
-    const printsReport = !(asTheRunPrinted || flags.json);
-    let text = '';
-    if (flags.html !== undefined || flags.out !== undefined || printsReport) {
+    // One folder prints as the command that filled it did, unless published scores are to stand beside it.
+    const printsLeaderboards = !flags.json && (folders.length > 1 || options.published !== undefined);
+    let sources: Source[] | undefined;
+    if (flags.html !== undefined || flags.out !== undefined || printsLeaderboards) {
       const { buildReport, formatReport, readSources } = await import('../../report/index.js');
-      const built = buildReport(await readSources(folders), options);
+      sources = await readSources(folders);
+      const built = buildReport(sources, options);
       await writeOutputs(built, flags);
-      if (printsReport) text = formatReport(built);
+      if (printsLeaderboards) return printResult(flags, undefined, () => formatReport(built));
     }
-    if (only && !printsReport) {
-      const { summary, text: own } = await summarizeFolder(only);
-      printResult(flags, summary, () => own);
-    } else
-      printResult(
-        flags,
-        flags.json && { format: 1, runs: await Promise.all(folders.map(described)) },
-        () => text,
-      );
-    if (!printsReport) for (const warning of folders.flatMap(({ warnings }) => warnings)) printNote(warning);
+    const summaries =
+      sources?.map(({ report, content }) => report.summaryOf(content)) ??
+      (await Promise.all(folders.map((folder) => trackOf(folder).summarize(folder.dir))));
+    const runs = folders.map(({ path, track }, index) => ({
+      dir: path,
+      track,
+      summary: summaries[index]?.document,
+    }));
+    const document = runs.length === 1 ? runs[0]?.summary : { format: 1, runs };
+    printResult(flags, document, () => summaries.map(({ text }) => text).join('\n'));
+    for (const warning of folders.flatMap(({ warnings }) => warnings)) printNote(warning);
   });
-}
-
-async function described(folder: Folder): Promise<object> {
-  return { dir: folder.path, track: folder.track, summary: (await summarizeFolder(folder)).summary };
 }
 
 export async function writeOutputs(built: Report, { html, out, maxSize }: OutputFlags): Promise<void> {

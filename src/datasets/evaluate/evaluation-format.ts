@@ -2,8 +2,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { EVALUATION_FORMAT, formatField } from '../../formats/index.js';
 import { parseJson, readText } from '../../host/index.js';
-
-export const EVALUATION_FILE = 'evaluation.json';
+import { EVALUATION_FILE } from './evaluation-file.js';
 
 /** Training labels / test labels: original, corrected, or corrected without the relabelled rows. */
 export const SETTINGS = ['O/O', 'O/C', 'C/C', 'O/E', 'C/E'] as const;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { assertReplaceable, assertReplaceableFolder, jsonOutput, type OutputKind } from '../../host/index.js';
 import { detectorData } from './detector-data.js';
 import type { DetectorSpec } from './detector-spec.js';
-import { EVALUATION_FILE } from './evaluation-format.js';
+import { EVALUATION_FILE } from './evaluation-file.js';
 
 const EVALUATION = jsonOutput('an evaluation', ['format', 'test_sets', 'resamples']);
 const DETECTOR_DATA: OutputKind = {

@@ -1,9 +1,14 @@
 import { SCATTER_HEIGHT, seriesOf } from '../../document/chart.js';
 import type { Block, Chapter, Figure } from '../../document/document.js';
+import type { Folder } from '../../document/folder.js';
 import { counted } from '../../host/index.js';
-import type { Source } from '../../report/inputs/sources.js';
 import { type ColumnOf, type Table, tableOf } from '../../tables/index.js';
 import type { Evaluation, Metric } from '../index.js';
+
+export interface EvaluationSource {
+  folder: Folder;
+  evaluation: Evaluation;
+}
 
 type Measured = Pick<Evaluation['comparisons'][number], 'metrics'>;
 
@@ -18,7 +23,7 @@ const METRIC_TITLES: Record<Metric, string> = {
 };
 const LABELS = { O: 'original', C: 'corrected', E: 'corrected, without the relabelled rows' };
 
-export function detectorChapters(sources: Extract<Source, { track: 'detectors' }>[]): Chapter[] {
+export function detectorChapters(sources: EvaluationSource[]): Chapter[] {
   return sources.map(({ folder, evaluation }, index) => ({
     id: index === 0 ? 'datasets' : `datasets-${index + 1}`,
     title: sources.length > 1 ? `Datasets: ${folder.name}` : 'Datasets',

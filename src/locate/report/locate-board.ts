@@ -7,7 +7,7 @@ import {
   isBaseline,
   isOracle,
 } from '../../document/entries.js';
-import type { RunSource } from '../../report/inputs/sources.js';
+import type { RunSource } from '../../document/folder.js';
 import { groupBy, mean } from '../../stats/index.js';
 import {
   type AgentSummary,

@@ -1,8 +1,8 @@
 import type { Chapter, Page } from '../../document/document.js';
 import { folderNames } from '../../document/entries.js';
+import type { RunSource } from '../../document/folder.js';
 import { trialCounts, trialDetails, trialsPage } from '../../document/trial-pages.js';
 import { counted } from '../../host/index.js';
-import type { RunSource } from '../../report/inputs/sources.js';
 import type { LocateResult } from '../index.js';
 import { breakdownBlocks, type Cutoffs } from './breakdowns.js';
 import { difficultyBlocks } from './difficulty.js';

@@ -1,6 +1,6 @@
 import { type Basis, type Board, boardsOf, type Entry, entriesOf, isOracle } from '../../document/entries.js';
+import type { RunSource } from '../../document/folder.js';
 import { canonicalJson, sha256 } from '../../host/index.js';
-import type { RunSource } from '../../report/inputs/sources.js';
 import { groupBy } from '../../stats/index.js';
 import { PROMPT_TYPES, type RepairResult, type RepairScore, scoreRepairTrials } from '../index.js';
 

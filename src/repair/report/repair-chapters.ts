@@ -1,11 +1,11 @@
 import { COLORS } from '../../document/chart.js';
 import type { Block, Chapter } from '../../document/document.js';
 import { folderNames, isOracle } from '../../document/entries.js';
+import type { RunSource } from '../../document/folder.js';
 import { filteredRoute } from '../../document/routes.js';
 import { type Shares, sharesFigure } from '../../document/shares-figure.js';
 import { trialCounts, trialDetails, trialsPage } from '../../document/trial-pages.js';
 import { counted } from '../../host/index.js';
-import type { RunSource } from '../../report/inputs/sources.js';
 import { groupBy } from '../../stats/index.js';
 import { type ColumnOf, spaced, type Table, tableOf } from '../../tables/index.js';
 import { REPAIR_FAILURES, type RepairFailure, type RepairResult, scoreRepairTrials } from '../index.js';

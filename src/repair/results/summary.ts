@@ -73,7 +73,10 @@ export function readRepairRun(dir: string): Promise<RepairRun> {
 }
 
 export async function summarizeRepair(dir: string): Promise<RepairSummary> {
-  const run = await readRepairRun(dir);
+  return summarizeRepairRun(await readRepairRun(dir));
+}
+
+export function summarizeRepairRun(run: StoredRun<RepairResult>): RepairSummary {
   const { manifest, trials, pending } = run;
   const { solved, scored, refused, errors } = scoreRepairTrials(trials, manifest.planned.length);
   const byAgent = groupBy(trials, ({ key }) => key.agent);

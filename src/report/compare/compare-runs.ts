@@ -1,8 +1,9 @@
 import { InputError } from '../../errors/index.js';
 import { counted } from '../../host/index.js';
 import { clusteredMean, groupBy, mean, signFlipPValue } from '../../stats/index.js';
+import type { Contestant } from '../../track-module/index.js';
+import { COMPARED_METRICS } from '../../tracks.js';
 import type { Source } from '../inputs/sources.js';
-import { type ComparedMetric, type Contestant, contestantOf, METRICS } from './measures.js';
 
 const LEVEL = 0.05;
 /** With fewer, even a change in the same direction on all has a chance above the level. */
@@ -14,7 +15,7 @@ export interface CompareOptions {
   agentA?: string;
   agentB?: string;
   /** Left out, every metric that both runs have. */
-  metrics?: ComparedMetric[];
+  metrics?: string[];
 }
 
 export interface PairedTask {
@@ -25,7 +26,7 @@ export interface PairedTask {
 }
 
 export interface MetricComparison {
-  metric: ComparedMetric;
+  metric: string;
   /** Scored on both sides. All figures are over these. */
   tasks: number;
   repositories: number;
@@ -47,7 +48,7 @@ export interface MetricComparison {
 
 export interface Comparison {
   format: 1;
-  track: Source['track'];
+  track: string;
   a: { dir: string; agent: string; protocol: string; unscored: number; refused: number };
   b: Comparison['a'];
   /** Trials of both sides that the model or its provider declined. They count as misses. */
@@ -61,18 +62,18 @@ export interface Comparison {
 /** Sets B, the candidate, against A, the reference, task by task. */
 export function compareRuns(first: Source, second: Source, options: CompareOptions = {}): Comparison {
   const [pathA, pathB] = [first.folder.path, second.folder.path];
-  if (first.track !== second.track)
+  if (first.folder.track !== second.folder.track)
     throw new InputError(
-      `Nothing pairs: ${pathA} holds a ${first.track} run and ${pathB} a ${second.track} run.`,
+      `Nothing pairs: ${pathA} holds a ${first.folder.track} run and ${pathB} a ${second.folder.track} run.`,
     );
-  const a = contestantOf(first, options.agentA, '--agent-a');
-  const b = contestantOf(second, options.agentB, '--agent-b');
+  const a = first.report.contestant(first.content, { agent: options.agentA, flag: '--agent-a' });
+  const b = second.report.contestant(second.content, { agent: options.agentB, flag: '--agent-b' });
   const disputed = new Set(
     [...a.basis.answers]
       .filter(([task, answer]) => (b.basis.answers.get(task) ?? answer) !== answer)
       .map(([task]) => task),
   );
-  const metrics = (options.metrics ?? METRICS).flatMap(
+  const metrics = (options.metrics ?? COMPARED_METRICS).flatMap(
     (metric) => compareMetric(metric, a, b, disputed) ?? [],
   );
   const unmet = options.metrics?.find((wanted) => !metrics.some(({ metric }) => metric === wanted));
@@ -101,7 +102,7 @@ export function compareRuns(first: Source, second: Source, options: CompareOptio
   });
   return {
     format: 1,
-    track: first.track,
+    track: first.folder.track,
     a: side(pathA, a),
     b: side(pathB, b),
     refused: a.refused + b.refused,
@@ -116,7 +117,7 @@ function sample({ measures: [first] }: Contestant): string {
 }
 
 function compareMetric(
-  metric: ComparedMetric,
+  metric: string,
   first: Contestant,
   second: Contestant,
   disputed: Set<string>,
@@ -157,7 +158,7 @@ function compareMetric(
 /** Repeats are averaged first, so each task weighs the same. */
 function taskScores(
   { measures }: Contestant,
-  metric: ComparedMetric,
+  metric: string,
 ): Map<string, { project: string; value: number }> {
   const byTask = groupBy(
     measures.filter((measure) => measure.metric === metric),

@@ -1,19 +1,12 @@
 import { formatInterval, formatNumber, textTable } from '../../tables/index.js';
+import { METRIC_TITLES } from '../../tracks.js';
 import type { Comparison, MetricComparison } from './compare-runs.js';
-import type { ComparedMetric } from './measures.js';
 
 const TASKS_SHOWN = 10;
 
-const TITLES: Record<ComparedMetric, string> = {
-  file_f1: 'File F1',
-  true_negative_rate: 'True negative rate',
-  solve_rate: 'Solve rate',
-  decided_rate: 'Decided rate',
-};
-
 export function formatComparison({ a, b, refused, metrics, regression, warnings }: Comparison): string {
   const rows = metrics.map((one) => [
-    TITLES[one.metric],
+    METRIC_TITLES[one.metric] ?? one.metric,
     one.tasks,
     one.repositories,
     formatNumber(one.a, 'score'),
@@ -34,7 +27,8 @@ export function formatComparison({ a, b, refused, metrics, regression, warnings 
     ...metrics.flatMap((one) => [...flipped(one, 'worse'), ...flipped(one, 'better')]),
     [
       ...unpaired.map(
-        (one) => `${TITLES[one.metric]}: tasks left out for a score on one side only: ${one.unpaired}.`,
+        (one) =>
+          `${METRIC_TITLES[one.metric]}: tasks left out for a score on one side only: ${one.unpaired}.`,
       ),
       ...warnings,
       regression ? 'B is significantly worse than A.' : 'No significant regression.',
@@ -50,6 +44,7 @@ function flipped(comparison: MetricComparison, direction: 'worse' | 'better'): s
     .map(({ task, a, b }) => [task, formatNumber(a, 'score'), formatNumber(b, 'score')]);
   const rest = tasks.length > TASKS_SHOWN ? `\n--json lists the other ${tasks.length - TASKS_SHOWN}.` : '';
   return [
-    textTable([[`${TITLES[comparison.metric]}, ${direction} on ${tasks.length}`, 'A', 'B'], ...rows]) + rest,
+    textTable([[`${METRIC_TITLES[comparison.metric]}, ${direction} on ${tasks.length}`, 'A', 'B'], ...rows]) +
+      rest,
   ];
 }

@@ -1,33 +1,19 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import type { Case } from '../../cases/index.js';
+import type { Folder } from '../../document/folder.js';
 import { InputError } from '../../errors/index.js';
 import { makeTempDir, removeTree } from '../../host/index.js';
 import { readManifest } from '../../runs/index.js';
+import type { ImportOptions, TrackModule } from '../../track-module/index.js';
+import { TRACKS } from '../../tracks.js';
+import { HARNESS_NAMES, trackOfUpstreamFiles } from '../upstream.js';
 
-const RUN_TRACKS = ['locate', 'repair', 'audit'] as const;
-export type FolderKind = (typeof RUN_TRACKS)[number] | 'detectors';
+const RUN_FILE = 'run.json';
 
-export interface Folder {
-  /** As it was given. */
-  path: string;
-  /** Where to read. Upstream's result files are first imported into a temporary run folder. */
-  dir: string;
-  track: FolderKind;
-  /** Short, and unique in the report. */
-  name: string;
-  /** The name, for routes. */
-  slug: string;
-  warnings: string[];
-}
+export type FolderOptions = Pick<ImportOptions, 'cases'>;
 
-export interface FolderOptions {
-  /** VLoc Bench's manifest, for the repository and year of each task in upstream's result files. */
-  cases?: Case[];
-}
-
-/** Lends the folders to `use`. One that is named twice counts once. */
+/** Lends the folders to `use`. A folder that is named twice counts once. */
 export async function withFolders<Result>(
   paths: readonly string[],
   options: FolderOptions,
@@ -73,48 +59,34 @@ function nameAmong(path: string, paths: string[]): string {
 async function recognize(
   path: string,
   dir: string,
-  { cases }: FolderOptions,
+  options: FolderOptions,
   newRunDir: () => Promise<string>,
 ): Promise<Pick<Folder, 'dir' | 'track' | 'warnings'>> {
-  if (existsSync(join(dir, 'run.json'))) {
-    const { track: stated } = await readManifest(path);
-    const track = RUN_TRACKS.find((name) => name === stated);
-    if (!track) throw new InputError(`${path} holds a run of the track "${stated}", which has no report`);
-    return { dir, track, warnings: [] };
+  if (existsSync(join(dir, RUN_FILE))) {
+    const { track } = await readManifest(path);
+    return { dir, track: trackOf({ path, track }).name, warnings: [] };
   }
-  const { EVALUATION_FILE } = await import('../../datasets/index.js');
-  if (existsSync(join(dir, EVALUATION_FILE))) return { dir, track: 'detectors', warnings: [] };
+  const marked = TRACKS.find(({ markerFile }) => markerFile && existsSync(join(dir, markerFile)));
+  if (marked) return { dir, track: marked.name, warnings: [] };
 
-  const { holdsVlocResults, importVloc } = await import('../../locate/index.js');
-  if (await holdsVlocResults(dir)) {
-    const run = await newRunDir();
-    const { warnings } = await importVloc(path, run, { cases });
-    return { dir: run, track: 'locate', warnings };
-  }
-  if (await holdsCveBenchResults(dir)) {
-    const { importCveBench } = await import('../../repair/index.js');
-    const run = await newRunDir();
-    await importCveBench([path], run);
-    return { dir: run, track: 'repair', warnings: [] };
-  }
-  throw new InputError(await whyNoResults(path));
+  const track = await trackOfUpstreamFiles(dir);
+  if (!track) throw new InputError(await explainNoResults(path));
+  const runDir = await newRunDir();
+  const { warnings } = await track.upstream.importResults([path], runDir, options);
+  return { dir: runDir, track: track.name, warnings };
 }
 
-async function holdsCveBenchResults(dir: string): Promise<boolean> {
-  for (const entry of await readdir(dir, { withFileTypes: true })) {
-    if (entry.isDirectory() || !entry.name.endsWith('.json')) continue;
-    if (/__.+__/.test(entry.name) || (await readFile(join(dir, entry.name))).includes('"prompt_type"'))
-      return true;
-  }
-  return false;
+export function trackOf({ path, track }: Pick<Folder, 'path' | 'track'>): TrackModule {
+  const found = TRACKS.find(({ name }) => name === track);
+  if (!found) throw new InputError(`${path} holds a run of the track "${track}", which has no report`);
+  return found;
 }
 
-async function whyNoResults(path: string): Promise<string> {
-  if (existsSync(join(path, 'sessions')))
-    return `${path} holds an audit that has no verdict yet. Run \`vulntrial audit decide\` on its session first.`;
-  if (existsSync(join(path, 'record/binding.json')))
-    return `${path} is one session of an audit. After \`vulntrial audit decide\`, name ${join(path, '../..')}.`;
-  const runs = (await readdir(path)).filter((name) => existsSync(join(path, name, 'run.json')));
-  const hint = runs.length > 0 ? ` Runs lie one level down: name ${join(path, '*')}.` : '';
-  return `${path} holds no run.json, evaluation.json, or result files of VLoc Bench or CVE-Bench.${hint}`;
+async function explainNoResults(path: string): Promise<string> {
+  const [explanation] = TRACKS.flatMap((track) => track.explainNoResults?.(path) ?? []);
+  if (explanation) return explanation;
+  const markers = new Set(TRACKS.map(({ markerFile }) => markerFile ?? RUN_FILE));
+  const holdsRuns = (await readdir(path)).some((name) => existsSync(join(path, name, RUN_FILE)));
+  const hint = holdsRuns ? ` Runs lie one level down: name ${join(path, '*')}.` : '';
+  return `${path} holds no ${[...markers].join(', ')}, or result files of ${HARNESS_NAMES}.${hint}`;
 }

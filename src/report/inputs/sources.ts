@@ -1,56 +1,21 @@
-import { join } from 'node:path';
-import { type AuditResult, type AuditSummary, auditTrack, summarizeAudit } from '../../audit/index.js';
-import { EVALUATION_FILE, type Evaluation, readEvaluation } from '../../datasets/index.js';
-import { type LocateResult, locateTrack } from '../../locate/index.js';
-import { type RepairResult, repairTrack } from '../../repair/index.js';
-import type { StoredRun } from '../../runs/index.js';
-import type { Folder } from './folders.js';
-import { followRun, stampOf } from './follow-run.js';
+import type { Folder } from '../../document/folder.js';
+import type { TrackReport } from '../../track-module/index.js';
+import { trackOf } from './folders.js';
 
-export interface RunSource<Result> {
+/** What a folder held at one moment, with the part of its track that can report on it. */
+export interface Source {
   folder: Folder;
-  run: StoredRun<Result>;
+  content: unknown;
+  report: TrackReport;
 }
 
-/** What a folder held at one moment. */
-export type Source =
-  | ({ track: 'locate' } & RunSource<LocateResult>)
-  | ({ track: 'repair' } & RunSource<RepairResult>)
-  | ({ track: 'audit'; summary: AuditSummary } & RunSource<AuditResult>)
-  | { track: 'detectors'; folder: Folder; evaluation: Evaluation };
-
-/** Each call gives what the folder holds now: the same object, if that has not changed. */
-export function followFolder(folder: Folder): () => Promise<Source> {
-  const { track, dir } = folder;
-  switch (track) {
-    case 'locate':
-      return whenChanged(followRun(dir, locateTrack), async (run) => ({ track, folder, run }));
-    case 'repair':
-      return whenChanged(followRun(dir, repairTrack), async (run) => ({ track, folder, run }));
-    case 'audit':
-      return whenChanged(followRun(dir, auditTrack), async (run) => {
-        return { track, folder, run, summary: await summarizeAudit(dir) };
-      });
-    case 'detectors':
-      return whenChanged(
-        async () => stampOf(join(dir, EVALUATION_FILE)),
-        async () => ({ track, folder, evaluation: await readEvaluation(dir) }),
-      );
-  }
+/** Each call of the result gives what the folder holds now. `content` stays the same object until that changes. */
+export async function followFolder(folder: Folder): Promise<() => Promise<Source>> {
+  const report = await trackOf(folder).loadReport();
+  const read = report.follow(folder);
+  return async () => ({ folder, content: await read(), report });
 }
 
 export function readSources(folders: readonly Folder[]): Promise<Source[]> {
-  return Promise.all(folders.map((folder) => followFolder(folder)()));
-}
-
-function whenChanged<State>(
-  look: () => Promise<State>,
-  derive: (state: State) => Promise<Source>,
-): () => Promise<Source> {
-  let last: { state: State; source: Source } | undefined;
-  return async () => {
-    const state = await look();
-    if (!last || last.state !== state) last = { state, source: await derive(state) };
-    return last.source;
-  };
+  return Promise.all(folders.map(async (folder) => (await followFolder(folder))()));
 }

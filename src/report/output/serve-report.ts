@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { Folder } from '../../document/folder.js';
 import { errorCode, errorMessage, InputError } from '../../errors/index.js';
-import { buildReport, type ReportOptions } from '../build-report.js';
+import type { ReportOptions } from '../../tracks.js';
+import { buildReport } from '../build-report.js';
 import { shellHtml } from '../html/shell.js';
 import { type Site, siteOf } from '../html/site.js';
-import type { Folder } from '../inputs/folders.js';
 import { followFolder, type Source } from '../inputs/sources.js';
 
 const LOOPBACK = '127.0.0.1';
@@ -38,10 +39,10 @@ export async function serveReport(
   folders: readonly Folder[],
   { port = 0, ...options }: ReportOptions & { port?: number } = {},
 ): Promise<ReportServer> {
-  const followers = folders.map(followFolder);
+  const followers = await Promise.all(folders.map(followFolder));
   async function nextEdition(last?: Edition): Promise<Edition> {
     const sources = await Promise.all(followers.map((read) => read()));
-    if (last?.sources.every((source, index) => source === sources[index])) return last;
+    if (last?.sources.every(({ content }, index) => content === sources[index]?.content)) return last;
     const { title, chapters } = buildReport(sources, options);
     // By the clock, so that a page left open also notices a server that was started again.
     return {

@@ -10,7 +10,7 @@ import {
   trialPath,
   trialReader,
   trialsDir,
-} from '../../runs/index.js';
+} from '../runs/index.js';
 
 /** A folder's time moves in steps, so a second change soon after the first may leave it as it was. */
 const CLOCK_STEP_MS = 2000;
@@ -58,5 +58,18 @@ export function followRun<Result>(dir: string, track: StoredTrack<Result>): () =
     }
     if (changed || !last) last = run;
     return last;
+  };
+}
+
+/** Each call looks at a state, and derives the content anew only if the state has changed. */
+export function whenChanged<State, Content>(
+  look: () => State | Promise<State>,
+  derive: (state: State) => Content | Promise<Content>,
+): () => Promise<Content> {
+  let last: { state: State; content: Content } | undefined;
+  return async () => {
+    const state = await look();
+    if (!last || last.state !== state) last = { state, content: await derive(state) };
+    return last.content;
   };
 }

@@ -1,0 +1,17 @@
+import type { TrackModule } from '../track-module/index.js';
+import { EVALUATION_FILE } from './evaluate/evaluation-file.js';
+import type { EvaluationSource } from './report/detector-chapters.js';
+
+export const detectorsModule: TrackModule<EvaluationSource> = {
+  name: 'detectors',
+  markerFile: EVALUATION_FILE,
+  metrics: {},
+  async summarize(dir) {
+    const { readEvaluation } = await import('./evaluate/evaluation-format.js');
+    const { formatEvaluation } = await import('./evaluate/format-evaluation.js');
+    const document = await readEvaluation(dir);
+    return { document, text: formatEvaluation(document) };
+  },
+  loadReport: async () => (await import('./report/index.js')).detectorsReport,
+  upstream: null,
+};

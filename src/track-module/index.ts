@@ -1,0 +1,3 @@
+export { type Contestant, contestantOf, type Scoring } from './contestant.js';
+export { followRun, stampOf, whenChanged } from './follow.js';
+export type * from './track-module.js';
