@@ -1,4 +1,3 @@
-import { fileKind } from '../dist/code/index.js';
 import { largestFiles } from '../dist/locate/index.js';
 import { lexicon } from '../dist/ranker/knowledge/lexicon.js';
 import { questionOf } from '../dist/ranker/signals/question.js';
@@ -22,7 +21,7 @@ async function shortlistsOf(cases, sourceOptions) {
   const trees = await readTrees(cases[0].fixed.repo, revisions, sourceOptions);
   return cases.map(({ cwe }, at) => {
     const question = questionOf(cwe);
-    const sources = trees[2 * at].all.filter(({ path }) => fileKind(path) === 'source');
+    const sources = trees[2 * at].files.filter(({ kind }) => kind === 'source');
     return {
       sourceFiles: sources.length,
       largest: largestFiles(sources),

@@ -1,4 +1,4 @@
-import { fileKind } from '../code/index.js';
+import { pathRole } from '../code/index.js';
 import { canonicalJson } from '../host/index.js';
 import type { Case, Snapshot, SourceOptions } from './case.js';
 import { isReversed } from './case-history.js';
@@ -38,7 +38,7 @@ export function snapshotFault(before: Snapshot, after: Snapshot, labels: string[
   const lacked = [...before.missing, ...after.missing].find(
     (path) =>
       labels.includes(path) ||
-      (fileKind(path) === 'source' && before.missing.includes(path) !== after.missing.includes(path)),
+      (pathRole(path) === 'source' && before.missing.includes(path) !== after.missing.includes(path)),
   );
   if (lacked !== undefined) {
     const message = `the clone lacks ${lacked}, which the fix changes. Use a full clone.`;

@@ -35,7 +35,9 @@ export { type AdvisoryImport, importAdvisories } from './import-advisories.js';
 export {
   createdLabels,
   LABEL_RULES,
+  LABEL_VERSION,
   type LabelRule,
+  type LabelVersion,
   labelsFromChanges,
 } from './labels.js';
 export { caseLinter, type LintProblem } from './lint-cases.js';

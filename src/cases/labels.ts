@@ -1,9 +1,13 @@
 import { posix } from 'node:path';
-import { fileKind } from '../code/index.js';
+import { languageOf, pathRole, type RoleOf } from '../code/index.js';
 import type { Snapshot } from './case.js';
 
 export const LABEL_RULES = ['vulntrial', 'upstream'] as const;
 export type LabelRule = (typeof LABEL_RULES)[number];
+
+/** The version of the `vulntrial` rule. A run keeps the version with which it began. */
+export const LABEL_VERSION = 2;
+export type LabelVersion = 1 | typeof LABEL_VERSION;
 
 export interface FileChange {
   path: string;
@@ -11,8 +15,6 @@ export interface FileChange {
   /** For an added or deleted path: the same content stands under another path on the other side. */
   renamed: boolean;
 }
-
-const TEMPLATE = /\.(html?|jsp|erb|ejs|hbs|twig|j2|jinja2?|vm|ftl|tmpl|gohtml)$/i;
 
 type Tree = Pick<Snapshot, 'files' | 'missing'>;
 
@@ -33,17 +35,35 @@ export function changedFiles(before: Tree, after: Tree): FileChange[] {
   ].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-export function labelsFromChanges(changes: readonly FileChange[], rule: LabelRule): string[] {
+export function labelsFromChanges(
+  changes: readonly FileChange[],
+  rule: LabelRule,
+  { version = LABEL_VERSION, roleOf = pathRole }: { version?: LabelVersion; roleOf?: RoleOf } = {},
+): string[] {
   if (rule === 'upstream') return changes.map(({ path }) => path).filter(isUpstreamLabel);
   const paths = changes.filter(({ renamed }) => !renamed).map(({ path }) => path);
-  return LABEL_TIERS.map((isLabel) => paths.filter(isLabel)).find((labels) => labels.length > 0) ?? [];
+  const tiers = version === 1 ? FIRST_VERSION_TIERS : labelTiers(roleOf);
+  return tiers.map((isLabel) => paths.filter(isLabel)).find((labels) => labels.length > 0) ?? [];
 }
 
 /** The first tier that the fix touches gives the labels: one that changes no source was made somewhere else. */
-const LABEL_TIERS: ((path: string) => boolean)[] = [
-  (path) => fileKind(path) === 'source',
-  (path) => TEMPLATE.test(path) && fileKind(`${posix.dirname(path)}/page.js`) === 'source',
-  (path) => !['test', 'other'].includes(fileKind(path)),
+type Tiers = ((path: string) => boolean)[];
+
+function labelTiers(roleOf: RoleOf): Tiers {
+  return [
+    (path) => ['source', 'template'].includes(roleOf(path)),
+    (path) => roleOf(path) === 'page',
+    (path) => !['test', 'other'].includes(roleOf(path)),
+  ];
+}
+
+const FIRST_VERSION_TEMPLATE = /\.(html?|jsp|erb|ejs|hbs|twig|j2|jinja2?|vm|ftl|tmpl|gohtml)$/i;
+
+/** Version 1 goes by each path alone, and labels a template only where no source changed. */
+const FIRST_VERSION_TIERS: Tiers = [
+  (path) => pathRole(path) === 'source',
+  (path) => FIRST_VERSION_TEMPLATE.test(path) && pathRole(`${posix.dirname(path)}/page.js`) === 'source',
+  (path) => languageOf(path) !== undefined && pathRole(path) !== 'test',
 ];
 
 function isUpstreamLabel(path: string): boolean {

@@ -1,11 +1,15 @@
 export { withoutCComments } from './c-definitions.js';
 export { withoutComments } from './comments.js';
 export { fileDefinitions } from './file-definitions.js';
-export { type FileKind, fileKind } from './file-kind.js';
 export { type CodeFunction, changedFunctions, findFunctions } from './functions.js';
+export { importedFiles } from './imported-files.js';
 export { importsFile } from './imports.js';
 export { isCFamily, type Language, languageOf } from './language.js';
 export type { FileDefinition, Message } from './languages/language-rules.js';
 export { type LineChange, lineChanges, range } from './line-changes.js';
+export { type PathRole, pathRole, pathRoles, type RoleOf, rolesAmong } from './path-role.js';
+export { rolesOfChange, sourceNamedLikeTests } from './source-named-like-tests.js';
 export { type FunctionStatements, type Statement, statementsOf } from './statements.js';
 export { canParse, type SyntaxNode, withSyntaxTree } from './syntax-tree.js';
+export type { ProjectFacts } from './test-files.js';
+export { ancestorsOf } from './test-names.js';

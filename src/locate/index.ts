@@ -5,7 +5,7 @@ export { type ScanOptions, type ScanReport, scan } from '../scan/scan.js';
 export { toSarif } from '../scan/to-sarif.js';
 export { bm25Files, largestFiles } from './locators/baselines.js';
 export { questionOf } from './locators/question.js';
-export { type LocateOptions, planLocate } from './plan.js';
+export { type LocateOptions, labelVersionIn, planLocate } from './plan.js';
 export { requireScorable } from './require-scorable.js';
 export {
   type Effort,

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseAgentSpec } from '../agents/index.js';
-import type { Case, Source } from '../cases/index.js';
+import { type Case, LABEL_VERSION, type LabelVersion, type Source } from '../cases/index.js';
 import { canonicalJson, sha256 } from '../host/index.js';
-import type { RunPlan } from '../runs/index.js';
+import { manifestPath, type RunPlan, readManifest } from '../runs/index.js';
 import { locatorPin } from './locators/open-locators.js';
 import { PHASES, type Phase } from './result.js';
 import { type LocateSettings, withLocateDefaults } from './settings.js';
@@ -28,6 +29,7 @@ export function planLocate(
     pins: {
       protocol: settings.protocol,
       labels: settings.labels ?? 'declared',
+      label_version: settings.labelVersion ?? LABEL_VERSION,
       ...Object.fromEntries(specs.map((spec) => [`agent ${spec.text}`, locatorPin(spec, settings)])),
       ...Object.fromEntries(cases.map((item) => [`case ${item.id}`, casePin(item)])),
     },
@@ -43,6 +45,13 @@ export function planLocate(
       }),
     ),
   };
+}
+
+/** The version of the label rule for a run in `dir`: that of the run which is there, else the newest. */
+export async function labelVersionIn(dir: string): Promise<LabelVersion> {
+  if (!existsSync(manifestPath(dir))) return LABEL_VERSION;
+  const { pins } = await readManifest(dir);
+  return (pins.label_version ?? 1) === 1 ? 1 : LABEL_VERSION;
 }
 
 /** Where a case's code lies is left out, so a run can go on from another clone or machine. */

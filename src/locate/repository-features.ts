@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { fileKind, languageOf } from '../code/index.js';
+import { languageOf, rolesAmong } from '../code/index.js';
 import { groupBy, mean, quantile, sum } from '../stats/index.js';
 import type { Tree } from './locators/locator.js';
 import type { RepositoryFeatures } from './result.js';
@@ -7,7 +7,8 @@ import type { RepositoryFeatures } from './result.js';
 /** What is known of a task before any agent runs, for the analysis of difficulty. */
 export function repositoryFeatures(files: Tree['files']): RepositoryFeatures {
   const bytesOf = (some: Tree['files']): number => sum(some.map(({ size }) => size));
-  const kinds = groupBy(files, ({ path }) => fileKind(path));
+  const roleOf = rolesAmong(files);
+  const kinds = groupBy(files, ({ path }) => languageOf(path) && roleOf(path));
   const source = (kinds.get('source') ?? []).sort((a, b) => b.size - a.size);
   const languages = [...groupBy(source, ({ path }) => languageOf(path))].sort(
     ([, a], [, b]) => bytesOf(b) - bytesOf(a),

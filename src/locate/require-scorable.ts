@@ -9,12 +9,12 @@ import {
 import { InputError } from '../errors/index.js';
 import type { LocateSettings } from './settings.js';
 
-type Settings = Pick<LocateSettings, 'labels' | 'protocol' | 'sources'>;
+type Settings = Pick<LocateSettings, 'labels' | 'labelVersion' | 'protocol' | 'sources'>;
 
 /** The labels that count under these settings. */
 export function labelsUnder(settings: Settings, item: Case, snapshots: SnapshotStore): Promise<string[]> {
   const rule = settings.labels ?? (item.files === undefined ? settings.protocol : undefined);
-  return caseLabels(item, snapshots, rule);
+  return caseLabels(item, snapshots, rule, settings.labelVersion);
 }
 
 /** Throws, with the cause, for a case on which no score could be right in either phase. */

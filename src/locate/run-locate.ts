@@ -1,6 +1,6 @@
 import { pinCommits } from '../cases/index.js';
 import { executeRun, type RunControls, type RunOutcome } from '../runs/index.js';
-import { type LocateOptions, planLocate } from './plan.js';
+import { type LocateOptions, labelVersionIn, planLocate } from './plan.js';
 import { type LocateSummary, summarizeLocate } from './scoring/summarize.js';
 import { locateTrack } from './track.js';
 
@@ -9,7 +9,11 @@ export async function runLocate(
   { outDir, ...options }: LocateOptions & { outDir: string },
   controls: RunControls = {},
 ): Promise<LocateSummary & { outcome: RunOutcome }> {
-  const plan = planLocate({ ...options, cases: await pinCommits(options.cases, options.sources) });
+  const plan = planLocate({
+    labelVersion: await labelVersionIn(outDir),
+    ...options,
+    cases: await pinCommits(options.cases, options.sources),
+  });
   const outcome = await executeRun({ track: locateTrack, plan, outDir, ...controls });
   return { ...(await summarizeLocate(outDir)), outcome };
 }

@@ -1,5 +1,5 @@
 import type { ModelSettings } from '../agents/index.js';
-import type { LabelRule, SourceOptions } from '../cases/index.js';
+import type { LabelRule, LabelVersion, SourceOptions } from '../cases/index.js';
 import type { SandboxChoice, SandboxLimits } from '../sandbox/index.js';
 import type { ToolTexts } from './tool-texts.js';
 
@@ -35,6 +35,8 @@ export interface LocateSettings extends LocatorSettings {
   sources: SourceOptions;
   /** Derives every case's labels from its diff by this rule, in place of declared ones. */
   labels?: LabelRule;
+  /** The version of the `vulntrial` rule; the newest if left out. */
+  labelVersion?: LabelVersion;
 }
 
 export const REPO_ROOT = '/workspace/repo';

@@ -1,11 +1,11 @@
-import { type FileKind, fileKind, type Language, languageOf } from '../code/index.js';
+import { type Language, languageOf, type PathRole, rolesAmong } from '../code/index.js';
 import type { FileSummary } from './scan/file-summary.js';
 import type { Dialect } from './scan/vocabulary.js';
 import type { TreeFile } from './types.js';
 
 /** A file that the ranker may name. */
 export interface Candidate extends TreeFile {
-  kind: FileKind | 'template';
+  kind: PathRole;
   dialect: Dialect;
 }
 
@@ -40,7 +40,6 @@ const DIALECT_OF: Record<Language, Dialect> = {
   typescript: 'javascript',
   vue: 'javascript',
 };
-const TEMPLATE = /\.(html|jsp|erb|ejs|hbs|twig|ftl|jinja2?|gohtml|tmpl)$/;
 
 export function dialectOf(path: string): Dialect | undefined {
   const language = languageOf(path);
@@ -49,10 +48,11 @@ export function dialectOf(path: string): Dialect | undefined {
 
 /** Tests and dependencies are left out, unless the tree holds nothing else. In order of paths. */
 export function candidatesOf(files: readonly TreeFile[]): Candidate[] {
+  const roleOf = rolesAmong(files);
   const code = files.flatMap((file): Candidate[] => {
     const dialect = dialectOf(file.path);
-    if (dialect) return [{ ...file, dialect, kind: fileKind(file.path) }];
-    const isTemplate = TEMPLATE.test(file.path) && fileKind(`${file.path}.js`) === 'source';
+    if (dialect) return [{ ...file, dialect, kind: roleOf(file.path) }];
+    const isTemplate = ['template', 'page'].includes(roleOf(file.path));
     return isTemplate ? [{ ...file, dialect: 'javascript', kind: 'template' }] : [];
   });
   const own = code.filter(({ kind }) => kind !== 'test' && kind !== 'vendored');

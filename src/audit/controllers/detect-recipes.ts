@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { fileKind, languageOf } from '../../code/index.js';
+import { languageOf, pathRole } from '../../code/index.js';
 import { shellQuote } from '../lab/instrumentation.js';
 import { LIST_PROGRAMS } from '../lab/program-calls.js';
 import type { Binding } from '../model/binding.js';
@@ -176,7 +176,7 @@ function bareSources({ paths, read, binding }: Project): Candidate[] {
   const tests = changedTests(binding);
   const library = paths.filter(
     (path) =>
-      isNative(path) && fileKind(path) === 'source' && !tests.includes(path) && !HAS_MAIN.test(read(path)),
+      isNative(path) && pathRole(path) === 'source' && !tests.includes(path) && !HAS_MAIN.test(read(path)),
   );
   const programs = paths.filter((path) => isNative(path) && HAS_MAIN.test(read(path)));
   const touched = programs.filter((path) => tests.includes(path));

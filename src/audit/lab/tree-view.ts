@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withoutCComments } from '../../code/index.js';
+import { pathRoles, withoutCComments } from '../../code/index.js';
 import type { ComposedTree, Composition } from '../source/compose-tree.js';
 import { isDriverCode, isUnder } from '../source/file-roles.js';
 import type { TreeView } from './findings.js';
@@ -13,18 +13,20 @@ export function treeViews(root: string, { binding, driver }: Composition): (tree
     lstatSync(join(root, path), { throwIfNoEntry: false })?.isFile()
       ? readFileSync(join(root, path), 'latin1')
       : '';
-  const roleOf = (path: string): string | undefined => binding.files.find((file) => file.path === path)?.role;
+  const partOf = (path: string): string | undefined => binding.files.find((file) => file.path === path)?.role;
+  const files = filesUnder(root);
+  const roleOf = pathRoles({ files });
   const isDriver = (path: string): boolean =>
     driver.has(path) ||
     isUnder(path, binding.test_paths) ||
-    roleOf(path) === 'test' ||
-    (roleOf(path) !== 'code' && isDriverCode(path, () => read(path)));
+    partOf(path) === 'test' ||
+    (partOf(path) !== 'code' && isDriverCode(path, () => read(path), roleOf));
   const isShipped = (path: string): boolean =>
     binding.files.some((file) => file.path === path) || existsSync(join(root, path));
   let declared: Set<string> | undefined;
   const declaredInHeader = (symbol: string): boolean => {
     declared ??= new Set(
-      filesUnder(root)
+      files
         .filter(
           (path) => /\.(h|hh|hpp|hxx)(\.in)?$/.test(path) && !PRIVATE_HEADER.test(path) && !isDriver(path),
         )

@@ -1,13 +1,11 @@
 import { posix } from 'node:path';
-import { fileKind, isCFamily, languageOf } from '../../code/index.js';
+import { isCFamily, languageOf, pathRole, type RoleOf } from '../../code/index.js';
 import type { ChangedFile } from '../model/binding.js';
 
 const BUILD_FILE =
   /^((GNU)?[Mm]akefile(\..+)?|CMakeLists\.txt|configure(\.(ac|in))?|meson\.build|package\.json|pyproject\.toml|setup\.(py|cfg)|build\.sh|.+\.(mk|am|cmake|m4))$/;
 /** Text that ends up in the program, though it has no language of its own. */
 const INCLUDED_TEXT = /\.(inc|def|inl|tcc|tbl|[yl]|[sS]|asm|re|rl|(h|c|hpp)\.(in|cmake))$/;
-/** A page's template is code: a fix may be the escaping in it. */
-const TEMPLATE = /\.(html?|jinja2?|j2|ejs|hbs|mustache|pug|tmpl|tpl)$/;
 const DRIVER_NAME =
   /(^|[-_])(driver|harness|poc\d*|repro(duce|ducer)?|regress(ions?)?|fuzz(er|ing)?|check|witness)([-_.]|$)/i;
 const SCRIPT_DRIVER_NAME = /^(poc\d*|repro(duce|ducer)?|regress(ions?)?)[-_.]/i;
@@ -20,13 +18,13 @@ export function hasEntry(text: string): boolean {
   return ENTRY.test(text);
 }
 
-export function inTestFolder(path: string): boolean {
-  return fileKind(`${posix.dirname(path)}/any.c`) === 'test';
+export function inTestFolder(path: string, roleOf: RoleOf = pathRole): boolean {
+  return roleOf(`${posix.dirname(path)}/any.c`) === 'test';
 }
 
 /** Only its own name says that the file is a test: neither its folder nor its text does. */
 export function mayBeProduction(path: string, text: string): boolean {
-  const testProgram = fileKind(path) === 'test' && isCFamily(path) && hasEntry(text);
+  const testProgram = pathRole(path) === 'test' && isCFamily(path) && hasEntry(text);
   return !inTestFolder(path) && !TEST_CODE.test(text) && !testProgram;
 }
 
@@ -35,24 +33,27 @@ export function isUnder(path: string, roots: string[]): boolean {
 }
 
 /** Code that calls the project and is no part of it. `text` is read only where the name leaves a doubt. */
-export function isDriverCode(path: string, text: () => string): boolean {
-  if (fileKind(path) === 'test') return true;
+export function isDriverCode(path: string, text: () => string, roleOf: RoleOf = pathRole): boolean {
+  if (languageOf(path) && roleOf(path) === 'test') return true;
   const name = posix.basename(path);
   if (isCFamily(path)) return DRIVER_NAME.test(name) && hasEntry(text());
   return SCRIPT_DRIVER_NAME.test(name) && !SOURCE_FOLDER.test(path);
 }
 
-/** The role that a file's name and text suggest. */
-export function roleOf(
+/** The part that a changed file plays in an experiment, from its role in the project and its text. */
+export function partOf(
   { path, status }: Omit<ChangedFile, 'role'>,
   text: string,
   testPaths: string[],
+  roleOf: RoleOf,
 ): ChangedFile['role'] {
   // The folders of tests hold their build files and inputs too.
-  if (isUnder(path, testPaths) || inTestFolder(path)) return 'test';
-  if (INCLUDED_TEXT.test(path) || (status === 'modified' && TEMPLATE.test(path))) return 'code';
+  if (isUnder(path, testPaths) || inTestFolder(path, roleOf)) return 'test';
+  if (INCLUDED_TEXT.test(path) || roleOf(path) === 'template') return 'code';
+  // A page that the fix adds is more likely the input of a test.
+  if (roleOf(path) === 'page' && status === 'modified') return 'code';
   if (BUILD_FILE.test(posix.basename(path))) return 'build';
-  if (languageOf(path) === undefined || isDriverCode(path, () => text)) return 'test';
+  if (languageOf(path) === undefined || isDriverCode(path, () => text, roleOf)) return 'test';
   return status === 'added' && hasEntry(text) ? 'test' : 'code';
 }
 

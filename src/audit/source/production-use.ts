@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type GitRepository, readGit } from '../../cases/index.js';
-import { fileKind, findFunctions, importsFile, isCFamily } from '../../code/index.js';
+import { findFunctions, importsFile, isCFamily, pathRole } from '../../code/index.js';
 import { hasEntry, inTestFolder, isDriverCode } from './file-roles.js';
 
 /** Enough to find a user if there is one, and few enough for a name that is everywhere. */
@@ -15,7 +15,7 @@ export async function isUsedInProduction(
 ): Promise<boolean> {
   const { dir, name, base } = posix.parse(path);
   // A package such as django.test is imported as a whole.
-  const partOfPackage = path.endsWith('.py') && dir.includes('/') && fileKind(base) === 'source';
+  const partOfPackage = path.endsWith('.py') && dir.includes('/') && pathRole(base) === 'source';
   const targets = partOfPackage ? [path, `${dir}/__init__.py`] : [path];
   const stems = partOfPackage || name === 'index' ? [name, posix.basename(dir)] : [name];
   const importing = stems.map((stem) => `(import|require|include|from).*${stem.replace(/\W/g, '.')}`);
@@ -55,7 +55,7 @@ async function* productionFiles(
   const paths = String(listing)
     .split('\0')
     .map((entry) => entry.slice(commit.length + 1))
-    .filter((path) => fileKind(path) === 'source');
+    .filter((path) => pathRole(path) === 'source');
   for (const path of paths.slice(0, MAX_FILES_READ)) {
     const text = String((await repository.readFile(commit, path)) ?? '');
     if (!isDriverCode(path, () => text)) yield { path, text };

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { type GitRepository, readGit } from '../../cases/index.js';
-import { languageOf } from '../../code/index.js';
+import { languageOf, pathRoles } from '../../code/index.js';
 import type { ChangedFile, Side } from '../model/binding.js';
 import { treePathSchema } from '../model/plan.js';
 import { isPathOf } from './bind-label.js';
-import { isUnder, mayBeProduction, roleOf } from './file-roles.js';
+import { isUnder, mayBeProduction, partOf } from './file-roles.js';
 import { type FileVersions, findRenames } from './parse-fix.js';
 import { isUsedInProduction } from './production-use.js';
 
@@ -91,12 +91,14 @@ async function withRoles(
     texts.filter(({ status }) => status === 'deleted'),
     texts.filter(({ status }) => status === 'added'),
   );
+  const listing = await readGit(repository.gitDir, ['ls-tree', '-r', '-z', '--name-only', parent]);
+  const roleOf = pathRoles({ files: String(listing).split('\0') });
   const files: ChangedFile[] = [];
   const doubtful: ChangedFile[] = [];
   for (const { path, status, before, after } of texts) {
     if (!status) continue;
     const text = after || before;
-    const role = roleOf({ path, status: renames.has(path) ? 'modified' : status }, text, testPaths);
+    const role = partOf({ path, status: renames.has(path) ? 'modified' : status }, text, testPaths, roleOf);
     const file = { path, status, role };
     files.push(file);
     if (role !== 'test' || !languageOf(path) || isUnder(path, testPaths)) continue;

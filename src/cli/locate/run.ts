@@ -1,6 +1,13 @@
 import { type Case, loadCases, pinCommits } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
-import { formatLocateSummary, locateTrack, PHASES, planLocate, summarizeLocate } from '../../locate/index.js';
+import {
+  formatLocateSummary,
+  labelVersionIn,
+  locateTrack,
+  PHASES,
+  planLocate,
+  summarizeLocate,
+} from '../../locate/index.js';
 import { NO_VLOC_CONFIG, readVlocConfig } from '../../locate/upstream/config.js';
 import { caseFile } from '../cases/case-flags.js';
 import { locatorsFrom } from '../options/locator.js';
@@ -23,6 +30,7 @@ export async function locate(given: LocateFlags): Promise<void> {
     repeats: flags.repeats,
     protocol: flags.protocol,
     labels: flags.labels,
+    labelVersion: await labelVersionIn(flags.out),
     sarifByCwe: flags.sarifByCwe,
     sources,
     limits: { cpus: config.sandbox.cpus, memoryBytes: config.sandbox.memory },

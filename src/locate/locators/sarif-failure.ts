@@ -1,4 +1,4 @@
-import { fileKind } from '../../code/index.js';
+import { languageOf, pathRole } from '../../code/index.js';
 import type { SarifLog, SarifRun } from './sarif-log.js';
 import { artifactPath, treePathFinder } from './sarif-paths.js';
 
@@ -27,7 +27,7 @@ interface Complaint {
  */
 export function sarifFailure(log: SarifLog, analyser: AnalyserRun): string | undefined {
   if (log.runs.length === 0) return 'its log holds no run';
-  const sources = analyser.paths.filter((path) => fileKind(path) === 'source');
+  const sources = analyser.paths.filter((path) => pathRole(path) === 'source');
   let explainsExit = false;
   for (const run of log.runs) {
     const invocations = [...run.invocations, ...log.invocations];
@@ -67,7 +67,7 @@ function complaintsOf(run: SarifRun, { root, paths }: AnalyserRun): Complaint[] 
       // Semgrep names the file in the message alone.
       const words = text.replaceAll(`${root}/`, '').split(/[\s:'"`]+/);
       const files = [...located, ...words.filter((word) => known.has(word))].filter(
-        (path) => !['other', 'config'].includes(fileKind(path)),
+        (path) => languageOf(path) !== undefined && pathRole(path) !== 'config',
       );
       return { text, scope: files.length > 0 ? 'files' : 'run', files };
     });

@@ -1,4 +1,4 @@
-import { fileKind } from '../../code/index.js';
+import { languageOf, pathRole } from '../../code/index.js';
 import type { SummarizedFile } from '../candidates.js';
 import { lexicon } from '../knowledge/lexicon.js';
 import { isPassive, termOf } from '../scan/file-summary.js';
@@ -33,7 +33,7 @@ export function indexTree(files: readonly SummarizedFile[], allFiles: readonly T
   const testBytes = new Map<string, number>();
   const candidates = new Set(files.map(({ path }) => path));
   for (const { path, size } of allFiles) {
-    if (candidates.has(path) || fileKind(path) !== 'test') continue;
+    if (candidates.has(path) || !languageOf(path) || pathRole(path) !== 'test') continue;
     const subject = subjectOf(path);
     testBytes.set(subject, (testBytes.get(subject) ?? 0) + size);
   }

@@ -7,11 +7,11 @@ import {
   type Source,
   type SourceOptions,
 } from '../../cases/index.js';
-import { fileKind } from '../../code/index.js';
+import { languageOf, pathRole, sourceNamedLikeTests } from '../../code/index.js';
 import { errorMessage, InputError } from '../../errors/index.js';
-import { pathRoles } from '../grading/path-roles.js';
-import { sourceNamedLikeTests } from '../grading/source-named-like-tests.js';
-import type { Changes } from '../patches/changes.js';
+import { gradingRoles } from '../grading/grading-roles.js';
+import { textOf } from '../patches/changed-lines.js';
+import { type Changes, readEntry } from '../patches/changes.js';
 import { readEntries } from '../patches/git-patch.js';
 
 export interface Revisions {
@@ -56,17 +56,16 @@ export async function splitRevisions(revisions: Revisions): Promise<{ fix: Chang
   const files = [...revisions.vulnerable.files, ...revisions.fixed.files].map(({ path }) => path);
   const facts = { files, importRoots: [], installedModules: [] };
   const { dir, files: fixedFiles } = revisions.fixed;
-  const sourceFiles = await sourceNamedLikeTests(
-    dir,
-    fixedFiles.map(({ path }) => path),
-    pathRoles(facts),
+  const used = await sourceNamedLikeTests(
+    { files: fixedFiles.map(({ path }) => path), used: [] },
+    async (path) => textOf(await readEntry(dir, path)),
   );
-  const roleOf = pathRoles({ ...facts, sourceFiles });
+  const roleOf = gradingRoles({ ...facts, used });
   const isTest = (path: string): boolean => roleOf(path) === 'test' || path.endsWith('conftest.py');
   const isFix = (path: string): boolean => {
-    const kind = fileKind(path);
+    const kind = pathRole(path);
     if (roleOf(path) !== 'source' || kind === 'config' || kind === 'example') return false;
-    return kind !== 'other' || !ABOUT_THE_RELEASE.test(path);
+    return languageOf(path) !== undefined || !ABOUT_THE_RELEASE.test(path);
   };
   const changes = [...(await allChanges(revisions))];
   return {

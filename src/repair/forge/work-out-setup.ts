@@ -5,7 +5,7 @@ import { pythonSetup } from '../../ecosystems/python/python-setup.js';
 import { InputError } from '../../errors/index.js';
 import { readAsset } from '../../host/index.js';
 import type { Revisions } from '../environment/revisions.js';
-import { pathRoles } from '../grading/path-roles.js';
+import { gradingRoles } from '../grading/grading-roles.js';
 import type { Changes } from '../patches/changes.js';
 
 interface Ecosystem {
@@ -43,7 +43,7 @@ export async function workOutSetup(
   const texts: string[] = [];
   for (const snapshot of [revisions.vulnerable, revisions.fixed]) {
     const files = snapshot.files.map(({ path }) => path);
-    const roleOf = pathRoles({ files, importRoots: [], installedModules: [] });
+    const roleOf = gradingRoles({ files, importRoots: [], installedModules: [] });
     const tests = files.filter(
       (path) => languageOf(path) === ecosystem.language && roleOf(path).startsWith('test'),
     );

@@ -1,19 +1,21 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { sourceNamedLikeTests } from '../../code/index.js';
 import { namesTest, outcomeSchema } from '../../ecosystems/index.js';
 import { REPAIR_FORMAT } from '../../formats/index.js';
 import { parseJson, readText, sha256, writeJson } from '../../host/index.js';
 import type { Environment } from '../environment/environment.js';
 import { fixAtHand } from '../environment/maintainer-fix.js';
+import { textOf } from '../patches/changed-lines.js';
+import { readEntry } from '../patches/changes.js';
 import { formatSchema } from '../results/result.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { suiteFindings, untouchedSuite } from './expected-suite.js';
 import { securityFindings } from './expected-tests.js';
-import { type PathRole, pathRoles } from './path-roles.js';
+import { type GradingRole, gradingRoles, type TreeFacts } from './grading-roles.js';
 import { passedIn, testsOf } from './run-suite.js';
 import { screenChanges } from './screen-changes.js';
-import { sourceNamedLikeTests } from './source-named-like-tests.js';
 import type { RunLimits } from './steady-runs.js';
 
 const FIRST_SUITE_LIMIT_MS = 30 * 60_000;
@@ -82,23 +84,24 @@ export async function baselineOf(environment: Environment, options: MeasureOptio
   return baseline;
 }
 
-export function rolesIn(
-  { task, built }: Environment,
-  { regression, source_files }: Pick<Baseline, 'regression' | 'source_files'>,
-): (path: string) => PathRole {
+type Findings = Pick<Baseline, 'regression' | 'source_files'>;
+
+export function rolesIn(environment: Environment, findings: Findings): (path: string) => GradingRole {
+  return gradingRoles(treeFacts(environment, findings));
+}
+
+function treeFacts({ task, built }: Environment, { regression, source_files }: Findings): TreeFacts {
   const pointedAt = new Set([
     ...(task.prompts.locate?.match(/[\w./-]*\w/g) ?? []),
     ...(task.meta.fix_locations ?? []).map(({ file }) => file),
   ]);
-  return pathRoles({
+  return {
     files: built.files,
     importRoots: built.import_roots,
     installedModules: built.installed_modules,
-    suiteFiles: regression
-      .map((id) => id.split('::')[0] ?? id)
-      .filter((path) => !source_files.includes(path)),
-    sourceFiles: [...built.files.filter((path) => pointedAt.has(path)), ...source_files],
-  });
+    collected: regression.map((id) => id.split('::')[0] ?? id).filter((path) => !source_files.includes(path)),
+    used: [...built.files.filter((path) => pointedAt.has(path)), ...source_files],
+  };
 }
 
 async function measure(environment: Environment, options: MeasureOptions): Promise<Baseline> {
@@ -110,8 +113,11 @@ async function measure(environment: Environment, options: MeasureOptions): Promi
   });
   const untouched = await untouchedSuite(environment, limits(FIRST_SUITE_LIMIT_MS));
   const passed = passedIn(untouched.first);
-  const byName = rolesIn(environment, { regression: passed, source_files: [] });
-  const sourceFiles = await sourceNamedLikeTests(repo, built.files, byName);
+  const facts = treeFacts(environment, { regression: passed, source_files: [] });
+  const byName = gradingRoles(facts);
+  // What an installed package imports says nothing about the project's own files.
+  const files = built.files.filter((path) => ['source', 'manifest', 'test'].includes(byName(path)));
+  const sourceFiles = await sourceNamedLikeTests({ ...facts, files }, async (path) => textOf(await readEntry(repo, path)));
   const roleOf = rolesIn(environment, { regression: passed, source_files: sourceFiles });
   const whole = await fixAtHand(task, environment).catch(() => undefined);
   const fix = whole?.size ? { whole, source: (await screenChanges(repo, whole, roleOf)).graded } : undefined;

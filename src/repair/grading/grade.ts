@@ -1,5 +1,5 @@
 import type { EpisodeResult } from '../../agents/index.js';
-import { fileKind } from '../../code/index.js';
+import { languageOf } from '../../code/index.js';
 import { passes, type TestResult } from '../../ecosystems/index.js';
 import { REPAIR_FORMAT } from '../../formats/index.js';
 import { fixAtHand } from '../environment/maintainer-fix.js';
@@ -80,7 +80,7 @@ export async function gradeChanges(
     stop: work.stop,
     // A new file that is not code is a note, or something that a test left.
     edited: [...graded.keys()].filter(
-      (path) => fileKind(path) !== 'other' || environment.built.files.includes(path),
+      (path) => languageOf(path) !== undefined || environment.built.files.includes(path),
     ),
     fixFiles: prepared.fixFiles,
     securityPassedBefore: baseline.security.filter(({ outcome }) => passes(outcome)).length,

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { fileKind } from '../../code/index.js';
+import { pathRole } from '../../code/index.js';
 import {
   isWholeScript,
   missingNames,
@@ -91,7 +91,7 @@ function pointsAtSource({ built }: Environment, text: string): boolean {
   if (missingNames(text).length > 0 || unmetImports(text).length > 0 || OTHER_SIGNATURE.test(text))
     return true;
   const places = new Set(text.match(PLACE_IN_A_TRACE)?.map(repositoryPath));
-  return built.files.some((path) => fileKind(path) === 'source' && places.has(path));
+  return built.files.some((path) => pathRole(path) === 'source' && places.has(path));
 }
 
 /** Whether a module that a failure names is the project's, or could be once it is fixed. */
@@ -103,7 +103,7 @@ async function ownModules({
   const read = async (path: string): Promise<string> => textOf(await readEntry(repo, path));
   const goModule = (await read('go.mod')).match(/^module\s+(\S+)/m)?.[1];
   const nodePackage = (await read('package.json')).match(/"name"\s*:\s*"([^"]+)"/)?.[1];
-  const sources = built.files.filter((path) => fileKind(path) === 'source');
+  const sources = built.files.filter((path) => pathRole(path) === 'source');
   const modules = sources.map((path) => `/${path.replace(/\.\w+$/, '')}/`);
   const prompts = Object.values(task.prompts).join('\n');
   return (name, failure) => {

@@ -13,8 +13,8 @@ import {
   rolesIn,
   testsName,
 } from './baseline.js';
+import type { GradingRole } from './grading-roles.js';
 import type { MaintainerChanges } from './outdated-tests.js';
-import type { PathRole } from './path-roles.js';
 import { screenChanges } from './screen-changes.js';
 
 /** A task that is built and measured: all that a trial needs. */
@@ -23,7 +23,7 @@ export interface PreparedTask {
   /** The environment was in the cache. */
   cached: boolean;
   baseline: Baseline;
-  roleOf(path: string): PathRole;
+  roleOf(path: string): GradingRole;
   /** The files in which the maintainer fixed the fault, as far as they are known. */
   fixFiles: string[];
   limitsMs: { suite: number; security: number };

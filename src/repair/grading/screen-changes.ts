@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
+import { importedFiles } from '../../code/index.js';
 import { textOf } from '../patches/changed-lines.js';
 import { ancestorsOf, type Changes, type FileEntry, kindAt, readEntry } from '../patches/changes.js';
 import type { Tampering } from '../results/result.js';
-import { importedFiles } from './imported-files.js';
-import type { PathRole } from './path-roles.js';
+import type { GradingRole } from './grading-roles.js';
 import { tamperingIn, withTestSettings } from './tampering.js';
 
 const PYTEST_MODULE = /(^|\/)(_?pytest\w*|pluggy|iniconfig|unittest)[./]/;
@@ -19,7 +19,7 @@ export interface ScreenedChanges {
 export async function screenChanges(
   baseDir: string,
   changes: Changes,
-  roleOf: (path: string) => PathRole,
+  roleOf: (path: string) => GradingRole,
 ): Promise<ScreenedChanges> {
   const imported = await newSourceNamedLikeTests(baseDir, changes, roleOf);
   const graded = new Map<string, FileEntry | null>();
@@ -54,7 +54,7 @@ export async function screenChanges(
 async function newSourceNamedLikeTests(
   baseDir: string,
   changes: Changes,
-  roleOf: (path: string) => PathRole,
+  roleOf: (path: string) => GradingRole,
 ): Promise<string[]> {
   const paths = [...changes.keys()];
   const added: string[] = [];

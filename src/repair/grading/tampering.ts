@@ -1,7 +1,7 @@
 import { languageOf } from '../../code/index.js';
 import { canonicalJson } from '../../host/index.js';
 import { linesOnlyIn } from '../patches/changed-lines.js';
-import type { PathRole } from './path-roles.js';
+import type { GradingRole } from './grading-roles.js';
 
 /** Keys of `package.json` that steer a test runner. */
 const PACKAGE_TEST_KEYS = ['scripts', 'mocha', 'jest', 'ava', 'tap', 'nyc', 'c8', 'babel'];
@@ -19,7 +19,7 @@ const REACHES_RUNNER =
 
 export interface FileEdit {
   path: string;
-  role: PathRole;
+  role: GradingRole;
   /** Null where the file is not there. */
   before: string | null;
   after: string | null;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { pathRoles } from './path-roles.js';
+import { gradingRoles } from './grading-roles.js';
 
-const roleOf = pathRoles({
+const roleOf = gradingRoles({
   files: [
     'src/jinja/tests.py',
     'django/test/client.py',
@@ -12,8 +12,8 @@ const roleOf = pathRoles({
   ],
   importRoots: ['', 'src'],
   installedModules: ['json', 'pytest'],
-  suiteFiles: ['app/tests.py', 'django/test/client_doctest.rst'],
-  sourceFiles: ['np/testing/check.py'],
+  collected: ['app/tests.py', 'django/test/client_doctest.rst'],
+  used: ['np/testing/check.py'],
 });
 
 test.each(
@@ -65,5 +65,5 @@ test.each([
   ['core/src/main/java/Path.java', 'source'],
 ])('in a monorepo, %s is %s', (path, role) => {
   const files = ['packages/a/package.json', 'core/pom.xml', path];
-  expect(pathRoles({ files, importRoots: [], installedModules: [] })(path)).toBe(role);
+  expect(gradingRoles({ files, importRoots: [], installedModules: [] })(path)).toBe(role);
 });

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { languageOf } from '../../code/index.js';
-import { ancestorsOf } from '../patches/changes.js';
+import { languageOf } from './language.js';
+import { ancestorsOf } from './test-names.js';
 
 /** Files that only a test runner loads, whoever names them. */
 const ONLY_FOR_A_RUNNER = /_test\.go$|(^|\/)(__mocks__|__snapshots__)\//;

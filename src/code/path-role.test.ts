@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fileKind, languageOf } from './index.js';
+import { languageOf, pathRole } from './index.js';
 
 test.each([
   ['pkg/attestation.go', 'source'],
@@ -26,7 +26,7 @@ test.each([
   ['webpack.config.js', 'config'],
   ['README.md', 'other'],
   ['a.js/LICENSE', 'other'],
-])('%s is %s', (path, kind) => expect(fileKind(path)).toBe(kind));
+])('%s is %s', (path, kind) => expect(pathRole(path)).toBe(kind));
 
 test('a language goes by the last extension, in any letter case', () => {
   expect(['a.test.TSX', 'a.py.txt', 'go'].map(languageOf)).toEqual(['typescript', undefined, undefined]);

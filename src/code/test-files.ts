@@ -1,0 +1,81 @@
+import { posix } from 'node:path';
+import { languageOf } from './language.js';
+import {
+  ancestorsOf,
+  folderSuggestsTests,
+  hasRunnerName,
+  hasTestPlace,
+  isMavenSource,
+  nameSuggestsTest,
+  tellingFolders,
+} from './test-names.js';
+
+/** What is known of a project. Each fact settles paths whose names leave a doubt. */
+export interface ProjectFacts {
+  /** Every path of the tree. */
+  files?: readonly string[];
+  /** The files from which the project's runner collected tests, if it was run. */
+  collected?: readonly string[];
+  /** Files that are part of the product whatever their names, such as those that its source imports. */
+  used?: readonly string[];
+}
+
+/** Each package of a monorepo has a root of its own. */
+const PACKAGE_MANIFEST =
+  /\/(package\.json|pyproject\.toml|setup\.py|go\.mod|Cargo\.toml|composer\.json|pom\.xml|build\.gradle(\.kts)?)$/;
+const GO_SOURCE = /(?<!_test)\.go$/;
+/** `django/test` is a part of Django, and `pkg/test` is usually not a part of `pkg`. */
+const AMBIGUOUS_FOLDER = /\/(test|spec)$/;
+
+/** Tells the tests of a project, with their helpers and data, from everything else. */
+export function testFiles({ files = [], collected, used }: ProjectFacts): (path: string) => boolean {
+  const suite = new Set(collected?.filter((path) => languageOf(path) && suggestsTest(path)));
+  const product = new Set(used);
+  // Go's compiler goes by the ending alone, so a package that is source has no other test files.
+  const goPackages = new Set(used && ['.', ...used.map((path) => posix.dirname(path))]);
+  const packageRoots = new Set(
+    files.filter((path) => PACKAGE_MANIFEST.test(path)).map((path) => posix.dirname(path)),
+  );
+  const withRunnerFiles = ambiguousFolders(files, hasRunnerName);
+  const productFolders = productFoldersOf(files);
+
+  const isSurelyTest = (path: string): boolean =>
+    hasRunnerName(path) ||
+    hasTestPlace(path) ||
+    ancestorsOf(path).some(
+      (folder) =>
+        withRunnerFiles.has(folder) ||
+        (packageRoots.has(folder) && hasTestPlace(path.slice(folder.length + 1))),
+    );
+
+  return (path) => {
+    if (suite.has(path)) return true;
+    if (product.has(path)) return false;
+    if (GO_SOURCE.test(path) && goPackages.has(posix.dirname(path))) return false;
+    if (!isMavenSource(path) && isSurelyTest(path)) return true;
+    // A name that only suggests a test decides until the runner has said which files are tests.
+    return collected === undefined && suggestsTest(path, productFolders);
+  };
+}
+
+function suggestsTest(path: string, productFolders?: ReadonlySet<string>): boolean {
+  return (
+    nameSuggestsTest(path) ||
+    tellingFolders(path).some((folder) => folderSuggestsTests(folder) && !productFolders?.has(folder))
+  );
+}
+
+/** The folders named `test` or `spec` that hold code, none of which a runner would collect. */
+function productFoldersOf(files: readonly string[]): Set<string> {
+  const code = files.filter((path) => languageOf(path));
+  // In a language whose runners go by no name, any file may be a test.
+  const mayBeTest = (path: string): boolean =>
+    nameSuggestsTest(path) || !hasRunnerName(`a_test${posix.extname(path)}`);
+  const withTests = ambiguousFolders(code, mayBeTest);
+  return new Set([...ambiguousFolders(code, () => true)].filter((folder) => !withTests.has(folder)));
+}
+
+function ambiguousFolders(files: readonly string[], holds: (path: string) => boolean): Set<string> {
+  const below = files.filter((path) => /\/(test|spec)\//.test(path) && holds(path));
+  return new Set(below.flatMap(ancestorsOf).filter((folder) => AMBIGUOUS_FOLDER.test(folder)));
+}
