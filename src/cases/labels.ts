@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { languageOf, pathRole, type RoleOf } from '../code/index.js';
 import type { Snapshot } from './case.js';
+import type { FileChange } from './fix/changed-files.js';
 
 export const LABEL_RULES = ['vulntrial', 'upstream'] as const;
 export type LabelRule = (typeof LABEL_RULES)[number];
@@ -9,31 +10,7 @@ export type LabelRule = (typeof LABEL_RULES)[number];
 export const LABEL_VERSION = 2;
 export type LabelVersion = 1 | typeof LABEL_VERSION;
 
-export interface FileChange {
-  path: string;
-  type: 'added' | 'modified' | 'deleted';
-  /** For an added or deleted path: the same content stands under another path on the other side. */
-  renamed: boolean;
-}
-
 type Tree = Pick<Snapshot, 'files' | 'missing'>;
-
-/** Paths whose content differs, sorted. One that a clone lacks cannot be compared and is left out. */
-export function changedFiles(before: Tree, after: Tree): FileChange[] {
-  const unknown = new Set([...before.missing, ...after.missing]);
-  const idsOf = ({ files }: Tree): Map<string, string> =>
-    new Map(files.filter(({ path }) => !unknown.has(path)).map(({ path, id }) => [path, id]));
-  const [old, current] = [idsOf(before), idsOf(after)];
-  const deleted = [...old].filter(([path]) => !current.has(path));
-  const added = [...current].filter(([path]) => !old.has(path));
-  const modified = [...old].filter(([path, id]) => (current.get(path) ?? id) !== id);
-  const [deletedIds, addedIds] = [new Set(deleted.map(([, id]) => id)), new Set(added.map(([, id]) => id))];
-  return [
-    ...deleted.map(([path, id]): FileChange => ({ path, type: 'deleted', renamed: addedIds.has(id) })),
-    ...added.map(([path, id]): FileChange => ({ path, type: 'added', renamed: deletedIds.has(id) })),
-    ...modified.map(([path]): FileChange => ({ path, type: 'modified', renamed: false })),
-  ].sort((a, b) => (a.path < b.path ? -1 : 1));
-}
 
 export function labelsFromChanges(
   changes: readonly FileChange[],

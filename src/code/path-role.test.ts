@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { languageOf, pathRole } from './index.js';
+import { languageOf, pathRole, pathRoles } from './index.js';
 
 test.each([
   ['pkg/attestation.go', 'source'],
@@ -30,4 +30,27 @@ test.each([
 
 test('a language goes by the last extension, in any letter case', () => {
   expect(['a.test.TSX', 'a.py.txt', 'go'].map(languageOf)).toEqual(['typescript', undefined, undefined]);
+});
+
+test.each([
+  ['django/test/client.py', 'source'],
+  ['src/main/java/org/x/testing/Parser.java', 'source'],
+  ['templates/page.html', 'template'],
+  ['public/index.html', 'page'],
+  ['tests/templates/page.html', 'test'],
+  ['pkg/test/helper.py', 'test'],
+])('%s is %s, whether or not the runner has been asked', (path, role) => {
+  const files = [path, 'pkg/test/test_a.py'];
+  expect(pathRoles({ files })(path)).toBe(role);
+  expect(pathRoles({ files, collected: ['pkg/test/test_a.py'] })(path)).toBe(role);
+});
+
+test('the runner and the imports settle a name that only suggests a test', () => {
+  const path = 'app/tests.py';
+  const facts = [{}, { used: [path] }, { collected: [] }, { collected: [path], used: [path] }];
+  expect(facts.map((known) => pathRoles(known)(path))).toEqual(['test', 'source', 'source', 'test']);
+});
+
+test('a folder of C tests needs no file that is named like one', () => {
+  expect(pathRoles({ files: ['lib/test/bug1.c'] })('lib/test/bug1.c')).toBe('test');
 });

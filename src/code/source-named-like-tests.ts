@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { importedFiles, importedFiles } from './imported-files.js';
+import { importedFiles } from './imported-files.js';
 import { languageOf } from './language.js';
 import { pathRole, pathRoles, type RoleOf } from './path-role.js';
 import type { ProjectFacts } from './test-files.js';
@@ -36,7 +36,9 @@ export async function sourceNamedLikeTests(
 ): Promise<string[]> {
   const roleOf = pathRoles(facts);
   const source = facts.files.filter((path) => roleOf(path) === 'source' && pathRole(path) === 'source');
-  const manifests = facts.files.filter((path) => roleOf(path) === 'other' && /(^|\/)package\.json$/.test(path));
+  const manifests = facts.files.filter(
+    (path) => roleOf(path) === 'other' && /(^|\/)package\.json$/.test(path),
+  );
   const candidates = facts.files.filter((path) => roleOf(path) === 'test' && !path.endsWith('conftest.py'));
   const imported = new Set(await importedFiles([...source, ...manifests], candidates, read));
   const sourceFolders = new Set(source.map((path) => posix.dirname(path)));

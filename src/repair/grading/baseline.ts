@@ -117,7 +117,9 @@ async function measure(environment: Environment, options: MeasureOptions): Promi
   const byName = gradingRoles(facts);
   // What an installed package imports says nothing about the project's own files.
   const files = built.files.filter((path) => ['source', 'manifest', 'test'].includes(byName(path)));
-  const sourceFiles = await sourceNamedLikeTests({ ...facts, files }, async (path) => textOf(await readEntry(repo, path)));
+  const sourceFiles = await sourceNamedLikeTests({ ...facts, files }, async (path) =>
+    textOf(await readEntry(repo, path)),
+  );
   const roleOf = rolesIn(environment, { regression: passed, source_files: sourceFiles });
   const whole = await fixAtHand(task, environment).catch(() => undefined);
   const fix = whole?.size ? { whole, source: (await screenChanges(repo, whole, roleOf)).graded } : undefined;
