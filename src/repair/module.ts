@@ -1,4 +1,4 @@
-import type { RunSource } from '../document/folder.js';
+import type { RunSource } from '../document/index.js';
 import type { TrackModule } from '../track-module/index.js';
 import type { RepairResult } from './results/result.js';
 

@@ -1,4 +1,4 @@
-import type { Chapter } from '../document/document.js';
+import type { Chapter } from '../document/index.js';
 import { type ReportOptions, TRACKS } from '../tracks.js';
 import type { Source } from './inputs/sources.js';
 

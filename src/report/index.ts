@@ -1,4 +1,4 @@
-export type { Folder } from '../document/folder.js';
+export type { Folder } from '../document/index.js';
 export type { ReportOptions } from '../tracks.js';
 export { buildReport, type Report } from './build-report.js';
 export {

@@ -1,5 +1,4 @@
-import { type Basis, type Entry, entriesOf } from '../document/entries.js';
-import type { RunSource } from '../document/folder.js';
+import { type Basis, type Entry, entriesOf, type RunSource } from '../document/index.js';
 import { InputError } from '../errors/index.js';
 import type { ScoredTrial } from '../runs/index.js';
 

@@ -1,6 +1,5 @@
 import type { Case } from '../cases/index.js';
-import type { Chapter } from '../document/document.js';
-import type { Folder } from '../document/folder.js';
+import type { Chapter, Folder } from '../document/index.js';
 import type { AgentChoice, Contestant } from './contestant.js';
 
 /**

@@ -1,16 +1,19 @@
-import type { Block, Chapter } from '../../document/document.js';
-import { entriesOf } from '../../document/entries.js';
-import type { Folder, RunSource } from '../../document/folder.js';
-import { filteredRoute } from '../../document/routes.js';
-import { type Shares, sharesFigure } from '../../document/shares-figure.js';
 import {
+  type Block,
+  type Chapter,
   cautions,
+  entriesOf,
   errorTable,
+  type Folder,
+  filteredRoute,
+  type RunSource,
+  type Shares,
+  sharesFigure,
   type TrialView,
   trialCounts,
   trialDetails,
   trialsPage,
-} from '../../document/trial-pages.js';
+} from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
 import { type Table, tableOf } from '../../tables/index.js';

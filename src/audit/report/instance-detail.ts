@@ -1,8 +1,12 @@
 import { join, relative } from 'node:path';
-import type { Detail, DetailBlock, Listing } from '../../document/document.js';
-import type { Folder } from '../../document/folder.js';
-import { trialRoute } from '../../document/routes.js';
-import { refuseLinksOutside } from '../../document/stay-inside.js';
+import {
+  type Detail,
+  type DetailBlock,
+  type Folder,
+  type Listing,
+  refuseLinksOutside,
+  trialRoute,
+} from '../../document/index.js';
 import { artifactsPath } from '../../runs/index.js';
 import { type Cell, spaced, type Table, tableOf } from '../../tables/index.js';
 import {

@@ -1,4 +1,4 @@
-import type { Folder } from '../../document/folder.js';
+import type { Folder } from '../../document/index.js';
 import type { ScoredTrial } from '../../runs/index.js';
 import type { AuditResult } from '../index.js';
 

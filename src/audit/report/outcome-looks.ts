@@ -1,4 +1,4 @@
-import { COLORS } from '../../document/chart.js';
+import { COLORS } from '../../document/index.js';
 import type { Tone } from '../../tables/index.js';
 import type { Outcome } from '../index.js';
 

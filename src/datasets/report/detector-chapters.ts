@@ -1,6 +1,11 @@
-import { SCATTER_HEIGHT, seriesOf } from '../../document/chart.js';
-import type { Block, Chapter, Figure } from '../../document/document.js';
-import type { Folder } from '../../document/folder.js';
+import {
+  type Block,
+  type Chapter,
+  type Figure,
+  type Folder,
+  SCATTER_HEIGHT,
+  seriesOf,
+} from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import { type ColumnOf, type Table, tableOf } from '../../tables/index.js';
 import type { Evaluation, Metric } from '../index.js';

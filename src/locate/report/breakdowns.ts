@@ -1,7 +1,5 @@
 import { findCwe } from '../../cwe/index.js';
-import { COLORS, seriesOf } from '../../document/chart.js';
-import type { Block, Figure } from '../../document/document.js';
-import { isOracle } from '../../document/entries.js';
+import { type Block, COLORS, type Figure, isOracle, seriesOf } from '../../document/index.js';
 import { type Estimate, groupBy } from '../../stats/index.js';
 import { tableOf } from '../../tables/index.js';
 import { estimateOverCases } from '../index.js';

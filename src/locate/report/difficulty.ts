@@ -1,5 +1,4 @@
-import { COLORS } from '../../document/chart.js';
-import type { Block } from '../../document/document.js';
+import { type Block, COLORS } from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import { correlation, mean, quantile } from '../../stats/index.js';
 import { formatNumber, type Table, tableOf } from '../../tables/index.js';

@@ -1,8 +1,4 @@
-import { COLORS, seriesOf } from '../../document/chart.js';
-import type { Block } from '../../document/document.js';
-import { isOracle } from '../../document/entries.js';
-import { filteredRoute } from '../../document/routes.js';
-import { sharesFigure } from '../../document/shares-figure.js';
+import { type Block, COLORS, filteredRoute, isOracle, seriesOf, sharesFigure } from '../../document/index.js';
 import { mean, sum } from '../../stats/index.js';
 import { spaced, tableOf } from '../../tables/index.js';
 import { type Effort, FAILURE_CLASSES, type FailureClass } from '../index.js';

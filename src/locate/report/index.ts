@@ -1,4 +1,4 @@
-import type { RunSource } from '../../document/folder.js';
+import type { RunSource } from '../../document/index.js';
 import {
   contestantOf,
   followRun,

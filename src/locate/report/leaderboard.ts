@@ -1,8 +1,15 @@
-import { COLORS, SCATTER_HEIGHT, type ScatterChart } from '../../document/chart.js';
-import type { Block, Figure } from '../../document/document.js';
-import { differenceOf, ranksOf } from '../../document/entries.js';
-import { filteredRoute } from '../../document/routes.js';
-import { cautions, errorTable } from '../../document/trial-pages.js';
+import {
+  type Block,
+  COLORS,
+  cautions,
+  differenceOf,
+  errorTable,
+  type Figure,
+  filteredRoute,
+  ranksOf,
+  SCATTER_HEIGHT,
+  type ScatterChart,
+} from '../../document/index.js';
 import { type Table, tableOf } from '../../tables/index.js';
 import { type LocateBoard, lacksRepositories } from './locate-board.js';
 import type { Published } from './published.js';

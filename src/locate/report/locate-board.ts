@@ -6,8 +6,8 @@ import {
   entriesOf,
   isBaseline,
   isOracle,
-} from '../../document/entries.js';
-import type { RunSource } from '../../document/folder.js';
+  type RunSource,
+} from '../../document/index.js';
 import { groupBy, mean } from '../../stats/index.js';
 import {
   type AgentSummary,

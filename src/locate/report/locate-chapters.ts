@@ -1,7 +1,12 @@
-import type { Chapter, Page } from '../../document/document.js';
-import { folderNames } from '../../document/entries.js';
-import type { RunSource } from '../../document/folder.js';
-import { trialCounts, trialDetails, trialsPage } from '../../document/trial-pages.js';
+import {
+  type Chapter,
+  folderNames,
+  type Page,
+  type RunSource,
+  trialCounts,
+  trialDetails,
+  trialsPage,
+} from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import type { LocateResult } from '../index.js';
 import { breakdownBlocks, type Cutoffs } from './breakdowns.js';

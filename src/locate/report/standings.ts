@@ -1,5 +1,4 @@
-import type { ScatterPoint } from '../../document/chart.js';
-import { isBaseline, isOracle } from '../../document/entries.js';
+import { isBaseline, isOracle, type ScatterPoint } from '../../document/index.js';
 import type { Estimate } from '../../stats/index.js';
 import type { Interval } from '../../tables/index.js';
 import { estimateOverCases, LOCATE_DEFAULTS } from '../index.js';

@@ -1,6 +1,4 @@
-import type { Block } from '../../document/document.js';
-import { isOracle } from '../../document/entries.js';
-import { filteredRoute } from '../../document/routes.js';
+import { type Block, filteredRoute, isOracle } from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import { mean } from '../../stats/index.js';
 import { type ColumnOf, formatNumber, tableOf } from '../../tables/index.js';

@@ -1,6 +1,5 @@
 import { findCwe, shortCweName } from '../../cwe/index.js';
-import type { Detail, DetailBlock } from '../../document/document.js';
-import type { TrialView } from '../../document/trial-pages.js';
+import type { Detail, DetailBlock, TrialView } from '../../document/index.js';
 import { type Cell, formatNumber, spaced, tableOf } from '../../tables/index.js';
 import { type LocateResult, scoreTrial } from '../index.js';
 

@@ -1,8 +1,15 @@
-import { SCATTER_HEIGHT, seriesOf } from '../../document/chart.js';
-import type { Block, Figure } from '../../document/document.js';
-import { isBaseline, isOracle, ranksOf } from '../../document/entries.js';
-import { filteredRoute } from '../../document/routes.js';
-import { cautions, errorTable } from '../../document/trial-pages.js';
+import {
+  type Block,
+  cautions,
+  errorTable,
+  type Figure,
+  filteredRoute,
+  isBaseline,
+  isOracle,
+  ranksOf,
+  SCATTER_HEIGHT,
+  seriesOf,
+} from '../../document/index.js';
 import { type ColumnOf, type RichCell, type Table, tableOf } from '../../tables/index.js';
 import type { RepairScore } from '../index.js';
 import type { RepairBoard, RepairEntry } from './repair-board.js';

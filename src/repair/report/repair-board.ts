@@ -1,5 +1,12 @@
-import { type Basis, type Board, boardsOf, type Entry, entriesOf, isOracle } from '../../document/entries.js';
-import type { RunSource } from '../../document/folder.js';
+import {
+  type Basis,
+  type Board,
+  boardsOf,
+  type Entry,
+  entriesOf,
+  isOracle,
+  type RunSource,
+} from '../../document/index.js';
 import { canonicalJson, sha256 } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
 import { PROMPT_TYPES, type RepairResult, type RepairScore, scoreRepairTrials } from '../index.js';

@@ -1,10 +1,17 @@
-import { COLORS } from '../../document/chart.js';
-import type { Block, Chapter } from '../../document/document.js';
-import { folderNames, isOracle } from '../../document/entries.js';
-import type { RunSource } from '../../document/folder.js';
-import { filteredRoute } from '../../document/routes.js';
-import { type Shares, sharesFigure } from '../../document/shares-figure.js';
-import { trialCounts, trialDetails, trialsPage } from '../../document/trial-pages.js';
+import {
+  type Block,
+  type Chapter,
+  COLORS,
+  filteredRoute,
+  folderNames,
+  isOracle,
+  type RunSource,
+  type Shares,
+  sharesFigure,
+  trialCounts,
+  trialDetails,
+  trialsPage,
+} from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
 import { type ColumnOf, spaced, type Table, tableOf } from '../../tables/index.js';

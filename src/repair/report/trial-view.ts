@@ -1,6 +1,4 @@
-import type { DetailBlock, Listing } from '../../document/document.js';
-import { refuseLinksOutside } from '../../document/stay-inside.js';
-import type { TrialView } from '../../document/trial-pages.js';
+import { type DetailBlock, type Listing, refuseLinksOutside, type TrialView } from '../../document/index.js';
 import { artifactsPath } from '../../runs/index.js';
 import { spaced, type Table, tableOf } from '../../tables/index.js';
 import { type GradedTest, type RepairResult, readRepairDetails } from '../index.js';

@@ -1,7 +1,6 @@
 import { plot } from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
-import type { Chart } from '../../document/chart.js';
-import type { Figure } from '../../document/document.js';
+import type { Chart, Figure } from '../../document/index.js';
 import { Html, html } from '../html/html.js';
 import type { Drawing } from './drawing.js';
 import { chartText, FONT_SIZE, textWidth } from './labels.js';

@@ -1,5 +1,5 @@
 import type { PlotOptions } from '@observablehq/plot';
-import type { Series } from '../../document/chart.js';
+import type { Series } from '../../document/index.js';
 
 export interface Drawing {
   options: PlotOptions & { height: number };

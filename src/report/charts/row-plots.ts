@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import type { BarChart, IntervalChart, ShareChart } from '../../document/chart.js';
+import type { BarChart, IntervalChart, ShareChart } from '../../document/index.js';
 import { sum } from '../../stats/index.js';
 import { type Drawing, fractionTop, GRID } from './drawing.js';
 import { chartText, textWidth } from './labels.js';

@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { COLORS, SCATTER_HEIGHT, type ScatterChart, type ScatterPoint } from '../../document/chart.js';
+import { COLORS, SCATTER_HEIGHT, type ScatterChart, type ScatterPoint } from '../../document/index.js';
 import { type Drawing, fractionTop, GRID } from './drawing.js';
 import { chartText, placeLabels } from './labels.js';
 

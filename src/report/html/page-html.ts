@@ -1,4 +1,4 @@
-import type { Chapter, Detail, DetailBlock, Listing, Page } from '../../document/document.js';
+import type { Chapter, Detail, DetailBlock, Listing, Page } from '../../document/index.js';
 import { formatNumber, richCell } from '../../tables/index.js';
 import { drawFigure } from '../charts/draw-chart.js';
 import { type Content, type Html, html } from './html.js';

@@ -1,4 +1,4 @@
-import type { Chapter } from '../../document/document.js';
+import type { Chapter } from '../../document/index.js';
 import { errorMessage } from '../../errors/index.js';
 import { detailHtml, messageHtml, navigationHtml, pageHtml } from './page-html.js';
 

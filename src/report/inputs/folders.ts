@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import type { Folder } from '../../document/folder.js';
+import type { Folder } from '../../document/index.js';
 import { InputError } from '../../errors/index.js';
 import { makeTempDir, removeTree } from '../../host/index.js';
 import { readManifest } from '../../runs/index.js';

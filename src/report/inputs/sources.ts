@@ -1,4 +1,4 @@
-import type { Folder } from '../../document/folder.js';
+import type { Folder } from '../../document/index.js';
 import type { TrackReport } from '../../track-module/index.js';
 import { trackOf } from './folders.js';
 

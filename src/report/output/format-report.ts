@@ -1,4 +1,4 @@
-import type { Block } from '../../document/document.js';
+import type { Block } from '../../document/index.js';
 import { type Column, fullCellText, textTable } from '../../tables/index.js';
 import type { Report } from '../build-report.js';
 

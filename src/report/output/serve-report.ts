@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Folder } from '../../document/folder.js';
+import type { Folder } from '../../document/index.js';
 import { errorCode, errorMessage, InputError } from '../../errors/index.js';
 import type { ReportOptions } from '../../tracks.js';
 import { buildReport } from '../build-report.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { TraceEvent, Usage } from '../../agents/index.js';
-import type { Block } from '../../document/document.js';
+import type { Block } from '../../document/index.js';
 import { type LocateResult, locateTrack, type RepositoryFeatures } from '../../locate/index.js';
 import { type RepairFailure, type RepairResult, repairTrack } from '../../repair/index.js';
 import { writeGrading, writePatch } from '../../repair/results/artifacts.js';
