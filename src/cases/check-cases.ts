@@ -1,10 +1,9 @@
-import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage } from '../errors/index.js';
 import type { Case, Snapshot, Source } from './case.js';
 import { blobId } from './snapshots/blobs.js';
-import type { SnapshotStore } from './snapshots/snapshot-store.js';
-import { eachFile } from './snapshots/write-tree.js';
+import { declaredHash, type SnapshotStore } from './snapshots/snapshot-store.js';
+import { contentIn, eachFile } from './snapshots/write-tree.js';
 
 export interface SnapshotCheck {
   case: string;
@@ -46,8 +45,8 @@ function findings(
   source: Source,
   { digest, dir, files, missing, escapingLinks }: Snapshot,
 ): Omit<SnapshotCheck, 'case' | 'side'> {
-  const declared = (source.contentMd5 ?? source.digest) !== undefined;
-  const status = !declared ? 'fetched' : missing.length > 0 ? 'unverifiable' : 'verified';
+  const withHash = missing.length > 0 ? 'unverifiable' : 'verified';
+  const status = declaredHash(source) ? withHash : 'fetched';
   const md5 = status === 'verified' ? source.contentMd5 : undefined;
   return {
     status,
@@ -61,10 +60,10 @@ function findings(
 }
 
 function checkFiles({ dir, files }: Snapshot): Promise<void> {
-  return eachFile(files, ({ path, mode, id }) => {
-    const content =
-      mode === 'symlink' ? readlinkSync(join(dir, path), 'buffer') : readFileSync(join(dir, path));
-    if (blobId(content) === id) return;
-    throw new Error(`${join(dir, path)} was altered in the cache. Delete the cache folder and fetch again.`);
+  return eachFile(files, (file) => {
+    if (blobId(contentIn(dir, file)) === file.id) return;
+    throw new Error(
+      `${join(dir, file.path)} was altered in the cache. Delete the cache folder and fetch again.`,
+    );
   });
 }

@@ -4,7 +4,16 @@ export { type CaseFault, revisionFault, snapshotFault } from './case-faults.js';
 export { caseLabels } from './case-labels.js';
 export { checkCase, type SnapshotCheck } from './check-cases.js';
 export { changedFiles, type FileChange } from './fix/changed-files.js';
-export { commitFix, type Fix, type FixChange, openFix, openFixOnDisk, type Revisions } from './fix/fix.js';
+export {
+  commitFix,
+  type Fix,
+  type FixChange,
+  type FixOnDisk,
+  openFix,
+  openFixOnDisk,
+  type Revisions,
+  snapshotFix,
+} from './fix/fix.js';
 export {
   type FileVersions,
   type FunctionPair,
@@ -48,6 +57,7 @@ export { type CacheInfo, cacheInfo, type Pruning, pruneCache } from './snapshots
 export { formatSize, parseSize } from './snapshots/cache/size.js';
 export { packSnapshot, receiveSnapshot } from './snapshots/share-snapshot.js';
 export {
+  declaredHash,
   describeSource,
   openSnapshots,
   type SnapshotOptions,

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { parseAgentSpec } from '../agents/index.js';
 import { type Case, keepSnapshot, openSnapshots } from '../cases/index.js';
+import { memoizer } from '../host/index.js';
 import type { Track, TrialContext } from '../runs/index.js';
 import { answerWith, type Locator } from './locators/locator.js';
 import { openLocators, usesTools } from './locators/open-locators.js';
@@ -28,22 +29,16 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
     const locators = openLocators(settings);
     for (const agent of settings.agents) if (agent !== ORACLE) await locators.get(agent);
 
-    const tasks = new Map<string, Promise<PreparedTask>>();
+    const tasks = memoizer<PreparedTask>({ max: TASKS_KEPT });
     async function taskFor(input: LocateInput, { notify }: TrialContext): Promise<PreparedTask> {
       const name = `${input.phase} ${input.case.id}`;
-      const known = tasks.get(name);
-      if (known) {
-        const task = await known;
-        // In a long run, the snapshot may have been pruned since the task's last trial.
-        await keepSnapshot(task.digest);
-        if (existsSync(task.tree.dir)) return task;
-      }
-      const task = prepareTask(input, { snapshots, settings, notify });
-      tasks.set(name, task);
-      // A download that failed for one trial may succeed for the next.
-      task.catch(() => tasks.delete(name));
-      if (tasks.size > TASKS_KEPT) tasks.delete(tasks.keys().next().value as string);
-      return task;
+      const prepare = (): Promise<PreparedTask> => prepareTask(input, { snapshots, settings, notify });
+      const task = await tasks(name, prepare);
+      // In a long run, the snapshot may have been pruned since the task's last trial.
+      await keepSnapshot(task.digest);
+      if (existsSync(task.tree.dir)) return task;
+      tasks.forget(name);
+      return tasks(name, prepare);
     }
 
     return {

@@ -1,4 +1,4 @@
-import type { Case, SnapshotFile, SourceOptions } from '../case.js';
+import type { Case, Snapshot, SnapshotFile, SourceOptions } from '../case.js';
 import { type GitRepository, openRepository } from '../git/repository.js';
 import { git } from '../git/run-git.js';
 import { fileModeOf } from '../snapshots/read-commit.js';
@@ -18,6 +18,8 @@ export interface Fix<Side extends Tree = Tree> {
   changes: FixChange[];
 }
 
+export type FixOnDisk = Fix<DiskTree>;
+
 export type Revisions = Pick<Case, 'vulnerable' | 'fixed'>;
 
 interface Listing {
@@ -33,8 +35,11 @@ const BLOB_MODE = /^1[02]0/;
 /** The fix of a case, with no tree written to disk until a side's `onDisk` is called. */
 export async function openFix({ vulnerable, fixed }: Revisions, options: SourceOptions = {}): Promise<Fix> {
   const snapshots = openSnapshots(options);
-  if (!isPlainCommit(vulnerable) || !isPlainCommit(fixed) || vulnerable.repo !== fixed.repo)
-    return fixBetween(await snapshots.open(vulnerable), await snapshots.open(fixed));
+  if (!isPlainCommit(vulnerable) || !isPlainCommit(fixed) || vulnerable.repo !== fixed.repo) {
+    const before = await snapshots.open(vulnerable);
+    const after = await snapshots.open(fixed);
+    return { before, after, changes: changesBetween(await before.list(), await after.list()) };
+  }
   const repository = await openRepository(fixed.repo, options);
   const parent = await repository.resolve(vulnerable.revision);
   const fix = await repository.resolve(fixed.revision);
@@ -42,10 +47,12 @@ export async function openFix({ vulnerable, fixed }: Revisions, options: SourceO
 }
 
 /** The fix of a case with both sides in the cache, for work that runs in a sandbox. */
-export async function openFixOnDisk(revisions: Revisions, snapshots: SnapshotStore): Promise<Fix<DiskTree>> {
-  const before = diskTree(await snapshots.get(revisions.vulnerable));
-  const after = diskTree(await snapshots.get(revisions.fixed));
-  return fixBetween(before, after);
+export async function openFixOnDisk(revisions: Revisions, snapshots: SnapshotStore): Promise<FixOnDisk> {
+  return snapshotFix(await snapshots.get(revisions.vulnerable), await snapshots.get(revisions.fixed));
+}
+
+export function snapshotFix(before: Snapshot, after: Snapshot): FixOnDisk {
+  return { before: diskTree(before), after: diskTree(after), changes: changesBetween(before, after) };
 }
 
 /**
@@ -55,7 +62,7 @@ export async function openFixOnDisk(revisions: Revisions, snapshots: SnapshotSto
 export async function commitFix(
   repository: GitRepository,
   { parent, fix }: { parent: string; fix: string },
-  onDisk: (commit: string) => ReturnType<Tree['onDisk']> = (revision) =>
+  onDisk: (commit: string) => Promise<Snapshot> = (revision) =>
     openSnapshots().get({ type: 'git', repo: repository.gitDir, revision }),
 ): Promise<Fix> {
   const output = await git(repository.gitDir, ['diff-tree', '-r', '-z', '--no-renames', parent, fix]);
@@ -71,10 +78,6 @@ export async function commitFix(
     after: commitTree(repository, fix, () => onDisk(fix)),
     changes: changesBetween(old, current),
   };
-}
-
-async function fixBetween<Side extends Tree>(before: Side, after: Side): Promise<Fix<Side>> {
-  return { before, after, changes: changesBetween(await before.list(), await after.list()) };
 }
 
 function changesBetween(before: Listing, after: Listing): FixChange[] {

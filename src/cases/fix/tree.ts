@@ -1,9 +1,8 @@
-import { readFile, readlink } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Snapshot, SnapshotFile } from '../case.js';
 import type { GitRepository } from '../git/repository.js';
 import { tryGit } from '../git/run-git.js';
 import { listCommit, type TreeContent } from '../snapshots/read-commit.js';
+import { contentIn } from '../snapshots/write-tree.js';
 
 /** One side of a fix. Only `onDisk` writes it out as folders and files. */
 export interface Tree {
@@ -45,8 +44,7 @@ export function commitTree(repository: GitRepository, commit: string, onDisk: Tr
 }
 
 export function diskTree(snapshot: Snapshot): DiskTree {
-  const readContent = ({ path, mode }: SnapshotFile): Promise<Buffer> =>
-    mode === 'symlink' ? readlink(join(snapshot.dir, path), 'buffer') : readFile(join(snapshot.dir, path));
+  const readContent = async (file: SnapshotFile): Promise<Buffer> => contentIn(snapshot.dir, file);
   return { ...snapshot, ...listedTree(snapshot, readContent, async () => snapshot) };
 }
 

@@ -43,6 +43,7 @@ export async function openRepository(repo: string, options: SourceOptions = {}):
     if (commit !== undefined) return commit;
     throw new InputError(
       `unknown commit ${revision} in ${local ?? withoutCredentials(repo)}${await whyNoParent(revision)}`,
+      { code: 'unknown-commit' },
     );
   }
 

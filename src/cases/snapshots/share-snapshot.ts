@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readFileSync, readlinkSync, readSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -9,7 +9,7 @@ import { storeFile } from './blobs.js';
 import { keepSnapshot } from './cache/claims.js';
 import { settleTree } from './settle-tree.js';
 import { entryGuard, TREE_LIMITS } from './tree-limits.js';
-import { despitePruning, eachFile, linkTree } from './write-tree.js';
+import { contentIn, despitePruning, eachFile, linkTree } from './write-tree.js';
 
 const LENGTH_BYTES = 4;
 
@@ -27,8 +27,7 @@ export function* packSnapshot({ dir, files }: Pick<Snapshot, 'dir' | 'files'>): 
   const length = Buffer.alloc(LENGTH_BYTES);
   length.writeUInt32BE(listing.length);
   yield Buffer.concat([length, listing]);
-  for (const { path, mode } of files)
-    yield mode === 'symlink' ? readlinkSync(join(dir, path), 'buffer') : readFileSync(join(dir, path));
+  for (const file of files) yield contentIn(dir, file);
 }
 
 /**

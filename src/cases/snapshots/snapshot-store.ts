@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { InputError } from '../../errors/index.js';
-import { cacheDir, canonicalJson, sha256, writeAtomic } from '../../host/index.js';
+import { cacheDir, canonicalJson, memoizer, sha256, writeAtomic } from '../../host/index.js';
 import type { GitSource, Snapshot, SnapshotFile, Source, SourceOptions } from '../case.js';
 import { commitTree, diskTree, listedTree, type Tree } from '../fix/tree.js';
 import { withoutCredentials } from '../git/clone-location.js';
@@ -36,27 +36,22 @@ export interface SnapshotOptions extends SourceOptions {
 }
 
 export function openSnapshots(options: SnapshotOptions = {}): SnapshotStore {
-  const underWay = new Map<string, Promise<unknown>>();
-  function once<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
-    if (!underWay.has(key))
-      underWay.set(
-        key,
-        work().finally(() => underWay.delete(key)),
-      );
-    return underWay.get(key) as Promise<Result>;
+  const [reading, copying] = [memoizer<Snapshot>(), memoizer<void>()];
+  function get(source: Source): Promise<Snapshot> {
+    const key = canonicalJson(source);
+    const read = (): Promise<Snapshot> => options.supplier?.(source) ?? getSnapshot(source, options);
+    // Only work under way is shared, since the cache may be pruned between two calls.
+    return reading(key, read).finally(() => reading.forget(key));
   }
-  const get = (source: Source): Promise<Snapshot> =>
-    once(canonicalJson(source), () => options.supplier?.(source) ?? getSnapshot(source, options));
   return {
     get,
     open: async (source) =>
-      options.supplier || declaresHash(source) ? diskTree(await get(source)) : openTree(source, options),
-    plainCopy: ({ digest, files }) =>
-      once(digest, async () => {
-        const dir = cacheDir('snapshots', digest, 'plain');
-        await copyTree(dir, files, treeDir(digest));
-        return dir;
-      }),
+      options.supplier || declaredHash(source) ? diskTree(await get(source)) : openTree(source, options),
+    async plainCopy({ digest, files }) {
+      const dir = cacheDir('snapshots', digest, 'plain');
+      await copying(dir, () => copyTree(dir, files, treeDir(digest))).finally(() => copying.forget(dir));
+      return dir;
+    },
   };
 }
 
@@ -66,11 +61,11 @@ export function describeSource(source: Source): string {
   return `${withoutCredentials(source.repo)} at ${source.revision}`;
 }
 
-const declaresHash = (source: Source): boolean => (source.digest ?? source.contentMd5) !== undefined;
+export const declaredHash = (source: Source): string | undefined => source.contentMd5 ?? source.digest;
 
 /** Whether git's objects alone say all about the source. */
 export function isPlainCommit(source: Source): source is GitSource {
-  return source.type === 'git' && !source.exported && !declaresHash(source);
+  return source.type === 'git' && !source.exported && !declaredHash(source);
 }
 
 async function openTree(source: Source, options: SourceOptions): Promise<Tree> {
@@ -85,12 +80,11 @@ async function openTree(source: Source, options: SourceOptions): Promise<Tree> {
   const content = await readSource(source, options);
   const { files } = settleTree(content.files, describeSource(source));
   const onDisk = (): Promise<Snapshot> => getSnapshot(source, options, content);
-  // A blob that no tree links to may be pruned at any time. The tree on disk then brings it back.
-  const readContent = (file: SnapshotFile): Promise<Buffer> =>
-    readFile(blobPath(file)).catch(async () => {
-      await onDisk();
-      return readFile(blobPath(file));
-    });
+  async function readContent(file: SnapshotFile): Promise<Buffer> {
+    // A blob that no tree links to may have been pruned. The tree on disk brings it back.
+    if (storedSize(file) === undefined) await onDisk();
+    return readFile(blobPath(file));
+  }
   return listedTree({ files, missing: content.missing }, readContent, onDisk);
 }
 

@@ -28,15 +28,18 @@ export async function eachFile<File>(files: readonly File[], visit: (file: File)
   }
 }
 
+/** The bytes of a file in the tree `dir`, or the target of a link. */
+export function contentIn(dir: string, { path, mode }: SnapshotFile): Buffer {
+  return mode === 'symlink' ? readlinkSync(join(dir, path), 'buffer') : readFileSync(join(dir, path));
+}
+
 export function foldersOf(files: readonly { path: string }[]): Set<string> {
   const folders = new Set<string>();
   for (const { path } of files) {
-    for (
-      let folder = posix.dirname(path);
-      folder !== '.' && !folders.has(folder);
-      folder = posix.dirname(folder)
-    ) {
+    let folder = posix.dirname(path);
+    while (folder !== '.' && !folders.has(folder)) {
       folders.add(folder);
+      folder = posix.dirname(folder);
     }
   }
   return folders;

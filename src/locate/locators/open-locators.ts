@@ -1,6 +1,6 @@
 import { type AgentSpec, agentPin, createToolAgent, parseAgentSpec } from '../../agents/index.js';
 import { InputError, SetupError } from '../../errors/index.js';
-import { canonicalJson, findProgram, sha256 } from '../../host/index.js';
+import { canonicalJson, findProgram, memoizer, sha256 } from '../../host/index.js';
 import { DEFAULT_THRESHOLD, openRanker, type Ranker, rankerVersion } from '../../ranker/index.js';
 import { selectBackend } from '../../sandbox/index.js';
 import type { LocatorSettings } from '../settings.js';
@@ -16,7 +16,7 @@ export interface Locators {
 
 /** Each agent is set up on first use, so one that needs no sandbox or key runs without. */
 export function openLocators(settings: LocatorSettings): Locators {
-  const locators = new Map<string, Promise<Locator>>();
+  const locators = memoizer<Locator>();
   let ranker: Ranker | undefined;
   const ranking = (): Locator => {
     ranker ??= openRanker();
@@ -50,12 +50,7 @@ export function openLocators(settings: LocatorSettings): Locators {
   }
 
   return {
-    get(agent) {
-      const locator = locators.get(agent) ?? create(parseAgentSpec(agent));
-      locators.set(agent, locator);
-      locator.catch(() => locators.delete(agent));
-      return locator;
-    },
+    get: (agent) => locators(agent, () => create(parseAgentSpec(agent))),
     close: async () => ranker?.close(),
   };
 }
