@@ -38,6 +38,8 @@ export {
   summarizeAudit,
   writeOutcomes,
 } from './outcomes.js';
-export { type InstanceGroup, instanceLineSchema, loadInstances } from './source/instances.js';
+export { type AuditOptions, runAudit } from './run-audit.js';
+export { instanceLineSchema, loadInstances } from './source/instances.js';
+export type { AuditRequest, CaseRequest, CommitRequest } from './source/requests.js';
 export { type AuditResult, type AuditSettings, auditTrack, planAudit } from './track.js';
 export { adjudicate } from './verdict/adjudicate.js';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { openRepository, openSnapshots, type Snapshot, type SourceOptions } from '../cases/index.js';
+import { openSnapshots, type Snapshot, type SnapshotOptions } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import type { SandboxChoice } from '../sandbox/index.js';
 import { verdictOf } from './evidence/package.js';
@@ -20,9 +20,11 @@ import type { Attempt } from './model/attempt.js';
 import type { BoundLabel } from './model/binding.js';
 import type { Plan, Rationale } from './model/plan.js';
 import type { Verdict } from './model/verdict.js';
-import { bindCommit, type CommitRequest } from './source/bind-commit.js';
+import { bindFix } from './source/bind-fix.js';
 import { checkPlan } from './source/check-plan.js';
 import { functionNamed } from './source/compose-tree.js';
+import { openTarget } from './source/open-target.js';
+import type { AuditRequest } from './source/requests.js';
 
 export interface SessionOptions {
   sandbox?: SandboxChoice;
@@ -30,7 +32,7 @@ export interface SessionOptions {
   notify?(message: string): void;
 }
 
-/** The audit of one commit, which every controller works through. It lasts in its folder between processes. */
+/** The audit of one fix, which every controller works through. It lasts in its folder between processes. */
 export class AuditSession {
   /** By function id. */
   readonly rationales = new Map<string, Rationale>();
@@ -42,22 +44,19 @@ export class AuditSession {
     private readonly options: SessionOptions,
   ) {}
 
-  /** S1. */
+  /** Binds the request's labels to the functions of its fix, and starts a record in `dir`. */
   static async create(
     dir: string,
-    request: CommitRequest,
-    options: SessionOptions & { source?: SourceOptions },
+    request: AuditRequest,
+    options: SessionOptions & { source?: SnapshotOptions },
   ): Promise<AuditSession> {
-    const { binding, sources } = await bindCommit(
-      await openRepository(request.repo, options.source),
-      request,
-    );
+    const target = await openTarget(request, options.source);
+    const { binding, sources } = await bindFix(target, request);
     let parent: Snapshot | undefined;
     if (binding.labels.some(({ barrier }) => !barrier)) {
-      const snapshots = openSnapshots(options.source);
-      const snapshot = await snapshots.get({ type: 'git', repo: request.repo, revision: binding.parent_sha });
+      const snapshot = await target.fix.before.onDisk();
       // In a snapshot, equal files are hard links to one another, and a build must get files of its own.
-      parent = { ...snapshot, dir: await snapshots.plainCopy(snapshot) };
+      parent = { ...snapshot, dir: await openSnapshots().plainCopy(snapshot) };
       binding.missing_paths = [...new Set([...binding.missing_paths, ...snapshot.missing])];
     }
     return new AuditSession(dir, await createRecord(join(dir, 'record'), binding, sources, parent), options);
@@ -98,7 +97,7 @@ export class AuditSession {
     return this.laboratory;
   }
 
-  /** S2 to S4. Throws InputError for a plan that is refused, which is no attempt. */
+  /** Runs a plan and records what was measured. Throws InputError for a plan that is refused, which is no attempt. */
   async attempt(plan: Plan, origin: Attempt['driver'] = 'agent'): Promise<Attempt> {
     const made = await runAttempt(await this.lab(), await this.request(plan, origin));
     await appendAttempt(this.record, made);
@@ -118,7 +117,7 @@ export class AuditSession {
     this.rationales.set(id, { ...rationale, function: id });
   }
 
-  /** S6. */
+  /** The verdict that the attempts so far support. */
   verdict(label: BoundLabel): Verdict {
     return verdictOf(this.record, label, this.rationales.get(label.function_id ?? ''));
   }

@@ -1,40 +1,75 @@
 import { mkdir } from 'node:fs/promises';
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { createToolAgent, parseAgentSpec } from '../agents/index.js';
-import { isRemote, openRepository, repositoryName } from '../cases/index.js';
+import {
+  isRemote,
+  openRepository,
+  repositoryName,
+  type SnapshotOptions,
+  type Source,
+} from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import {
   admitSandbox,
+  type BlobStore,
   type GitShipment,
   gitShipmentSchema,
   receiveGit,
+  ShippedSnapshots,
   type Shipping,
   shipCommit,
+  shipmentSchema,
+  snapshotShipper,
 } from '../fleet/index.js';
-import { onceEach } from '../fleet/once.js';
-import { withoutCredentials, withTempDir } from '../host/index.js';
+import { memoizer, withoutCredentials, withTempDir } from '../host/index.js';
 import { selectBackend } from '../sandbox/index.js';
-import { type AuditResult, type AuditSettings, auditTrack, type InstanceGroup } from './index.js';
+import {
+  type AuditRequest,
+  type AuditResult,
+  type AuditSettings,
+  auditTrack,
+  type CaseRequest,
+  type CommitRequest,
+} from './index.js';
+import { withCommitIds } from './source/open-target.js';
+import { defaultAuditWorkers } from './track.js';
 
-const payloadSchema = z.object({ input: z.custom<InstanceGroup>(), shipment: gitShipmentSchema });
+const commitPayloadSchema = z.object({ input: z.custom<CommitRequest>(), shipment: gitShipmentSchema });
+const casePayloadSchema = z.object({
+  input: z.custom<CaseRequest>(),
+  vulnerable: shipmentSchema,
+  fixed: shipmentSchema,
+});
+const payloadSchema = z.union([commitPayloadSchema, casePayloadSchema]);
 type Payload = z.infer<typeof payloadSchema>;
 
-export const auditShipping: Shipping<AuditSettings, InstanceGroup, AuditResult, Payload> = {
+/** Runs the trial on the worker, with sources that reach only what the coordinator sent. */
+type RunWith = (input: AuditRequest, source: SnapshotOptions) => Promise<AuditResult>;
+
+export const auditShipping: Shipping<AuditSettings, AuditRequest, AuditResult, Payload> = {
   track: auditTrack,
   payloadSchema,
-  // Builds use every core, and the hang oracle needs runs that are not starved.
-  defaultSlots: Math.max(1, Math.floor(availableParallelism() / 4)),
+  defaultSlots: defaultAuditWorkers(),
   settingsToSend: (settings) => ({ ...settings, source: {} }),
-  packer({ source }, blobs) {
-    const once = onceEach<GitShipment>();
-    return async ({ input }) => ({
-      input: { ...input, repo: withoutCredentials(input.repo) },
-      shipment: await once(`${input.repo} ${input.fix}`, async () =>
+  packer({ source = {} }, blobs) {
+    const once = memoizer<GitShipment>();
+    const ship = snapshotShipper(source, blobs);
+    return async ({ input }) => {
+      if ('case' in input) {
+        const { vulnerable, fixed } = await withCommitIds(input.case, source);
+        const named = { ...input.case, vulnerable: publicSource(vulnerable), fixed: publicSource(fixed) };
+        return {
+          input: { ...input, case: named },
+          vulnerable: await ship(vulnerable),
+          fixed: await ship(fixed),
+        };
+      }
+      const shipment = await once(`${input.repo} ${input.fix}`, async () =>
         shipCommit(await openRepository(input.repo, source), input.fix, blobs),
-      ),
-    });
+      );
+      return { input: { ...input, repo: withoutCredentials(input.repo) }, shipment };
+    };
   },
   async open({ agents, ...sent }, blobs, policy) {
     const settings = { ...sent, sandbox: admitSandbox(sent.sandbox, policy) };
@@ -43,28 +78,50 @@ export const auditShipping: Shipping<AuditSettings, InstanceGroup, AuditResult, 
     for (const spec of agents.map(parseAgentSpec))
       if (spec.type !== 'static') await createToolAgent(spec, settings.model);
     return {
-      run: ({ key, input: { input, shipment } }, context) =>
-        withTempDir(async (dir) => {
-          // A local repository's project is named after its folder.
-          const { name } = repositoryName(input.repo);
-          if (/^\.*$/.test(name)) throw new InputError(`${input.repo} is not the address of a repository`);
-          const gitDir = join(dir, name);
-          await mkdir(gitDir);
-          await receiveGit(shipment, gitDir, blobs);
-          const runner = await auditTrack.open({
-            ...settings,
-            source: { mirrors: [gitDir], offline: true },
-          });
-          const repo = isRemote(input.repo) ? input.repo : gitDir;
-          const result = await runner.run(
-            { key, input: { ...input, repo, fix: shipment.head ?? input.fix } },
-            context,
-          );
-          return withPathRestored(result, gitDir, input.repo);
-        }),
+      run({ key, input: payload }, context) {
+        const runWith: RunWith = async (input, source) =>
+          (await auditTrack.open({ ...settings, source })).run({ key, input }, context);
+        return 'shipment' in payload ? runCommit(payload, blobs, runWith) : runCase(payload, blobs, runWith);
+      },
     };
   },
 };
+
+function runCase(
+  { input, vulnerable, fixed }: z.infer<typeof casePayloadSchema>,
+  blobs: BlobStore,
+  runWith: RunWith,
+): Promise<AuditResult> {
+  const received = new ShippedSnapshots(blobs);
+  received.add(input.case.vulnerable, vulnerable);
+  received.add(input.case.fixed, fixed);
+  return runWith(input, { offline: true, supplier: received.supplier });
+}
+
+function runCommit(
+  { input, shipment }: z.infer<typeof commitPayloadSchema>,
+  blobs: BlobStore,
+  runWith: RunWith,
+): Promise<AuditResult> {
+  // A case's sources would be opened on this machine.
+  if ('case' in input) throw new InputError('an audit job names a case, and brings a commit');
+  return withTempDir(async (dir) => {
+    // A local repository's project is named after its folder.
+    const { name } = repositoryName(input.repo);
+    if (/^\.*$/.test(name)) throw new InputError(`${input.repo} is not the address of a repository`);
+    const gitDir = join(dir, name);
+    await mkdir(gitDir);
+    await receiveGit(shipment, gitDir, blobs);
+    const repo = isRemote(input.repo) ? input.repo : gitDir;
+    const fix = shipment.head ?? input.fix;
+    const result = await runWith({ ...input, repo, fix }, { mirrors: [gitDir], offline: true });
+    return withPathRestored(result, gitDir, input.repo);
+  });
+}
+
+function publicSource(source: Source): Source {
+  return source.type === 'git' ? { ...source, repo: withoutCredentials(source.repo) } : source;
+}
 
 function withPathRestored(result: AuditResult, ours: string, theirs: string): AuditResult {
   return JSON.parse(JSON.stringify(result), (_name, value: unknown) =>

@@ -1,7 +1,8 @@
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { agentPin, createToolAgent, type ModelSettings, parseAgentSpec } from '../agents/index.js';
-import { type SourceOptions, withoutCredentials } from '../cases/index.js';
+import { type SnapshotOptions, withoutCredentials } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import { EVIDENCE_FORMAT, outcomeLineSchema } from '../formats/index.js';
 import { canonicalJson, sha256, withTempDir } from '../host/index.js';
@@ -13,19 +14,19 @@ import { writePackage } from './evidence/package.js';
 import { bindingSchema } from './model/binding.js';
 import { RULES_EDITION } from './model/verdict.js';
 import { AuditSession } from './session.js';
-import { type CommitRequest, projectOf, UnboundCommitError } from './source/bind-commit.js';
-import type { InstanceGroup } from './source/instances.js';
+import { projectOf, UnboundCommitError } from './source/open-target.js';
+import type { AuditRequest, CommitRequest } from './source/requests.js';
 
 export interface AuditSettings {
-  source?: SourceOptions;
+  source?: SnapshotOptions;
   sandbox?: SandboxChoice;
   model?: ModelSettings;
   static?: StaticSettings;
-  /** For each commit, of a model or a `command:` agent. */
+  /** For each fix, of a model or a `command:` agent. */
   maxAttempts?: number;
 }
 
-/** One controller's audit of one commit. */
+/** One controller's audit of one fix. */
 export const auditResultSchema = z.object({
   repo: z.string(),
   project: z.string(),
@@ -59,18 +60,23 @@ export type AuditResult = z.infer<typeof auditResultSchema>;
 
 export const PROTOCOL_PIN = { protocol: `audit ${EVIDENCE_FORMAT}` };
 
-export const auditTrack: Track<AuditSettings, InstanceGroup, AuditResult> = {
+/** Builds use every core, and the hang oracle needs runs that are not starved. */
+export function defaultAuditWorkers(): number {
+  return Math.max(1, Math.floor(availableParallelism() / 4));
+}
+
+export const auditTrack: Track<AuditSettings, AuditRequest, AuditResult> = {
   name: 'audit',
   resultSchema: auditResultSchema,
   open: async (settings) => ({
-    run: (trial, context) => withTempDir((dir) => auditCommit(dir, settings, trial, context)),
+    run: (trial, context) => withTempDir((dir) => auditFix(dir, settings, trial, context)),
   }),
 };
 
-async function auditCommit(
+async function auditFix(
   dir: string,
   settings: AuditSettings,
-  { key, input }: PlannedTrial<InstanceGroup>,
+  { key, input }: PlannedTrial<AuditRequest>,
   context: TrialContext,
 ): Promise<AuditResult> {
   const spec = parseAgentSpec(key.agent);
@@ -86,7 +92,7 @@ async function auditCommit(
       notify,
     });
   } catch (error) {
-    if (error instanceof UnboundCommitError) return unbound(input, error.message);
+    if (error instanceof UnboundCommitError && 'fix' in input) return unbound(input, error.message);
     throw error;
   }
   let refused = false;
@@ -108,7 +114,7 @@ function definedOf(values: object = {}): object {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
 }
 
-/** S5 and S6: a package and an outcome for each label. */
+/** The last two stages: writes an evidence package for each label, and gives its outcome. */
 export async function concludeAudit(
   session: AuditSession,
   context: TrialContext,
@@ -180,17 +186,18 @@ function unbound({ repo, fix, labels = [] }: CommitRequest, cause: string): Audi
 }
 
 /** Other labels or another recipe make another trial, so a failed build can be tried again in the same folder. */
-export function trialKeyOf(request: InstanceGroup, agent: string, settings?: unknown): TrialKey {
+export function trialKeyOf(request: AuditRequest, agent: string, settings?: unknown): TrialKey {
   const variant = sha256(canonicalJson([request, settings])).slice(0, 8);
-  return { case: `${projectOf(request.repo)}@${request.fix.slice(0, 12)}`, agent, variant, repeat: 1 };
+  const name = 'case' in request ? request.case.id : `${projectOf(request.repo)}@${request.fix.slice(0, 12)}`;
+  return { case: name, agent, variant, repeat: 1 };
 }
 
-/** One trial for each commit and agent. */
+/** One trial for each fix and agent. */
 export function planAudit(
-  groups: InstanceGroup[],
+  requests: AuditRequest[],
   agents: string[],
   settings: AuditSettings = {},
-): RunPlan<AuditSettings, InstanceGroup> {
+): RunPlan<AuditSettings, AuditRequest> {
   const specs = agents.map(parseAgentSpec);
   const unfit = specs.find(({ type }) => type === 'baseline' || type === 'sarif');
   if (unfit)
@@ -204,7 +211,7 @@ export function planAudit(
       ),
     },
     trials: specs.flatMap(({ text, type }) =>
-      groups.map((input) => ({
+      requests.map((input) => ({
         key: trialKeyOf(input, text, type === 'static' ? settings.static : settings.maxAttempts),
         input,
       })),

@@ -1,12 +1,13 @@
+import { z } from 'zod';
 import { outcomeLineSchema } from '../formats/index.js';
 import { parseWith } from '../host/index.js';
-import type { Case, Source } from './case.js';
+import type { Case } from './case.js';
 import { readRows } from './load-cases.js';
 
 const outcomeSchema = outcomeLineSchema
-  .pick({ outcome: true, file: true })
-  .partial({ file: true })
-  .extend({ fix_sha: outcomeLineSchema.shape.fix_sha.nullish() });
+  .pick({ outcome: true, file: true, repo: true })
+  .partial({ file: true, repo: true })
+  .extend({ fix_sha: outcomeLineSchema.shape.fix_sha.nullish(), instance: z.coerce.string().optional() });
 
 const SHORTEST_ID = 7;
 
@@ -20,17 +21,14 @@ export async function withAuditedLabels(
     .map(({ value, origin }) => parseWith(outcomeSchema, value, origin))
     .filter(({ outcome }) => outcome === 'confirmed');
   return cases.map((item) => {
-    const files = confirmed.flatMap(({ fix_sha, file }) =>
-      file && fix_sha && isCommit(item.fixed, fix_sha) ? file : [],
-    );
+    const files = confirmed.filter((line) => isAuditOf(item, line)).flatMap(({ file }) => file || []);
     return files.length > 0 ? { ...item, auditedFiles: [...new Set(files)].sort() } : item;
   });
 }
 
-function isCommit(source: Source, commit: string): boolean {
-  return (
-    source.type === 'git' &&
-    source.revision.length >= SHORTEST_ID &&
-    commit.startsWith(source.revision.toLowerCase())
-  );
+function isAuditOf({ id, fixed }: Case, { repo, fix_sha, instance }: z.infer<typeof outcomeSchema>): boolean {
+  if (fixed.type === 'zip') return instance?.startsWith(`${id}:`) ?? false;
+  if (fixed.type === 'release')
+    return repo === `${fixed.registry}:${fixed.name}` && fix_sha === fixed.version;
+  return fixed.revision.length >= SHORTEST_ID && (fix_sha ?? '').startsWith(fixed.revision.toLowerCase());
 }

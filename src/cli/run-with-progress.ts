@@ -1,6 +1,7 @@
 import {
   type Executor,
   executeRun,
+  type RunControls,
   type RunCounts,
   type RunOutcome,
   type RunRequest,
@@ -12,18 +13,27 @@ import { EXIT, printNote } from './output.js';
 import { clock, progressBar, startProgress } from './progress.js';
 
 /** Executes a run with progress on stderr, and sets the exit code if it is left incomplete. */
-export async function runWithProgress<Settings, Input, Result>(
+export function runWithProgress<Settings, Input, Result>(
   request: RunRequest<Settings, Input, Result>,
   flags: RunFlags,
-): Promise<RunOutcome> {
+): Promise<{ outcome: RunOutcome }> {
+  return withProgress({ ...flags, out: request.outDir }, async (controls) => ({
+    outcome: await executeRun({ ...request, ...controls }),
+  }));
+}
+
+/** The same for one of the library's entry points, such as `runAudit`. */
+export async function withProgress<Summary extends { outcome: RunOutcome }>(
+  flags: RunFlags & { out: string },
+  run: (controls: RunControls) => Promise<Summary>,
+): Promise<Summary> {
   const progress = startProgress();
   const start = Date.now();
   const executor = await executorFor(flags, progress.note);
-  const outcome = await withInterrupt((signal) =>
+  const summary = await withInterrupt((signal) =>
     tendingCache(
       () =>
-        executeRun({
-          ...request,
+        run({
           workers: flags.workers,
           executor,
           limits: { maxCostUsd: flags.maxCost, concurrency: flags.concurrency },
@@ -35,17 +45,17 @@ export async function runWithProgress<Settings, Input, Result>(
     ),
   ).finally(progress.done);
 
-  const { planned, scored, kept, stopped } = outcome;
+  const { planned, scored, kept, stopped } = summary.outcome;
   if (stopped) printNote(`The run stopped: ${stopped}`);
   const earlier = kept > 0 ? `, ${kept} of them kept from before` : '';
   printNote(
-    `${scored} of ${planned} trials scored${earlier}, in ${clock(Date.now() - start)}. Stored in ${request.outDir}`,
+    `${scored} of ${planned} trials scored${earlier}, in ${clock(Date.now() - start)}. Stored in ${flags.out}`,
   );
   if (scored < planned) {
     printNote(`${planned - scored} unscored. The same command runs those again.`);
     process.exitCode = EXIT.incomplete;
   }
-  return outcome;
+  return summary;
 }
 
 /** The queue's code is loaded only for a run that asks for it. */

@@ -37,7 +37,7 @@ export const outcomeLineSchema = z.object({
   instance: z.string(),
   repo: z.string(),
   project: z.string(),
-  /** The commit's full id, unless it could not be found. For a release or a zip, its name. */
+  /** The commit's full id, unless it could not be found. For a release its version; for a zip, its tree's digest. */
   fix_sha: z.string(),
   /** Null when the label could not be bound and did not say. */
   file: z.string().nullable(),

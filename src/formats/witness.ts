@@ -10,12 +10,21 @@ const treePath = z
 
 const variableName = z.string().regex(/^[A-Za-z_]\w*$/);
 
+/** The two revisions that were audited. */
+export const revisionsSchema = z.object({
+  /** Absent for commits. */
+  source: z.enum(['release', 'zip']).optional(),
+  /** A repository; `REGISTRY:NAME` for releases; the case's project for zips. */
+  repo: z.string(),
+  /** Each is a commit's id, a release's version or the digest of a zip's tree. */
+  parent_sha: z.string(),
+  fix_sha: z.string(),
+});
+
 /** `witness.json`: all that it takes to use a confirmed witness as a regression test. See docs/evidence.md. */
 export const witnessSchema = z.object({
   format: formatField(EVIDENCE_FORMAT),
-  repo: z.string(),
-  parent_sha: z.string(),
-  fix_sha: z.string(),
+  ...revisionsSchema.shape,
   file: z.string(),
   function: z.string(),
   cve: z.string().nullable(),

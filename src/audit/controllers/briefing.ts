@@ -77,7 +77,7 @@ export interface Feedback {
   logs: Record<string, string>;
 }
 
-/** S3's reply: the three levels, the logs that explain them, and where each label now stands. */
+/** The reply to an attempt: the three levels, the logs that explain them, and where each label now stands. */
 export async function feedback(session: AuditSession, attempt: Attempt): Promise<Feedback> {
   const levels = session.measurable.flatMap((label) => {
     const bound = boundOf(session, label);

@@ -3,7 +3,7 @@ import { languageOf, pathRole } from '../../code/index.js';
 import { shellQuote } from '../lab/instrumentation.js';
 import { LIST_PROGRAMS } from '../lab/program-calls.js';
 import type { Binding } from '../model/binding.js';
-import type { Recipe } from '../source/instances.js';
+import type { Recipe } from '../source/requests.js';
 
 /** One way to build the project, and the commands that replay the fixed revision's tests and inputs on it. */
 export interface Candidate {

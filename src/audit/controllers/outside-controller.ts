@@ -9,7 +9,7 @@ import { type Plan, type Rationale, rationaleSchema } from '../model/plan.js';
 import { type AuditSummary, writeOutcomes } from '../outcomes.js';
 import { assertOutcomesReplaceable } from '../outcomes-output.js';
 import { AuditSession, type SessionOptions } from '../session.js';
-import type { CommitRequest } from '../source/bind-commit.js';
+import type { AuditRequest } from '../source/requests.js';
 import { auditTrack, concludeAudit, PROTOCOL_PIN, trialKeyOf } from '../track.js';
 import { briefing, type Feedback, feedback, type Standing, standings } from './briefing.js';
 
@@ -28,7 +28,7 @@ export interface OpenedAudit {
 /** Opening a commit again gives the same session, with its attempts. */
 export async function openAudit(
   outDir: string,
-  request: CommitRequest,
+  request: AuditRequest,
   options: SessionOptions & { source?: SourceOptions },
 ): Promise<OpenedAudit> {
   await assertOutcomesReplaceable(outDir);

@@ -6,7 +6,7 @@ import { type Attempt, runsOf } from '../model/attempt.js';
 import { type BoundFunction, lineOf, SIDES } from '../model/binding.js';
 import { type Oracle, type Plan, planSchema } from '../model/plan.js';
 import type { AuditSession } from '../session.js';
-import type { Recipe } from '../source/instances.js';
+import type { Recipe } from '../source/requests.js';
 import { REPAIR_WORDS } from '../verdict/fault-kinds.js';
 import { distinctFindings, isScript, reached, shows, signatureOf } from '../verdict/observations.js';
 import { unknownToMsan, witnessesOf } from '../verdict/witness.js';

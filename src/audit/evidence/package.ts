@@ -27,7 +27,7 @@ export function verdictOf(
   });
 }
 
-/** S5: one label's package. Resolves to its verdict and the digest of its evidence map. */
+/** Writes one label's package. Resolves to its verdict and the digest of its evidence map. */
 export async function writePackage(
   dir: string,
   {

@@ -13,8 +13,8 @@ import type { AttemptRecord } from '../lab/recorder.js';
 import { filesUnder } from '../lab/tree-view.js';
 import { type Attempt, attemptSchema, formatSchema } from '../model/attempt.js';
 import { type Binding, bindingSchema, SIDES } from '../model/binding.js';
-import type { SourceFile } from '../source/bind-commit.js';
 import type { TreeFile } from '../source/compose-tree.js';
+import type { SourceFile } from '../source/read-fix.js';
 
 // A record is a folder with a commit's sources and attempts. A package is a record with one label's verdict.
 

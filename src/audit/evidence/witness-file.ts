@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { EVIDENCE_FORMAT, type Witness } from '../../formats/index.js';
+import { EVIDENCE_FORMAT, revisionsSchema, type Witness } from '../../formats/index.js';
 import { readAsset } from '../../host/index.js';
 import { COMPILER_NAMES, underOracle } from '../lab/instrumentation.js';
 import { runsOf } from '../model/attempt.js';
@@ -35,9 +35,7 @@ export async function witnessOf(
   const exitCode = (side: string): number => runsOf(attempt, side)[0]?.exit_code ?? 0;
   return {
     format: EVIDENCE_FORMAT,
-    repo: binding.repo,
-    parent_sha: binding.parent_sha,
-    fix_sha: binding.fix_sha,
+    ...revisionsSchema.parse(binding),
     file: label.file ?? '',
     function: label.function ?? '',
     cve: label.cve ?? null,

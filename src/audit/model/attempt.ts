@@ -83,7 +83,7 @@ export const hybridSchema = z.object({
 });
 export type Hybrid = z.infer<typeof hybridSchema>;
 
-/** S3 and S4: one plan, and all that the harness measured for it. */
+/** An attempt: one plan, and all that the harness measured for it. */
 export const attemptSchema = z.object({
   format: formatSchema,
   number: z.int().positive(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { bodyMatchSchema } from '../../formats/index.js';
+import { bodyMatchSchema, revisionsSchema } from '../../formats/index.js';
 
 export const SIDES = ['vulnerable', 'fixed'] as const;
 export type Side = (typeof SIDES)[number];
@@ -26,7 +26,7 @@ export const changeSchema = z.object({
 });
 export type Change = z.infer<typeof changeSchema>;
 
-/** S1: one function on both sides of the fix. */
+/** One function on both sides of the fix. */
 export const boundFunctionSchema = z.object({
   /** `FILE:NAME`, with `@LINE` where the file has several of that name. */
   id: z.string(),
@@ -74,10 +74,8 @@ export const changedFileSchema = z.object({
 export type ChangedFile = z.infer<typeof changedFileSchema>;
 
 export const bindingSchema = z.object({
-  repo: z.string(),
+  ...revisionsSchema.shape,
   project: z.string(),
-  fix_sha: z.string(),
-  parent_sha: z.string(),
   files: z.array(changedFileSchema),
   /** What the user named as tests or drivers. */
   test_paths: z.array(z.string()),

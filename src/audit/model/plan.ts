@@ -52,7 +52,7 @@ export type Oracle = z.infer<typeof oracleSchema>;
 
 const fileContent = z.string().max(PLAN_LIMITS.fileCharacters);
 
-/** S2: one experiment, as a controller proposes it. */
+/** A plan: one experiment, as a controller proposes it. */
 export const planSchema = z.strictObject({
   functions: z.array(z.string()).min(1).describe('The functions under attack, by id or name.'),
   root_cause: sentence,

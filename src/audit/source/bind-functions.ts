@@ -1,3 +1,4 @@
+import type { ParsedFile } from '../../cases/index.js';
 import {
   type CodeFunction,
   isCFamily,
@@ -9,7 +10,6 @@ import {
 import type { BoundFunction, Change, Extent } from '../model/binding.js';
 import type { Candidate } from './bind-label.js';
 import { classifyChanges } from './classify-changes.js';
-import type { ParsedFile } from './parse-fix.js';
 import { redefinedNames, redefinitions } from './redefined-names.js';
 
 export function functionId({ path, before }: ParsedFile, code: CodeFunction): string {

@@ -1,8 +1,8 @@
+import type { ParsedFile } from '../../cases/index.js';
 import type { CodeFunction } from '../../code/index.js';
 import type { BodyMatch } from '../../formats/index.js';
 import type { Label } from '../model/binding.js';
 import { bodyOverlap, matchBody } from './body-match.js';
-import type { ParsedFile } from './parse-fix.js';
 
 export interface Candidate {
   file: ParsedFile;

@@ -2,21 +2,21 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { openRepository } from '../../cases/index.js';
 import { type Files, git, gitRepository, scratch } from '../../testing/index.js';
 import type { Label } from '../model/binding.js';
 import { AuditSession } from '../session.js';
 import { OVERFLOW, plan, versions } from '../testing/index.js';
-import { bindCommit } from './bind-commit.js';
+import { bindFix } from './bind-fix.js';
 import { checkPlan } from './check-plan.js';
 import { composeTree, unitsOf } from './compose-tree.js';
 import { loadInstances } from './instances.js';
+import { openTarget } from './open-target.js';
 import { reclassify } from './reclassify.js';
 
 async function bind(vulnerable: Files, fix: Files, labels?: Partial<Label>[]) {
   const { dir } = gitRepository(vulnerable, fix);
   const named = labels?.map((label, at) => ({ dataset: 'set', instance: String(at), ...label }));
-  return { dir, ...(await bindCommit(await openRepository(dir), { repo: dir, fix: 'HEAD', labels: named })) };
+  return { dir, ...(await bindFix(await openTarget({ repo: dir, fix: 'HEAD' }), { labels: named })) };
 }
 
 test("a commit's instances are the changed functions of its code", async () => {

@@ -13,7 +13,7 @@ async function codeLines(path: string, text: string): Promise<string[]> {
   return squeezed.map((line, at) => ' '.repeat(steps.indexOf(indents[at] ?? -1)) + line);
 }
 
-/** S1: how a dataset's text of a function differs from upstream's. */
+/** How a dataset's text of a function differs from upstream's. */
 export async function matchBody(path: string, body: string, upstream: string): Promise<BodyMatch> {
   const plain = (text: string): string => text.replaceAll('\r\n', '\n').trim();
   if (plain(body) === plain(upstream)) return 'identical';

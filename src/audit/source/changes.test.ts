@@ -1,11 +1,11 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are JavaScript under test
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseFile } from '../../cases/index.js';
 import { isInert, onlyPrints } from '../model/binding.js';
 import { versions } from '../testing/index.js';
 import { bindFunction, namesRedefinedIn } from './bind-functions.js';
 import { matchBody } from './body-match.js';
-import { parseFile } from './parse-fix.js';
 
 async function changesOf(path: string, text: string) {
   const file = await parseFile(path, ...versions(text));

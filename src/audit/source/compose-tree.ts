@@ -1,3 +1,4 @@
+import { encodingOf } from '../../cases/index.js';
 import { isCFamily } from '../../code/index.js';
 import { InputError } from '../../errors/index.js';
 import {
@@ -9,7 +10,7 @@ import {
   type Side,
 } from '../model/binding.js';
 import { FUNCTION_MARKER } from '../model/plan.js';
-import { encodingOf, type SourceFile } from './read-fix.js';
+import type { SourceFile } from './read-fix.js';
 
 export interface TreeFile {
   content: Buffer;

@@ -6,7 +6,7 @@ import { InputError } from '../../errors/index.js';
 import { parseWith } from '../../host/index.js';
 import type { Label } from '../model/binding.js';
 import { treePathSchema } from '../model/plan.js';
-import type { CommitRequest } from './bind-commit.js';
+import type { CommitRequest } from './requests.js';
 
 /** Datasets write an absent value in several ways. */
 const optionalText = z
@@ -39,15 +39,9 @@ export const instanceLineSchema = z
   })
   .refine((line) => line.function ?? line.body, 'give the function, its body or both');
 
-export type Recipe = Partial<Record<'setup' | 'build' | 'run' | 'control', string>>;
-
-export interface InstanceGroup extends CommitRequest {
-  recipe?: Recipe;
-}
-
 /** Reads JSON Lines or a JSON array, and groups them by commit so that builds and witnesses are shared. */
-export async function loadInstances(path: string): Promise<InstanceGroup[]> {
-  const groups = new Map<string, (InstanceGroup & { labels: Label[] })[]>();
+export async function loadInstances(path: string): Promise<CommitRequest[]> {
+  const groups = new Map<string, (CommitRequest & { labels: Label[] })[]>();
   const seen = new Map<string, string>();
   for (const { value, origin } of await readRows(path)) {
     const { repo, fix_sha, cwe, setup, build, run, control, ...rest } = parseWith(

@@ -1,11 +1,9 @@
-import { isUtf8 } from 'node:buffer';
-import { type GitRepository, readGit } from '../../cases/index.js';
+import { encodingOf, type FileVersions, type Fix, type ReadChange, readChanges } from '../../cases/index.js';
 import { languageOf, pathRoles } from '../../code/index.js';
 import type { ChangedFile, Side } from '../model/binding.js';
 import { treePathSchema } from '../model/plan.js';
 import { isPathOf } from './bind-label.js';
 import { isUnder, mayBeProduction, partOf } from './file-roles.js';
-import { type FileVersions, findRenames } from './parse-fix.js';
 import { isUsedInProduction } from './production-use.js';
 
 export interface SourceFile {
@@ -15,7 +13,7 @@ export interface SourceFile {
   executable: boolean;
 }
 
-export interface FixFiles {
+interface FixFiles {
   /** A renamed file stands under both of its paths. */
   files: ChangedFile[];
   /** A renamed file stands once. Files that a label names are here even if the fix left them alone. */
@@ -25,107 +23,63 @@ export interface FixFiles {
   missing: string[];
 }
 
-interface Commits {
-  parent: string;
-  fix: string;
-}
-
-interface Entry {
-  path: string;
-  status?: ChangedFile['status'];
-  executable: boolean;
-}
-
-/** Hybrids are spliced as text and must keep every byte, which Latin-1 does for any file. */
-export function encodingOf(...contents: (Buffer | undefined)[]): BufferEncoding {
-  return contents.every((content) => content === undefined || isUtf8(content)) ? 'utf8' : 'latin1';
-}
-
 /** Reads the files that a fix changed and those that labels name, and says what part each plays. */
 export async function readFix(
-  repository: GitRepository,
-  commits: Commits,
+  fix: Fix,
   { labelled, testPaths }: { labelled: string[]; testPaths: string[] },
 ): Promise<FixFiles> {
-  const changed = await changedEntries(repository, commits);
-  const unchanged = [...new Set(labelled)]
-    .filter((file) => !changed.some(({ path }) => isPathOf(path, file)))
-    .map((path): Entry => ({ path, executable: false }));
-  const sources: SourceFile[] = [];
-  const missing: string[] = [];
-  const read: (Entry & { old?: Buffer; now?: Buffer })[] = [];
-  for (const entry of [...changed, ...unchanged]) {
-    const { path, status, executable } = entry;
-    const old = await repository.readFile(commits.parent, path);
-    const now = await repository.readFile(commits.fix, path);
-    if ((!old && status !== 'added') || (!now && status !== 'deleted')) {
-      if (status) missing.push(path);
-      continue;
-    }
-    if (old) sources.push({ side: 'vulnerable', path, content: old, executable });
-    if (now) sources.push({ side: 'fixed', path, content: now, executable });
-    read.push({ ...entry, old, now });
-  }
-  const texts = read.map(({ path, status, old, now }) => {
-    const [before = '', after = ''] = [old, now].map((content) => content?.toString(encodingOf(old, now)));
-    return { path, status, before, after };
-  });
-  const files = await withRoles(repository, commits, texts, testPaths);
-  const versions = texts
+  const read = await readChanges(fix);
+  // Links, submodules and files at paths that no plan may name stay as the vulnerable revision has them.
+  const changes = read.changes.filter(({ path }) => treePathSchema.safeParse(path).success);
+  const files = await withRoles(fix, changes, testPaths);
+  const sources = changes.flatMap(({ path, bytes, modes }) =>
+    sourcesOf(path, bytes, modes.after === 'executable'),
+  );
+  const versions = changes
     .filter(({ path }) => !files.some((file) => file.path === path && file.renamed_from))
-    .map((one): FileVersions => {
-      const fixedPath = files.find(({ renamed_from }) => renamed_from === one.path)?.path;
-      const renamed = texts.find(({ path }) => path === fixedPath);
-      return renamed ? { ...one, fixedPath, after: renamed.after } : one;
+    .map(({ path, before, after }): FileVersions => {
+      const fixedPath = files.find(({ renamed_from }) => renamed_from === path)?.path;
+      const renamed = changes.find((change) => change.path === fixedPath);
+      return { path, fixedPath, before, after: renamed?.after ?? after };
     });
-  return { files, versions, sources, missing };
+  for (const path of new Set(labelled)) {
+    if (changes.some((change) => isPathOf(change.path, path))) continue;
+    const before = await fix.before.read(path);
+    const after = await fix.after.read(path);
+    if (!before || !after) continue;
+    const encoding = encodingOf(before, after);
+    sources.push(...sourcesOf(path, { before, after }, false));
+    versions.push({ path, before: before.toString(encoding), after: after.toString(encoding) });
+  }
+  return { files, versions, sources, missing: read.missing };
 }
 
-async function withRoles(
-  repository: GitRepository,
-  { parent, fix }: Commits,
-  texts: (FileVersions & Pick<Entry, 'status'>)[],
-  testPaths: string[],
-): Promise<ChangedFile[]> {
-  const renames = findRenames(
-    texts.filter(({ status }) => status === 'deleted'),
-    texts.filter(({ status }) => status === 'added'),
-  );
-  const listing = await readGit(repository.gitDir, ['ls-tree', '-r', '-z', '--name-only', parent]);
-  const roleOf = pathRoles({ files: String(listing).split('\0') });
+function sourcesOf(path: string, { before, after }: ReadChange['bytes'], executable: boolean): SourceFile[] {
+  const on = (side: Side, content?: Buffer): SourceFile[] =>
+    content ? [{ side, path, content, executable }] : [];
+  return [...on('vulnerable', before), ...on('fixed', after)];
+}
+
+async function withRoles(fix: Fix, changes: ReadChange[], testPaths: string[]): Promise<ChangedFile[]> {
+  const listing = await fix.before.list();
+  const roleOf = pathRoles({ files: [...listing.files.map(({ path }) => path), ...listing.missing] });
   const files: ChangedFile[] = [];
   const doubtful: ChangedFile[] = [];
-  for (const { path, status, before, after } of texts) {
-    if (!status) continue;
+  for (const { path, type: status, before, after, renamedFrom } of changes) {
     const text = after || before;
-    const role = partOf({ path, status: renames.has(path) ? 'modified' : status }, text, testPaths, roleOf);
+    const role = partOf({ path, status: renamedFrom ? 'modified' : status }, text, testPaths, roleOf);
     const file = { path, status, role };
     files.push(file);
     if (role !== 'test' || !languageOf(path) || isUnder(path, testPaths)) continue;
-    if (await isUsedInProduction(repository, after ? fix : parent, { path, text })) file.role = 'code';
+    if (await isUsedInProduction(after ? fix.after : fix.before, { path, text })) file.role = 'code';
     else if (status === 'modified' && mayBeProduction(path, text)) doubtful.push(file);
   }
   // A fix changes some of the project's code, so with no other candidate these files are it.
   if (!files.some(({ path, role }) => role === 'code' && languageOf(path)))
     for (const file of doubtful) file.role = 'code';
-  for (const file of files) {
-    const old = files.find(({ path }) => path === renames.get(file.path));
+  for (const [index, file] of files.entries()) {
+    const old = files.find(({ path }) => path === changes[index]?.renamedFrom);
     if (old?.role === 'code' && file.role === 'code') file.renamed_from = old.path;
   }
   return files;
-}
-
-const STATUS: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted' };
-
-/** Plain files at plain paths only: links and submodules stay as the parent has them. */
-async function changedEntries({ gitDir }: GitRepository, { parent, fix }: Commits): Promise<Entry[]> {
-  const listing = String(await readGit(gitDir, ['diff-tree', '-r', '-z', '--no-renames', parent, fix]));
-  return [...listing.matchAll(/:(\d+) (\d+) \w+ \w+ (\w)\0([^\0]+)\0/g)]
-    .filter(([, before = '', after = '']) => [before, after].every((mode) => /^(100|000)/.test(mode)))
-    .filter(([, , , , path]) => treePathSchema.safeParse(path).success)
-    .map(([, , mode, status = '', path = '']) => ({
-      path,
-      status: STATUS[status] ?? 'modified',
-      executable: mode === '100755',
-    }));
 }

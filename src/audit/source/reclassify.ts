@@ -1,7 +1,7 @@
+import { encodingOf, followMoves, parseFiles } from '../../cases/index.js';
 import type { Binding, BoundFunction, Side } from '../model/binding.js';
 import { bindFunction, namesRedefinedIn } from './bind-functions.js';
-import { followMoves, parseFiles } from './parse-fix.js';
-import { encodingOf, type SourceFile } from './read-fix.js';
+import type { SourceFile } from './read-fix.js';
 
 /** A stored binding's functions, with their ids and extents as stored and their changes by today's rules. */
 export async function reclassify(binding: Binding, sources: SourceFile[]): Promise<BoundFunction[]> {

@@ -1,11 +1,6 @@
 import { diffArrays } from 'diff';
-import type { CodeFunction, FileDefinition } from '../../code/index.js';
-
-export interface Parsed {
-  text: string;
-  functions: CodeFunction[];
-  definitions: FileDefinition[];
-}
+import type { Parsed } from '../../cases/index.js';
+import type { FileDefinition } from '../../code/index.js';
 
 /** The definitions outside any function that the fix removed or changed, or added where old code meets them. */
 export function redefinitions(before: Parsed, after: Parsed): FileDefinition[] {

@@ -11,7 +11,7 @@ import { levelsOf, reached, siteOf, twoSided } from './observations.js';
 import { sevenChecks } from './seven-checks.js';
 import { invertedDifferential, type Violation, violationsOf } from './witness.js';
 
-/** S6: the outcome that the evidence supports, and what a decision still lacks. */
+/** Adjudication: the outcome that the evidence supports, and what a decision still lacks. */
 export function adjudicate(evidence: Evidence): Verdict {
   const { label, attempts, attemptCount } = evidence;
   const bound = evidence.functions.find(({ id }) => id === label.function_id);

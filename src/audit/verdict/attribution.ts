@@ -39,7 +39,7 @@ interface Question {
   functions: BoundFunction[];
 }
 
-/** S4: does the violation follow this function? */
+/** Attribution: does the violation follow this function? */
 export function attribute(question: Question): Attribution {
   const { attempt, violation, bound } = question;
   if (neverReached(attempt, bound.id)) return attributeUncounted(question);

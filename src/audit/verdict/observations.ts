@@ -104,7 +104,7 @@ export interface Levels {
   violation_seen: boolean;
 }
 
-/** S3's three levels, on the vulnerable side. */
+/** The paper's three levels of execution, on the vulnerable side. */
 export function levelsOf(attempt: Attempt, bound: BoundFunction): Levels {
   const runs = attempt.runs.filter((run) => run.variant === 'vulnerable' && run.input !== 'control');
   const coverage = coverageOf(runs, bound.id);

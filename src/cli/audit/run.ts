@@ -1,25 +1,16 @@
-import { availableParallelism } from 'node:os';
-import { posix } from 'node:path';
-import {
-  type AuditSettings,
-  auditTrack,
-  formatAuditSummary,
-  planAudit,
-  type StaticSettings,
-  writeOutcomes,
-} from '../../audit/index.js';
+import { formatAuditSummary, runAudit, type StaticSettings } from '../../audit/index.js';
 import { PLAN_LIMITS } from '../../audit/model/plan.js';
-import { assertOutcomesReplaceable } from '../../audit/outcomes-output.js';
-import { requestsFrom } from '../../audit/source/requests.js';
+import type { AuditTargets } from '../../audit/source/requests.js';
 import { InputError } from '../../errors/index.js';
+import { type CaseChoiceFlags, chosenCases, type ReleaseFlags, releaseCases } from '../cases/choose-cases.js';
 import { type AgentFlags, agentsFrom } from '../options/agent.js';
 import type { RunFlags } from '../options/run.js';
 import { type SandboxFlags, sandboxChoiceFrom } from '../options/sandbox.js';
 import { type SourceFlags, sourceOptionsFrom } from '../options/source.js';
 import { type JsonFlag, printResult } from '../output.js';
-import { runWithProgress } from '../run-with-progress.js';
+import { withProgress } from '../run-with-progress.js';
 
-export interface TargetFlags extends SourceFlags, SandboxFlags, JsonFlag {
+export interface TargetFlags extends CaseChoiceFlags, ReleaseFlags, SourceFlags, SandboxFlags, JsonFlag {
   repo?: string;
   fix?: string;
   instances?: string;
@@ -37,26 +28,25 @@ interface AuditFlags
   attempts?: number;
 }
 
-export async function targetsOf(flags: TargetFlags): ReturnType<typeof requestsFrom> {
-  const testPaths = flags.tests?.map((path) => posix.normalize(path));
-  return (await requestsFrom(flags, sourceOptionsFrom(flags))).map((request) => ({ ...request, testPaths }));
+export async function targetsOf(flags: TargetFlags): Promise<AuditTargets> {
+  const { repo, fix, instances, tests: testPaths } = flags;
+  if (flags.cases === undefined && (flags.case ?? flags.zips ?? flags.nLimit) !== undefined)
+    throw new InputError('--case, --zips and --n-limit go with --cases FILE.');
+  const cases = flags.cases === undefined ? releaseCases(flags) : await chosenCases(flags.cases, flags);
+  return { cases, repo, fix, instances, testPaths };
 }
 
-export async function runAudit(flags: AuditFlags): Promise<void> {
-  await assertOutcomesReplaceable(flags.out);
-  const { agents, model } = await agentsFrom(flags);
-  const settings: AuditSettings = {
+export async function run(flags: AuditFlags): Promise<void> {
+  const options = {
+    ...(await agentsFrom(flags)),
     source: sourceOptionsFrom(flags),
     sandbox: sandboxChoiceFrom(flags),
-    model,
     static: staticSettingsFrom(flags),
     maxAttempts: flags.attempts,
+    ...(await targetsOf(flags)),
+    outDir: flags.out,
   };
-  const plan = planAudit(await targetsOf(flags), agents.length > 0 ? agents : ['static'], settings);
-  // Builds use every core, and the hang oracle needs runs that are not starved.
-  const workers = flags.workers ?? Math.max(1, Math.floor(availableParallelism() / 4));
-  await runWithProgress({ track: auditTrack, plan, outDir: flags.out }, { ...flags, workers });
-  const summary = await writeOutcomes(flags.out);
+  const { outcome: _, ...summary } = await withProgress(flags, (controls) => runAudit(options, controls));
   printResult(flags, summary, () => formatAuditSummary(summary));
 }
 

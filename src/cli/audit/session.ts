@@ -12,6 +12,7 @@ import {
   rationaleSchema,
   tryPlan,
 } from '../../audit/index.js';
+import { requestsFrom } from '../../audit/source/requests.js';
 import { errorMessage, InputError } from '../../errors/index.js';
 import { parseJson, parseWith, readText } from '../../host/index.js';
 import { withInterrupt } from '../interrupt.js';
@@ -23,7 +24,8 @@ import { type TargetFlags, targetsOf } from './run.js';
 export async function open(flags: TargetFlags): Promise<void> {
   const options = { source: sourceOptionsFrom(flags), sandbox: sandboxChoiceFrom(flags) };
   const sessions: OpenedAudit[] = [];
-  for (const request of await targetsOf(flags)) sessions.push(await openAudit(flags.out, request, options));
+  for (const request of await requestsFrom(await targetsOf(flags), options.source))
+    sessions.push(await openAudit(flags.out, request, options));
   const method = auditMethod();
   printResult(flags, { method, sessions }, () => [method, ...sessions.map(formatOpened)].join('\n\n'));
 }

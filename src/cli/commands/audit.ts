@@ -25,14 +25,16 @@ export function register(program: Command): void {
     command('commit', 'Audit every function that a fix commit changed.')
       .requiredOption(...REPO)
       .requiredOption(...FIX),
-  ).action(async (flags) => (await import('../audit/run.js')).runAudit(flags));
+  ).action(async (flags) => (await import('../audit/run.js')).run(flags));
   addControllerOptions(
-    command('run', "Audit a dataset's instances, grouped by commit.")
+    addCaseOptions(command('run', "Audit a dataset's instances, a file of cases, or two releases."))
       .argument('[file]', 'JSON Lines of instances')
       .option('--instances <file>', 'the same as the argument'),
-  ).action(async (file, flags) => (await import('../audit/run.js')).runAudit({ instances: file, ...flags }));
+  ).action(async (file, flags) => (await import('../audit/run.js')).run({ instances: file, ...flags }));
 
-  addSandboxOptions(addSourceOptions(command('open', 'Begin an audit that an outside agent drives.')))
+  addSandboxOptions(
+    addSourceOptions(addCaseOptions(command('open', 'Begin an audit that an outside agent drives.'))),
+  )
     .option(...REPO)
     .option(...FIX)
     .option('--instances <file>', 'in place of --repo and --fix: a session for each commit of this file')
@@ -71,6 +73,22 @@ export function register(program: Command): void {
     .option('--packages <names>', "the Debian packages to install on it; '' for none")
     .option('--index <file>', 'default: release-index.json in the output folder, or here for one package')
     .action(async (path, flags) => (await import('../audit/evidence.js')).pack(path, flags));
+}
+
+function addCaseOptions(command: Command): Command {
+  const options = [
+    new Option('--cases <file>', 'JSON Lines of cases, or a VLoc manifest').conflicts([
+      'package',
+      'versions',
+    ]),
+    new Option('--zips <dir>', "a manifest's folder of zips (default: ghsa-vulns beside it)"),
+    new Option('--case <id...>', 'only these cases'),
+    new Option('--n-limit <n>', 'only the first n cases').argParser(positiveInteger),
+    new Option('--package <registry:name>', 'as pypi:jinja2 or npm:qs, with --versions'),
+    new Option('--versions <version...>', 'the vulnerable release and the fixed one'),
+  ];
+  for (const option of options) command.addOption(option.helpGroup('To audit cases or releases:'));
+  return command;
 }
 
 function addControllerOptions(command: Command): Command {

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { BUILD, OVERFLOW } from '../../audit/testing/index.js';
+import { BUILD, DOOR, OVERFLOW } from '../../audit/testing/index.js';
 import { caseFile, zipFile } from '../../cases/testing/index.js';
 import { REDIS_PASSWORD, startRedis, startS3, until } from '../../fleet/testing/servers.js';
 import { packagePath, runProgram } from '../../host/index.js';
@@ -144,6 +144,19 @@ test('an audit of a local repository runs on a worker, and its evidence comes ba
   );
   expect(storedTrials(out)[0].result.repo).toBe(dir);
   expect((await cli(['audit', 'verify', out])).code).toBe(0);
+  expect((await worker.stop()).json()).toEqual({ scored: 1, errors: 0 });
+});
+
+test('an audit of a case runs on a worker that cannot see its repository', async () => {
+  const { dir, commits } = DOOR.repository();
+  const worker = await remoteWorker([dir]);
+  const cases = caseFile({ id: 'door', cwe: 'CWE-863', repo: dir, fixed_sha: 'HEAD' });
+  const audit = ['audit', 'run', '--cases', cases, '--property', DOOR.property];
+  const ended = await start([...audit, '--out', newOut(), '--json', ...onS3()], s3.env).done;
+  expect(ended.code, ended.stderr).toBe(0);
+  expect(ended.json().instances).toContainEqual(
+    expect.objectContaining({ function: 'admits', outcome: 'confirmed', fix_sha: commits[1] }),
+  );
   expect((await worker.stop()).json()).toEqual({ scored: 1, errors: 0 });
 });
 

@@ -78,28 +78,12 @@ export async function subjectsFrom(flags: SubjectFlags): Promise<ForgeSubject[]>
 }
 
 async function casesFrom(flags: SubjectFlags, advisoryId: string | undefined): Promise<Case[] | undefined> {
-  const { caseFromLine, loadCases } = await import('../../cases/index.js');
-  if (flags.cases) {
-    const all = await loadCases(flags.cases);
-    const unknown = flags.case?.find((id) => !all.some((item) => item.id === id));
-    if (unknown) throw new InputError(`${flags.cases} has no case ${unknown}`);
-    return all.filter(({ id }) => flags.case?.includes(id) ?? true);
-  }
-  const named = (fallback: string, fields: object): Case[] => [
-    caseFromLine({ id: flags.id ?? advisoryId ?? fallback, cwe: [], ...fields }, 'the command line', '.'),
-  ];
-  if (flags.repo || flags.fix) {
-    if (!flags.repo || !flags.fix) throw new InputError('--repo and --fix go together.');
-    return named(`fix-${flags.fix.slice(0, 12)}`, { repo: flags.repo, fixed_sha: flags.fix });
-  }
-  if (!flags.package && !flags.versions) return undefined;
-  const [, registry, name] = flags.package?.match(/^(\w+):(.+)$/) ?? [];
-  const [vulnerable_version, fixed_version, ...more] = flags.versions ?? [];
-  if (!name || !fixed_version || more.length > 0)
-    throw new InputError('Write --package REGISTRY:NAME --versions VULNERABLE FIXED.');
-  return named(`${name}-${fixed_version}`, {
-    package: { registry, name },
-    vulnerable_version,
-    fixed_version,
-  });
+  const { caseFromLine } = await import('../../cases/index.js');
+  const { chosenCases, releaseCases } = await import('../cases/choose-cases.js');
+  if (flags.cases) return chosenCases(flags.cases, flags);
+  const id = flags.id ?? advisoryId;
+  if (!flags.repo && !flags.fix) return releaseCases(flags, id);
+  if (!flags.repo || !flags.fix) throw new InputError('--repo and --fix go together.');
+  const line = { id: id ?? `fix-${flags.fix.slice(0, 12)}`, cwe: [], repo: flags.repo, fixed_sha: flags.fix };
+  return [caseFromLine(line, 'the command line', '.')];
 }

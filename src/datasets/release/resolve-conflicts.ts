@@ -4,7 +4,7 @@ import type { Fate } from './fate.js';
 /**
  * The fates that change among copies of one normalized body. "Dynamic execution and function-level
  * attribution determine the retained label for conflicting copies. Rejected-label copies and
- * unresolved conflicts are excluded." A witness outranks an attack that found nothing, as in S6.
+ * unresolved conflicts are excluded." A witness outranks an attack that found nothing, as in the audit's adjudication.
  */
 export function resolveConflict(copies: readonly Row[], fateOf: (row: Row) => Fate): Map<Row, Fate> {
   const from = (source: Fate['source']): Row | undefined =>

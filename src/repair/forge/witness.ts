@@ -25,11 +25,21 @@ export async function readWitness(file: string): Promise<ForgeSubject> {
   const line = {
     id: witness.cve ?? `fix-${witness.fix_sha.slice(0, 12)}`,
     cwe: witness.cwe?.filter(findCwe) ?? [],
-    repo: witness.repo,
-    vulnerable_sha: witness.parent_sha,
-    fixed_sha: witness.fix_sha,
+    ...revisionsOf(witness, file),
   };
   return { item: caseFromLine(line, file, '.'), witness };
+}
+
+/** The witness's two revisions, as the fields of a line of a case file. */
+function revisionsOf({ source, repo, parent_sha, fix_sha }: WitnessTest, file: string): object {
+  if (source === undefined) return { repo, vulnerable_sha: parent_sha, fixed_sha: fix_sha };
+  if (source === 'zip') {
+    throw new InputError(
+      `${file}: this witness comes from two zips, which a task cannot fetch. Audit the fix's commit or releases.`,
+    );
+  }
+  const [registry, name] = repo.split(':');
+  return { package: { registry, name }, vulnerable_version: parent_sha, fixed_version: fix_sha };
 }
 
 export function shellQuote(text: string): string {

@@ -1,0 +1,74 @@
+import { followMoves, type ParsedFile, parseFiles } from '../../cases/index.js';
+import type { Binding, BoundFunction, BoundLabel, Label } from '../model/binding.js';
+import { bindFunction, functionId, namesRedefinedIn } from './bind-functions.js';
+import { type Candidate, findLabelled } from './bind-label.js';
+import { matchBody } from './body-match.js';
+import { barrierOfFile } from './file-roles.js';
+import type { AuditTarget } from './open-target.js';
+import { readFix, type SourceFile } from './read-fix.js';
+import type { AuditRequest } from './requests.js';
+
+/** The first stage, source binding: finds each labelled function on both sides of the fix. */
+export async function bindFix(
+  { fix, names, labelOf }: AuditTarget,
+  { labels: given, testPaths = [] }: Pick<AuditRequest, 'labels' | 'testPaths'>,
+): Promise<{ binding: Binding; sources: SourceFile[] }> {
+  const labelled = (given ?? []).flatMap(({ file }) => file ?? []);
+  const { files, versions, sources, missing } = await readFix(fix, { labelled, testPaths });
+  const parsed = await parseFiles(versions);
+
+  const isTest = ({ path }: ParsedFile): boolean =>
+    files.some((file) => file.path === path && file.role !== 'code');
+  const code = parsed.filter((file) => !isTest(file));
+  followMoves(code);
+  const changed = code.flatMap((file) =>
+    file.changed.flatMap(({ before }) => (before ? { file, code: before } : [])),
+  );
+  const wanted: { label: Label; found: Candidate | string }[] = given
+    ? await Promise.all(given.map(async (label) => ({ label, found: await findLabelled(label, parsed) })))
+    : changed.map((found) => ({ label: labelOf(functionId(found.file, found.code)), found }));
+
+  const redefined = namesRedefinedIn(code);
+  const functions = new Map<string, BoundFunction>();
+  for (const found of [...changed, ...wanted.map((one) => one.found)]) {
+    if (typeof found === 'string' || functions.has(functionId(found.file, found.code))) continue;
+    functions.set(functionId(found.file, found.code), await bindFunction(found.file, found.code, redefined));
+  }
+  const kernelTree = (await fix.before.read('Kbuild')) !== undefined;
+  const labelling = wanted.map(async ({ label, found }): Promise<BoundLabel> => {
+    if (typeof found === 'string') return { ...label, function_id: null, body_match: null, barrier: found };
+    const { path, before } = found.file;
+    return {
+      ...label,
+      file: path,
+      function: found.code.name,
+      function_id: functionId(found.file, found.code),
+      body_match: label.body === undefined ? null : await matchBody(path, label.body, found.code.text),
+      barrier: isTest(found.file)
+        ? "a function of the project: this one is test code, and the fixed revision's tests run on both sides"
+        : barrierOfFile(path, before.text, kernelTree),
+    };
+  });
+  const labels = await Promise.all(labelling);
+  const skipped = parsed.flatMap((file) =>
+    file.changed
+      .filter(({ before }) => isTest(file) || !before)
+      .map(({ before, after }) => ({
+        file: file.path,
+        function: (before ?? after)?.name ?? '',
+        reason: isTest(file) ? 'test code' : 'added by the fix',
+      })),
+  );
+  return {
+    binding: {
+      ...names,
+      files,
+      functions: [...functions.values()],
+      labels,
+      skipped,
+      test_paths: testPaths,
+      missing_paths: missing,
+    },
+    sources,
+  };
+}

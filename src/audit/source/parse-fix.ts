@@ -1,8 +1,0 @@
-export {
-  type FileVersions,
-  findRenames,
-  followMoves,
-  type ParsedFile,
-  parseFile,
-  parseFiles,
-} from '../../cases/index.js';

@@ -1,0 +1,42 @@
+import { type Case, caseFromLine, loadCases } from '../../cases/index.js';
+import { InputError } from '../../errors/index.js';
+
+export interface CaseChoiceFlags {
+  cases?: string;
+  zips?: string;
+  case?: string[];
+  nLimit?: number;
+}
+
+export interface ReleaseFlags {
+  package?: string;
+  versions?: string[];
+}
+
+/** The cases of `file` that `--case` and `--n-limit` choose. An alias names a case as its id does. */
+export async function chosenCases(file: string, flags: CaseChoiceFlags): Promise<Case[]> {
+  const cases = await loadCases(file, { zipsDir: flags.zips });
+  const isNamed = ({ id, aliases }: Case, name: string): boolean => id === name || aliases.includes(name);
+  const unknown = flags.case?.find((name) => !cases.some((item) => isNamed(item, name)));
+  if (unknown !== undefined) throw new InputError(`${file} has no case ${unknown}`);
+  return cases
+    .filter((item) => flags.case?.some((name) => isNamed(item, name)) ?? true)
+    .slice(0, flags.nLimit || undefined);
+}
+
+/** The one case of `--package` and `--versions`, or nothing when neither was given. */
+export function releaseCases(flags: ReleaseFlags, id?: string): Case[] | undefined {
+  if (!flags.package && !flags.versions) return undefined;
+  const [, registry, name] = flags.package?.match(/^(\w+):(.+)$/) ?? [];
+  const [vulnerable_version, fixed_version, ...more] = flags.versions ?? [];
+  if (!name || !fixed_version || more.length > 0)
+    throw new InputError('Write --package REGISTRY:NAME --versions VULNERABLE FIXED.');
+  const line = {
+    id: id ?? `${name}-${fixed_version}`,
+    cwe: [],
+    package: { registry, name },
+    vulnerable_version,
+    fixed_version,
+  };
+  return [caseFromLine(line, 'the command line', '.')];
+}
