@@ -1,7 +1,14 @@
-export { missingNames, unmetImports } from './missing-names.js';
-export type { ProjectSetup } from './project-setup.js';
+export { UNSUPPORTED } from './ecosystem.js';
+export * from './ecosystems.js';
+export { missingNames, showsInterfaceMismatch, unmetImports } from './error-messages.js';
+export type * from './measuring.js';
+export { LIST_PROGRAMS } from './native/build-recipes.js';
+export { COMPILER_NAMES } from './native/native.js';
+export type * from './project-setup.js';
 export { parseTestReport } from './reports/parse-report.js';
 export * from './reports/test-id.js';
 export * from './reports/test-result.js';
-export * from './runners.js';
-export { programsNamedIn, toolchainsFor, toolchainsForTests } from './toolchains.js';
+export * from './sandbox-paths.js';
+export * from './test-runner.js';
+export * from './toolchains.js';
+export { writeTools } from './write-tools.js';

@@ -55,7 +55,7 @@ export async function writePackage(
 
   const texts = {
     'replay.sh': replayScript(record.attempts),
-    'replay/compiler.sh': readAsset('audit/compiler.sh'),
+    'replay/compiler.sh': readAsset('ecosystems/native/compiler.sh'),
     Dockerfile: readAsset('audit/Dockerfile'),
   };
   for (const [name, text] of Object.entries(texts)) {

@@ -1,5 +1,6 @@
+import { quote } from 'shlex';
 import { fillTemplate, readAsset } from '../../host/index.js';
-import { buildEnvironment, oracleEnvironment, shellQuote, underOracle } from '../lab/instrumentation.js';
+import { buildEnvironment, oracleEnvironment, underOracle } from '../lab/instrumentation.js';
 import { type Attempt, type Finding, runsOf, type Variant } from '../model/attempt.js';
 import { shows, signatureOf, siteOf } from '../verdict/observations.js';
 import { violationsOf } from '../verdict/witness.js';
@@ -38,7 +39,7 @@ export function plainEnvironment({ plan }: Attempt): Record<string, string> {
 function settings(attempt: Attempt, symptom: Symptom): string[] {
   const { plan } = attempt;
   const assign = (values: Record<string, string | number | undefined>): string[] =>
-    Object.entries(values).map(([name, value]) => `${name}=${shellQuote(String(value ?? ''))}`);
+    Object.entries(values).map(([name, value]) => `${name}=${quote(String(value ?? ''))}`);
   return [
     ...assign(plainEnvironment(attempt)).map((assignment) => `export ${assignment}`),
     ...assign({
@@ -80,8 +81,8 @@ function variantSteps(attempt: Attempt, { name, files }: Variant, finding: Findi
   return [
     'lay_out',
     ...Object.entries(files).map(([path, from]) =>
-      from ? `put ${shellQuote(path)} ${shellQuote(from)}` : `rm -f -- ${shellQuote(path)}`,
+      from ? `put ${quote(path)} ${quote(from)}` : `rm -f -- ${quote(path)}`,
     ),
-    `compare ${shellQuote(`${attempt.number}-${name}`)} ${run.limit ? 'any' : run.exit_code} ${seen ? 'yes' : 'no'}`,
+    `compare ${quote(`${attempt.number}-${name}`)} ${run.limit ? 'any' : run.exit_code} ${seen ? 'yes' : 'no'}`,
   ];
 }

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { COMPILER_NAMES } from '../../ecosystems/index.js';
 import { EVIDENCE_FORMAT, revisionsSchema, type Witness } from '../../formats/index.js';
 import { readAsset } from '../../host/index.js';
-import { COMPILER_NAMES, underOracle } from '../lab/instrumentation.js';
+import { underOracle } from '../lab/instrumentation.js';
 import { runsOf } from '../model/attempt.js';
 import type { BoundLabel } from '../model/binding.js';
 import type { Verdict } from '../model/verdict.js';
@@ -24,7 +25,7 @@ export async function witnessOf(
   const script = (text: string): TreeFile => ({ content: Buffer.from(text), executable: true });
   const files = new Map([['.witness/test.sh', script(witnessScript(attempt, symptom))]]);
   for (const name of COMPILER_NAMES)
-    files.set(`.witness/bin/${name}`, script(readAsset('audit/compiler.sh')));
+    files.set(`.witness/bin/${name}`, script(readAsset('ecosystems/native/compiler.sh')));
   const audited = new Set(binding.functions.map(({ file }) => file));
   for (const [path, from] of Object.entries(
     attempt.variants.find(({ name }) => name === 'vulnerable')?.files ?? {},

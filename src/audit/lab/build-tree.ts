@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { languageOf } from '../../code/index.js';
+import { MEASURINGS } from '../../ecosystems/index.js';
 import {
   canonicalJson,
   programOutput,
@@ -11,7 +12,7 @@ import {
   writeJson,
 } from '../../host/index.js';
 import type { ComposedTree } from '../source/compose-tree.js';
-import { buildEnvironment, type Experiment, TOOLS } from './instrumentation.js';
+import { buildEnvironment, type Experiment } from './instrumentation.js';
 import type { Workbench } from './workbench.js';
 
 export interface Build {
@@ -63,7 +64,7 @@ async function readBuild(dir: string): Promise<Build | undefined> {
   return existsSync(path) ? { ...(JSON.parse(await readFile(path, 'utf8')) as Build), dir } : undefined;
 }
 
-/** Nothing when `base` cannot serve. */
+/** Builds from the pristine tree, or from a copy of `base`. Undefined when the tree differs too much from `base`. */
 async function buildFrom(
   bench: Workbench,
   plan: Experiment,
@@ -97,11 +98,8 @@ async function buildFrom(
   return bench.inSandbox({ build: dir, mode: 'writable', mounts }, async (shell) => {
     const request = { timeoutMs: BUILD_TIMEOUT_MS, env: buildEnvironment(plan, { traced: true }) };
     const place = `rm -rf -- "$@" && cp -R ${base ? '' : '--preserve=timestamps '}/files/. .`;
-    const placed = await shell(
-      base ? `${place} && sh ${TOOLS}/refresh-tree.sh "$@"` : place,
-      request,
-      ...changed,
-    );
+    const refresh = base ? MEASURINGS.flatMap(({ building }) => building?.refresh ?? []) : [];
+    const placed = await shell([place, ...refresh].join(' && '), request, ...changed);
     if (placed.exitCode !== 0)
       throw new Error(`cannot lay out a tree in the sandbox: ${placed.stderr.trim()}`);
     let log = '';

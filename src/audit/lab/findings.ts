@@ -1,11 +1,10 @@
 import { posix } from 'node:path';
-import { parseReports, type RawFrame, type Report } from '../../ecosystems/native/crash-reports.js';
+import { type CrashReport, MEASURINGS, showsInterfaceMismatch, TREE } from '../../ecosystems/index.js';
 import type { ExecResult } from '../../sandbox/index.js';
 import type { Finding, Frame } from '../model/attempt.js';
 import type { Oracle } from '../model/plan.js';
 import type { Placement } from '../source/compose-tree.js';
 import { INTERFACE_MISMATCH, signatureOf } from '../verdict/observations.js';
-import { TREE } from './instrumentation.js';
 
 /** What it takes to say whose a frame is. */
 export interface TreeView {
@@ -18,20 +17,11 @@ export interface TreeView {
 
 const MAX_FRAMES = 64;
 
-/** How Python and Node end a test that was written for the names and parameters of the other revision. */
-const MISMATCHES = [
-  /\b(ImportError|ModuleNotFoundError)\b/,
-  /\bAttributeError: (module|type object) \S+ has no attribute/,
-  /\bAttributeError: '(?!NoneType)[A-Z]\w*' object has no attribute/,
-  /\bTypeError: \S+\(\) (got an unexpected keyword|takes .{0,40} argument|missing \d+ required)/,
-  /\bTypeError: .{0,200} is not a (function|constructor)/,
-  /\bCannot find module\b|\bdoes not provide an export named\b/,
-];
 const FAILED_CHECK = /\bAssertionError\b|\bDID NOT RAISE\b/;
 
 /** What the oracles saw in one run, each violation once. */
 export function findingsOf(result: ExecResult, reports: string, oracle: Oracle, view: TreeView): Finding[] {
-  const reported = parseReports(reports)
+  const reported = MEASURINGS.flatMap(({ crashes }) => crashes?.parse(reports) ?? [])
     .map((report) => placed(report, view))
     // Valgrind also follows the shell, and a library's own leak is not the project's.
     .filter(({ oracle: tool, frames }) => frames.length > 0 || (tool !== 'valgrind' && tool !== 'lsan'));
@@ -45,7 +35,7 @@ export function findingsOf(result: ExecResult, reports: string, oracle: Oracle, 
   );
 }
 
-function placed({ frames: raw, ...report }: Report, view: TreeView): Finding {
+function placed({ frames: raw, ...report }: CrashReport, view: TreeView): Finding {
   // The frame at which a stack runs out is any of those in the cycle.
   if (report.kind === 'stack-overflow')
     return { ...report, oracle: 'resource', frames: [], public_entry: false };
@@ -59,7 +49,7 @@ function placed({ frames: raw, ...report }: Report, view: TreeView): Finding {
   };
 }
 
-function inTree({ symbol, path, line }: RawFrame, view: TreeView): Frame | undefined {
+function inTree({ symbol, path, line }: CrashReport['frames'][number], view: TreeView): Frame | undefined {
   const absolute = posix.normalize(path);
   // What a command wrote outside the tree can only be its own driver.
   if (absolute.startsWith('/tmp/')) return { symbol, file: absolute, line, function_id: null, driver: true };
@@ -96,7 +86,7 @@ function assertionFinding({ exitCode, limit, stdout, stderr }: ExecResult, oracl
   if (!codeFits || !outputFits) return [];
   // An uncaught error gives the same exit code as a failed check.
   const mismatch =
-    output_matches === undefined && !FAILED_CHECK.test(output) && MISMATCHES.some((one) => one.test(output));
+    output_matches === undefined && !FAILED_CHECK.test(output) && showsInterfaceMismatch(output);
   return mismatch
     ? stackless('assertion', INTERFACE_MISMATCH, 'The run failed on a name or a parameter that is not there')
     : stackless('assertion', 'property', `Violated: ${oracle.property.replace(/\.$/, '')}`);

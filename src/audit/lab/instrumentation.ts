@@ -1,109 +1,30 @@
+import { quote } from 'shlex';
+import { type Instruments, MEASURINGS, REPORTS, type Variables } from '../../ecosystems/index.js';
 import type { Plan } from '../model/plan.js';
 
-/** Paths inside the sandbox. */
-export const TREE = '/src';
-export const TOOLS = '/vulntrial';
-export const REPORTS = '/tmp/.reports';
-
 export type Experiment = Omit<Plan, 'files'>;
-type Environment = Record<string, string>;
+type Tracing = Pick<Instruments, 'traced'>;
 
-const ADDRESS = '-fsanitize=address -fsanitize-recover=address';
-/** The two left out need the C++ runtime, which a C program that links a C++ library does not bring. */
-const UNDEFINED = '-fsanitize=undefined -fno-sanitize=vptr,function';
-const SANITIZERS: Record<Plan['oracle']['type'], string> = {
-  sanitizers: `${ADDRESS} ${UNDEFINED}`,
-  asan: ADDRESS,
-  lsan: ADDRESS,
-  // A crash under these oracles should not pass for silence.
-  hang: ADDRESS,
-  assertion: ADDRESS,
-  ubsan: UNDEFINED,
-  msan: '-fsanitize=memory',
-  tsan: '-fsanitize=thread',
-  valgrind: '',
-  resource: '',
-};
-
-/** Relocated counters live in the mapped profile itself, so a crash or a kill loses none. */
-const COVERAGE = '-fprofile-instr-generate -fcoverage-mapping -mllvm -runtime-counter-relocation';
-
-export const COMPILER_NAMES = ['cc', 'gcc', 'clang', 'c++', 'g++', 'clang++'];
-
-/** For `setup`, `build` and `run` alike, since a test target often compiles. */
-export function buildEnvironment(
-  { oracle, search }: Experiment,
-  { traced }: { traced: boolean },
-): Environment {
-  // Valgrind 3.19 cannot read DWARF 5.
-  const flags = [
-    '-O0 -gdwarf-4 -fno-omit-frame-pointer',
-    SANITIZERS[oracle.type],
-    search && '-fsanitize=fuzzer-no-link',
-  ]
-    .filter(Boolean)
-    .join(' ');
-  return {
-    CC: 'clang',
-    CXX: 'clang++',
-    CFLAGS: flags,
-    CXXFLAGS: flags,
-    LDFLAGS: flags,
-    LIB_FUZZING_ENGINE: '-fsanitize=fuzzer',
-    VULNTRIAL_FLAGS: traced ? `${flags} ${COVERAGE}` : flags,
-    ASAN_OPTIONS: 'detect_leaks=0',
-    PYTHONDONTWRITEBYTECODE: '1',
-    PYTHONPATH: '.:src',
-    ...(traced && { LLVM_PROFILE_FILE: '/dev/null' }),
-  };
+/** A project may mix languages, so every command gets the variables of every ecosystem. */
+export function buildEnvironment(plan: Experiment, tracing: Tracing): Variables {
+  const instruments = instrumentsOf(plan, tracing);
+  return Object.assign({}, ...MEASURINGS.map(({ buildVariables }) => buildVariables?.(instruments)));
 }
 
-/** With `traced`, reports go to files, where a test runner cannot swallow them. */
-export function oracleEnvironment(
-  { oracle, keep_going }: Experiment,
-  { traced }: { traced: boolean },
-): Environment {
-  const common = ['handle_abort=1', 'handle_sigill=1'];
-  // The fast unwinder drops the frames of code that was built without frame pointers.
-  if (oracle.type === 'lsan') common.push('fast_unwind_on_malloc=0');
-  if (traced) common.push(`log_path=${REPORTS}/report`, 'stack_trace_format="    #%n %f at %s:%l"');
-  const options = (...own: string[]): string => [...common, ...own].join(':');
-  // When ASan does not halt, a leak leaves the program's own exit code as it is.
-  const halts = !keep_going && oracle.type !== 'lsan';
-  return {
-    ASAN_OPTIONS: options(
-      `detect_leaks=${Number(oracle.type === 'lsan')}`,
-      `halt_on_error=${Number(halts)}`,
-      // Two faults in calls of memcpy have the same address, which is the interceptor's.
-      'suppress_equal_pcs=0',
-      'detect_odr_violation=0',
-      'allocator_may_return_null=1',
-      'detect_stack_use_after_return=1',
-    ),
-    UBSAN_OPTIONS: options('print_stacktrace=1', 'report_error_type=1'),
-    MSAN_OPTIONS: options(),
-    TSAN_OPTIONS: options(),
-    VALGRIND_OPTS: `-q --trace-children=yes --leak-check=full --show-leak-kinds=definite --num-callers=40 --fullpath-after=${traced ? ` --log-file=${REPORTS}/report.%p` : ''}`,
-  };
+export function oracleEnvironment(plan: Experiment, tracing: Tracing): Variables {
+  const instruments = instrumentsOf(plan, tracing);
+  return Object.assign({}, ...MEASURINGS.map(({ crashes }) => crashes?.variables(instruments)));
 }
 
-export function coverageEnvironment(files: string[]): Environment {
-  return {
-    VULNTRIAL_REPORTS: REPORTS,
-    LLVM_PROFILE_FILE: `${REPORTS}/%c%m.profraw`,
-    VULNTRIAL_TRACE_FILES: files.map((file) => `${TREE}/${file}`).join('\n'),
-    PYTHONPATH: `${TOOLS}/python:.:src`,
-    ...(files.some((file) => /\.[cm]?jsx?$/.test(file)) && {
-      NODE_V8_COVERAGE: `${REPORTS}/v8`,
-      NODE_OPTIONS: `--require=${TOOLS}/keep-coverage.cjs`,
-    }),
-  };
+export function coverageEnvironment(files: string[]): Variables {
+  const variables = MEASURINGS.map(({ coverage }) => coverage.variables(files));
+  return Object.assign({ VULNTRIAL_REPORTS: REPORTS }, ...variables);
 }
 
 export function underOracle({ oracle }: Experiment, command: string): string {
-  return oracle.type === 'valgrind' ? `valgrind sh -c ${shellQuote(command)}` : command;
+  return oracle.type === 'valgrind' ? `valgrind sh -c ${quote(command)}` : command;
 }
 
-export function shellQuote(word: string): string {
-  return /^[\w./=:,+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+function instrumentsOf({ oracle, search, keep_going }: Experiment, { traced }: Tracing): Instruments {
+  return { oracle: oracle.type, fuzzing: Boolean(search), keepGoing: keep_going, traced };
 }

@@ -1,6 +1,4 @@
-import { languageOf } from '../../code/index.js';
-import { type Counts, nativeCounts } from '../../ecosystems/native/native-coverage.js';
-import { javascriptCounts, pythonCounts } from '../../ecosystems/python/python-coverage.js';
+import { type Counts, MEASURINGS, measuringOf, REPORTS } from '../../ecosystems/index.js';
 import { sha256 } from '../../host/index.js';
 import type { Coverage, Run } from '../model/attempt.js';
 import type { ComposedTree, Placement } from '../source/compose-tree.js';
@@ -11,8 +9,6 @@ import {
   coverageEnvironment,
   type Experiment,
   oracleEnvironment,
-  REPORTS,
-  TOOLS,
   underOracle,
 } from './instrumentation.js';
 import type { Shell, Workbench } from './workbench.js';
@@ -109,41 +105,31 @@ async function readCoverage(
   shell: Shell,
   tree: ComposedTree,
 ): Promise<Pick<Run, 'coverage' | 'binaries' | 'system_libraries'>> {
-  const placedIn = (...languages: string[]): Placement[] =>
-    tree.placements.filter(({ file }) => languages.includes(languageOf(file) ?? ''));
-  const read = async (placements: Placement[], script: string): Promise<string> => {
-    if (placements.length === 0) return '';
-    const { exitCode, stdout, stderr, limit } = await shell(
-      script,
-      READING,
-      ...new Set(placements.map(({ file }) => file)),
-    );
+  const coverage: Record<string, Coverage> = {};
+  let printed = '';
+  for (const measuring of MEASURINGS) {
+    const placements = tree.placements.filter(({ file }) => measuringOf(file) === measuring);
+    if (placements.length === 0) continue;
+    const files = new Set(placements.map(({ file }) => file));
+    const { exitCode, stdout, stderr, limit } = await shell(measuring.coverage.print, READING, ...files);
     if (limit)
       throw new Error(`reading coverage met the ${limit} limit (exit code ${exitCode}): ${stderr.trim()}`);
-    return stdout;
-  };
-  const textOf = ({ file }: Placement): string => tree.files.get(file)?.content.toString() ?? '';
-  const coverage: Record<string, Coverage> = {};
-  const keep = (placement: Placement, counts: Counts | undefined): void => {
-    // A function that the fix moved can stand at two paths, and the copy that ran is the one that counts.
-    if (counts && counts.calls >= (coverage[placement.id]?.calls ?? 0))
-      coverage[placement.id] = inUpstreamLines(counts, placement);
-  };
+    // Only a build makes programs, whose digests and libraries are printed with the records.
+    if (measuring.building) printed += stdout;
+    for (const placement of placements) {
+      const text = tree.files.get(placement.file)?.content.toString() ?? '';
+      const counts = await measuring.coverage.count(stdout, placement, text);
+      // A function that the fix moved can stand at two paths, and the copy that ran is the one that counts.
+      if (counts && counts.calls >= (coverage[placement.id]?.calls ?? 0))
+        coverage[placement.id] = inUpstreamLines(counts, placement);
+    }
+  }
 
-  const lcov = await read(placedIn('c', 'cpp'), `sh ${TOOLS}/native-coverage.sh "$@"`);
-  for (const placement of placedIn('c', 'cpp')) keep(placement, nativeCounts(lcov, placement));
-  const steps = await read(
-    placedIn('python'),
-    `for log in ${REPORTS}/python.*; do cat "$log"; printf '\\n\\f\\n'; done`,
-  );
-  for (const placement of placedIn('python'))
-    keep(placement, await pythonCounts(steps, textOf(placement), placement));
-  const blocks = await read(placedIn('javascript'), `for log in ${REPORTS}/v8/*; do cat "$log"; echo; done`);
-  for (const placement of placedIn('javascript'))
-    keep(placement, await javascriptCounts(blocks, textOf(placement), placement));
-
-  const binaries = [...lcov.matchAll(/^([\da-f]{64}) {2}(.*)$/gm)].map(([, digest, path]) => [path, digest]);
-  const libraries = new Set(lcov.match(/(?<=^LIBRARY:).*/gm));
+  const binaries = [...printed.matchAll(/^([\da-f]{64}) {2}(.*)$/gm)].map(([, digest, path]) => [
+    path,
+    digest,
+  ]);
+  const libraries = new Set(printed.match(/(?<=^LIBRARY:).*/gm));
   return { coverage, binaries: Object.fromEntries(binaries), system_libraries: [...libraries].sort() };
 }
 

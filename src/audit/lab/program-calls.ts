@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { quote } from 'shlex';
+import { LIST_PROGRAMS, TREE } from '../../ecosystems/index.js';
 import { unitsOf } from '../source/compose-tree.js';
-import { shellQuote, TREE } from './instrumentation.js';
 import { type AttemptRequest, type Laboratory, Recorder } from './recorder.js';
 
 /** One start of a program that the build made. */
@@ -10,9 +11,6 @@ export interface ProgramCall {
   program: string;
   args: string[];
 }
-
-/** Lists the instrumented programs of the tree, from its root. */
-export const LIST_PROGRAMS = `find . -type f -perm -u+x ! -name '*.so*' ! -path '*/CMakeFiles/*' -exec grep -lF __llvm_covmap {} + | sort`;
 
 const CALLS = '/tmp/.calls';
 
@@ -62,6 +60,6 @@ export function commandOf({ folder, program, args }: ProgramCall): string {
     const [, option = '', path = ''] = /^(-[\w-]+=)?(.*)$/s.exec(word) ?? [];
     return path.startsWith(`${TREE}/`) ? `${option}./${posix.relative(folder, path)}` : word;
   };
-  const words = [program, ...args].map((word) => shellQuote(local(word)));
-  return `cd ${shellQuote(`./${posix.relative(TREE, folder)}`)} && ${words.join(' ')}`;
+  const words = [program, ...args].map((word) => quote(local(word)));
+  return `cd ${quote(`./${posix.relative(TREE, folder)}`)} && ${words.join(' ')}`;
 }

@@ -1,10 +1,11 @@
+import { quote } from 'shlex';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type Binding, type BoundFunction, isChanged, isInert, SIDES } from '../model/binding.js';
 import { unitsOf } from '../source/compose-tree.js';
 import { HYBRID_RUNS, neverReached, quietVariant, shows, siteOf } from '../verdict/observations.js';
 import { violationsOf, witnessesOf } from '../verdict/witness.js';
 import { companionsToTry } from './hybrid-groups.js';
-import { type Experiment, shellQuote } from './instrumentation.js';
+import type { Experiment } from './instrumentation.js';
 import { changedLogging, withoutChangedLogging } from './quiet-tree.js';
 import { type AttemptRecord, type AttemptRequest, type Laboratory, Recorder } from './recorder.js';
 
@@ -58,7 +59,7 @@ async function search(
   const perInput = Math.ceil(recorder.request.plan.timeout_seconds);
   const options = `-seed=1 -max_total_time=${seconds} -timeout=${perInput} -exact_artifact_path=${FOUND}`;
   const { collected } = await recorder.run('vulnerable', 'search', {
-    command: `mkdir /tmp/corpus && ${fuzzer} ${options} /tmp/corpus ${seeds ? shellQuote(seeds) : ''}`,
+    command: `mkdir /tmp/corpus && ${fuzzer} ${options} /tmp/corpus ${seeds ? quote(seeds) : ''}`,
     traced: true,
     timeoutSeconds: seconds + perInput + 60,
     collect: `[ -f ${FOUND} ] && base64 ${FOUND} && echo`,

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { cp, mkdir, rename, writeFile } from 'node:fs/promises';
+import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { extract } from 'tar';
-import { languageOf } from '../../code/index.js';
+import { measuringOf, TOOLS, TREE, writeTools } from '../../ecosystems/index.js';
 import { SetupError } from '../../errors/index.js';
-import { findProgram, packagePath, readAsset, removeTree } from '../../host/index.js';
+import { findProgram, removeTree } from '../../host/index.js';
 import {
   buildWriteBytes,
   type ExecRequest,
@@ -13,7 +13,6 @@ import {
   type SandboxChoice,
   selectBackend,
 } from '../../sandbox/index.js';
-import { COMPILER_NAMES, TOOLS, TREE } from './instrumentation.js';
 
 export type Shell = (
   script: string,
@@ -44,11 +43,8 @@ export interface WorkbenchOptions {
   signal?: AbortSignal;
 }
 
-const NATIVE = ['clang', 'llvm-cov', 'llvm-profdata', 'llvm-symbolizer'];
-const NEEDS: Record<string, string[]> = { c: NATIVE, cpp: NATIVE, python: ['python3'], javascript: ['node'] };
-const USEFUL = ['make', 'cmake', 'ninja', 'valgrind'];
-const INSTALL_HINT =
-  'On Debian or Ubuntu: apt-get install clang llvm libclang-rt-dev make cmake valgrind python3 nodejs';
+/** A project in any language may be built or run with these. Each is also the name of its Debian package. */
+const BUILD_TOOLS = ['make', 'cmake', 'valgrind'];
 
 export async function openWorkbench({
   dir,
@@ -58,11 +54,11 @@ export async function openWorkbench({
   signal,
 }: WorkbenchOptions): Promise<Workbench> {
   const backend = await selectBackend(sandbox);
-  const needed = [...new Set(files.flatMap((file) => NEEDS[languageOf(file) ?? ''] ?? []))];
+  const measurings = [...new Set(files.flatMap((file) => measuringOf(file) ?? []))];
+  const needed = measurings.flatMap(({ needs }) => needs);
+  const optional = [...BUILD_TOOLS, 'ninja', ...measurings.flatMap(({ mayUse }) => mayUse)];
   const onHost = backend.name === 'bubblewrap';
-  const toolchains = onHost
-    ? [...needed, ...USEFUL, ...(needed.includes('node') ? ['npm'] : [])].filter((name) => findProgram(name))
-    : [];
+  const toolchains = onHost ? [...needed, ...optional].filter((name) => findProgram(name)) : [];
 
   const pristine = join(dir, 'pristine');
   const tools = join(dir, 'tools');
@@ -101,20 +97,22 @@ export async function openWorkbench({
     }
   };
 
+  const check = [
+    // The wrappers stand first on PATH, and would pass for the programs themselves.
+    `PATH=\${PATH#*:}`,
+    'for name; do command -v "$name" >/dev/null || echo "lacks $name"; done',
+    ...measurings.map(({ versions }) => versions),
+  ];
   const versions = await inSandbox({ build: pristine, mode: 'overlay' }, (shell) =>
-    shell(`sh ${TOOLS}/versions.sh "$@"`, { timeoutMs: 60_000 }, ...needed),
+    shell(check.join('\n'), { timeoutMs: 60_000 }, ...needed),
   );
   const lacking = [...versions.stdout.matchAll(/^lacks (.*)$/gm)].map(([, name]) => name);
-  if (lacking.length > 0)
-    throw new SetupError(`The audit needs ${lacking.join(', ')} in the sandbox. ${INSTALL_HINT}`);
+  if (lacking.length > 0) {
+    const packages = [...measurings.flatMap(({ packages }) => packages), ...BUILD_TOOLS].join(' ');
+    throw new SetupError(
+      `The audit needs ${lacking.join(', ')} in the sandbox. On Debian or Ubuntu: apt-get install ${packages}`,
+    );
+  }
   const toolchain = versions.stdout.trim().replaceAll('\n', '; ');
   return { dir, pristine, toolchain, inSandbox };
-}
-
-async function writeTools(dir: string): Promise<void> {
-  await cp(packagePath('assets/audit'), dir, { recursive: true });
-  await mkdir(join(dir, 'bin'), { recursive: true });
-  const stand = (names: string[], asset: string): Promise<void>[] =>
-    names.map((name) => writeFile(join(dir, 'bin', name), readAsset(`audit/${asset}`), { mode: 0o755 }));
-  await Promise.all([...stand(COMPILER_NAMES, 'compiler.sh'), ...stand(['python', 'python3'], 'python.sh')]);
 }

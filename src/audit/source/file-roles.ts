@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { isCFamily, languageOf, pathRole, type RoleOf } from '../../code/index.js';
+import { measuredLanguages, measuringOf } from '../../ecosystems/index.js';
 import type { ChangedFile } from '../model/binding.js';
 
 const BUILD_FILE =
@@ -57,15 +58,13 @@ export function partOf(
   return status === 'added' && hasEntry(text) ? 'test' : 'code';
 }
 
-const MEASURED_LANGUAGES = ['c', 'cpp', 'python', 'javascript'];
 const KERNEL_HEADER =
   /^\s*#\s*include\s*[<"](linux\/(module|kernel|init|slab|skbuff|uaccess)|sys\/systm|ntddk|wdm|xen\/lib)\.h[>"]/m;
 
 /** Why no experiment in a sandbox can run this file, if none can. */
 export function barrierOfFile(path: string, text: string, kernelTree: boolean): string | undefined {
-  const language = languageOf(path);
-  if (!MEASURED_LANGUAGES.includes(language ?? '')) {
-    return `instrumentation for ${language ?? 'this kind of file'}: C, C++, Python and JavaScript are measured`;
+  if (!measuringOf(path)) {
+    return `instrumentation for ${languageOf(path) ?? 'this kind of file'}: ${measuredLanguages()} are measured`;
   }
   const inKernel = (kernelTree && !/^(tools|scripts)\//.test(path)) || KERNEL_HEADER.test(text);
   return inKernel

@@ -1,4 +1,4 @@
-import { languageOf } from '../../code/index.js';
+import { measuringOf } from '../../ecosystems/index.js';
 import { type Attempt, type Coverage, type Finding, type Frame, type Run, runsOf } from '../model/attempt.js';
 import { type BoundFunction, type Extent, SIDES, type Side } from '../model/binding.js';
 
@@ -32,9 +32,10 @@ export function mayBeFrameOf({ function_id, symbol }: Frame, bound: BoundFunctio
   return function_id === null ? name === bound.name : function_id === bound.id;
 }
 
-/** No sanitizer watches Python or JavaScript. */
+/** Whether the function is in a language that is measured, but that no sanitizer watches. */
 export function isScript({ file }: BoundFunction): boolean {
-  return ['python', 'javascript'].includes(languageOf(file) ?? '');
+  const measuring = measuringOf(file);
+  return measuring !== undefined && !measuring.crashes;
 }
 
 /** What makes two findings the same violation. It leaves out the line, which a fix moves. */

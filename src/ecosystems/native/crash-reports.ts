@@ -1,17 +1,6 @@
-import type { Finding } from '../../audit/model/attempt.js';
+import type { CrashReport, Sanitizer } from '../measuring.js';
 
-export interface RawFrame {
-  symbol: string;
-  path: string;
-  line: number;
-}
-
-/** A sanitizer's or Valgrind's report, before its frames are placed in the tree. */
-export interface Report extends Pick<Finding, 'oracle' | 'kind' | 'summary'> {
-  frames: RawFrame[];
-}
-
-const TOOLS: Record<string, Finding['oracle']> = {
+const TOOLS: Record<string, Sanitizer> = {
   Address: 'asan',
   Memory: 'msan',
   Thread: 'tsan',
@@ -29,8 +18,8 @@ const VALGRIND_KINDS: [RegExp, string][] = [
 ];
 
 /** Each report with its first stack: later ones tell where memory was allocated or freed. */
-export function parseReports(text: string): Report[] {
-  const reports: Report[] = [];
+export function parseReports(text: string): CrashReport[] {
+  const reports: CrashReport[] = [];
   let collecting = false;
   for (const line of text.split('\n')) {
     const frame = SANITIZER_FRAME.exec(line) ?? VALGRIND_FRAME.exec(line);
@@ -52,7 +41,7 @@ export function parseReports(text: string): Report[] {
   return reports;
 }
 
-function headOf(line: string): Omit<Report, 'frames'> | undefined {
+function headOf(line: string): Omit<CrashReport, 'frames'> | undefined {
   const undefinedBehaviour = /: runtime error: (.*)/.exec(line)?.[1];
   if (undefinedBehaviour) {
     return {

@@ -1,13 +1,9 @@
 import { posix } from 'node:path';
-import { TREE } from '../../audit/lab/instrumentation.js';
-import type { Coverage } from '../../audit/model/attempt.js';
-import type { Placement } from '../../audit/source/compose-tree.js';
+import type { Counts, FunctionSpan } from '../measuring.js';
+import { TREE } from '../sandbox-paths.js';
 
-/** Counts by the composed file's own line numbers. */
-export type Counts = Omit<Coverage, 'version'>;
-
-/** One function's part of llvm-cov's LCOV. Nothing when no program holds the function. */
-export function nativeCounts(lcov: string, { file, startLine, endLine }: Placement): Counts | undefined {
+/** One function's part of llvm-cov's LCOV. Undefined when no program holds the function. */
+export function nativeCounts(lcov: string, { file, startLine, endLine }: FunctionSpan): Counts | undefined {
   const record = lcov
     .split('end_of_record')
     .find((text) => posix.normalize(/^SF:(.*)$/m.exec(text)?.[1] ?? '') === `${TREE}/${file}`);

@@ -1,9 +1,7 @@
-import { join } from 'node:path';
 import { z } from 'zod';
-import type { Snapshot } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
-import { parseJson, readAsset, readText } from '../../host/index.js';
-import { fileText, type ProjectSetup, type SetupClues } from '../project-setup.js';
+import { parseJson, readAsset } from '../../host/index.js';
+import type { ProjectFiles, ProjectSetup, SetupClues } from '../project-setup.js';
 
 const LOCK_FILE = 'package-lock.json';
 const TAKES_A_PATH = /^(-[rR]|--(require|config|opts|package|file|ignore|exclude|reporter))$/;
@@ -11,8 +9,8 @@ const TAKES_A_PATH = /^(-[rR]|--(require|config|opts|package|file|ignore|exclude
 const versions = z.record(z.string(), z.string()).default({});
 const packageSchema = z.object({ dependencies: versions, devDependencies: versions, scripts: versions });
 
-const readPackage = async (snapshot: Snapshot): Promise<z.infer<typeof packageSchema>> =>
-  parseJson(packageSchema, await fileText(snapshot, 'package.json'), "the project's package.json");
+const readPackage = async (project: ProjectFiles): Promise<z.infer<typeof packageSchema>> =>
+  parseJson(packageSchema, await project.read('package.json'), "the project's package.json");
 
 export async function nodeSetup({
   vulnerable,
@@ -24,18 +22,7 @@ export async function nodeSetup({
   const imports = testCode.matchAll(/(?:require\(|from |import )\s*["']((?:@[\w.-]+\/)?\w[\w.:-]*)/g);
   const imported = new Set([...imports].map(([, name]) => name));
   const development = { ...before.devDependencies, ...after.devDependencies };
-  const runner = imported.has('tape')
-    ? 'tape'
-    : imported.has('node:test')
-      ? 'node'
-      : development.mocha
-        ? 'mocha'
-        : undefined;
-  if (!runner) {
-    throw new InputError(
-      'its tests use none of node:test, tape and Mocha. Write the task by hand, with tests.command in meta.json',
-    );
-  }
+  const runner = runnerOf(imported, development);
   const dependencies = {
     ...after.dependencies,
     ...before.dependencies,
@@ -49,24 +36,33 @@ export async function nodeSetup({
       extraPackages.map((spec) => [spec.replace(/(?<=.)@.*/, ''), spec.match(/.@(.+)/)?.[1] ?? '*']),
     ),
   };
-  const mochaOptions = `${await fileText(vulnerable, 'test/mocha.opts')} ${mochaCall(before.scripts)}`;
+  const mochaOptions = `${await vulnerable.read('test/mocha.opts')} ${mochaCall(before.scripts)}`;
   const args = runner === 'mocha' ? mochaSuite(vulnerable, mochaOptions) : suitePaths(vulnerable);
-  const script = readAsset('repair/forge/node.sh');
+  const script = readAsset('ecosystems/node/setup.sh');
   return {
     tests: { runner, args: runner === 'node' ? undefined : args },
     files: {
       'setup.sh': script.replace('npm ci', 'npm install --omit-lockfile-registry-resolved'),
       'package.json': `${JSON.stringify({ name: 'task', private: true, dependencies }, null, 2)}\n`,
     },
-    pin: async ({ extras }) => ({ 'setup.sh': script, [LOCK_FILE]: await readText(join(extras, LOCK_FILE)) }),
+    pin: async (built) => ({ 'setup.sh': script, [LOCK_FILE]: await built.read(LOCK_FILE) }),
   };
 }
 
-function suitePaths({ files }: Snapshot): string[] {
-  const paths = files.flatMap(
-    ({ path }) => path.match(/^(tests?|spec)(?=\/[^/]+\.[cm]?js$)|^tests?\.[cm]?js$/)?.[0] ?? [],
+function runnerOf(imported: Set<string | undefined>, development: Record<string, string>): string {
+  if (imported.has('tape')) return 'tape';
+  if (imported.has('node:test')) return 'node';
+  if (development.mocha) return 'mocha';
+  throw new InputError(
+    'its tests use none of node:test, tape and Mocha. Write the task by hand, with tests.command in meta.json',
   );
-  return [...new Set(paths)];
+}
+
+function suitePaths({ paths }: ProjectFiles): string[] {
+  const suites = paths.flatMap(
+    (path) => path.match(/^(tests?|spec)(?=\/[^/]+\.[cm]?js$)|^tests?\.[cm]?js$/)?.[0] ?? [],
+  );
+  return [...new Set(suites)];
 }
 
 /** What follows `mocha` in the `test` script, or else in the first script that has it. */
@@ -78,7 +74,7 @@ function mochaCall(scripts: Record<string, string>): string {
 }
 
 /** Of the project's own options for Mocha, those that say where its tests are. */
-function mochaSuite(snapshot: Snapshot, options: string): string[] {
+function mochaSuite(project: ProjectFiles, options: string): string[] {
   const words = options.replace(/["']/g, '').split(/\s+/);
   const named = words
     .filter((_word, index) => !TAKES_A_PATH.test(words[index - 1] ?? ''))
@@ -86,8 +82,8 @@ function mochaSuite(snapshot: Snapshot, options: string): string[] {
     .filter(
       (word) =>
         /^[^-].*\*|^\*/.test(word) ||
-        snapshot.files.some(({ path }) => path === word || path.startsWith(`${word}/`)),
+        project.paths.some((path) => path === word || path.startsWith(`${word}/`)),
     );
-  const paths = named.length > 0 ? [...new Set(named)] : suitePaths(snapshot);
+  const paths = named.length > 0 ? [...new Set(named)] : suitePaths(project);
   return words.includes('--recursive') ? ['--recursive', ...paths] : paths;
 }

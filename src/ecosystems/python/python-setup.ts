@@ -1,9 +1,7 @@
 import { parse as parseToml } from 'smol-toml';
 import { z } from 'zod';
 import { readAsset } from '../../host/index.js';
-import type { Environment } from '../../repair/environment/environment.js';
-import { listTree } from '../../repair/patches/changes.js';
-import { fileText, type ProjectSetup, type SetupClues } from '../project-setup.js';
+import type { BuiltTask, ProjectSetup, SetupClues } from '../project-setup.js';
 import { DECLARING_FILE, declaredPackages, packagesForTests } from './python-requirements.js';
 
 const REQUIREMENTS = 'requirements.txt';
@@ -15,15 +13,15 @@ const buildSystemSchema = z.object({ 'build-system': z.object({ requires: z.arra
 export async function pythonSetup(clues: SetupClues): Promise<ProjectSetup> {
   const { vulnerable, fixed, testCode, extraPackages } = clues;
   const declared: string[] = [];
-  for (const snapshot of [vulnerable, fixed]) {
-    for (const { path } of snapshot.files.filter((file) => DECLARING_FILE.test(file.path))) {
-      declared.push(...declaredPackages(path, await fileText(snapshot, path)));
+  for (const project of [vulnerable, fixed]) {
+    for (const path of project.paths.filter((path) => DECLARING_FILE.test(path))) {
+      declared.push(...declaredPackages(path, await project.read(path)));
     }
   }
   // A project may name itself, for one extra to include another.
   const own = new Set(
-    vulnerable.files.flatMap(
-      ({ path }) => path.toLowerCase().match(/^(?:src\/|lib\/)?(\w+)(?:\.py$|\/)/)?.[1] ?? [],
+    vulnerable.paths.flatMap(
+      (path) => path.toLowerCase().match(/^(?:src\/|lib\/)?(\w+)(?:\.py$|\/)/)?.[1] ?? [],
     ),
   );
   const forTests = packagesForTests(declared, testCode).filter((name) => !own.has(name.replaceAll('-', '_')));
@@ -31,7 +29,7 @@ export async function pythonSetup(clues: SetupClues): Promise<ProjectSetup> {
   return {
     tests: { runner: 'pytest', args: unfoundSuite(clues) },
     files: {
-      'setup.sh': readAsset('repair/forge/python.sh'),
+      'setup.sh': readAsset('ecosystems/python/setup.sh'),
       [REQUIREMENTS]: `${requirements.join('\n')}\n`,
     },
     pin: async (built) => ({ [REQUIREMENTS]: `${(await installedPackages(built)).join('\n')}\n` }),
@@ -40,7 +38,7 @@ export async function pythonSetup(clues: SetupClues): Promise<ProjectSetup> {
 
 /** By itself pytest does not find a suite that is one `tests.py`. */
 function unfoundSuite({ vulnerable }: SetupClues): string[] | undefined {
-  const paths = vulnerable.files.map(({ path }) => path);
+  const { paths } = vulnerable;
   if (paths.some((path) => /(^|\/)test_[^/]*\.py$|_test\.py$/.test(path))) return undefined;
   const modules = paths.filter((path) => /^(tests?\/)?tests?\.py$/.test(path));
   return modules.length > 0 ? modules : undefined;
@@ -48,7 +46,7 @@ function unfoundSuite({ vulnerable }: SetupClues): string[] | undefined {
 
 /** Installed like the rest, since what pip fetches for an isolated build is not pinned. */
 async function buildRequirements({ vulnerable }: SetupClues): Promise<string[]> {
-  const declared = buildSystemSchema.safeParse(parseToml(await fileText(vulnerable, 'pyproject.toml'))).data;
+  const declared = buildSystemSchema.safeParse(parseToml(await vulnerable.read('pyproject.toml'))).data;
   const requires = declared?.['build-system'].requires ?? ['setuptools'];
   const uses = (backend: RegExp): boolean => requires.some((line) => backend.test(line));
   // From 70.1 setuptools builds wheels itself; 81 drops what old setup.py files import.
@@ -58,8 +56,8 @@ async function buildRequirements({ vulnerable }: SetupClues): Promise<string[]> 
 }
 
 /** `name==version` for each package that came from a registry. */
-async function installedPackages({ tree }: Environment): Promise<string[]> {
-  const files = await listTree(tree, (folder) =>
+async function installedPackages(built: BuiltTask): Promise<string[]> {
+  const files = await built.list((folder) =>
     /^\.venv(\/lib(\/[^/]+(\/site-packages(\/[^/]+\.dist-info)?)?)?)?$/.test(folder),
   );
   return files

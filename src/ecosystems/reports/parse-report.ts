@@ -1,23 +1,24 @@
-import { parseGoReport } from '../go/go-report.js';
-import { parsePytestReport } from '../python/pytest-report.js';
+import { ECOSYSTEMS } from '../ecosystems.js';
 import { parseJunitReport } from './junit-report.js';
 import { parseTapReport } from './tap-report.js';
-import { numberTwins, type TestReport } from './test-result.js';
+import { numberTwins, type ReportFormat, type TestReport } from './test-result.js';
 
-/** Tried in order. Each is known by its structure, so a task's script may write any of them. */
-const FORMATS: [signature: RegExp, parse: (text: string) => TestReport][] = [
-  [/^\s*</, parseJunitReport],
-  [/^\{("Time":"[^"]*",|"ImportPath":"[^"]*",)?"Action":/m, parseGoReport],
-  [/^\s*\{/, parsePytestReport],
-  [/^(TAP version \d+|1\.\.\d+)/m, parseTapReport],
+/**
+ * Each is known by its structure, so a task's script may write any of them. The last that fits counts:
+ * Go's events also begin as pytest's JSON does, and XML may quote either.
+ */
+const FORMATS: ReportFormat[] = [
+  { name: 'TAP', signature: /^(TAP version \d+|1\.\.\d+)/m, parse: parseTapReport },
+  ...ECOSYSTEMS.flatMap(({ reportFormats }) => reportFormats),
+  { name: 'JUnit XML', signature: /^\s*</, parse: parseJunitReport },
 ];
 
-/** Reads pytest-json-report, JUnit XML, TAP or `go test -json`. Throws for anything else. */
+/** Reads the reports of one run. Throws for a text in no known format. */
 export function parseTestReport(...texts: string[]): TestReport {
   const reports = texts.map((text) => {
-    const parse = FORMATS.find(([signature]) => signature.test(text))?.[1];
-    if (!parse) throw new Error('it is not pytest-json-report, JUnit XML, TAP or go test -json');
-    return parse(text);
+    const format = FORMATS.findLast(({ signature }) => signature.test(text));
+    if (!format) throw new Error(`it is none of ${FORMATS.map(({ name }) => name).join(', ')}`);
+    return format.parse(text);
   });
   return {
     tests: numberTwins(reports.flatMap(({ tests }) => tests)),

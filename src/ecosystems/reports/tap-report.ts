@@ -1,52 +1,54 @@
+import { format } from 'node:util';
+import { type EventLog, Parser, type Result } from 'tap-parser';
 import { isWholeScript } from './test-id.js';
 import type { Outcome, TestReport, TestResult } from './test-result.js';
 
-const TEST_POINT =
-  /^( *)(not )?ok\b *\d* *(?:- )?((?:\\.|[^\\#]|#(?! *(?:skip|todo)))*)(?:# *(skip|todo))?/is;
-
-/** tap ends a subtest's line with it. */
-const DURATION = /# time=[\d.]+m?s\s*$/;
+/** A script may join several runs in one report, and the parser reads nothing after the first run's plan. */
+const PLAN_OR_VERSION = /^(1\.\.\d+|TAP version \d+).*\n?/gm;
+/** The parser takes a title's final brace for the start of a block, so a mark is put after one that starts none. */
+const BRACE_OF_TITLE = /^( *)(not )?ok\b.*\{$(?!\n\1 {4})/gm;
+const MARK = '\0';
 
 /** TAP 13 and 14. The id of a subtest is `parent > child`. */
 export function parseTapReport(text: string): TestReport {
-  const points: { indent: number; test: TestResult }[] = [];
-  let diagnosticsEnd: string | undefined;
-  let printed = '';
-  for (const line of text.split(/\r?\n/)) {
-    const last = points.at(-1);
-    if (diagnosticsEnd !== undefined) {
-      if (line === diagnosticsEnd) diagnosticsEnd = undefined;
-      else if (last?.test.outcome === 'failed')
-        last.test.message = `${last.test.message ?? ''}${line.trim()}\n`;
-      continue;
-    }
-    if (/^ +---$/.test(line)) diagnosticsEnd = line.replace('---', '...');
-    if (line.startsWith('Bail out!')) break;
-    if (/^# (?!Subtest:)/.test(line)) printed += `${line.slice(2)}\n`;
-    const [, spaces, not, name = '', directive] = line.match(TEST_POINT) ?? [];
-    if (spaces === undefined) continue;
-    const id =
-      name
-        .replace(DURATION, '')
-        .trim()
-        .replace(/\\([\\#])/g, '$1') || `test ${points.length + 1}`;
-    // Subtests stand before their parent, further in.
-    for (let index = points.length - 1; index >= 0; index--) {
-      const child = points[index];
-      if (!child || child.indent <= spaces.length) break;
-      child.test.id = `${id} > ${child.test.id}`;
-    }
-    const test: TestResult = { id, outcome: outcomeOf(!not, directive?.toLowerCase()) };
-    // Why a script died is only in what it printed, which Node gives as comments.
-    if (test.outcome === 'failed' && isWholeScript(id)) test.message = printed;
-    printed = '';
-    points.push({ indent: spaces.length, test });
-  }
-  return { tests: points.map(({ test }) => test), loadErrors: [] };
+  const stream = text
+    .replaceAll('\r\n', '\n')
+    .replace(PLAN_OR_VERSION, '')
+    .replace(BRACE_OF_TITLE, `$&${MARK}`);
+  return { tests: testsIn(Parser.parse(stream)), loadErrors: [] };
 }
 
-function outcomeOf(ok: boolean, directive: string | undefined): Outcome {
-  if (directive === 'todo') return ok ? 'xpassed' : 'xfailed';
+function testsIn(events: EventLog): TestResult[] {
+  const tests: TestResult[] = [];
+  let subtests: TestResult[] = [];
+  let printed = '';
+  for (const [type, value] of events) {
+    const last = tests.at(-1);
+    if (type === 'child') subtests.push(...testsIn(value));
+    if (type === 'comment' && !value.startsWith('# Subtest')) printed += value.replace(/^# ?/, '');
+    // tape's diagnostics are often not YAML, and then arrive as plain lines.
+    if (type === 'extra' && last?.outcome === 'failed') last.message += value;
+    if (type !== 'assert') continue;
+    const point: Result = value;
+    const id = point.name.replace(MARK, '') || `test ${tests.length + subtests.length + 1}`;
+    const test: TestResult = { id, outcome: outcomeOf(point) };
+    // Why a script died is only in what it printed, which Node gives as comments.
+    if (test.outcome === 'failed') test.message = (isWholeScript(id) ? printed : '') + diagnosticsOf(point);
+    for (const subtest of subtests) tests.push({ ...subtest, id: `${id} > ${subtest.id}` });
+    tests.push(test);
+    subtests = [];
+    printed = '';
+  }
+  return [...tests, ...subtests];
+}
+
+function outcomeOf({ ok, todo, skip }: Result): Outcome {
+  if (todo) return ok ? 'xpassed' : 'xfailed';
   if (!ok) return 'failed';
-  return directive === 'skip' ? 'skipped' : 'passed';
+  return skip ? 'skipped' : 'passed';
+}
+
+function diagnosticsOf({ diag }: Result): string {
+  const fields = Object.entries(diag ?? {});
+  return fields.map(([name, value]) => format('%s: %s\n', name, value)).join('');
 }

@@ -1,3 +1,5 @@
+import { languageOf } from '../../code/index.js';
+
 const TWIN_NUMBER = / #\d+$/;
 
 /** The id of the `position`th, from 0, of several tests that share a file and a name. */
@@ -32,4 +34,11 @@ export function namesTest(given: string, id: string): boolean {
 /** Node reports a script that dies, or that declares no test, as a test named after the script. */
 export function isWholeScript(id: string): boolean {
   return /^[^\s:]+\.[cm]?[jt]s$/.test(id);
+}
+
+/** The parts of `OWNER::NAME::NAME`. The owner is also the `file` if it names a source file. */
+export function splitId(id: string): { owner: string; file?: string; names: string[] } {
+  const [owner = '', ...names] = id.split('::');
+  const isFile = names.length > 0 && languageOf(owner) !== undefined;
+  return { owner, file: isFile ? owner : undefined, names };
 }

@@ -45,3 +45,10 @@ export function numberTwins(tests: readonly TestResult[]): TestResult[] {
 export function outcomesById(tests: readonly TestResult[]): Map<string, Outcome> {
   return new Map(tests.map(({ id, outcome }) => [id, outcome]));
 }
+
+export interface ReportFormat {
+  name: string;
+  /** Tells a report of this format from others. */
+  signature: RegExp;
+  parse(text: string): TestReport;
+}

@@ -94,7 +94,8 @@ async function build(
         `${join(task.dir, DOCKERFILE)} is not used by ${backend.name}; for that, add --sandbox docker or podman`,
       );
   }
-  const toolchains = backend.buildImage ? [] : await toolchainsFor(task);
+  const scripts = [task.scripts.setup, task.scripts.tests, task.runner.command];
+  const toolchains = backend.buildImage ? [] : await toolchainsFor(scripts, task.meta.toolchains);
   const tokens = options.sandbox?.registryTokens ? await clientTokens() : [];
   const found = await runSetup({
     task,

@@ -20,7 +20,11 @@ export async function programsForTests({
     (path) => /^(?:src\/|lib\/)?(\w+)\/__init__\.py$/.exec(path)?.[1] ?? [],
   );
   const named = [...declared, ...modules].filter((name) => PACKAGE_NAME.test(name));
-  return { toolchains: toolchainsForTests(task, built.toolchains), hidePackages: { named } };
+  const scripts = [task.scripts.tests, task.runner.command];
+  return {
+    toolchains: toolchainsForTests(built.toolchains, scripts, task.meta.toolchains),
+    hidePackages: { named },
+  };
 }
 
 /** Empty for a manifest that cannot be read: that is for the project's own tests to complain of. */

@@ -2,7 +2,7 @@ import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
-import { RUNNER_ASSETS } from '../../ecosystems/index.js';
+import { TOOLS } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { packagePath, redact, withTempDir } from '../../host/index.js';
 import {
@@ -57,7 +57,7 @@ export interface SetupFindings {
 }
 
 export function assetsMount(): Mount {
-  return { source: packagePath('assets/repair/runners'), target: RUNNER_ASSETS, mode: 'read-only' };
+  return { source: packagePath('assets/ecosystems'), target: TOOLS, mode: 'read-only' };
 }
 
 export function lastLines(
@@ -96,7 +96,7 @@ export function runSetup(request: SetupRequest): Promise<SetupFindings> {
       limits: { writeBytes: buildWriteBytes() },
     });
     try {
-      const command = ['bash', `${RUNNER_ASSETS}/set-up.sh`];
+      const command = ['bash', `${TOOLS}/set-up.sh`];
       const limits = { timeoutMs: SETUP_TIMEOUT_MS, maxOutputBytes: MAX_OUTPUT_BYTES };
       const result = await sandbox.exec({ command, stdin: gitConfig, signal, ...limits });
       const script = join(task.dir, SETUP_SCRIPT);
@@ -154,7 +154,7 @@ async function inspect(
     ? await output(`${git} diff-tree -p --binary --no-renames --end-of-options HEAD "$1"`, fix)
     : undefined;
   const python = await output(
-    `PATH=${TEST_PATH}:$PATH python3 -I -B ${RUNNER_ASSETS}/describe-python.py ${TASK_ROOT}/${REPO} | tail -n 1`,
+    `PATH=${TEST_PATH}:$PATH python3 -I -B ${TOOLS}/python/describe-python.py ${TASK_ROOT}/${REPO} | tail -n 1`,
   );
   return {
     tracked: tracked?.toString().split('\0').filter(Boolean),

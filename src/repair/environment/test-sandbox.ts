@@ -1,7 +1,7 @@
 import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { TestReport } from '../../ecosystems/index.js';
-import { parseTestReport, REPORT_VARIABLES, RUNNER_ASSETS } from '../../ecosystems/index.js';
+import { parseTestReport, REPORT_VARIABLES, TOOLS } from '../../ecosystems/index.js';
 import { errorMessage } from '../../errors/index.js';
 import { readText, removeTree, withTempDir } from '../../host/index.js';
 import type { ExecResult, Mount, OverlayChange } from '../../sandbox/index.js';
@@ -74,7 +74,7 @@ export function withTestSandbox<Result>(
     });
     try {
       const staged = await sandbox.exec({
-        command: ['sh', `${RUNNER_ASSETS}/stage.sh`],
+        command: ['sh', `${TOOLS}/stage.sh`],
         timeoutMs: STAGE_TIMEOUT_MS,
         signal,
       });

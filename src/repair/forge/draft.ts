@@ -7,10 +7,11 @@ import {
   type Source,
   withoutCredentials,
 } from '../../cases/index.js';
-import type { ProjectSetup } from '../../ecosystems/project-setup.js';
-import { removeTree } from '../../host/index.js';
+import type { ProjectSetup } from '../../ecosystems/index.js';
+import { readText, removeTree } from '../../host/index.js';
 import { type BuildControls, openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
+import { listTree } from '../patches/changes.js';
 import { loadTask } from '../tasks/load-task.js';
 
 export async function writeTaskFiles(dir: string, files: Record<string, string>): Promise<void> {
@@ -28,7 +29,11 @@ export async function buildPinned(
   await writeTaskFiles(dir, setup.files);
   const first = await openEnvironment(await loadTask(dir), options);
   if (!setup.pin) return first;
-  await writeTaskFiles(dir, await setup.pin(first));
+  const pinned = await setup.pin({
+    list: (enter) => listTree(first.tree, enter),
+    read: (name) => readText(join(first.extras, name)),
+  });
+  await writeTaskFiles(dir, pinned);
   const second = await openEnvironment(await loadTask(dir), options);
   if (!first.cached && first.dir !== second.dir) await removeTree(first.dir);
   return second;

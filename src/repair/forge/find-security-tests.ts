@@ -1,4 +1,4 @@
-import { ANY_FILE, passes, type TestResult } from '../../ecosystems/index.js';
+import { passes, runnerNamed, type TestResult } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import type { Environment } from '../environment/environment.js';
 import { lastLines } from '../environment/run-setup.js';
@@ -36,6 +36,7 @@ export interface FoundTests {
 export async function findSecurityTests(search: TestSearch): Promise<FoundTests> {
   const { environment, fix, tests, clues, signal } = search;
   const { runner, runnerName = 'pytest' } = environment.task;
+  const { placeOf, groupSeparator } = runnerNamed(runnerName);
   const fixedRun = await runSuite(environment, {
     changes: new Map([...fix, ...tests]),
     timeoutMs: search.timeoutMs,
@@ -73,12 +74,12 @@ export async function findSecurityTests(search: TestSearch): Promise<FoundTests>
   const needFixNames = new Set<string>();
   const alone = new Map<string, Promise<TestResult>>();
   for (const { id } of passing) {
-    const owner = runnerName === 'node' || runnerName === 'mocha' ? ANY_FILE : (id.split('::')[0] ?? id);
-    const { file = owner, text = '' } = findDefinition(id, runnerName, newTexts) ?? {};
+    const place = placeOf(id);
+    const { file = place.owner, text = '' } = findDefinition(place, newTexts) ?? {};
     const why = whyItBelongs({ id, text }, clues);
     let before = reported.get(id);
     // A test that crashes or hangs hides those after it, so new ones get a run of their own.
-    if (!before && text !== '' && text !== findDefinition(id, runnerName, oldTexts)?.text) {
+    if (!before && text !== '' && text !== findDefinition(place, oldTexts)?.text) {
       if (clues.filter && !why) continue;
       if (alone.size < MAX_RUN_ALONE) alone.set(id, runAlone(id, runner.select([id], [file])));
       before = await alone.get(id);
@@ -98,8 +99,7 @@ export async function findSecurityTests(search: TestSearch): Promise<FoundTests>
       });
   }
   for (const group of [...found.kept]) {
-    const within = ({ id }: { id: string }): boolean =>
-      id.startsWith(`${group.id}${runnerName === 'go' ? '/' : ' > '}`);
+    const within = ({ id }: { id: string }): boolean => id.startsWith(group.id + groupSeparator);
     // A group passes only with all its tests, so it would bring back one that was rejected.
     const hasKeptPart = found.kept.some(within);
     const part = found.rejected.find((test) => within(test) && (hasKeptPart || needFixNames.has(test.id)));

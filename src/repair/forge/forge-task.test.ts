@@ -2,7 +2,6 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startModelServer } from '../../agents/testing/model-server.js';
-import type { Snapshot } from '../../cases/index.js';
 import { caseOfAdvisory, readAdvisories } from '../../cases/index.js';
 import { nodeSetup } from '../../ecosystems/node/node-setup.js';
 import { declaredPackages, packagesForTests } from '../../ecosystems/python/python-requirements.js';
@@ -120,11 +119,8 @@ require('node:test').describe('keys', () => {
 });
 
 async function suiteOf(setup: typeof nodeSetup, files: Record<string, string>) {
-  const snapshot = {
-    dir: scratch(files),
-    files: Object.keys(files).map((path) => ({ path })),
-  } as unknown as Snapshot;
-  return (await setup({ vulnerable: snapshot, fixed: snapshot, testCode: '', extraPackages: [] })).tests;
+  const project = { paths: Object.keys(files), read: async (path: string) => files[path] ?? '' };
+  return (await setup({ vulnerable: project, fixed: project, testCode: '', extraPackages: [] })).tests;
 }
 
 test.each([

@@ -1,6 +1,5 @@
 import { languageOf } from '../../code/index.js';
-import type { RunnerName } from '../../ecosystems/index.js';
-import { escapeRegExp } from '../tasks/prompt-leaks.js';
+import type { TestPlace } from '../../ecosystems/index.js';
 
 export interface TestDefinition {
   file: string;
@@ -10,17 +9,14 @@ export interface TestDefinition {
 
 /** Where a test is written, among the texts of some files. */
 export function findDefinition(
-  id: string,
-  runner: RunnerName,
+  place: TestPlace,
   texts: ReadonlyMap<string, string>,
 ): TestDefinition | undefined {
-  const [owner = '', ...rest] = id.replace(runner === 'pytest' ? /\[.*$/s : /$/, '').split('::');
-  const inFile = runner !== 'go' && rest.length > 0 && languageOf(owner) !== undefined;
   for (const [file, text] of texts) {
-    if (inFile ? file !== owner : languageOf(file) === undefined) continue;
+    if (place.file ? file !== place.file : languageOf(file) === undefined) continue;
     const lines = text.split('\n');
     let line = -1;
-    for (const heading of headings(runner, owner, rest)) {
+    for (const heading of place.headings) {
       const after = line;
       line = lines.findIndex((candidate, index) => index > after && heading.test(candidate));
       if (line < 0) break;
@@ -28,15 +24,6 @@ export function findDefinition(
     if (line >= 0) return { file, text: blockAt(lines, line) };
   }
   return undefined;
-}
-
-/** Patterns for the lines that lead to a test, outermost first. */
-function headings(runner: RunnerName, owner: string, rest: string[]): RegExp[] {
-  if (runner === 'pytest')
-    return rest.map((name) => new RegExp(`^\\s*(class|(async )?def) ${escapeRegExp(name)}\\b`));
-  if (runner === 'go') return [new RegExp(`^func ${escapeRegExp(rest[0]?.split('/')[0] ?? '')}\\(`)];
-  const name = (rest.at(-1) ?? owner).split(' > ').at(-1) ?? '';
-  return [new RegExp(`\\(\\s*["'\`]${escapeRegExp(name).replace(/['"]/g, '\\\\?$&')}["'\`]`)];
 }
 
 function blockAt(lines: string[], heading: number): string {

@@ -1,6 +1,7 @@
+import { quote } from 'shlex';
 import { caseFromLine } from '../../cases/index.js';
 import { findCwe } from '../../cwe/index.js';
-import type { ProjectSetup } from '../../ecosystems/project-setup.js';
+import type { ProjectSetup } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { type WitnessTest, witnessTestSchema } from '../../formats/index.js';
 import { parseJson, readAsset, readText } from '../../host/index.js';
@@ -42,18 +43,14 @@ function revisionsOf({ source, repo, parent_sha, fix_sha }: WitnessTest, file: s
   return { package: { registry, name }, vulnerable_version: parent_sha, fixed_version: fix_sha };
 }
 
-export function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 /** `run_tests.sh`, and the files that it lays over the tree. */
 export function witnessFiles({ files, test, control, env = {} }: WitnessTest): Changes {
   const settings = { WITNESS: test, CONTROL: control ?? '' };
   const script = readAsset('repair/forge/witness.sh').replace('{settings}', () =>
     [
-      ...Object.entries(settings).map(([name, value]) => `${name}=${shellQuote(value)}`),
+      ...Object.entries(settings).map(([name, value]) => `${name}=${quote(value)}`),
       `CONTROL_ENV=(${Object.entries(env)
-        .map(([name, value]) => shellQuote(`${name}=${value}`))
+        .map(([name, value]) => quote(`${name}=${value}`))
         .join(' ')})`,
     ].join('\n'),
   );
@@ -71,7 +68,7 @@ export function witnessFiles({ files, test, control, env = {} }: WitnessTest): C
 
 /** For a project with no runner that we know: one command, whose success is the one regression test. */
 export function commandSetup(command: string): ProjectSetup {
-  const verdict = `if sh -c ${shellQuote(command)}; then result=ok; else result='not ok'; fi`;
+  const verdict = `if sh -c ${quote(command)}; then result=ok; else result='not ok'; fi`;
   return {
     tests: { command: `${verdict}; printf '1..1\\n%s - suite\\n' "$result" >"$REPORT"` },
     files: {

@@ -1,53 +1,49 @@
-import { type Language, languageOf } from '../../code/index.js';
-import { nodeSetup } from '../../ecosystems/node/node-setup.js';
-import { fileText, hasFile, type ProjectSetup, type SetupClues } from '../../ecosystems/project-setup.js';
-import { pythonSetup } from '../../ecosystems/python/python-setup.js';
+import type { Snapshot } from '../../cases/index.js';
+import {
+  ECOSYSTEMS,
+  ecosystemOf,
+  type ProjectFiles,
+  type ProjectSetup,
+  UNSUPPORTED,
+} from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
-import { readAsset } from '../../host/index.js';
 import type { Revisions } from '../environment/revisions.js';
 import { gradingRoles } from '../grading/grading-roles.js';
-import type { Changes } from '../patches/changes.js';
+import { textOf } from '../patches/changed-lines.js';
+import { type Changes, readEntry } from '../patches/changes.js';
 
-interface Ecosystem {
-  language: Language;
-  manifests: string[];
-  setup(clues: SetupClues): Promise<ProjectSetup>;
-}
-
-const ECOSYSTEMS: Ecosystem[] = [
-  { language: 'python', manifests: ['pyproject.toml', 'setup.py'], setup: pythonSetup },
-  {
-    language: 'go',
-    manifests: ['go.mod'],
-    setup: async () => ({ tests: { runner: 'go' }, files: { 'setup.sh': readAsset('repair/forge/go.sh') } }),
-  },
-  { language: 'javascript', manifests: ['package.json'], setup: nodeSetup },
-];
+const INSTALLABLE = ECOSYSTEMS.flatMap(({ name, installing }) =>
+  installing === UNSUPPORTED ? [] : { name, ...installing },
+);
 
 export async function workOutSetup(
   revisions: Revisions,
   fix: Changes,
   extraPackages: readonly string[],
 ): Promise<ProjectSetup> {
-  const present = ECOSYSTEMS.filter(({ manifests }) =>
-    manifests.some((path) => hasFile(revisions.vulnerable, path)),
+  const vulnerable = filesOf(revisions.vulnerable);
+  const fixed = filesOf(revisions.fixed);
+  const present = INSTALLABLE.filter(({ manifests }) =>
+    manifests.some((path) => vulnerable.paths.includes(path)),
   );
   // A Python project may have a package.json for its pages, so the fix's own language decides.
-  const ecosystem =
-    present.find(({ language }) => [...fix.keys()].some((path) => languageOf(path) === language)) ??
-    present[0];
+  const ofFix = [...fix.keys()].map((path) => ecosystemOf(path)?.name);
+  const ecosystem = present.find(({ name }) => ofFix.includes(name)) ?? present[0];
   if (!ecosystem) {
-    const names = ECOSYSTEMS.flatMap(({ manifests }) => manifests).join(', ');
+    const names = INSTALLABLE.flatMap(({ manifests }) => manifests).join(', ');
     throw new InputError(`the project has none of ${names} at its root, so its set-up is not known`);
   }
   const texts: string[] = [];
-  for (const snapshot of [revisions.vulnerable, revisions.fixed]) {
-    const files = snapshot.files.map(({ path }) => path);
-    const roleOf = gradingRoles({ files, importRoots: [], installedModules: [] });
-    const tests = files.filter(
-      (path) => languageOf(path) === ecosystem.language && roleOf(path).startsWith('test'),
+  for (const { paths, read } of [vulnerable, fixed]) {
+    const roleOf = gradingRoles({ files: paths, importRoots: [], installedModules: [] });
+    const tests = paths.filter(
+      (path) => ecosystemOf(path)?.name === ecosystem.name && roleOf(path).startsWith('test'),
     );
-    for (const path of tests) texts.push(await fileText(snapshot, path));
+    for (const path of tests) texts.push(await read(path));
   }
-  return ecosystem.setup({ ...revisions, testCode: texts.join('\n'), extraPackages });
+  return ecosystem.setup({ vulnerable, fixed, testCode: texts.join('\n'), extraPackages });
+}
+
+function filesOf({ dir, files }: Snapshot): ProjectFiles {
+  return { paths: files.map(({ path }) => path), read: async (path) => textOf(await readEntry(dir, path)) };
 }

@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
+import escapeRegExp from 'escape-string-regexp';
 import { pathRole } from '../../code/index.js';
 import {
   isWholeScript,
   missingNames,
   passes,
-  RUNNER_ASSETS,
   repositoryPath,
   type TestResult,
+  TOOLS,
   unmetImports,
 } from '../../ecosystems/index.js';
 import { type Environment, TASK_ROOT } from '../environment/environment.js';
@@ -14,7 +15,7 @@ import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
 import { textOf } from '../patches/changed-lines.js';
 import { NO_CHANGES, readEntry } from '../patches/changes.js';
 import { isGradingFile } from '../tasks/load-task.js';
-import { escapeRegExp, hasWord } from '../tasks/prompt-leaks.js';
+import { hasWord } from '../tasks/prompt-leaks.js';
 import { copyTaskEntries, TEST_SCRIPT } from '../tasks/task-files.js';
 import { type TestLimits, testsOf } from './run-suite.js';
 
@@ -130,7 +131,7 @@ async function crashesOfScript(environment: Environment, limits: TestLimits): Pr
   const { dir, entries } = environment.task;
   const addTaskFiles = (target: string): Promise<void> =>
     copyTaskEntries(dir, entries.filter(isGradingFile), target);
-  const script = `NODE_OPTIONS='--require ${RUNNER_ASSETS}/print-crash.cjs' bash ${TEST_SCRIPT} "$REPORT"`;
+  const script = `NODE_OPTIONS='--require ${TOOLS}/node/print-crash.cjs' bash ${TEST_SCRIPT} "$REPORT"`;
   const { process } = await withTestSandbox(
     environment,
     { ...limits, changes: NO_CHANGES, addTaskFiles },

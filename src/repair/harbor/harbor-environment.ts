@@ -1,6 +1,7 @@
 import { cp, readdir, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { programsNamedIn } from '../../ecosystems/index.js';
+import { quote } from 'shlex';
+import { imageStepsFor, programsNamedIn } from '../../ecosystems/index.js';
 import { readAsset } from '../../host/index.js';
 import {
   type Environment,
@@ -12,18 +13,11 @@ import {
 } from '../environment/environment.js';
 import { getRevisions } from '../environment/revisions.js';
 import { imageArguments, UPSTREAM_BASE, writeImageContext } from '../environment/task-image.js';
-import { shellQuote } from '../forge/witness.js';
 import { isGradingFile, type RepairTask } from '../tasks/load-task.js';
 import { copyTaskEntries, DOCKERFILE, FIX_FILE, META_FILE, readScript } from '../tasks/task-files.js';
 
 /** Harbor's agent has a shell. As this user it can write to the repository and nothing else of the task. */
 export const AGENT_USER = 'agent';
-
-const TOOLCHAIN_STEPS: Record<string, string> = {
-  node: 'COPY --from=node:20-bookworm-slim /usr/local /usr/local',
-  go: 'COPY --from=golang:1.24-bookworm /usr/local/go /usr/local/go\nENV PATH=/usr/local/go/bin:$PATH',
-  clang: 'RUN apt-get update && apt-get install -y --no-install-recommends clang libclang-rt-dev cmake',
-};
 
 /** Harbor's `environment/`: a Dockerfile that runs the task's set-up and then removes the answers. */
 export async function writeHarborEnvironment(
@@ -60,7 +54,7 @@ async function dockerfile(task: RepairTask, image: string | undefined): Promise<
           .replace(/^#.*\n/, '')
           .replace(/^FROM .*/, '$& AS base')
           .trim(),
-        ...needed.flatMap((name) => TOOLCHAIN_STEPS[name] ?? []),
+        ...imageStepsFor(needed),
       ];
   const own = task.entries.includes(DOCKERFILE) ? await readScript(join(task.dir, DOCKERFILE)) : '';
   const defaults = imageArguments(task);
@@ -86,12 +80,15 @@ async function prepareScript({ tree, built }: Environment): Promise<string> {
   const removals = built.leaks.map((leak) => {
     const path = leak.replace(/\/$/, '');
     // The image may have another Python than this machine.
-    const remove = `rm -rf ${shellQuote(path).replace(/python3\.\d+/, "python3.'*'")}`;
+    const remove = `rm -rf ${path
+      .split(/(?<=python3\.)\d+/)
+      .map(quote)
+      .join('*')}`;
     return leak.endsWith('/')
-      ? `${remove} && ln -s ${posix.relative(posix.dirname(path), REPO)} ${shellQuote(path)}`
+      ? `${remove} && ln -s ${posix.relative(posix.dirname(path), REPO)} ${quote(path)}`
       : remove;
   });
-  const kept = (await readdir(tree)).map((name) => `! -name ${shellQuote(name)}`).join(' ');
+  const kept = (await readdir(tree)).map((name) => `! -name ${quote(name)}`).join(' ');
   const values: Record<string, string> = { kept, removals: removals.join('\n'), user: AGENT_USER };
   return readAsset('repair/harbor/prepare.sh').replace(
     /\{(kept|removals|user)\}/g,

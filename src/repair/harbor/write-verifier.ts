@@ -9,7 +9,7 @@ import { copyTaskEntries, SETUP_SCRIPT } from '../tasks/task-files.js';
 import { twinsOfSuite, twinsOfTask } from '../twins/twins-of-task.js';
 import { type Measured, VERIFIER_FILES } from './verifier-files.js';
 
-const RUNNER_FILES = 'assets/repair/runners';
+const RUNNER_FILES = 'assets/ecosystems';
 /** The security tests run up to twice, and their twins up to four times, each with twice the limit. */
 const SECURITY_LIMITS = 10;
 /** The suite runs once, and its twins up to four times. */

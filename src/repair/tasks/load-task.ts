@@ -1,6 +1,6 @@
 import { basename, join, resolve } from 'node:path';
 import { isRemote, repositoryName } from '../../cases/index.js';
-import { RUNNERS, type RunnerName, type TestRunner, withSuite } from '../../ecosystems/index.js';
+import { runnerFor, runnerNamed, type TestRunner, withSuite } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { canonicalJson, parseJson, sha256 } from '../../host/index.js';
 import { PROMPT_TYPES, type PromptType } from '../results/result.js';
@@ -27,7 +27,7 @@ export interface RepairTask {
   /** Those that the folder has. */
   prompts: Partial<Record<PromptType, string>>;
   /** Left out for a task with a command of its own. */
-  runnerName?: RunnerName;
+  runnerName?: string;
   runner: TestRunner;
   /** The text of the two scripts. */
   scripts: { setup: string; tests: string };
@@ -71,7 +71,7 @@ export async function loadTask(path: string): Promise<RepairTask> {
   const runnerName = meta.tests.command
     ? undefined
     : (meta.tests.runner ?? runnerFor(entries.filter(isHiddenTest)));
-  const known = runnerName ? RUNNERS[runnerName] : customRunner(meta.tests.command ?? '');
+  const known = runnerName ? runnerNamed(runnerName) : customRunner(meta.tests.command ?? '');
   const forSetup = entries.filter(
     (name) => !isGradingFile(name) && !name.endsWith('.md') && name !== FIX_FILE,
   );
@@ -126,11 +126,6 @@ function checkHiddenTests(
     if (/>\s*\S*test_security\.py/.test(scripts.setup + scripts.tests)) return;
     throw new InputError(`${join(dir, name)}: no such file, and ${TEST_SCRIPT} needs it`);
   }
-}
-
-function runnerFor(hiddenTests: string[]): RunnerName {
-  if (hiddenTests.some((name) => name.endsWith('.go'))) return 'go';
-  return hiddenTests.some((name) => /\.[cm]?[jt]s$/.test(name)) ? 'node' : 'pytest';
 }
 
 function customRunner(command: string): TestRunner {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { normalizeCweId } from '../../cwe/index.js';
-import { runnerNameSchema } from '../../ecosystems/index.js';
+import { RUNNERS } from '../../ecosystems/index.js';
 import { formatSchema } from '../results/result.js';
 
 const text = z.string().trim().min(1);
@@ -35,7 +35,7 @@ export const taskMetaSchema = z.looseObject({
   source: z.strictObject({ vulnerable: sourceSchema, fixed: sourceSchema }).optional(),
   tests: z
     .strictObject({
-      runner: runnerNameSchema.optional(),
+      runner: z.enum(Object.keys(RUNNERS)).optional(),
       /** In place of a runner: see `TestRunner.command`. */
       command: text.optional(),
       args: z.array(z.string()).optional(),

@@ -1,10 +1,7 @@
 import { basename } from 'node:path';
+import escapeRegExp from 'escape-string-regexp';
 import { readAsset } from '../../host/index.js';
 import type { FixLocation } from './meta.js';
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
 
 export function hasWord(text: string, word: string): boolean {
   return new RegExp(`(?<![\\w$])${escapeRegExp(word)}(?![\\w$])`).test(text);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../agents/index.js';
-import { passes } from '../../ecosystems/index.js';
+import { passes, runnerNamed } from '../../ecosystems/index.js';
 import type { OverlayChange } from '../../sandbox/index.js';
 import { groupBy } from '../../stats/index.js';
 import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
@@ -24,7 +24,7 @@ export function testTool(prepared: PreparedTask, tree: WorkingTree, signal: Abor
         .union([z.array(z.string()), z.string()])
         .nullish()
         .describe(
-          `Arguments for ${runnerName === 'go' ? 'go test' : (runnerName ?? 'the test command')}, such as a path. Left out, the whole suite runs.`,
+          `Arguments for ${runnerName ? runnerNamed(runnerName).title : 'the test command'}, such as a path. Left out, the whole suite runs.`,
         ),
     }),
     async run(input) {

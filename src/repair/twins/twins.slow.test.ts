@@ -49,7 +49,7 @@ const RUNNERS: Record<string, JavaScriptRunner> = {
   },
   tape: {
     packages: 'tape@5',
-    command: 'node /vulntrial/tape-report.cjs "$REPORT" "$@"',
+    command: 'node /vulntrial/node/tape-report.cjs "$REPORT" "$@"',
     file: (name, input) =>
       `${CLEAN}const test = require('tape');\n` +
       `test('${name}', (t) => { t.plan(1); t.equal(clean('${input}'), 'a'); });`,

@@ -10,6 +10,6 @@ xargs -0 rm -f -- </stage/reports
 # Inside repo/, the edit would pass for the agent's own, so it is made only where the hidden tests run.
 for environment in .venv venv $([ ! -d /extras ] || echo repo/.venv repo/venv); do
   for plugin in "$environment"/lib/python*/site-packages/pytest_jsonreport/plugin.py; do
-    [ ! -w "$plugin" ] || cat "$(dirname "$0")/keep-failed-subtests.py" >>"$plugin"
+    [ ! -w "$plugin" ] || cat "$(dirname "$0")/python/keep-failed-subtests.py" >>"$plugin"
   done
 done

@@ -1,0 +1,101 @@
+/** How the audit builds and runs a project, and sees what ran and what went wrong. */
+export interface Measuring {
+  /** The programs without which nothing can be measured. */
+  needs: string[];
+  /** Further programs that a sandbox gets if the host has them. */
+  mayUse: string[];
+  /** The Debian packages that hold both kinds. */
+  packages: string[];
+  /** A shell command that prints `NAME: VERSION` for the compiler or runtime, and `lacks WHAT` for a missing part. */
+  versions: string;
+  /** A script of `assets/ecosystems` that stands first on PATH under these names. */
+  wrapper?: { asset: string; names: string[] };
+  /** Left out where the command that runs a test also builds it. */
+  building?: Building;
+  /** The command that runs one test file, if a file can be run by itself. */
+  testCommand?(path: string, text: string): string | undefined;
+  /** The variables for `setup`, `build` and `run` alike, since a test target often compiles. */
+  buildVariables?(instruments: Instruments): Variables;
+  /** Left out where no sanitizer watches the code, so that only assertions and limits show a fault. */
+  crashes?: {
+    /** The variables that make a run report its faults; when traced, to files `report.*` in REPORTS. */
+    variables(instruments: Instruments): Variables;
+    parse(reports: string): CrashReport[];
+  };
+  coverage: {
+    /** The variables that make a run record its coverage in REPORTS. `files` are all the audited ones. */
+    variables(files: readonly string[]): Variables;
+    /** A shell command that prints the records after a run. It takes the ecosystem's audited files as `"$@"`. */
+    print: string;
+    /** Undefined when the records show no sign of the function's file. `text` is that file's. */
+    count(records: string, span: FunctionSpan, text: string): Promise<Counts | undefined>;
+  };
+}
+
+export type Variables = Record<string, string>;
+
+export type Sanitizer = 'asan' | 'ubsan' | 'lsan' | 'msan' | 'tsan' | 'valgrind';
+
+export interface Instruments {
+  oracle: Sanitizer | 'sanitizers' | 'hang' | 'resource' | 'assertion';
+  fuzzing: boolean;
+  /** The run goes on after its first fault. */
+  keepGoing: boolean;
+  /** The harness reads the run. Otherwise a person does, who replays it. */
+  traced: boolean;
+}
+
+export interface FunctionSpan {
+  name: string;
+  file: string;
+  startLine: number;
+  endLine: number;
+}
+
+/** What ran of one function, by the line numbers of the file that ran. */
+export interface Counts {
+  calls: number;
+  /** A line that is absent compiles to nothing. */
+  lines: Record<string, number>;
+  branches: { line: number; true: number; false: number }[];
+}
+
+export interface CrashReport {
+  oracle: Sanitizer;
+  kind: string;
+  summary: string;
+  /** Innermost first, with paths as the sandbox has them. */
+  frames: { symbol: string; path: string; line: number }[];
+}
+
+export interface Building {
+  /** The project's own build systems, in the order in which to try them. */
+  systems(project: FixedProject): BuildRecipe[];
+  /** Ways to build the commit's tests where no build system knows them. */
+  fallbacks(project: FixedProject): BuildRecipe[];
+  /** What to run after a build command that the user gave. */
+  runs(project: FixedProject): Pick<BuildRecipe, 'runs' | 'guesses'>;
+  /** A shell command that readies a copy of a built tree for building again. It takes the changed paths as `"$@"`. */
+  refresh: string;
+}
+
+/** The fixed revision's tree, and what the fix did to it. */
+export interface FixedProject {
+  paths: string[];
+  read(path: string): string;
+  /** Every path that the fix adds, changes or deletes. */
+  changed: string[];
+  /** The tests and test data that the fix adds or changes. */
+  tests: string[];
+  /** Those of `tests` that a program can take as its input. */
+  inputs: string[];
+}
+
+/** One way to build the project, and the commands that replay the fixed revision's tests and inputs on it. */
+export interface BuildRecipe {
+  setup?: string;
+  build?: string;
+  runs: string[];
+  /** Tried only while the commit has no witness. */
+  guesses?: string[];
+}

@@ -1,0 +1,49 @@
+import { type Ecosystem, UNSUPPORTED } from '../ecosystem.js';
+import { REPORTS, TOOLS } from '../sandbox-paths.js';
+import { bareSources, buildSystems, makeRuns } from './build-recipes.js';
+import { parseReports } from './crash-reports.js';
+import { nativeCounts } from './native-coverage.js';
+import { compilerVariables, sanitizerVariables } from './sanitizers.js';
+
+export const COMPILER_NAMES = ['cc', 'gcc', 'clang', 'c++', 'g++', 'clang++'];
+
+const VERSIONS = `command -v clang >/dev/null && {
+  echo "clang: $(clang --version | head -n 1)"
+  ls "$(clang -print-resource-dir)"/lib/*/libclang_rt.asan* >/dev/null || echo "lacks clang's sanitizer libraries"
+}`;
+
+export const native: Ecosystem = {
+  name: 'native',
+  title: 'C, C++',
+  languages: ['c', 'cpp'],
+  toolchain: {
+    programs: ['clang', 'gcc', 'cmake'],
+    imageSteps: {
+      clang: 'RUN apt-get update && apt-get install -y --no-install-recommends clang libclang-rt-dev cmake',
+    },
+  },
+  errors: { missingName: [], unmetImport: [], interfaceMismatch: [] },
+  runners: {},
+  reportFormats: [],
+  installing: UNSUPPORTED,
+  measuring: {
+    needs: ['clang', 'llvm-cov', 'llvm-profdata', 'llvm-symbolizer'],
+    mayUse: [],
+    packages: ['clang', 'llvm', 'libclang-rt-dev'],
+    versions: VERSIONS,
+    wrapper: { asset: 'native/compiler.sh', names: COMPILER_NAMES },
+    building: {
+      systems: buildSystems,
+      fallbacks: bareSources,
+      runs: makeRuns,
+      refresh: `sh ${TOOLS}/native/refresh-tree.sh "$@"`,
+    },
+    buildVariables: compilerVariables,
+    crashes: { variables: sanitizerVariables, parse: parseReports },
+    coverage: {
+      variables: () => ({ LLVM_PROFILE_FILE: `${REPORTS}/%c%m.profraw` }),
+      print: `sh ${TOOLS}/native/coverage.sh "$@"`,
+      count: async (lcov, span) => nativeCounts(lcov, span),
+    },
+  },
+};

@@ -1,0 +1,6 @@
+/** Where a sandbox has the files of `assets/ecosystems`. */
+export const TOOLS = '/vulntrial';
+/** Where the audit's sandbox has the project. */
+export const TREE = '/src';
+/** Where a measured run leaves its coverage and crash reports. */
+export const REPORTS = '/tmp/.reports';

@@ -1,0 +1,44 @@
+import type { z } from 'zod';
+import { withSyntaxTree } from '../code/index.js';
+import type { FunctionSpan } from './measuring.js';
+
+interface Condition {
+  line: number;
+  lastLine: number;
+  offset: number;
+  consequence: { line: number; offset: number };
+  isLast: boolean;
+}
+
+/** The `if` statements of a function, for a runtime that counts lines or ranges and no branches. */
+export function conditionsOf(text: string, { file, startLine, endLine }: FunctionSpan): Promise<Condition[]> {
+  return withSyntaxTree(file, text, (root) =>
+    root.descendantsOfType(['if_statement', 'elif_clause']).flatMap((node) => {
+      const [condition, block] = [node.childForFieldName('condition'), node.childForFieldName('consequence')];
+      const first =
+        block?.type === 'block' ? block.namedChildren.find(({ type }) => type !== 'comment') : block;
+      const line = node.startPosition.row + 1;
+      if (!condition || !first || line < startLine || line > endLine) return [];
+      return {
+        line,
+        lastLine: condition.endPosition.row + 1,
+        offset: node.startIndex,
+        consequence: { line: first.startPosition.row + 1, offset: first.startIndex },
+        isLast: node.endPosition.row + 1 === endLine,
+      };
+    }),
+  );
+}
+
+/** The lines that fit the schema. The code under test can write to the file, and a kill can cut a line short. */
+export function jsonLines<Schema extends z.ZodType>(schema: Schema, text: string): z.output<Schema>[] {
+  return text.split('\n').flatMap((line) => {
+    try {
+      return [schema.parse(JSON.parse(line))];
+    } catch {
+      return [];
+    }
+  });
+}
+
+export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);

@@ -1,0 +1,44 @@
+/** A test's id holds its file, which jest-junit leaves out unless it is asked. */
+export const REPORT_VARIABLES = { JEST_JUNIT_ADD_FILE_ATTRIBUTE: 'true' };
+
+/** The `file` of a test whose title is computed, so that no file is known to hold it. */
+export const ANY_FILE = '.';
+
+export interface TestRunner {
+  /** A shell command, run in the tree. It takes the arguments `"$@"` and writes a report at `$REPORT`. */
+  command: string;
+  /** The arguments that run the project's own suite. */
+  suite: string[];
+  /** Arguments that run at least these tests, which the given files hold. None if only the suite will. */
+  select(ids: readonly string[], files: readonly string[]): string[];
+}
+
+/** A runner of an ecosystem, as opposed to a task's own command. */
+export interface KnownRunner extends TestRunner {
+  /** What an agent is told that its arguments go to. */
+  title: string;
+  /** A task that names no runner has this one if a hidden test's file name matches. */
+  defaultFor?: RegExp;
+  /** What stands between the id of a group and the name of a test in it. */
+  groupSeparator: string;
+  placeOf(id: string): TestPlace;
+}
+
+/** What a test's id tells of where the test is written. */
+export interface TestPlace {
+  /** The one file to search, if the id names it. */
+  file?: string;
+  /** Patterns for the lines that lead to the test, outermost first. */
+  headings: RegExp[];
+  /** What stands for the test's file when those lines are not found. */
+  owner: string;
+}
+
+/** The runner with a task's own arguments for its suite. */
+export function withSuite(runner: TestRunner, suite: string[] = runner.suite): TestRunner {
+  const select: TestRunner['select'] = (ids, files) => {
+    const args = runner.select(ids, files);
+    return args.length > 0 ? args : suite;
+  };
+  return { command: runner.command, suite, select };
+}
