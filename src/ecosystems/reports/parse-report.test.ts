@@ -97,3 +97,14 @@ test('any id survives TAP and JUnit whole', () => {
     }),
   );
 });
+
+test('TAP runs that a script joined are all read, with the reasons of their failures', () => {
+  const first = 'TAP version 13\nok 1 opens {\n1..1\n';
+  const second = 'TAP version 13\nnot ok 1 closes\n  ---\n    actual: {a: [ f is not defined\n  ...\n1..1\n';
+  const third = 'not ok 1 - loads\n  ---\n  error: "Cannot find module \'x\'"\n  ...\n';
+  expect(parseTestReport(first + second + third).tests).toEqual([
+    { id: 'opens {', outcome: 'passed' },
+    { id: 'closes', outcome: 'failed', message: expect.stringContaining('f is not defined') },
+    { id: 'loads', outcome: 'failed', message: "error: Cannot find module 'x'\n" },
+  ]);
+});

@@ -1,0 +1,18 @@
+import { conformance } from '../testing/conformance.js';
+import { node } from './node.js';
+
+conformance(node, {
+  files: {
+    'package.json': '{}',
+    'sign.js':
+      'function sign(n) {\n  if (n < 0) {\n    return -1;\n  }\n  return 1;\n}\nmodule.exports = sign;\n',
+    'sign.test.js': "require('node:test')('signs', () => [-1, 1, 2].forEach(require('./sign.js')));\n",
+  },
+  span: { name: 'sign', file: 'sign.js', startLine: 1, endLine: 6 },
+  testFile: 'sign.test.js',
+  tests: {
+    node: { id: 'sign.test.js::sign > of (0)', heading: "  test('of (0)', () => {" },
+    tape: { id: "sign.test.js::it's zero", heading: "tape('it\\'s zero', (t) => {" },
+    mocha: { id: 'sign.test.js::sign::of zero', heading: '  it("of zero", () => {' },
+  },
+});

@@ -1,0 +1,104 @@
+import { existsSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { packagePath } from '../../host/index.js';
+import { shellSandbox } from '../../sandbox/testing/shell-sandbox.js';
+import { scratch } from '../../testing/index.js';
+import { type Ecosystem, UNSUPPORTED } from '../ecosystem.js';
+import {
+  ECOSYSTEMS,
+  ecosystemOf,
+  type FunctionSpan,
+  type Instruments,
+  type Measuring,
+  programsNamedIn,
+  REPORTS,
+  RUNNERS,
+  TOOLS,
+  TREE,
+  writeTools,
+} from '../index.js';
+
+/** A small project, whose test calls one function three times. The function's `if` is true once. */
+export interface Sample {
+  files: Record<string, string>;
+  span: FunctionSpan;
+  testFile: string;
+  /** For each runner: a test's id, and the line that begins the test. */
+  tests: Record<string, { id: string; heading: string }>;
+}
+
+/** What every ecosystem has to do. A part that it declares unsupported is not tried. */
+export function conformance(ecosystem: Ecosystem, sample: Sample) {
+  const { name, installing, measuring, runners } = ecosystem;
+  const paths = Object.keys(sample.files);
+  const textOf = (path: string) => sample.files[path] ?? '';
+
+  describe(name, () => {
+    test('it is listed, and no other ecosystem takes its files or the names of its runners', () => {
+      expect(ECOSYSTEMS).toContain(ecosystem);
+      expect(ecosystemOf(sample.span.file)).toBe(ecosystem);
+      expect(existsSync(packagePath(`assets/ecosystems/${name}`))).toBe(true);
+      for (const [runnerName, runner] of Object.entries(runners)) expect(RUNNERS[runnerName]).toBe(runner);
+    });
+
+    for (const [runnerName, runner] of Object.entries(runners)) {
+      test(`${runnerName} finds and selects a test by its id`, () => {
+        const { id = '', heading = '' } = sample.tests[runnerName] ?? {};
+        const innermost = runner.placeOf(id).headings.at(-1);
+        expect(heading).toMatch(innermost ?? /no heading/);
+        expect(runner.select([id], [sample.testFile])).not.toEqual([]);
+        expect(runner.command).toContain('"$REPORT"');
+      });
+    }
+
+    if (installing !== UNSUPPORTED) {
+      test('it knows its project, and sets it up with programs that a sandbox will have', async () => {
+        expect(installing.manifests.some((path) => paths.includes(path))).toBe(true);
+        const project = { paths, read: async (path: string) => textOf(path) };
+        const clues = { vulnerable: project, fixed: project, testCode: textOf(sample.testFile) };
+        const { tests, files } = await installing.setup({ ...clues, extraPackages: [] });
+        expect(Object.keys(runners)).toContain('runner' in tests && tests.runner);
+        expect(programsNamedIn(files['setup.sh'] ?? '')).not.toEqual([]);
+      });
+    }
+
+    if (measuring !== UNSUPPORTED) {
+      test('it builds and runs a test in a sandbox, and counts calls and branches', async () => {
+        const counts = await measure(measuring, sample);
+        expect(counts).toMatchObject({ calls: 3, branches: [{ true: 1, false: 2 }] });
+      });
+    }
+  });
+}
+
+async function measure(measuring: Measuring, { files, span, testFile }: Sample) {
+  const read = (path: string) => files[path] ?? '';
+  const project = { paths: Object.keys(files), read, changed: [testFile], tests: [testFile], inputs: [] };
+  const [recipe] = measuring.building?.systems(project) ?? [];
+  const run = recipe?.runs[0] ?? measuring.testCommand?.(testFile, read(testFile));
+  const tools = scratch();
+  await writeTools(tools);
+  const instruments: Instruments = { oracle: 'sanitizers', fuzzing: false, keepGoing: false, traced: true };
+  const { sh } = await shellSandbox(
+    {},
+    {
+      mounts: [
+        { source: scratch(files), target: TREE, mode: 'overlay' },
+        { source: tools, target: TOOLS, mode: 'read-only' },
+      ],
+      workdir: TREE,
+      toolchains: measuring.needs,
+      env: {
+        VULNTRIAL_REPORTS: REPORTS,
+        ...measuring.buildVariables?.(instruments),
+        ...measuring.crashes?.variables(instruments),
+        ...measuring.coverage.variables([span.file]),
+      },
+    },
+  );
+  expect((await sh(measuring.versions)).stdout).toMatch(/^\S+: .*\d.*\n$/);
+  const steps = [`mkdir ${REPORTS}`, `PATH=${TOOLS}/bin:$PATH`, recipe?.setup, recipe?.build, run];
+  expect(await sh(steps.filter(Boolean).join(' && '))).toMatchObject({ exitCode: 0 });
+  const { stdout } = await sh(`set -- ${span.file}; ${measuring.coverage.print}`);
+  return measuring.coverage.count(stdout, span, read(span.file));
+}
