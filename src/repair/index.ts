@@ -33,6 +33,7 @@ export {
   scoreRepairTrials,
   summarizeRepair,
 } from './results/summary.js';
+export { type RunRepairOptions, runRepair } from './run-repair.js';
 export { findTasks, starterTasksDir } from './tasks/find-tasks.js';
 export { type TaskMeta, taskMetaSchema } from './tasks/meta.js';
 export { type RepairInput, type RepairSettings, repairTrack } from './track.js';

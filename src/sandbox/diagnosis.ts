@@ -1,7 +1,8 @@
+import type { BackendName } from './backends.js';
 import type { SandboxBackend } from './sandbox.js';
 
 /** What `doctor` says of one back end. */
-export type BackendDiagnosis = { name: SandboxBackend['name'] } & (
+export type BackendDiagnosis = { name: BackendName } & (
   | {
       works: true;
       version: string;
@@ -18,7 +19,7 @@ export interface Probe {
   backend?: SandboxBackend;
 }
 
-export function unusable(name: SandboxBackend['name'], problem: string, remedy: string): Probe {
+export function unusable(name: BackendName, problem: string, remedy: string): Probe {
   return { diagnosis: { name, works: false, problem, remedy } };
 }
 
@@ -31,7 +32,7 @@ const INSTALLERS: [family: RegExp, command: string, docker: string][] = [
 ];
 
 /** How to get a back end, given the platform and the text of /etc/os-release. */
-export function installAdvice(name: SandboxBackend['name'], platform: string, osRelease: string): string {
+export function installAdvice(name: BackendName, platform: string, osRelease: string): string {
   if (platform === 'darwin') {
     return name === 'docker'
       ? 'Install Docker Desktop and start it.'

@@ -1,3 +1,5 @@
+import type { BackendName } from './backends.js';
+
 export interface Mount {
   /** A folder or file of the host. */
   source: string;
@@ -100,17 +102,17 @@ export interface ImageRequest {
 }
 
 export interface SandboxBackend {
-  name: 'bubblewrap' | 'docker' | 'podman';
+  name: BackendName;
   /** What holds memory and processes to their limits on this machine. */
   limitedBy: 'cgroup' | 'watchdog';
   open(spec: SandboxSpec): Promise<Sandbox>;
-  /** Container back ends only. Resolves to the image's id. */
+  /** Only in a back end that runs images. Resolves to the image's id. */
   buildImage?(request: ImageRequest): Promise<string>;
 }
 
 export interface SandboxChoice {
   /** Left out: bubblewrap where it works, else Docker or Podman. */
-  backend?: SandboxBackend['name'];
+  backend?: BackendName;
   /** The container back end's default image. */
   image?: string;
   /** A sandbox with the network also gets the tokens and passwords in the user's client settings. */

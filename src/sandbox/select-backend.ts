@@ -1,36 +1,28 @@
 import { SetupError } from '../errors/index.js';
-import { removeAbandonedTempDirs } from '../host/index.js';
-import { probeBubblewrap } from './bubblewrap/probe-bubblewrap.js';
-import { probeContainer } from './container/probe-container.js';
-import type { BackendDiagnosis, Probe } from './diagnosis.js';
+import { memoizer, removeAbandonedTempDirs } from '../host/index.js';
+import { BACKEND_NAMES, BACKENDS, runsImages } from './backends.js';
+import type { BackendDiagnosis } from './diagnosis.js';
 import type { SandboxBackend, SandboxChoice } from './sandbox.js';
 
-const BY_PREFERENCE = ['bubblewrap', 'docker', 'podman'] as const;
-
-const selected = new Map<string, Promise<SandboxBackend>>();
+const once = memoizer<SandboxBackend>();
 
 /** The chosen back end, or the first that works. The first call also removes what killed runs left behind. */
 export function selectBackend(choice: SandboxChoice = {}): Promise<SandboxBackend> {
-  const key = JSON.stringify([choice, process.env.PATH]);
-  const backend = selected.get(key) ?? firstThatWorks(choice);
-  selected.set(key, backend);
-  backend.catch(() => selected.delete(key));
-  return backend;
+  return once(JSON.stringify([choice, process.env.PATH]), () => firstThatWorks(choice));
 }
 
 /** For `doctor`: every back end in order of preference, with how it works here or how to get it. */
 export function sandboxDiagnostics(): Promise<BackendDiagnosis[]> {
-  return Promise.all(BY_PREFERENCE.map(async (name) => (await probe(name, {})).diagnosis));
+  return Promise.all(BACKEND_NAMES.map(async (name) => (await BACKENDS[name].probe({})).diagnosis));
 }
 
 async function firstThatWorks(choice: SandboxChoice): Promise<SandboxBackend> {
-  // Naming an image asks for a container.
-  const candidates = BY_PREFERENCE.filter((name) =>
-    choice.backend ? name === choice.backend : !(choice.image && name === 'bubblewrap'),
+  const candidates = BACKEND_NAMES.filter((name) =>
+    choice.backend ? name === choice.backend : !choice.image || runsImages(name),
   );
   const problems: string[] = [];
   for (const name of candidates) {
-    const { backend, diagnosis } = await probe(name, choice);
+    const { backend, diagnosis } = await BACKENDS[name].probe(choice);
     if (backend) {
       await removeAbandonedTempDirs();
       return backend;
@@ -41,8 +33,4 @@ async function firstThatWorks(choice: SandboxChoice): Promise<SandboxBackend> {
   throw new SetupError(
     `Code under test runs only in a sandbox, and none works here.\n${problems.join('\n')}`,
   );
-}
-
-function probe(name: SandboxBackend['name'], choice: SandboxChoice): Promise<Probe> {
-  return name === 'bubblewrap' ? probeBubblewrap(choice) : probeContainer(name, choice);
 }

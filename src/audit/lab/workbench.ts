@@ -10,6 +10,7 @@ import {
   type ExecRequest,
   type ExecResult,
   type Mount,
+  runsImages,
   type SandboxChoice,
   selectBackend,
 } from '../../sandbox/index.js';
@@ -57,8 +58,9 @@ export async function openWorkbench({
   const measurings = [...new Set(files.flatMap((file) => measuringOf(file) ?? []))];
   const needed = measurings.flatMap(({ needs }) => needs);
   const optional = [...BUILD_TOOLS, 'ninja', ...measurings.flatMap(({ mayUse }) => mayUse)];
-  const onHost = backend.name === 'bubblewrap';
-  const toolchains = onHost ? [...needed, ...optional].filter((name) => findProgram(name)) : [];
+  const toolchains = runsImages(backend.name)
+    ? []
+    : [...needed, ...optional].filter((name) => findProgram(name));
 
   const pristine = join(dir, 'pristine');
   const tools = join(dir, 'tools');

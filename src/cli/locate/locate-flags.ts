@@ -3,6 +3,7 @@ import type { LabelRule } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
 import type { Protocol } from '../../locate/index.js';
 import type { VlocConfig } from '../../locate/upstream/config.js';
+import { runsImages } from '../../sandbox/backends.js';
 import type { CaseFlags } from '../cases/case-flags.js';
 import type { LocatorFlags } from '../options/locator.js';
 import type { RunFlags } from '../options/run.js';
@@ -48,7 +49,7 @@ export function withUpstreamSettings(flags: LocateFlags, config: VlocConfig): Lo
     maxCommands: agent.max_terminal_calls,
     commandTimeout: sandbox.command_timeout,
     // Upstream's image is of use only to someone who asks for a container.
-    image: flags.sandbox === 'docker' || flags.sandbox === 'podman' ? sandbox.image : undefined,
+    image: flags.sandbox && runsImages(flags.sandbox) ? sandbox.image : undefined,
     phases: config.eval.phases,
     workers: config.eval.workers,
     cases: data.manifest,

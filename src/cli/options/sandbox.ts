@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { InputError } from '../../errors/index.js';
+import { BACKEND_NAMES, runsImages } from '../../sandbox/backends.js';
 import type { SandboxChoice } from '../../sandbox/index.js';
 
 export interface SandboxFlags {
@@ -12,7 +13,7 @@ export function addSandboxOptions(command: Command): Command {
   return command
     .addOption(
       new Option('--sandbox <name>', 'where code under test runs (default: the first of these that works)')
-        .choices(['bubblewrap', 'docker', 'podman'])
+        .choices(BACKEND_NAMES)
         .env('VULNTRIAL_SANDBOX'),
     )
     .option('--image <name>', 'the image for Docker or Podman (default: one that is built on first use)');
@@ -27,7 +28,7 @@ export function addRegistryTokensOption(command: Command): Command {
 }
 
 export function sandboxChoiceFrom({ sandbox, image, registryTokens }: SandboxFlags): SandboxChoice {
-  if (image && sandbox === 'bubblewrap') {
+  if (image && sandbox && !runsImages(sandbox)) {
     throw new InputError('--image is for containers. Leave it out, or use --sandbox docker or podman.');
   }
   return {

@@ -2,7 +2,7 @@ import { type AgentSpec, agentPin, createToolAgent, parseAgentSpec } from '../..
 import { InputError, SetupError } from '../../errors/index.js';
 import { canonicalJson, findProgram, memoizer, sha256 } from '../../host/index.js';
 import { DEFAULT_THRESHOLD, openRanker, type Ranker, rankerVersion } from '../../ranker/index.js';
-import { selectBackend } from '../../sandbox/index.js';
+import { runsImages, selectBackend } from '../../sandbox/index.js';
 import type { LocatorSettings } from '../settings.js';
 import { baselineLocator } from './baselines.js';
 import type { Locator } from './locator.js';
@@ -41,7 +41,7 @@ export function openLocators(settings: LocatorSettings): Locators {
     const agent = await createToolAgent(spec, settings.model);
     const backend = await selectBackend(settings.sandbox);
     // Without it a model would lose its budget to "command not found", and score lower for it.
-    if (backend.name === 'bubblewrap' && !findProgram('rg')) {
+    if (!runsImages(backend.name) && !findProgram('rg')) {
       throw new SetupError(
         'The terminal needs ripgrep (rg). Install it, for instance with `apt-get install ripgrep`.',
       );
