@@ -1,8 +1,8 @@
 import { pathRole } from '../code/index.js';
 import { canonicalJson } from '../host/index.js';
-import type { Case, Snapshot, SourceOptions } from './case.js';
+import type { Case, SourceOptions } from './case.js';
 import { isReversed } from './case-history.js';
-import { changedFiles } from './fix/changed-files.js';
+import type { FixOnDisk } from './fix/fix.js';
 import { createdLabels } from './labels.js';
 import { onlyRaisesVersion } from './version-change.js';
 
@@ -33,7 +33,8 @@ export async function revisionFault(item: Case, options: SourceOptions): Promise
   };
 }
 
-export function snapshotFault(before: Snapshot, after: Snapshot, labels: string[]): CaseFault | undefined {
+export function fixFault(fix: FixOnDisk, labels: string[]): CaseFault | undefined {
+  const { before, after, changes } = fix;
   // An unchanged file is one blob, so a file that only one side lacks is one that the fix changed.
   const lacked = [...before.missing, ...after.missing].find(
     (path) =>
@@ -44,9 +45,8 @@ export function snapshotFault(before: Snapshot, after: Snapshot, labels: string[
     const message = `the clone lacks ${lacked}, which the fix changes. Use a full clone.`;
     return { kind: 'label_missing_from_clone', message };
   }
-  const changes = changedFiles(before, after);
   if (changes.length === 0 && before.missing.length === 0) return SAME_REVISIONS;
-  if (onlyRaisesVersion(changes, before, after)) {
+  if (onlyRaisesVersion(fix)) {
     const message = 'its fix only raises a version or changes notes. Name the commit that changes the code.';
     return { kind: 'version_only_fix', message };
   }

@@ -1,8 +1,6 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { rolesOfChange } from '../code/index.js';
 import type { Case } from './case.js';
-import { changedFiles } from './fix/changed-files.js';
+import { openFixOnDisk } from './fix/fix.js';
 import { type LabelRule, type LabelVersion, labelsFromChanges } from './labels.js';
 import type { SnapshotStore } from './snapshots/snapshot-store.js';
 import { isVersionChange } from './version-change.js';
@@ -15,15 +13,15 @@ export async function caseLabels(
   version?: LabelVersion,
 ): Promise<string[]> {
   if (item.files !== undefined && rule === undefined) return item.files;
-  const [before, after] = [await snapshots.get(item.vulnerable), await snapshots.get(item.fixed)];
-  const changes = changedFiles(before, after);
+  const fix = await openFixOnDisk(item, snapshots);
+  const { after, changes } = fix;
   if (rule === 'upstream') return labelsFromChanges(changes, rule);
   const files = after.files.filter(({ mode }) => mode !== 'symlink').map(({ path }) => path);
   const changed = changes.map(({ path }) => path);
-  const roleOf = await rolesOfChange(files, changed, (path) => readFile(join(after.dir, path), 'utf8'));
+  const roleOf = await rolesOfChange(files, changed, async (path) => String((await after.read(path)) ?? ''));
   // Two releases always differ in the file that states the version, which holds no fault.
   return labelsFromChanges(
-    changes.filter((change) => !isVersionChange(change, before, after)),
+    changes.filter((change) => !isVersionChange(change, fix)),
     'vulntrial',
     { version, roleOf },
   );

@@ -1,6 +1,6 @@
 export { withAuditedLabels } from './audited-labels.js';
 export type * from './case.js';
-export { type CaseFault, revisionFault, snapshotFault } from './case-faults.js';
+export { type CaseFault, fixFault, revisionFault } from './case-faults.js';
 export { caseLabels } from './case-labels.js';
 export { checkCase, type SnapshotCheck } from './check-cases.js';
 export { changedFiles, type FileChange } from './fix/changed-files.js';

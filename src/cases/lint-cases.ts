@@ -2,10 +2,10 @@ import { findCwe } from '../cwe/index.js';
 import { errorMessage } from '../errors/index.js';
 import { canonicalJson } from '../host/index.js';
 import type { Case, Source, SourceOptions } from './case.js';
-import { type CaseFault, revisionFault, snapshotFault } from './case-faults.js';
+import { type CaseFault, fixFault, revisionFault } from './case-faults.js';
 import { fixDate } from './case-history.js';
 import { caseLabels } from './case-labels.js';
-import { changedFiles } from './fix/changed-files.js';
+import { openFixOnDisk } from './fix/fix.js';
 import { yearsInIds } from './formats/advisory.js';
 import { createdLabels } from './labels.js';
 import type { SnapshotStore } from './snapshots/snapshot-store.js';
@@ -51,11 +51,11 @@ export function caseLinter(
     let twin = earlierWith([item.vulnerable, item.fixed].map(identity), item);
     try {
       if (snapshots) {
-        const [before, after] = [await snapshots.get(item.vulnerable), await snapshots.get(item.fixed)];
+        const fix = await openFixOnDisk(item, snapshots);
+        const { before, after, changes } = fix;
         twin = earlierWith([before.digest, after.digest], item) ?? twin;
-        const changes = changedFiles(before, after);
         const labels = await caseLabels(item, snapshots);
-        const fault = (await revisionFault(item, sources)) ?? snapshotFault(before, after, labels);
+        const fault = (await revisionFault(item, sources)) ?? fixFault(fix, labels);
         if (fault) problems.push([fault.kind, `locate will not score it: ${fault.message}`]);
         const changed = new Set([...changes.map(({ path }) => path), ...before.missing, ...after.missing]);
         problems.push(...labelProblems(labels, createdLabels(labels, before), changed));

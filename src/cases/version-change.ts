@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import { languageOf } from '../code/index.js';
-import type { Snapshot } from './case.js';
 import type { FileChange } from './fix/changed-files.js';
+import type { FixOnDisk } from './fix/fix.js';
+import { contentIn } from './snapshots/write-tree.js';
 
 const MAX_BYTES = 4 * 2 ** 20;
 const MAX_LINE = 1000;
@@ -91,25 +91,21 @@ function withoutVersions(line: string): string {
 }
 
 /** Whether a change only raises a version, the project's own or a dependency's. */
-export function isVersionChange({ path, type }: FileChange, before: Snapshot, after: Snapshot): boolean {
+export function isVersionChange({ path, type }: FileChange, { before, after }: FixOnDisk): boolean {
   if (LOCK_FILE.test(posix.basename(path))) return true;
   if (type !== 'modified') return false;
   const [old, current] = [before, after].map(({ dir, files }) => {
     const file = files.find((candidate) => candidate.path === path);
     const isText = file !== undefined && file.mode !== 'symlink' && file.size <= MAX_BYTES;
-    return isText ? readFileSync(join(dir, path), 'latin1') : undefined;
+    return isText ? contentIn(dir, file).toString('latin1') : undefined;
   });
   return old !== undefined && current !== undefined && differsInVersionOnly(path, old, current);
 }
 
 /** Whether the changes, release notes aside, only raise a version. Where tags hold the version, notes are all. */
-export function onlyRaisesVersion(
-  changes: readonly FileChange[],
-  before: Snapshot,
-  after: Snapshot,
-): boolean {
+export function onlyRaisesVersion(fix: FixOnDisk): boolean {
   const isNotes = (path: string): boolean =>
     RELEASE_NOTES.test(posix.basename(path)) || (NOTES_FOLDER.test(path) && !languageOf(path));
-  const rest = changes.filter(({ path }) => !isNotes(path));
-  return changes.length > 0 && rest.every((change) => isVersionChange(change, before, after));
+  const rest = fix.changes.filter(({ path }) => !isNotes(path));
+  return fix.changes.length > 0 && rest.every((change) => isVersionChange(change, fix));
 }

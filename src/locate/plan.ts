@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseAgentSpec } from '../agents/index.js';
-import { type Case, LABEL_VERSION, type LabelVersion, type Source } from '../cases/index.js';
+import { type Case, declaredHash, LABEL_VERSION, type LabelVersion, type Source } from '../cases/index.js';
 import { canonicalJson, sha256 } from '../host/index.js';
 import { manifestPath, type RunPlan, readManifest } from '../runs/index.js';
 import { locatorPin } from './locators/open-locators.js';
@@ -69,7 +69,7 @@ function casePin({ cwe, cweText, files, auditedFiles, vulnerable, fixed }: Case)
 }
 
 function sourcePin(source: Source): string {
-  const declared = source.contentMd5 ?? source.digest;
+  const declared = declaredHash(source);
   if (declared !== undefined) return declared;
   if (source.type === 'release') return `${source.name}@${source.version}`;
   return source.type === 'zip' ? basename(source.path) : source.revision;

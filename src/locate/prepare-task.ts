@@ -1,4 +1,10 @@
-import { type Case, createdLabels, describeSource, type SnapshotStore } from '../cases/index.js';
+import {
+  type Case,
+  createdLabels,
+  declaredHash,
+  describeSource,
+  type SnapshotStore,
+} from '../cases/index.js';
 import { errorMessage, SetupError } from '../errors/index.js';
 import { largestFiles } from './locators/baselines.js';
 import type { Tree } from './locators/locator.js';
@@ -31,7 +37,7 @@ export async function prepareTask(
         `${item.origin}: symlinks that point outside the tree of ${describeSource(source)} are left out: ${links}`,
       );
     }
-    if (snapshot.missing.length > 0 && (source.contentMd5 ?? source.digest)) {
+    if (snapshot.missing.length > 0 && declaredHash(source)) {
       notify(
         `${item.origin}: the declared hash cannot be checked, as the clone lacks ${snapshot.missing.length} files`,
       );

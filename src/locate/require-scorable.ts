@@ -2,9 +2,10 @@ import {
   type Case,
   caseLabels,
   createdLabels,
+  fixFault,
   revisionFault,
   type SnapshotStore,
-  snapshotFault,
+  snapshotFix,
 } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import type { LocateSettings } from './settings.js';
@@ -34,7 +35,7 @@ export async function requireScorable(
   );
   const fault =
     (await revisionFault(item, settings.sources)) ??
-    (before && after && snapshotFault(before, after, await labelsUnder(settings, item, snapshots)));
+    (before && after && fixFault(snapshotFix(before, after), await labelsUnder(settings, item, snapshots)));
   if (fault) throw new InputError(fault.message);
   if (before && !after) {
     const labels = await labelsUnder(settings, item, snapshots);
