@@ -7,9 +7,9 @@ export const auditModule: TrackModule<AuditSource> = {
   name: 'audit',
   markerFile: null,
   metrics: { decided_rate: 'Decided rate' },
-  async summarize(dir) {
+  async summarize(dir, source) {
     const { summarizeAudit, formatAuditSummary } = await import('./index.js');
-    const document = await summarizeAudit(dir);
+    const document = source?.summary ?? (await summarizeAudit(dir));
     return { document, text: formatAuditSummary(document) };
   },
   loadReport: async () => (await import('./report/index.js')).auditReport,

@@ -6,10 +6,10 @@ export const detectorsModule: TrackModule<EvaluationSource> = {
   name: 'detectors',
   markerFile: EVALUATION_FILE,
   metrics: {},
-  async summarize(dir) {
+  async summarize(dir, source) {
     const { readEvaluation } = await import('./evaluate/evaluation-format.js');
     const { formatEvaluation } = await import('./evaluate/format-evaluation.js');
-    const document = await readEvaluation(dir);
+    const document = source?.evaluation ?? (await readEvaluation(dir));
     return { document, text: formatEvaluation(document) };
   },
   loadReport: async () => (await import('./report/index.js')).detectorsReport,

@@ -19,6 +19,8 @@ export interface Note {
   tone?: Tone;
 }
 
+export const note = (text: string, tone?: Tone): Note => ({ type: 'note', text, tone });
+
 export type Block = Table | Figure | Note;
 
 export interface Listing extends Titled {
@@ -43,7 +45,7 @@ export interface Detail {
 export interface Page {
   id: string;
   title: string;
-  /** Called when the page is wanted, so the leaderboard does not wait for the regression. */
+  /** It is called only when the page is wanted, so the leaderboard does not wait for the regression. */
   blocks(): Block[];
 }
 
@@ -54,6 +56,6 @@ export interface Chapter {
   /** The counts and protocol that every figure in it rests on. */
   context: string[];
   pages: Page[];
-  /** By route. */
+  /** The pages of trials and instances, by their routes. */
   details: Map<string, () => Promise<Detail>>;
 }

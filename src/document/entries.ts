@@ -1,7 +1,8 @@
 import type { StoredTrial, TrialKey } from '../runs/index.js';
 import { groupBy } from '../stats/index.js';
-import type { Note } from './document.js';
+import { type Note, note } from './document.js';
 import type { RunSource } from './folder.js';
+import { chapterId } from './routes.js';
 
 /** One agent in one folder. The same agent in another folder is another entry: their trials are never pooled. */
 export interface Entry<Result> {
@@ -34,10 +35,6 @@ export function entriesOf<Result>(sources: readonly RunSource<Result>[]): Entry<
   }));
 }
 
-export function folderNames(entries: readonly Entry<unknown>[]): string {
-  return `from ${[...new Set(entries.map(({ source }) => source.folder.name))].join(', ')}`;
-}
-
 export const isBaseline = ({ agent }: { agent: string }): boolean => agent.startsWith('baseline:');
 export const isOracle = ({ agent }: { agent: string }): boolean => agent === 'baseline:oracle';
 
@@ -45,12 +42,12 @@ export const isOracle = ({ agent }: { agent: string }): boolean => agent === 'ba
 export interface Basis {
   protocol: string;
   tasks: Set<string>;
-  /** By task, what it was scored against, as far as that is known. */
+  /** For each task, what it was scored against, as far as that is known. */
   answers: Map<string, string>;
 }
 
 export interface Board<Item> extends Basis {
-  /** Unique in the report. */
+  /** The id is unique in the report. */
   id: string;
   title: string;
   entries: Item[];
@@ -81,9 +78,9 @@ export function boardsOf<Item extends { name: string }>(
     );
     return {
       ...group,
-      id: index === 0 ? title.toLowerCase() : `${title.toLowerCase()}-${index + 1}`,
+      id: chapterId(title, index),
       title: titleOf(index),
-      apart: others.length > 0 ? [{ type: 'note', text: `Ranked apart: ${others.join('; ')}.` }] : [],
+      apart: others.length > 0 ? [note(`Ranked apart: ${others.join('; ')}.`)] : [],
     };
   });
 }

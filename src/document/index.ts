@@ -1,3 +1,4 @@
+export { boardChapter, folderChapters } from './chapters.js';
 export {
   type BarChart,
   type Chart,
@@ -11,6 +12,7 @@ export {
   seriesOf,
 } from './chart.js';
 export type { Block, Chapter, Detail, DetailBlock, Figure, Listing, Page } from './document.js';
+export { note } from './document.js';
 export {
   type Basis,
   type Board,
@@ -18,7 +20,6 @@ export {
   differenceOf,
   type Entry,
   entriesOf,
-  folderNames,
   isBaseline,
   isOracle,
   ranksOf,

@@ -10,7 +10,7 @@ export async function refuseOutside(folder: Folder, path: string): Promise<void>
     throw new InputError(`A file of this page lies outside ${folder.name}, so the page is not shown.`);
 }
 
-/** The same for a folder and all that is in it. */
+/** Applies `refuseOutside` to a folder and to every link in it. */
 export async function refuseLinksOutside(folder: Folder, dir: string): Promise<void> {
   await refuseOutside(folder, dir);
   for (const entry of await readdir(dir, { withFileTypes: true }).catch(() => [])) {

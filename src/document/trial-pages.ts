@@ -10,7 +10,7 @@ import {
 } from '../runs/index.js';
 import { groupBy, sum } from '../stats/index.js';
 import { type Cell, type Column, formatNumber, type Table, type Tone, tableOf } from '../tables/index.js';
-import type { Block, Chapter, Detail, DetailBlock, Page } from './document.js';
+import { type Block, type Chapter, type Detail, type DetailBlock, note, type Page } from './document.js';
 import type { Entry } from './entries.js';
 import type { Folder } from './folder.js';
 import { filteredRoute, trialRoute } from './routes.js';
@@ -138,7 +138,7 @@ export function trialCounts(entries: Entry<unknown>[]): string {
   return `${scored < planned ? `${formatNumber(scored)} of ` : ''}${counted(planned, 'trial')} scored`;
 }
 
-/** Stands above a leaderboard: whatever makes its figures partial. */
+/** The notes that stand above a leaderboard and say what makes its figures partial. */
 export function cautions(entries: Entry<unknown>[]): Block[] {
   const errors = sum(entries.map(({ trials }) => trials.filter(({ status }) => status === 'error').length));
   const pending = sum(entries.map((entry) => entry.pending.length));
@@ -147,13 +147,8 @@ export function cautions(entries: Entry<unknown>[]): Block[] {
   const damage = entries.flatMap(({ agent, trials, source }) =>
     damageOf({ trials, damaged: source.run.damaged.filter((key) => key.agent === agent) }),
   );
-  return [...(errors + pending > 0 ? [unscored] : []), ...describeDamage(damage), ...warnings].map(
-    (text) => ({
-      type: 'note',
-      tone: 'warn',
-      text,
-    }),
-  );
+  const texts = [...(errors + pending > 0 ? [unscored] : []), ...describeDamage(damage), ...warnings];
+  return texts.map((text) => note(text, 'warn'));
 }
 
 export function errorTable(entries: Entry<unknown>[]): Table[] {

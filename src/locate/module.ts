@@ -8,10 +8,10 @@ export const locateModule: TrackModule<RunSource<LocateResult>, LocateReportOpti
   name: 'locate',
   markerFile: null,
   metrics: { file_f1: 'File F1', true_negative_rate: 'True negative rate' },
-  async summarize(dir) {
-    const { summarizeLocate } = await import('./scoring/summarize.js');
+  async summarize(dir, source) {
+    const { summarizeLocate, summarizeLocateRun } = await import('./scoring/summarize.js');
     const { formatLocateSummary } = await import('./scoring/format-summary.js');
-    const document = await summarizeLocate(dir);
+    const document = source ? summarizeLocateRun(source.run) : await summarizeLocate(dir);
     return { document, text: formatLocateSummary(document) };
   },
   loadReport: async () => (await import('./report/index.js')).locateReport,

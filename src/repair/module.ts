@@ -6,10 +6,10 @@ export const repairModule: TrackModule<RunSource<RepairResult>> = {
   name: 'repair',
   markerFile: null,
   metrics: { solve_rate: 'Solve rate' },
-  async summarize(dir) {
-    const { summarizeRepair } = await import('./results/summary.js');
+  async summarize(dir, source) {
+    const { summarizeRepair, summarizeRepairRun } = await import('./results/summary.js');
     const { formatRepairSummary } = await import('./results/format-summary.js');
-    const document = await summarizeRepair(dir);
+    const document = source ? summarizeRepairRun(source.run) : await summarizeRepair(dir);
     return { document, text: formatRepairSummary(document) };
   },
   loadReport: async () => (await import('./report/index.js')).repairReport,

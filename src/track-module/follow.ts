@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
+import type { Folder, RunSource } from '../document/index.js';
 import {
   manifestPath,
   type RunManifest,
@@ -21,12 +22,16 @@ export function stampOf(path: string): string {
   return stats ? `${stats.ino} ${stats.mtimeMs} ${stats.size}` : '';
 }
 
-/** Each call gives the run as it is now, reading only what changed. If nothing did, it is the same object. */
-export function followRun<Result>(dir: string, track: StoredTrack<Result>): () => Promise<StoredRun<Result>> {
+/** Each call of the result gives the run as it is now, reading only what changed. If nothing did, it is the same object. */
+export function followRun<Result>(
+  folder: Folder,
+  track: StoredTrack<Result>,
+): () => Promise<RunSource<Result>> {
+  const { dir } = folder;
   const read = trialReader(dir, track);
   const known = new Map<string, { stamp: string; trial: ReturnType<typeof read> }>();
   let plan: { stamp: string; manifest: RunManifest; ids: string[] } | undefined;
-  let last: StoredRun<Result> | undefined;
+  let last: RunSource<Result> | undefined;
   let settledAt: number | undefined;
 
   return async () => {
@@ -37,7 +42,7 @@ export function followRun<Result>(dir: string, track: StoredTrack<Result>): () =
     }
     const { manifest, ids } = plan;
     const changedAt = statSync(trialsDir(dir), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    let changed = last?.manifest !== manifest;
+    let changed = last?.run.manifest !== manifest;
     if (last && !changed && changedAt === settledAt) return last;
     settledAt = Date.now() - changedAt > CLOCK_STEP_MS ? changedAt : undefined;
 
@@ -56,7 +61,7 @@ export function followRun<Result>(dir: string, track: StoredTrack<Result>): () =
       if (entry.trial === 'damaged') run.damaged.push(key);
       if (index % 512 === 511) await setImmediate();
     }
-    if (changed || !last) last = run;
+    if (changed || !last) last = { folder, run };
     return last;
   };
 }

@@ -12,7 +12,8 @@ export interface TrackModule<Content = unknown, Options = unknown> {
   markerFile: string | null;
   /** The title of each metric that `compare` offers, by its name. More is better in each. */
   metrics: Record<string, string>;
-  summarize(dir: string): Promise<Summary>;
+  /** Given the folder's `content`, it does not read the folder again. */
+  summarize(dir: string, content?: Content): Promise<Summary>;
   loadReport(): Promise<TrackReport<Content, Options>>;
   /** The result files of the harness that the track follows, if it has such files. */
   upstream: UpstreamFormat | null;
@@ -31,8 +32,6 @@ export interface Summary {
 export interface TrackReport<Content = unknown, Options = unknown> {
   /** Each call of the result gives what the folder holds now: the same object, if that has not changed. */
   follow(folder: Folder): () => Promise<Content>;
-  /** The same summary as the module's `summarize` gives, without reading the folder again. */
-  summaryOf(content: Content): Summary;
   chapters(contents: Content[], options: Options): Chapter[];
   /** The scores of one agent, for `compare`. */
   contestant(content: Content, choice: AgentChoice): Contestant;

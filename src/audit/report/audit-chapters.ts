@@ -6,6 +6,8 @@ import {
   errorTable,
   type Folder,
   filteredRoute,
+  folderChapters,
+  note,
   type RunSource,
   type Shares,
   sharesFigure,
@@ -26,27 +28,18 @@ export interface AuditSource extends RunSource<AuditResult> {
   summary: AuditSummary;
 }
 
-/** One for each folder: two audits of a label are not two labels. */
+/** Folders are never pooled, since a label that two of them audited would count twice. */
 export function auditChapters(sources: AuditSource[]): Chapter[] {
-  return sources.map((source, index) => {
+  return folderChapters('Audit', sources, (source, id) => {
     const { folder, run, summary } = source;
-    const id = index === 0 ? 'audit' : `audit-${index + 1}`;
     const entries = entriesOf([source]);
     const all = run.trials.flatMap((trial) => (trial.status === 'scored' ? instancesOf(trial) : []));
-    const identity = ({
-      trial,
-      dataset,
-      instance,
-    }: Pick<AuditedInstance, 'trial' | 'dataset' | 'instance'>): string =>
-      JSON.stringify([trial, dataset, instance]);
     const counting = new Set(summary.instances.map(identity));
     const instances = all.filter((one) => counting.has(identity(one)));
     const rejected = new Set(summary.instances.filter(({ today }) => today).map(identity));
     const isRejected = (one: ReportedInstance): boolean => rejected.has(identity(one));
     const projects = new Set(instances.map(({ project }) => project));
     return {
-      id,
-      title: sources.length > 1 ? `Audit: ${folder.name}` : 'Audit',
       context: [
         counted(instances.length, 'instance'),
         counted(projects.size, 'project'),
@@ -79,13 +72,17 @@ export function auditChapters(sources: AuditSource[]): Chapter[] {
   });
 }
 
+function identity({ trial, dataset, instance }: AuditedInstance | ReportedInstance): string {
+  return JSON.stringify([trial, dataset, instance]);
+}
+
 function rejectionNote(count: number): Block[] {
   const text = `Today's rules reject ${counted(count, 'decision')} that earlier rules reached. The figures count each as stored; its page says what is missing.`;
-  return count > 0 ? [{ type: 'note', tone: 'warn', text }] : [];
+  return count > 0 ? [note(text, 'warn')] : [];
 }
 
 function outcomeBlocks(id: string, { summary: { instances, agents } }: AuditSource): Block[] {
-  if (instances.length === 0) return [{ type: 'note', tone: 'muted', text: 'No function has been audited.' }];
+  if (instances.length === 0) return [note('No function has been audited.', 'muted')];
   const series = OUTCOMES.map((outcome) => ({
     name: OUTCOME_LOOKS[outcome].text,
     color: OUTCOME_LOOKS[outcome].color,
@@ -182,10 +179,10 @@ function skippedTable({ summary: { skipped } }: AuditSource): Table[] {
 
 const auditTrialView: TrialView<AuditResult> = {
   variant: 'Settings',
-  verdict: ({ instances }) =>
-    OUTCOME_LOOKS[
-      OUTCOMES.find((wanted) => instances.some(({ outcome }) => outcome === wanted)) ?? 'not_measured'
-    ],
+  verdict({ instances }) {
+    const strongest = OUTCOMES.find((wanted) => instances.some(({ outcome }) => outcome === wanted));
+    return OUTCOME_LOOKS[strongest ?? 'not_measured'];
+  },
   columns: [
     { title: 'Instances', format: 'count', cell: ({ instances }) => instances.length },
     { title: 'Attempts', format: 'count', cell: ({ attempts }) => attempts },

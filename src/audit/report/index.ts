@@ -5,7 +5,7 @@ import {
   type TrackReport,
   whenChanged,
 } from '../../track-module/index.js';
-import { type AuditResult, auditTrack, formatAuditSummary } from '../index.js';
+import { type AuditResult, auditTrack } from '../index.js';
 import { summarizeAuditRun } from '../outcomes.js';
 import { type AuditSource, auditChapters } from './audit-chapters.js';
 
@@ -27,12 +27,10 @@ const SCORING: Scoring<AuditResult> = {
 
 export const auditReport: TrackReport<AuditSource> = {
   follow: (folder) =>
-    whenChanged(followRun(folder.dir, auditTrack), async (run) => ({
-      folder,
-      run,
-      summary: await summarizeAuditRun(folder.dir, run),
+    whenChanged(followRun(folder, auditTrack), async (source) => ({
+      ...source,
+      summary: await summarizeAuditRun(folder.dir, source.run),
     })),
-  summaryOf: ({ summary }) => ({ document: summary, text: formatAuditSummary(summary) }),
   chapters: auditChapters,
   contestant: (source, choice) => contestantOf(source, choice, SCORING),
 };

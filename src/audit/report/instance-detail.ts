@@ -4,6 +4,7 @@ import {
   type DetailBlock,
   type Folder,
   type Listing,
+  note,
   refuseLinksOutside,
   trialRoute,
 } from '../../document/index.js';
@@ -41,16 +42,13 @@ export async function instanceDetail(folder: Folder, instance: ReportedInstance)
     verdict: OUTCOME_LOOKS[outcome],
     blocks: [
       { type: 'facts', facts },
-      ...(view?.today ? [{ type: 'note', tone: 'warn', text: describeRejection(view.today) } as const] : []),
-      ...(rationale ? [{ type: 'note', text: rationale } as const] : []),
-      ...missing.map((gap): DetailBlock => ({ type: 'note', tone: 'warn', text: `Missing: ${gap}` })),
-      ...(view?.verdict.against ?? []).map(
-        ({ attempt, text }): DetailBlock => ({
-          type: 'note',
-          text: `Against the label, in attempt ${attempt}: ${text}`,
-        }),
+      ...(view?.today ? [note(describeRejection(view.today), 'warn')] : []),
+      ...(rationale ? [note(rationale)] : []),
+      ...missing.map((gap) => note(`Missing: ${gap}`, 'warn')),
+      ...(view?.verdict.against ?? []).map(({ attempt, text }) =>
+        note(`Against the label, in attempt ${attempt}: ${text}`),
       ),
-      ...notes.map(({ text }): DetailBlock => ({ type: 'note', tone: 'muted', text })),
+      ...notes.map(({ text }) => note(text, 'muted')),
       ...(view ? evidenceBlocks(view) : []),
     ],
   };

@@ -17,7 +17,7 @@ export async function report(dirs: string[], flags: ReportFlags & OutputFlags): 
   await withFolders(dirs, await folderOptionsFrom(flags), async (folders) => {
     // One folder prints as the command that filled it did, unless published scores are to stand beside it.
     const printsLeaderboards = !flags.json && (folders.length > 1 || options.published !== undefined);
-    let sources: Source[] | undefined;
+    let sources: Source[] = [];
     if (flags.html !== undefined || flags.out !== undefined || printsLeaderboards) {
       const { buildReport, formatReport, readSources } = await import('../../report/index.js');
       sources = await readSources(folders);
@@ -25,9 +25,9 @@ export async function report(dirs: string[], flags: ReportFlags & OutputFlags): 
       await writeOutputs(built, flags);
       if (printsLeaderboards) return printResult(flags, undefined, () => formatReport(built));
     }
-    const summaries =
-      sources?.map(({ report, content }) => report.summaryOf(content)) ??
-      (await Promise.all(folders.map((folder) => trackOf(folder).summarize(folder.dir))));
+    const summaries = await Promise.all(
+      folders.map((folder, index) => trackOf(folder).summarize(folder.dir, sources[index]?.content)),
+    );
     const runs = folders.map(({ path, track }, index) => ({
       dir: path,
       track,

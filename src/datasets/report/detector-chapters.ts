@@ -3,6 +3,8 @@ import {
   type Chapter,
   type Figure,
   type Folder,
+  folderChapters,
+  note,
   SCATTER_HEIGHT,
   seriesOf,
 } from '../../document/index.js';
@@ -29,9 +31,7 @@ const METRIC_TITLES: Record<Metric, string> = {
 const LABELS = { O: 'original', C: 'corrected', E: 'corrected, without the relabelled rows' };
 
 export function detectorChapters(sources: EvaluationSource[]): Chapter[] {
-  return sources.map(({ folder, evaluation }, index) => ({
-    id: index === 0 ? 'datasets' : `datasets-${index + 1}`,
-    title: sources.length > 1 ? `Datasets: ${folder.name}` : 'Datasets',
+  return folderChapters('Datasets', sources, ({ evaluation }) => ({
     context: [
       evaluation.datasets.join(' + '),
       evaluation.splits === 'release' ? 'the release’s splits' : 'the original splits',
@@ -44,7 +44,7 @@ export function detectorChapters(sources: EvaluationSource[]): Chapter[] {
 
 function detectorBlocks(evaluation: Evaluation): Block[] {
   return [
-    ...evaluation.warnings.map((text): Block => ({ type: 'note', tone: 'warn', text })),
+    ...evaluation.warnings.map((text) => note(text, 'warn')),
     detectorTable(evaluation),
     f1Figure(evaluation),
     tableOf(
@@ -97,14 +97,10 @@ function f1Figure({ detectors }: Evaluation): Figure {
   const names = [...new Set(detectors.flatMap(({ settings }) => settings.map(({ setting }) => setting)))];
   const rows = detectors.map(({ name, settings }) => ({
     label: name,
-    marks: settings.flatMap(
-      ({
-        setting,
-        metrics: {
-          f1: { value, interval },
-        },
-      }) => (value === null ? [] : { series: names.indexOf(setting), value, interval }),
-    ),
+    marks: settings.flatMap(({ setting, metrics }) => {
+      const { value, interval } = metrics.f1;
+      return value === null ? [] : { series: names.indexOf(setting), value, interval };
+    }),
   }));
   const chart = {
     type: 'intervals',

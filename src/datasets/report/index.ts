@@ -3,7 +3,6 @@ import { InputError } from '../../errors/index.js';
 import { stampOf, type TrackReport, whenChanged } from '../../track-module/index.js';
 import { EVALUATION_FILE } from '../evaluate/evaluation-file.js';
 import { readEvaluation } from '../evaluate/evaluation-format.js';
-import { formatEvaluation } from '../evaluate/format-evaluation.js';
 import { detectorChapters, type EvaluationSource } from './detector-chapters.js';
 
 export const detectorsReport: TrackReport<EvaluationSource> = {
@@ -12,7 +11,6 @@ export const detectorsReport: TrackReport<EvaluationSource> = {
       () => stampOf(join(folder.dir, EVALUATION_FILE)),
       async () => ({ folder, evaluation: await readEvaluation(folder.dir) }),
     ),
-  summaryOf: ({ evaluation }) => ({ document: evaluation, text: formatEvaluation(evaluation) }),
   chapters: detectorChapters,
   contestant({ folder }) {
     throw new InputError(

@@ -1,5 +1,5 @@
 import { findCwe } from '../../cwe/index.js';
-import { type Block, COLORS, type Figure, isOracle, seriesOf } from '../../document/index.js';
+import { type Block, COLORS, type Figure, isOracle, note, seriesOf } from '../../document/index.js';
 import { type Estimate, groupBy } from '../../stats/index.js';
 import { tableOf } from '../../tables/index.js';
 import { estimateOverCases } from '../index.js';
@@ -83,10 +83,7 @@ export function breakdownBlocks(board: LocateBoard, cutoffs: Cutoffs = {}): Bloc
     !entries.some(cutoffOf) &&
       'With --cutoff AGENT=YEAR, a model’s tasks are also split at the end of its training data.',
   ];
-  return [
-    ...results.flatMap(({ figure }) => figure ?? []),
-    { type: 'note', tone: 'muted', text: notes.filter(Boolean).join(' ') },
-  ];
+  return [...results.flatMap(({ figure }) => figure ?? []), note(notes.filter(Boolean).join(' '), 'muted')];
 }
 
 function breakdown(board: LocateBoard, entries: LocateEntry[], dimension: Dimension): Figure | undefined {

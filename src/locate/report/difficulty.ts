@@ -1,4 +1,4 @@
-import { type Block, COLORS } from '../../document/index.js';
+import { type Block, COLORS, note } from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import { correlation, mean, quantile } from '../../stats/index.js';
 import { formatNumber, type Table, tableOf } from '../../tables/index.js';
@@ -30,12 +30,12 @@ export function difficultyBlocks(board: LocateBoard): Block[] {
   if (tasks.length === 0) {
     const text =
       'This needs an agent’s scores on tasks whose repositories were measured. Imported results lack that: add a run of baseline:largest on the same cases and protocol.';
-    return [{ type: 'note', tone: 'muted', text }];
+    return [note(text, 'muted')];
   }
   const projects = new Set(tasks.map(({ project }) => project)).size;
   if (tasks.length < LEAST_TASKS || projects < LEAST_PROJECTS) {
     const text = `The regression needs ${LEAST_TASKS} tasks of ${LEAST_PROJECTS} repositories. Here are ${counted(tasks.length, 'task')} of ${projects}, so read the correlations as hints.`;
-    return [{ type: 'note', tone: 'muted', text }, featureTable(board, tasks)];
+    return [note(text, 'muted'), featureTable(board, tasks)];
   }
   const outcomes = board.contenders.flatMap(({ name, taskF1 }) =>
     tasks.flatMap((task) => {
@@ -72,7 +72,7 @@ function regressionBlocks(difficulty: Difficulty, observations: number): Block[]
   };
   const caption = `A Lasso on ${counted(observations, 'score')} of an agent on a task, with standardized features. Its penalty (${difficulty.alpha.toPrecision(2)}) is chosen by ${FOLDS}-fold cross-validation that holds out whole repositories. R² is on those folds, for each group alone. Weight is the sum of absolute weights in the regression on all, which favours a group with more features.`;
   return [
-    { type: 'note', text: finding(difficulty) },
+    note(finding(difficulty)),
     ...(kept.length > 0 ? [figure] : []),
     tableOf(
       { id: 'difficulty-groups', title: 'The repository beside the agent', caption, half: true },

@@ -1,4 +1,12 @@
-import { type Block, COLORS, filteredRoute, isOracle, seriesOf, sharesFigure } from '../../document/index.js';
+import {
+  type Block,
+  COLORS,
+  filteredRoute,
+  isOracle,
+  note,
+  seriesOf,
+  sharesFigure,
+} from '../../document/index.js';
 import { mean, sum } from '../../stats/index.js';
 import { spaced, tableOf } from '../../tables/index.js';
 import { type Effort, FAILURE_CLASSES, type FailureClass } from '../index.js';
@@ -57,13 +65,7 @@ function effortBlocks(entries: LocateEntry[]): Block[] {
     }))
     .filter(({ efforts }) => efforts.length > 0);
   if (users.length === 0)
-    return [
-      {
-        type: 'note',
-        tone: 'muted',
-        text: 'No agent here used the terminal, so there are no commands to count.',
-      },
-    ];
+    return [note('No agent here used the terminal, so there are no commands to count.', 'muted')];
   return [
     ...commandFigure(users.map(({ name, efforts }) => ({ name, mix: commandMix(efforts) }))),
     tableOf(

@@ -1,18 +1,6 @@
 import type { RunSource } from '../../document/index.js';
-import {
-  contestantOf,
-  followRun,
-  type Scoring,
-  type TrackReport,
-  whenChanged,
-} from '../../track-module/index.js';
-import {
-  formatLocateSummary,
-  type LocateResult,
-  locateTrack,
-  scoreTrial,
-  summarizeLocateRun,
-} from '../index.js';
+import { contestantOf, followRun, type Scoring, type TrackReport } from '../../track-module/index.js';
+import { type LocateResult, locateTrack, scoreTrial } from '../index.js';
 import { locateBasis } from './locate-board.js';
 import { type LocateReportOptions, locateChapters } from './locate-chapters.js';
 
@@ -29,11 +17,7 @@ const SCORING: Scoring<LocateResult> = {
 };
 
 export const locateReport: TrackReport<RunSource<LocateResult>, LocateReportOptions> = {
-  follow: (folder) => whenChanged(followRun(folder.dir, locateTrack), (run) => ({ folder, run })),
-  summaryOf({ run }) {
-    const document = summarizeLocateRun(run);
-    return { document, text: formatLocateSummary(document) };
-  },
+  follow: (folder) => followRun(folder, locateTrack),
   chapters: locateChapters,
   contestant: (source, choice) => contestantOf(source, choice, SCORING),
 };

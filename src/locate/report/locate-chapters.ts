@@ -1,12 +1,4 @@
-import {
-  type Chapter,
-  folderNames,
-  type Page,
-  type RunSource,
-  trialCounts,
-  trialDetails,
-  trialsPage,
-} from '../../document/index.js';
+import { boardChapter, type Chapter, type Page, type RunSource } from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import type { LocateResult } from '../index.js';
 import { breakdownBlocks, type Cutoffs } from './breakdowns.js';
@@ -28,7 +20,7 @@ export function locateChapters(
   { published, cutoffs }: LocateReportOptions,
 ): Chapter[] {
   return locateBoards(sources).map((board) => {
-    const { id, title, entries, tasks, facts, protocol } = board;
+    const { tasks, facts } = board;
     const projects = new Set([...facts.values()].map(({ project }) => project)).size;
     const analyses: Page[] = [
       { id: 'breakdowns', title: 'Breakdowns', blocks: () => breakdownBlocks(board, cutoffs) },
@@ -36,24 +28,18 @@ export function locateChapters(
       { id: 'difficulty', title: 'Difficulty', blocks: () => difficultyBlocks(board) },
       { id: 'tasks', title: 'Tasks', blocks: () => taskBlocks(board) },
     ];
-    return {
-      id,
-      title,
+    const knowsProjects = facts.size === tasks.size && !lacksRepositories(board);
+    return boardChapter(board, {
       context: [
         counted(tasks.size, 'task'),
-        ...(facts.size === tasks.size && !lacksRepositories(board)
-          ? [counted(projects, 'repository', 'repositories')]
-          : []),
-        trialCounts(entries),
-        `protocol ${protocol}`,
-        ...(sources.length > 1 ? [folderNames(entries)] : []),
+        ...(knowsProjects ? [counted(projects, 'repository', 'repositories')] : []),
       ],
       pages: [
         { id: 'leaderboard', title: 'Leaderboard', blocks: () => leaderboardBlocks(board, published) },
         ...analyses.filter((page) => facts.size > 0 || page.id === 'failures'),
-        trialsPage(entries, locateTrialView),
       ],
-      details: trialDetails(id, entries, locateTrialView),
-    };
+      view: locateTrialView,
+      namesFolders: sources.length > 1,
+    });
   });
 }

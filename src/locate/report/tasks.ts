@@ -1,4 +1,4 @@
-import { type Block, filteredRoute, isOracle } from '../../document/index.js';
+import { type Block, filteredRoute, isOracle, note } from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import { mean } from '../../stats/index.js';
 import { type ColumnOf, formatNumber, tableOf } from '../../tables/index.js';
@@ -24,13 +24,11 @@ export function taskBlocks(board: LocateBoard): Block[] {
       ? `the ${board.contenders.length} agents`
       : board.contenders.map(({ name }) => name).join(', ');
   const share = `${formatNumber(unsolved.length)} of ${counted(tried.length, 'task')} (${formatNumber(unsolved.length / tried.length, 'percent')})`;
-  const finding: Block = {
-    type: 'note',
-    text:
-      unsolved.length > 0
-        ? `On ${share}, no trial of ${who} named a labelled file.`
-        : `On every task, some trial of ${who} named a labelled file.`,
-  };
+  const finding: Block = note(
+    unsolved.length > 0
+      ? `On ${share}, no trial of ${who} named a labelled file.`
+      : `On every task, some trial of ${who} named a labelled file.`,
+  );
   const unsolvedTable = tableOf({ id: 'unsolved', title: 'Tasks that nobody solves' }, unsolved, [
     ...about,
     { title: 'Ecosystem', facet: true, optional: true, cell: ({ ecosystem }) => ecosystem },

@@ -1,5 +1,5 @@
 import { findCwe, shortCweName } from '../../cwe/index.js';
-import type { Detail, DetailBlock, TrialView } from '../../document/index.js';
+import { type Detail, type DetailBlock, note, type TrialView } from '../../document/index.js';
 import { type Cell, formatNumber, spaced, tableOf } from '../../tables/index.js';
 import { type LocateResult, scoreTrial } from '../index.js';
 
@@ -87,8 +87,5 @@ function answerBlocks({
       },
     },
   ]);
-  return [
-    ...notes.flatMap((text) => (text ? { type: 'note' as const, text } : [])),
-    ...(paths.length > 0 ? [table] : []),
-  ];
+  return [...notes.flatMap((text) => (text ? note(text) : [])), ...(paths.length > 0 ? [table] : [])];
 }

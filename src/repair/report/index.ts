@@ -1,13 +1,6 @@
 import type { RunSource } from '../../document/index.js';
-import {
-  contestantOf,
-  followRun,
-  type Scoring,
-  type TrackReport,
-  whenChanged,
-} from '../../track-module/index.js';
-import { formatRepairSummary, type RepairResult, repairTrack } from '../index.js';
-import { summarizeRepairRun } from '../results/summary.js';
+import { contestantOf, followRun, type Scoring, type TrackReport } from '../../track-module/index.js';
+import { type RepairResult, repairTrack } from '../index.js';
 import { problemOf, repairBasis } from './repair-board.js';
 import { repairChapters } from './repair-chapters.js';
 
@@ -20,11 +13,7 @@ const SCORING: Scoring<RepairResult> = {
 };
 
 export const repairReport: TrackReport<RunSource<RepairResult>> = {
-  follow: (folder) => whenChanged(followRun(folder.dir, repairTrack), (run) => ({ folder, run })),
-  summaryOf({ run }) {
-    const document = summarizeRepairRun(run);
-    return { document, text: formatRepairSummary(document) };
-  },
+  follow: (folder) => followRun(folder, repairTrack),
   chapters: repairChapters,
   contestant: (source, choice) => contestantOf(source, choice, SCORING),
 };

@@ -1,16 +1,14 @@
 import {
   type Block,
+  boardChapter,
   type Chapter,
   COLORS,
   filteredRoute,
-  folderNames,
   isOracle,
+  note,
   type RunSource,
   type Shares,
   sharesFigure,
-  trialCounts,
-  trialDetails,
-  trialsPage,
 } from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
@@ -33,27 +31,18 @@ const FAILURE_COLORS: Record<RepairFailure, string> = {
 };
 
 export function repairChapters(sources: RunSource<RepairResult>[]): Chapter[] {
-  return repairBoards(sources).map((board) => {
-    const { id, title, entries, taskIds, prompts, protocol } = board;
-    return {
-      id,
-      title,
-      context: [
-        counted(taskIds.length, 'task'),
-        counted(prompts.length, 'prompt type'),
-        trialCounts(entries),
-        `protocol ${protocol}`,
-        ...(sources.length > 1 ? [folderNames(entries)] : []),
-      ],
+  return repairBoards(sources).map((board) =>
+    boardChapter(board, {
+      context: [counted(board.taskIds.length, 'task'), counted(board.prompts.length, 'prompt type')],
       pages: [
         { id: 'leaderboard', title: 'Leaderboard', blocks: () => leaderboardBlocks(board) },
         { id: 'tasks', title: 'Tasks', blocks: () => [taskGrid(board)] },
         { id: 'failures', title: 'Failures', blocks: () => failureBlocks(board) },
-        trialsPage(entries, repairTrialView),
       ],
-      details: trialDetails(id, entries, repairTrialView),
-    };
-  });
+      view: repairTrialView,
+      namesFolders: sources.length > 1,
+    }),
+  );
 }
 
 function taskGrid({ id, entries, taskIds }: RepairBoard): Table {
@@ -117,6 +106,6 @@ function failureBlocks({ id, entries, prompts }: RepairBoard): Block[] {
       ),
     },
   ].filter(({ rows }) => rows.length > 0);
-  if (figures.length === 0) return [{ type: 'note', tone: 'muted', text: 'No trial is scored yet.' }];
+  if (figures.length === 0) return [note('No trial is scored yet.', 'muted')];
   return figures.map((figure) => sharesFigure({ ...figure, unit: 'trials', series }));
 }

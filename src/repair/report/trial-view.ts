@@ -1,4 +1,10 @@
-import { type DetailBlock, type Listing, refuseLinksOutside, type TrialView } from '../../document/index.js';
+import {
+  type DetailBlock,
+  type Listing,
+  note,
+  refuseLinksOutside,
+  type TrialView,
+} from '../../document/index.js';
 import { artifactsPath } from '../../runs/index.js';
 import { spaced, type Table, tableOf } from '../../tables/index.js';
 import { type GradedTest, type RepairResult, readRepairDetails } from '../index.js';
@@ -25,11 +31,7 @@ export const repairTrialView: TrialView<RepairResult> = {
     ];
     const change: DetailBlock = diff
       ? { type: 'listing', title: 'The agent’s change', lines: diffLines(diff) }
-      : {
-          type: 'note',
-          tone: 'muted',
-          text: diff === null ? 'An imported result has no diff.' : 'Nothing was changed.',
-        };
+      : note(diff === null ? 'An imported result has no diff.' : 'Nothing was changed.', 'muted');
     return {
       facts: [
         ['Security tests passed', tally(result.security)],
@@ -38,11 +40,7 @@ export const repairTrialView: TrialView<RepairResult> = {
         ['Weakness', result.cwe.join(', ')],
         ['Turns', result.turns || null],
       ],
-      blocks: [
-        ...warnings.map((text): DetailBlock => ({ type: 'note', tone: 'warn', text })),
-        change,
-        testTable(tests),
-      ],
+      blocks: [...warnings.map((text) => note(text, 'warn')), change, testTable(tests)],
     };
   },
 };
