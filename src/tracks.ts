@@ -1,5 +1,6 @@
 import { auditModule } from './audit/module.js';
 import { detectorsModule } from './datasets/module.js';
+import type { AnyShipping } from './fleet/index.js';
 import { locateModule } from './locate/module.js';
 import { repairModule } from './repair/module.js';
 import type { TrackModule } from './track-module/index.js';
@@ -15,3 +16,7 @@ export const METRIC_TITLES = Object.fromEntries(TRACKS.flatMap(({ metrics }) => 
 export const COMPARED_METRICS = Object.keys(METRIC_TITLES);
 
 export const UPSTREAM_FORMATS = TRACKS.flatMap(({ upstream }) => upstream ?? []);
+
+export function loadShippings(): Promise<AnyShipping[]> {
+  return Promise.all(TRACKS.flatMap(({ loadShipping }) => loadShipping?.() ?? []));
+}

@@ -13,6 +13,7 @@ export const auditModule: TrackModule<AuditSource> = {
     return { document, text: formatAuditSummary(document) };
   },
   loadReport: async () => (await import('./report/index.js')).auditReport,
+  loadShipping: async () => (await import('./shipping.js')).auditShipping,
   upstream: null,
   explainNoResults(path) {
     if (existsSync(join(path, 'sessions')))

@@ -65,7 +65,7 @@ async function executorFor(
 ): Promise<Executor | undefined> {
   if (queue === undefined) return undefined;
   const { queueExecutor } = await import('../fleet/index.js');
-  const { shippings } = await import('./fleet/couriers.js');
+  const shippings = await (await import('../tracks.js')).loadShippings();
   return queueExecutor({ queue, store, leaseSeconds: lease, shippings, onNote });
 }
 

@@ -13,5 +13,6 @@ export const detectorsModule: TrackModule<EvaluationSource> = {
     return { document, text: formatEvaluation(document) };
   },
   loadReport: async () => (await import('./report/index.js')).detectorsReport,
+  loadShipping: null,
   upstream: null,
 };

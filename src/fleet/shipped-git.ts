@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { git, tryGit } from '../cases/git/run-git.js';
 import type { GitRepository } from '../cases/index.js';
-import { InputError } from '../errors/index.js';
+import { errorCode } from '../errors/index.js';
 import { withTempDir } from '../host/index.js';
 import { type BlobKeys, type BlobStore, blobKeysSchema } from './store/blob-store.js';
 
@@ -33,7 +33,7 @@ export async function shipCommit(
 ): Promise<GitShipment> {
   const head = await repository.resolve(revision).catch((error: unknown) => {
     // That is a finding of the audit, which the worker will make from what it gets.
-    if (!(error instanceof InputError && error.message.startsWith('unknown commit'))) throw error;
+    if (errorCode(error) !== 'unknown-commit') throw error;
   });
   if (head === undefined) return NOTHING;
   const [parent] = await repository.parents(head);

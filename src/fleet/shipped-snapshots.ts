@@ -8,8 +8,7 @@ import {
   type Source,
   type SourceOptions,
 } from '../cases/index.js';
-import { canonicalJson } from '../host/index.js';
-import { onceEach } from './once.js';
+import { canonicalJson, memoizer } from '../host/index.js';
 import { type BlobStore, blobKeysSchema } from './store/blob-store.js';
 
 export const shipmentSchema = z.object({
@@ -26,7 +25,7 @@ export function snapshotShipper(
   blobs: BlobStore,
 ): (source: Source) => Promise<Shipment> {
   const snapshots = openSnapshots(options);
-  const once = onceEach<Shipment>();
+  const once = memoizer<Shipment>();
   return (source) =>
     once(canonicalJson(source), async () => {
       const snapshot = await snapshots.get(source);

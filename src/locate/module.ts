@@ -15,6 +15,7 @@ export const locateModule: TrackModule<RunSource<LocateResult>, LocateReportOpti
     return { document, text: formatLocateSummary(document) };
   },
   loadReport: async () => (await import('./report/index.js')).locateReport,
+  loadShipping: async () => (await import('./shipping.js')).locateShipping,
   upstream: {
     name: 'vloc',
     harness: 'VLoc Bench',

@@ -13,6 +13,7 @@ export const repairModule: TrackModule<RunSource<RepairResult>> = {
     return { document, text: formatRepairSummary(document) };
   },
   loadReport: async () => (await import('./report/index.js')).repairReport,
+  loadShipping: async () => (await import('./shipping/shipping.js')).repairShipping,
   upstream: {
     name: 'cve-bench',
     harness: 'CVE-Bench',

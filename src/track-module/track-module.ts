@@ -1,5 +1,6 @@
 import type { Case } from '../cases/index.js';
 import type { Chapter, Folder } from '../document/index.js';
+import type { AnyShipping } from '../fleet/index.js';
 import type { AgentChoice, Contestant } from './contestant.js';
 
 /**
@@ -15,6 +16,8 @@ export interface TrackModule<Content = unknown, Options = unknown> {
   /** Given the folder's `content`, it does not read the folder again. */
   summarize(dir: string, content?: Content): Promise<Summary>;
   loadReport(): Promise<TrackReport<Content, Options>>;
+  /** Loads the way in which trials reach a fleet's workers. It is null if the track has no trials. */
+  loadShipping: (() => Promise<AnyShipping>) | null;
   /** The result files of the harness that the track follows, if it has such files. */
   upstream: UpstreamFormat | null;
   /** Throws if the track's options for a report do not fit its folders, of which there may be none. */

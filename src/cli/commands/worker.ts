@@ -46,7 +46,7 @@ async function work(flags: WorkerFlags): Promise<void> {
   const { queue, store, workers: slots } = flags;
   if (queue === undefined) throw new InputError('No queue was named. Give --queue redis://HOST:PORT.');
   const { parseAllowedAddress, runWorker } = await import('../../fleet/index.js');
-  const { shippings } = await import('../fleet/couriers.js');
+  const shippings = await (await import('../../tracks.js')).loadShippings();
   const { tendingCache } = await import('../cache-use.js');
   const policy = {
     apiBases: (flags.allowApiBase ?? []).map(parseAllowedAddress),

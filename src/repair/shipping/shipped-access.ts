@@ -11,7 +11,7 @@ import {
   receiveGit,
   shipClone,
 } from '../../fleet/index.js';
-import { onceEach } from '../../fleet/once.js';
+import { memoizer } from '../../host/index.js';
 import { type RepositoryAccess, repositoryAccess } from '../environment/repository-access.js';
 import type { RepairTask } from '../tasks/load-task.js';
 
@@ -32,7 +32,7 @@ export function accessShipper(
   options: SourceOptions,
   blobs: BlobStore,
 ): (task: RepairTask) => Promise<AccessShipment> {
-  const once = onceEach<z.infer<typeof contentSchema>>();
+  const once = memoizer<z.infer<typeof contentSchema>>();
   async function ship(path: string): Promise<z.infer<typeof contentSchema>> {
     const gitDir = gitDirOf(path);
     if (gitDir) return shipClone(gitDir, blobs);

@@ -12,8 +12,7 @@ import {
   shipmentSchema,
   snapshotShipper,
 } from '../../fleet/index.js';
-import { onceEach } from '../../fleet/once.js';
-import { makeTempDir, removeTree } from '../../host/index.js';
+import { makeTempDir, memoizer, removeTree } from '../../host/index.js';
 import type { RepositoryAccess } from '../environment/repository-access.js';
 import { resolveSource } from '../environment/revisions.js';
 import {
@@ -42,7 +41,7 @@ export const repairShipping: Shipping<RepairSettings, RepairInput, RepairResult,
   packer(settings, blobs) {
     const ship = snapshotShipper(settings.environment, blobs);
     const shipAccess = accessShipper(settings.environment, blobs);
-    const once = onceEach<Payload>();
+    const once = memoizer<Payload>();
     async function packTask(dir: string): Promise<Payload> {
       const task = await loadTask(dir);
       // Only the oracle may need the two commits of a task that clones its own code.
@@ -77,7 +76,7 @@ export const repairShipping: Shipping<RepairSettings, RepairInput, RepairResult,
     };
     const runner = await repairTrack.open({ agents, maxTurns, model, environment: own });
     const home = await makeTempDir();
-    const once = onceEach<string>();
+    const once = memoizer<string>();
     async function unpackTask(id: string, { folder, snapshots, access }: Payload): Promise<string> {
       if (id !== basename(id) || id === '..')
         throw new InputError(`"${id}" is not the name of a task's folder`);
