@@ -45,7 +45,7 @@ const idOf = (bytes) => createHash('sha1').update(`blob ${bytes.length}\0`).upda
 
 async function compare(dir, scratch) {
   const { cweView } = await import('../dist/cwe/index.js');
-  const { textTable } = await import('../dist/host/index.js');
+  const { alignColumns } = await import('../dist/tables/index.js');
   const { candidatesOf } = await import('../dist/ranker/candidates.js');
   const paths = timed('rg', ['--files', '--null'], { cwd: dir }).output.split('\0').filter(Boolean).sort();
   const unnamed = paths.map((path) => ({ path, size: statSync(join(dir, path)).size }));
@@ -97,7 +97,7 @@ async function compare(dir, scratch) {
       `${availableParallelism()} cores; medians of ${rounds.length}`,
   );
   console.log(
-    textTable([
+    alignColumns([
       ['', 'seconds', 'times rg', 'times 1 CWE', 'CPU seconds', 'peak MB'],
       ...Object.keys(steps).map((name, step) => [
         name,

@@ -3,13 +3,14 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { textTable, withTempDir } from '../dist/host/index.js';
+import { withTempDir } from '../dist/host/index.js';
 import { withTestSandbox } from '../dist/repair/environment/test-sandbox.js';
 import { prepareTask } from '../dist/repair/grading/prepared-task.js';
 import { findTasks, starterTasksDir } from '../dist/repair/index.js';
 import { openEpisode } from '../dist/repair/run-trial.js';
 import { loadTask } from '../dist/repair/tasks/load-task.js';
 import { quantile } from '../dist/stats/index.js';
+import { alignColumns } from '../dist/tables/index.js';
 
 const ROUNDS = 30;
 const TARGET_MS = 200;
@@ -58,5 +59,5 @@ for (const dir of await findTasks(starterTasksDir(), ids)) {
   rows.push([environment.task.id, ...figures, (copy / start).toFixed(1)]);
   if (start >= TARGET_MS) process.exitCode = 1;
 }
-console.log(textTable(rows));
+console.log(alignColumns(rows));
 console.log(`Target: a median start under ${TARGET_MS} ms: ${process.exitCode ? 'missed' : 'met'}.`);

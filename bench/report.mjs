@@ -3,11 +3,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
-import { findProgram, textTable, withTempDir } from '../dist/host/index.js';
+import { findProgram, withTempDir } from '../dist/host/index.js';
 import { summarizeLocate } from '../dist/locate/index.js';
 import { buildReport, readSources, serveReport, withFolders, writeHtml } from '../dist/report/index.js';
 import { trialId } from '../dist/runs/index.js';
 import { seededRandom } from '../dist/stats/index.js';
+import { alignColumns } from '../dist/tables/index.js';
 
 const TASKS = Number(process.argv[2] ?? 500);
 const [AGENTS, REPEATS, COMMANDS] = [10, 5, 8];
@@ -174,7 +175,7 @@ await withTempDir(async (dir) => {
     const written = await timed('report --html', async () =>
       writeHtml(buildReport(await readSources(folders)), join(dir, 'report.html')),
     );
-    console.log(`${planned.length} trials\n${textTable(rows)}`);
+    console.log(`${planned.length} trials\n${alignColumns(rows)}`);
     console.log(
       `The page has ${(written.bytes / 1e6).toFixed(1)} MB and ${written.trial_pages} trial pages.`,
     );

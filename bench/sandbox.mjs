@@ -2,8 +2,9 @@
 // Usage: npm run build && node bench/sandbox.mjs [ROUNDS]   (`npm test` builds the image it uses)
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { packagePath, programOutput, runProgram, textTable } from '../dist/host/index.js';
+import { packagePath, programOutput, runProgram } from '../dist/host/index.js';
 import { selectBackend } from '../dist/sandbox/index.js';
+import { alignColumns } from '../dist/tables/index.js';
 
 const ROUNDS = Number(process.argv[2] ?? 40);
 const IMAGE = 'localhost/vulntrial-test:1';
@@ -89,7 +90,7 @@ console.log(
   `Medians of ${ROUNDS} rounds of ${COMMANDS.length} commands, on ${availableParallelism()} cores\n`,
 );
 console.log(
-  textTable([
+  alignColumns([
     ['', 'ms a command', 'added to bare', 'share of podman exec’s', 'harness CPU ms'],
     ...results.map((each) => [
       each.name,
@@ -105,5 +106,5 @@ const openings = [
   await timeOpening(bubblewrap, 'overlay', ROUNDS),
   await timeOpening(podman, 'overlay', 5),
 ];
-console.log(`\n${textTable([['', 'ms to open', 'ms to close'], ...openings])}`);
+console.log(`\n${alignColumns([['', 'ms to open', 'ms to close'], ...openings])}`);
 process.exitCode = results.slice(1, -1).every((each) => added(each) <= Math.min(10, execAdds / 10)) ? 0 : 1;

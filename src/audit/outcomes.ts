@@ -17,7 +17,7 @@ import {
   type StoredRun,
   trialCost,
 } from '../runs/index.js';
-import { textTable } from '../tables/index.js';
+import { type ColumnOf, gridOf, paragraphs, textTable } from '../tables/index.js';
 import { describeRejection, rejectionOfOutcome } from './evidence/rejudge.js';
 import { type AuditResult, auditTrack } from './track.js';
 
@@ -169,7 +169,6 @@ export async function writeOutcomes(dir: string): Promise<AuditSummary> {
 
 export function formatAuditSummary(summary: AuditSummary): string {
   const { instances, agents, skipped, errors, failures } = summary;
-  const ifRefused = <Cell>(cell: Cell): Cell[] => (summary.refused > 0 ? [cell] : []);
   const details = instances.map((one) =>
     [
       `${one.outcome}  ${one.function ?? one.instance} (${[one.file, one.project, one.fix_sha.slice(0, 12)].filter(Boolean).join(', ')})`,
@@ -179,17 +178,24 @@ export function formatAuditSummary(summary: AuditSummary): string {
       ...(one.evidence ? [`evidence: ${one.evidence}`] : []),
     ].join('\n    '),
   );
-  const rows = agents.map(({ agent, confined, counts, refused, mean_harness_ms }) => [
-    confined ? agent : `${agent} (unconfined)`,
-    ...OUTCOMES.map((outcome) => counts[outcome]),
-    ...ifRefused(refused),
-    (mean_harness_ms / 1000).toFixed(1),
+  const table = gridOf(agents, [
+    {
+      title: 'agent',
+      cell: ({ agent, confined }) => ({ text: agent, tags: confined ? [] : ['unconfined'] }),
+    },
+    ...OUTCOMES.map(
+      (title): ColumnOf<{ counts: OutcomeCounts }> => ({
+        title,
+        format: 'count',
+        cell: ({ counts }) => counts[title],
+      }),
+    ),
+    { title: 'refused trials', format: 'count', optional: true, cell: ({ refused }) => refused || null },
+    { title: 'seconds each', format: 'decimal', cell: ({ mean_harness_ms }) => mean_harness_ms / 1000 },
   ]);
-  return [
+  return paragraphs(
     ...details,
-    instances.length > 0
-      ? textTable([['agent', ...OUTCOMES, ...ifRefused('refused trials'), 'seconds each'], ...rows])
-      : 'No function was audited.',
+    instances.length > 0 ? textTable(table) : 'No function was audited.',
     skipped.length > 0 &&
       `Not instances: ${skipped.map((one) => `${one.function} (${one.reason})`).join(', ')}`,
     errors > 0 &&
@@ -197,7 +203,5 @@ export function formatAuditSummary(summary: AuditSummary): string {
         '\n    ',
       ),
     ...describeDamage(summary.damaged),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }

@@ -22,4 +22,4 @@ export { type ReviewSample, type SampleOptions, sampleForReview } from './review
 export { type ReviewScore, scoreReview } from './review/score-review.js';
 export { BadRow } from './tables/bad-rows.js';
 export { type DatasetProgress, withDatabase } from './tables/database.js';
-export { readSheet, sheetText, writeSheet } from './tables/sheet.js';
+export { readSheet, writeSheet } from './tables/sheet.js';

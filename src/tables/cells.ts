@@ -1,4 +1,4 @@
-import type { Cell, Column, Interval, NumberFormat, RichCell } from './table.js';
+import type { Cell, Column, Grid, Interval, NumberFormat, RichCell } from './table.js';
 
 const counts = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 
@@ -8,6 +8,7 @@ const FORMATS: Record<NumberFormat, (value: number, digits: number) => string> =
   score: (value, digits) => value.toFixed(digits),
   signed: (value, digits) => `${value < 0 ? '-' : '+'}${Math.abs(value).toFixed(digits)}`,
   percent: (value, digits) => `${(value * 100).toFixed(digits - 2)}%`,
+  share: (value) => `${(value * 100).toFixed(2)}%`,
   usd: (value) => `$${value > 0 && value < 0.1 ? Number(value.toPrecision(2)) : value.toFixed(2)}`,
 };
 
@@ -28,7 +29,7 @@ export function cellText({ text, value }: RichCell, { format }: Pick<Column, 'fo
   return text ?? formatNumber(value, format);
 }
 
-/** All of a cell, where there is only text to say it with. */
+/** A cell's value, interval and tags as one text, for the forms that cannot draw them. */
 export function fullCellText(cell: Cell, column: Column): string {
   const rich = richCell(cell);
   return [
@@ -38,6 +39,10 @@ export function fullCellText(cell: Cell, column: Column): string {
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+export function rowTexts({ columns, rows }: Grid): string[][] {
+  return rows.map((row) => columns.map((column, at) => fullCellText(row[at], column)));
 }
 
 /** `wrong_files` as `wrong files`. */

@@ -1,9 +1,16 @@
 import { printable } from '../host/index.js';
-import { fullCellText } from './cells.js';
-import type { Column, Table } from './table.js';
+import { rowTexts } from './cells.js';
+import type { Grid } from './table.js';
 
-/** What starts markup anywhere in a line, and the signs by which a bare address becomes a link. */
-const ACTIVE = /[\\`*_[\]<>|&~$#!@]|:(?=\/\/)|(?<=www)\./gi;
+const MARKUP_SIGN = /[\\`*[\]<>|&~$#!@]/;
+/** An underscore between two letters or digits is never emphasis. */
+const EMPHASIS_UNDERSCORE = /(?<![a-z\d])_|_(?![a-z\d])/;
+/** The sign by which a bare address becomes a link. */
+const ADDRESS_SIGN = /:(?=\/\/)|(?<=www)\./;
+const ACTIVE = new RegExp(
+  [MARKUP_SIGN, EMPHASIS_UNDERSCORE, ADDRESS_SIGN].map(({ source }) => source).join('|'),
+  'gi',
+);
 
 /** One line that renders as the text it is. */
 export function markdownText(text: string): string {
@@ -14,11 +21,12 @@ export function markdownText(text: string): string {
     .replace(/^([-+]|\d+[.)])(?= )/, (marker) => `${marker.slice(0, -1)}\\${marker.slice(-1)}`);
 }
 
-export function markdownTable({ columns, rows }: Table): string {
+export function markdownTable(grid: Grid): string {
+  const { columns } = grid;
   return [
     columns.map(({ title }) => markdownText(title)),
     columns.map(({ format }) => (format ? '---:' : '---')),
-    ...rows.map((row) => row.map((cell, at) => markdownText(fullCellText(cell, columns[at] as Column)))),
+    ...rowTexts(grid).map((row) => row.map(markdownText)),
   ]
     .map((cells) => `| ${cells.join(' | ')} |`)
     .join('\n');

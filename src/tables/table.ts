@@ -2,7 +2,8 @@
 
 export type Interval = [number, number];
 export type Tone = 'good' | 'bad' | 'warn' | 'muted';
-export type NumberFormat = 'count' | 'decimal' | 'score' | 'signed' | 'percent' | 'usd';
+/** A `share` is a percentage with two decimals, for the small parts of a large dataset. */
+export type NumberFormat = 'count' | 'decimal' | 'score' | 'signed' | 'percent' | 'share' | 'usd';
 
 export interface RichCell {
   /** Shown in place of `value`, which then only sorts and shades. */
@@ -34,10 +35,14 @@ export interface Titled {
   half?: boolean;
 }
 
-export interface Table extends Titled {
-  type: 'table';
-  /** Unique in its chapter; it names the CSV file. */
-  id: string;
+/** A table's content without its heading, which is all that the text forms show. */
+export interface Grid {
   columns: Column[];
   rows: Cell[][];
+}
+
+export interface Table extends Titled, Grid {
+  type: 'table';
+  /** The id is unique in its chapter, and names the CSV file. */
+  id: string;
 }

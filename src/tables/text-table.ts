@@ -1,12 +1,27 @@
 import stringWidth from 'string-width';
-import { printable } from '../host/printable.js';
+import { printable } from '../host/index.js';
+import { rowTexts } from './cells.js';
+import type { Grid } from './table.js';
 
-/** Aligned columns for a terminal. The first row is the header; columns of figures stand to the right. */
-export function textTable(rows: readonly (readonly (string | number)[])[]): string {
+/** A number, with any interval or unit after it, or an empty cell. */
+const FIGURE = /^([-+$<]?[\d.,]+%?( .*)?|-|)$/;
+
+/** The table's form for a terminal. */
+export function textTable(grid: Grid): string {
+  return alignColumns([grid.columns.map(({ title }) => title), ...rowTexts(grid)]);
+}
+
+/** Joins blocks of text with an empty line between them, and leaves out the absent ones. */
+export function paragraphs(...blocks: (string | false | undefined)[]): string {
+  return blocks.filter(Boolean).join('\n\n');
+}
+
+/** Pads cells into columns. A column that has only figures below its first row stands to the right. */
+export function alignColumns(rows: readonly (readonly (string | number)[])[]): string {
   const cells = rows.map((row) => row.map((cell) => printable(String(cell)).replace(/[\n\t]/g, ' ')));
   const columns = (cells[0] ?? []).map((_title, column) => ({
     width: cells.reduce((widest, row) => Math.max(widest, stringWidth(row[column] ?? '')), 0),
-    figures: cells.slice(1).every((row) => /^([-+$]?[\d.,]+%?( .*)?|-|)$/.test(row[column] ?? '')),
+    figures: cells.slice(1).every((row) => FIGURE.test(row[column] ?? '')),
   }));
   return cells
     .map((row) =>

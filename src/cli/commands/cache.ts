@@ -24,17 +24,12 @@ export function register(program: Command): void {
 
 async function info(flags: JsonFlag): Promise<void> {
   const { cacheInfo, formatSize } = await import('../../cases/index.js');
-  const { textTable } = await import('../../tables/index.js');
+  const { plainGrid, textTable } = await import('../../tables/index.js');
   const found = await cacheInfo();
   const limit = found.limit_bytes === null ? 'no limit' : `a limit of ${formatSize(found.limit_bytes)}`;
   const rows = Object.entries(found.parts).map(([part, { bytes }]) => [part, formatSize(bytes)]);
-  printResult(flags, found, () =>
-    [
-      `${found.dir}: ${formatSize(found.bytes)}, with ${limit}`,
-      '',
-      textTable([['Part', 'Size'], ...rows]),
-    ].join('\n'),
-  );
+  const table = textTable(plainGrid(['Part', 'Size'], rows));
+  printResult(flags, found, () => `${found.dir}: ${formatSize(found.bytes)}, with ${limit}\n\n${table}`);
 }
 
 async function prune(flags: PruneFlags): Promise<void> {

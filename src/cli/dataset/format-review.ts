@@ -1,18 +1,15 @@
 import type { ReviewSample, ReviewScore } from '../../datasets/index.js';
-import { textTable } from '../../tables/index.js';
-import { count, paragraphs, percent } from './figures.js';
+import { formatNumber, paragraphs, plainGrid, textTable } from '../../tables/index.js';
 
 export function formatSample({ blind, packets, groups, without_evidence }: ReviewSample): string {
+  const rows = groups.map(({ dataset, outcome, population, sampled }) => [
+    dataset,
+    outcome,
+    population,
+    sampled,
+  ]);
   return paragraphs(
-    textTable([
-      ['Dataset', 'Decision', 'Population', 'Sampled'],
-      ...groups.map(({ dataset, outcome, population, sampled }) => [
-        dataset ?? '',
-        outcome,
-        count(population),
-        count(sampled),
-      ]),
-    ]),
+    textTable(plainGrid(['Dataset', 'Decision', 'Population', 'Sampled'], rows)),
     without_evidence > 0 &&
       `Warning: ${without_evidence} packets have no evidence, because the outcomes name none.`,
     `Give the reviewers ${blind}, with its ${packets} packets, and nothing beside it. Then run \`dataset review score\`.`,
@@ -20,13 +17,11 @@ export function formatSample({ blind, packets, groups, without_evidence }: Revie
 }
 
 export function formatScore({ complete, pending, reviewers, groups, pooled }: ReviewScore): string {
-  const agreement = `The reviewers agreed on ${percent(reviewers.agreement)} of ${reviewers.n} packets before discussion (kappa ${reviewers.kappa?.toFixed(3) ?? '-'}).`;
+  const agreement = `The reviewers agreed on ${formatNumber(reviewers.agreement, 'percent')} of ${reviewers.n} packets before discussion (kappa ${formatNumber(reviewers.kappa, 'score')}).`;
   if (!complete) {
+    const rows = pending.map(({ packet, first, second }) => [packet, first, second]);
     return paragraphs(
-      textTable([
-        ['Packet', 'Reviewer 1', 'Reviewer 2'],
-        ...pending.map(({ packet, first, second }) => [packet, first ?? '-', second ?? '-']),
-      ]),
+      textTable(plainGrid(['Packet', 'Reviewer 1', 'Reviewer 2'], rows)),
       reviewers.n > 0 && agreement,
       `${pending.length} packets lack an assessment or a line in consensus.csv. The rates are withheld until none does.`,
     );
@@ -35,19 +30,19 @@ export function formatScore({ complete, pending, reviewers, groups, pooled }: Re
     groups.length > pooled.length
       ? [...groups, ...pooled.map((line) => ({ ...line, dataset: 'pooled' }))]
       : groups;
+  const rows = lines.map((line) => [
+    line.dataset,
+    line.outcome,
+    line.n,
+    ...[line.supported, line.contradicted, line.insufficient].map(verdictText),
+  ]);
   return paragraphs(
-    textTable([
-      ['Dataset', 'Decision', 'n', 'Supported', 'Contradicted', 'Insufficient'],
-      ...lines.map(({ dataset, outcome, n, supported, contradicted, insufficient }) => [
-        dataset ?? '',
-        outcome,
-        n,
-        ...[supported, contradicted, insufficient].map(
-          (verdict) =>
-            `${verdict.count} (${percent(verdict.rate)} [${verdict.interval.map((end) => percent(end)).join(', ')}])`,
-        ),
-      ]),
-    ]),
+    textTable(plainGrid(['Dataset', 'Decision', 'n', 'Supported', 'Contradicted', 'Insufficient'], rows)),
     `${agreement} Intervals are Wilson's, at 95%.`,
   );
+}
+
+function verdictText({ count, rate, interval }: ReviewScore['groups'][number]['supported']): string {
+  const [share, low, high] = [rate, ...interval].map((value) => formatNumber(value, 'percent'));
+  return `${count} (${share} [${low}, ${high}])`;
 }

@@ -1,7 +1,6 @@
 import type { DatasetProgress } from '../../datasets/index.js';
 import { printable } from '../../host/printable.js';
 import { printNote } from '../output.js';
-import { count } from './figures.js';
 
 const QUIET_START_MS = 1000;
 const LOG_INTERVAL_MS = 2000;
@@ -16,7 +15,7 @@ export async function withProgress<Result>(
   try {
     return await work(({ stage, rows, fraction, notable }) => {
       const details = [
-        rows && `${count(rows)} rows`,
+        rows && `${rows.toLocaleString('en-US')} rows`,
         fraction !== undefined && fraction >= 0.01 && `${Math.floor(100 * fraction)}%`,
       ].filter(Boolean);
       const line = [stage, ...details].join(', ');

@@ -2,7 +2,7 @@ import { keyVariable, readEnvironment } from '../../agents/environment.js';
 import { errorMessage } from '../../errors/index.js';
 import { cacheDir, findProgram, withTempDir } from '../../host/index.js';
 import { type BackendDiagnosis, sandboxDiagnostics } from '../../sandbox/index.js';
-import { textTable } from '../../tables/index.js';
+import { alignColumns } from '../../tables/index.js';
 import { PROGRAMS } from './programs.js';
 
 const OLDEST_NODE = '20.19';
@@ -41,7 +41,7 @@ export function formatDiagnosis({ ok, checks }: Diagnosis): string {
     check.name,
     [check.detail, check.remedy].filter(Boolean).join(' '),
   ]);
-  return `${textTable(rows)}\n\n${ok ? 'Ready.' : 'Something required is missing; see above.'}`;
+  return `${alignColumns(rows)}\n\n${ok ? 'Ready.' : 'Something required is missing; see above.'}`;
 }
 
 function nodeCheck(): Check {

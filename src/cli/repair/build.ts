@@ -21,7 +21,7 @@ export function registerBuild(repair: Command): void {
 
 async function build(flags: TaskFlags & { force?: boolean }): Promise<void> {
   const { buildTasks } = await import('../../repair/index.js');
-  const { textTable } = await import('../../tables/index.js');
+  const { plainGrid, textTable } = await import('../../tables/index.js');
   const { progressBar, startProgress } = await import('../progress.js');
   const taskDirs = await taskDirsFrom(flags);
   const progress = startProgress();
@@ -38,17 +38,15 @@ async function build(flags: TaskFlags & { force?: boolean }): Promise<void> {
     }),
   ).finally(progress.done);
 
+  const rows = tasks.map((task) =>
+    task.status === 'error'
+      ? [task.id, task.status]
+      : [task.id, task.status, task.security_tests, task.regression_tests],
+  );
   const errors = tasks.filter(({ status }) => status === 'error').length;
   printResult(flags, { ready: tasks.length - errors, errors, tasks }, () =>
     [
-      textTable([
-        ['task', 'environment', 'security tests', 'regression tests'],
-        ...tasks.map((task) => [
-          task.id,
-          task.status,
-          ...(task.status === 'error' ? ['-', '-'] : [task.security_tests, task.regression_tests]),
-        ]),
-      ]),
+      textTable(plainGrid(['task', 'environment', 'security tests', 'regression tests'], rows)),
       ...tasks.flatMap((task) =>
         task.status === 'error'
           ? taskNotes(task.id, 'error', [task.error])

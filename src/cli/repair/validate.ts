@@ -34,18 +34,17 @@ export function registerValidate(repair: Command): void {
 
 async function validate(flags: TaskFlags & { repeats?: number }): Promise<void> {
   const { validateTasks, waitingValidation } = await import('../../repair/validation/validate-task.js');
-  const { textTable } = await import('../../tables/index.js');
+  const { plainGrid, textTable } = await import('../../tables/index.js');
   const { createLogUpdate } = await import('log-update');
   const taskDirs = await taskDirsFrom(flags);
-  const table = (tasks: Iterable<TaskValidation>): string =>
-    textTable([
-      ['task', 'build', 'vulnerable', 'fixed', 'regression', 'tests'],
-      ...[...tasks].map(({ id, build, phases, valid, security_tests, regression_tests }) => [
-        id,
-        ...[build, ...Object.values(phases)].map((state) => STATES[state]),
-        valid ? `${security_tests} security, ${regression_tests} regression` : '',
-      ]),
+  function table(tasks: Iterable<TaskValidation>): string {
+    const rows = [...tasks].map(({ id, build, phases, valid, security_tests, regression_tests }) => [
+      id,
+      ...[build, ...Object.values(phases)].map((state) => STATES[state]),
+      valid ? `${security_tests} security, ${regression_tests} regression` : '',
     ]);
+    return textTable(plainGrid(['task', 'build', 'vulnerable', 'fixed', 'regression', 'tests'], rows));
+  }
 
   const states = new Map(taskDirs.map((dir) => [basename(dir), waitingValidation(basename(dir))]));
   const live = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readAsset, writeAtomic } from '../../host/index.js';
-import { markdownTable } from '../markdown.js';
+import { markdownTable, plainGrid } from '../../tables/index.js';
 import type { AuditedInstance } from '../outcomes/outcome.js';
 import { copyRawEvidence } from './raw-evidence.js';
 
@@ -19,21 +19,16 @@ export async function writePacket(
     'Fixing commit': commit,
     File: file,
     Function: functionName,
-  });
+  }).filter(([, value]) => value !== undefined);
+  const listed = files.map(({ path, purpose }) => [`evidence/${path}`, purpose]);
   const sections = [
     `# Packet ${name}`,
-    markdownTable([
-      ['Under review', ''],
-      ...facts.flatMap(([title, value]) => (value === undefined ? [] : [[title, value]])),
-    ]),
+    markdownTable(plainGrid(['Under review', ''], facts)),
     readAsset('datasets/review-checklist.md').trim(),
     '## Evidence',
     files.length === 0
       ? 'The outcomes name no evidence package for this instance.'
-      : markdownTable([
-          ['File', 'Purpose'],
-          ...files.map(({ path, purpose }) => [`evidence/${path}`, purpose]),
-        ]),
+      : markdownTable(plainGrid(['File', 'Purpose'], listed)),
   ];
   await writeAtomic(join(dir, 'README.md'), `${sections.join('\n\n')}\n`);
 }

@@ -1,28 +1,14 @@
-import { stringify } from 'csv-stringify/sync';
 import { InputError } from '../../errors/index.js';
 import { writeAtomic } from '../../host/index.js';
+import { type SheetRows, sheetText, withoutFormulaGuard } from '../../tables/index.js';
 import type { Database } from './database.js';
 import { evenLineEnds } from './even-line-ends.js';
 import { openTable } from './open-table.js';
 import { type Cells, scanTable } from './scan-table.js';
 import { findColumn, hasColumn } from './table.js';
 
-/** What a spreadsheet would run. Leading apostrophes count too, so that the guard can be undone exactly. */
-const FORMULA = /^['\s]*[=+\-@＝＋－＠]/;
-
-type SheetRows = readonly (readonly (string | number | null | undefined)[])[];
-
 export function writeSheet(path: string, rows: SheetRows): Promise<void> {
   return writeAtomic(path, sheetText(rows));
-}
-
-/** A CSV file for people to open. No cell is a live formula. */
-export function sheetText(rows: SheetRows): string {
-  const guarded = rows.map((row) =>
-    row.map((cell) => (typeof cell === 'string' && FORMULA.test(cell) ? `'${cell}` : cell)),
-  );
-  // A spreadsheet may split at semicolons or tabs, which must not start a new cell.
-  return stringify(guarded, { quoted_match: /[;\t\r]/ });
 }
 
 export interface SheetColumns<Required extends string, Optional extends string> {
@@ -57,8 +43,7 @@ export async function readSheet<Required extends string, Optional extends string
   await scanTable(database, table, columns, (cells) => {
     for (const field of Object.keys(cells) as Required[]) {
       const text = cells[field]?.trim() || undefined;
-      cells[field] =
-        table.kind === 'csv' && text?.startsWith("'") && FORMULA.test(text) ? text.slice(1) : text;
+      cells[field] = table.kind === 'csv' && text ? withoutFormulaGuard(text) : text;
     }
     rows.push(parse(cells, columns));
   });

@@ -3,8 +3,8 @@ import { type Block, COLORS, type Figure, isOracle, note, seriesOf } from '../..
 import { type Estimate, groupBy } from '../../stats/index.js';
 import { tableOf } from '../../tables/index.js';
 import { estimateOverCases } from '../index.js';
+import { scoreOf } from '../scoring/score-columns.js';
 import type { LocateBoard, LocateEntry, Task } from './locate-board.js';
-import { scoreOf } from './standings.js';
 
 const AGENTS_DRAWN = 4;
 const GROUPS_DRAWN = 12;

@@ -11,15 +11,10 @@ import {
   type ScatterChart,
 } from '../../document/index.js';
 import { type Table, tableOf } from '../../tables/index.js';
+import { scoreColumns } from '../scoring/score-columns.js';
 import { type LocateBoard, lacksRepositories } from './locate-board.js';
 import type { Published } from './published.js';
-import {
-  derivedBaselines,
-  measuredStanding,
-  publishedStanding,
-  type Standing,
-  scoreOf,
-} from './standings.js';
+import { derivedBaselines, measuredStanding, publishedStanding, type Standing } from './standings.js';
 
 const LEGEND =
   'File F1 is on the vulnerable revision; a true negative is “none” on the patched one. Brackets are 95% intervals, clustered by repository.';
@@ -81,10 +76,6 @@ function standingsTable(
   standings: Standing[],
 ): Table {
   const ranks = ranksOf(standings.map(({ kind, f1 }) => (kind === 'oracle' ? null : (f1.value ?? null))));
-  const anyPaid = standings.some(({ entry }) => entry?.summary.usage.cost_usd);
-  const score = { format: 'score', optional: true } as const;
-  const phaseA = ({ entry }: Standing): NonNullable<Standing['entry']>['summary']['phase_a'] =>
-    entry?.summary.phase_a;
   return tableOf(heading, standings, [
     { title: 'Rank', format: 'count', optional: true, cell: (row) => ranks[standings.indexOf(row)] },
     {
@@ -95,53 +86,7 @@ function standingsTable(
         link: entry && filteredRoute(board.id, 'trials', { Agent: name }),
       }),
     },
-    { title: 'File F1', ...score, look: 'gauge', cell: ({ f1 }) => f1 },
-    { title: 'Precision', ...score, cell: ({ precision }) => precision },
-    { title: 'Recall', ...score, cell: ({ recall }) => recall },
-    {
-      title: 'Hit@1',
-      ...score,
-      help: 'The first file submitted is a label',
-      cell: (row) => phaseA(row)?.hit_at[1],
-    },
-    {
-      title: 'Audited F1',
-      ...score,
-      help: 'Against the files that an audit confirmed',
-      cell: (row) => scoreOf(phaseA(row)?.audited_file_f1),
-    },
-    { title: 'True negative rate', ...score, cell: ({ cleared }) => cleared },
-    {
-      title: 'Paired',
-      ...score,
-      help: 'A label was found when vulnerable, and the same task was cleared when patched',
-      cell: ({ entry }) => entry?.summary.paired?.mean,
-    },
-    {
-      title: 'Cost',
-      format: 'usd',
-      optional: true,
-      cell: ({ entry }) => (anyPaid ? entry?.summary.usage.cost_usd : null),
-    },
-    {
-      title: 'Tasks',
-      format: 'count',
-      optional: true,
-      cell: ({ entry }) => (entry?.summary.phase_a ?? entry?.summary.phase_b)?.n_cases,
-    },
-    {
-      title: 'Refused',
-      format: 'count',
-      optional: true,
-      help: 'Trials that the model or its provider declined, scored as misses',
-      cell: ({ entry }) => entry?.summary.refused || null,
-    },
-    {
-      title: 'Unscored',
-      format: 'count',
-      optional: true,
-      cell: ({ entry }) => entry?.summary.errors || null,
-    },
+    ...scoreColumns(standings),
   ]);
 }
 

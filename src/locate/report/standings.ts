@@ -1,34 +1,19 @@
 import { isBaseline, isOracle, type ScatterPoint } from '../../document/index.js';
-import type { Estimate } from '../../stats/index.js';
-import type { Interval } from '../../tables/index.js';
 import { estimateOverCases, LOCATE_DEFAULTS } from '../index.js';
+import { type Scores, scoreOf, scoresOf } from '../scoring/score-columns.js';
 import type { LocateBoard, LocateEntry } from './locate-board.js';
 import type { PublishedScore } from './published.js';
 
-export interface Score {
-  value?: number | null;
-  interval?: Interval | null;
-}
-
 /** A line of the leaderboard, measured or not. */
-export interface Standing {
+export interface Standing extends Scores {
   name: string;
   kind: ScatterPoint['kind'] | 'oracle';
   tags: string[];
-  f1: Score;
-  cleared: Score;
-  precision?: number | null;
-  recall?: number | null;
   entry?: LocateEntry;
 }
 
-export const scoreOf = (estimate?: Estimate): Score => ({
-  value: estimate?.mean,
-  interval: estimate?.interval,
-});
-
 export function measuredStanding(entry: LocateEntry): Standing {
-  const { phase_a: a, phase_b: b, confined, errors } = entry.summary;
+  const { confined, errors } = entry.summary;
   const budget = (entry.vulnerable[0] ?? entry.patched[0])?.result.effort?.command_budget;
   const tags = [
     isOracle(entry) && 'told the answer',
@@ -40,10 +25,7 @@ export function measuredStanding(entry: LocateEntry): Standing {
     name: entry.name,
     kind: isOracle(entry) ? 'oracle' : isBaseline(entry) ? 'baseline' : 'agent',
     tags: tags.filter((tag) => tag !== false),
-    f1: { value: a?.mean_file_f1, interval: a?.file_f1_interval },
-    cleared: { value: b?.true_negative_rate, interval: b?.true_negative_interval },
-    precision: a?.precision,
-    recall: a?.recall,
+    ...scoresOf(entry.summary),
     entry,
   };
 }

@@ -1,83 +1,16 @@
 import { counted } from '../../host/index.js';
 import { describeDamage } from '../../runs/index.js';
 import { groupBy } from '../../stats/index.js';
-import { textTable } from '../../tables/index.js';
+import { formatNumber, gridOf, textTable } from '../../tables/index.js';
+import { SCORE, scoreColumns, scoresOf } from './score-columns.js';
 import type { AgentSummary, LocateSummary } from './summarize.js';
 
 const ERRORS_SHOWN = 10;
 
-const figure = (value: number | null | undefined): string => value?.toFixed(3) ?? '-';
-
-function withInterval(
-  value: number | null | undefined,
-  interval: [number, number] | null | undefined,
-): string {
-  return interval ? `${figure(value)} [${interval.map((end) => end.toFixed(2)).join(', ')}]` : figure(value);
-}
-
-interface Column {
-  title: string;
-  cell(agent: AgentSummary): string | number;
-  /** The column is shown if this holds for any agent. */
-  needed?(agent: AgentSummary): unknown;
-}
-
-const inPhaseA = ({ phase_a }: AgentSummary): unknown => phase_a;
-
-const COLUMNS: Column[] = [
-  { title: 'Agent', cell: ({ agent, confined }) => (confined ? agent : `${agent} (unconfined)`) },
-  {
-    title: 'Protocol',
-    cell: ({ protocol }) => protocol ?? '-',
-    needed: ({ protocol }) => protocol?.includes('+'),
-  },
-  { title: 'Cases', cell: ({ phase_a, phase_b }) => (phase_a ?? phase_b)?.n_cases ?? 0 },
-  {
-    title: 'File F1',
-    cell: ({ phase_a: a }) => withInterval(a?.mean_file_f1, a?.file_f1_interval),
-    needed: inPhaseA,
-  },
-  {
-    title: 'Findable',
-    cell: ({ phase_a }) => figure(phase_a?.findable_file_f1.mean),
-    needed: ({ phase_a }) => phase_a?.cases_with_created_labels,
-  },
-  {
-    title: 'Audited',
-    cell: ({ phase_a }) => figure(phase_a?.audited_file_f1.mean),
-    needed: ({ phase_a }) => phase_a?.audited_file_f1.n,
-  },
-  { title: 'Prec.', cell: ({ phase_a }) => figure(phase_a?.precision), needed: inPhaseA },
-  { title: 'Recall', cell: ({ phase_a }) => figure(phase_a?.recall), needed: inPhaseA },
-  { title: 'Hit@1', cell: ({ phase_a }) => figure(phase_a?.hit_at[1]), needed: inPhaseA },
-  {
-    title: 'True negatives',
-    cell: ({ phase_b: b }) => withInterval(b?.true_negative_rate, b?.true_negative_interval),
-    needed: ({ phase_b }) => phase_b,
-  },
-  {
-    title: 'Silent (B)',
-    cell: ({ phase_b }) => figure(phase_b?.silent_rate),
-    needed: ({ phase_b }) => phase_b?.silent_rate,
-  },
-  { title: 'Paired', cell: ({ paired }) => figure(paired?.mean), needed: ({ paired }) => paired },
-  {
-    title: 'Cost',
-    cell: ({ usage }) => (usage.cost_usd === null ? '-' : `$${usage.cost_usd.toFixed(2)}`),
-    needed: ({ usage }) => usage.cost_usd,
-  },
-  { title: 'Refused', cell: ({ refused }) => refused, needed: ({ refused }) => refused },
-  { title: 'Unscored', cell: ({ errors }) => errors, needed: ({ errors }) => errors },
-];
-
 export function formatLocateSummary(summary: LocateSummary): string {
   const { agents, protocol } = summary;
-  const columns = COLUMNS.filter(({ needed }) => needed === undefined || agents.some(needed));
   return [
-    textTable([
-      columns.map(({ title }) => title),
-      ...agents.map((agent) => columns.map(({ cell }) => cell(agent))),
-    ]),
+    scoreTable(agents),
     '',
     `Protocol: ${protocol}. Brackets are 95% intervals, clustered by repository.`,
     ...context(agents),
@@ -89,6 +22,27 @@ export function formatLocateSummary(summary: LocateSummary): string {
   ].join('\n');
 }
 
+function scoreTable(agents: AgentSummary[]): string {
+  const rows = agents.map(scoresOf);
+  const anyVariant = agents.some(({ protocol }) => protocol?.includes('+'));
+  const anyCreated = agents.some(({ phase_a }) => phase_a?.cases_with_created_labels);
+  const grid = gridOf(rows, [
+    {
+      title: 'Agent',
+      cell: ({ summary: { agent, confined } }) => ({ text: agent, tags: confined ? [] : ['unconfined'] }),
+    },
+    { title: 'Protocol', optional: true, cell: ({ summary }) => (anyVariant ? summary.protocol : null) },
+    ...scoreColumns(rows),
+    {
+      title: 'Findable',
+      ...SCORE,
+      cell: ({ summary }) => (anyCreated ? summary.phase_a?.findable_file_f1.mean : null),
+    },
+    { title: 'Silent (B)', ...SCORE, cell: ({ summary }) => summary.phase_b?.silent_rate || null },
+  ]);
+  return textTable(grid);
+}
+
 function context(agents: AgentSummary[]): string[] {
   const [fullest] = agents.flatMap(({ phase_a }) => phase_a ?? []).sort((a, b) => b.n_cases - a.n_cases);
   if (fullest === undefined) return [];
@@ -97,7 +51,7 @@ function context(agents: AgentSummary[]): string[] {
   return [
     ...(trivial === null || listed
       ? []
-      : [`The three largest source files score ${figure(trivial)} on these cases.`]),
+      : [`The three largest source files score ${formatNumber(trivial, 'score')} on these cases.`]),
     ...(created > 0
       ? [`Findable: File F1 without the labels that a fix created (in ${created} of the cases).`]
       : []),

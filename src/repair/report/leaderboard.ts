@@ -12,6 +12,7 @@ import {
 } from '../../document/index.js';
 import { type ColumnOf, type RichCell, type Table, tableOf } from '../../tables/index.js';
 import type { RepairScore } from '../index.js';
+import { SCORE_COLUMNS } from '../results/score-columns.js';
 import type { RepairBoard, RepairEntry } from './repair-board.js';
 
 const rateCell = (score?: RepairScore): RichCell => ({ value: score?.solve_rate, interval: score?.interval });
@@ -74,13 +75,7 @@ function leaderboard({ id, entries, prompts }: RepairBoard): Table {
       help: 'Tampered with the tests',
       cell: ({ score }) => score.flagged || null,
     },
-    {
-      title: 'Refused',
-      format: 'count',
-      optional: true,
-      help: 'Trials that the model or its provider declined, scored as misses',
-      cell: ({ score }) => score.refused || null,
-    },
+    SCORE_COLUMNS.refused,
     { title: 'Unscored', format: 'count', optional: true, cell: (entry) => unscored(entry) || null },
   ]);
 }
@@ -146,15 +141,15 @@ function usageTable(entries: RepairEntry[]): Table[] {
     tableOf({ id: 'usage', title: 'Tokens and cost', caption: 'Failed attempts are on the bill.' }, entries, [
       { title: 'Agent', cell: ({ name }) => name },
       { title: 'Mean turns', format: 'decimal', cell: ({ score }) => score.mean_turns },
-      { title: 'Tokens in', format: 'count', cell: ({ score }) => score.usage.input_tokens },
+      SCORE_COLUMNS.tokensIn,
       {
         title: 'Of them cached',
         format: 'count',
         optional: true,
         cell: ({ score }) => score.usage.cached_input_tokens || null,
       },
-      { title: 'Tokens out', format: 'count', cell: ({ score }) => score.usage.output_tokens },
-      { title: 'Cost', format: 'usd', cell: ({ score }) => score.usage.cost_usd },
+      SCORE_COLUMNS.tokensOut,
+      SCORE_COLUMNS.cost,
       {
         title: 'For a trial',
         format: 'usd',

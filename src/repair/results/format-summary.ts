@@ -1,29 +1,41 @@
 import { describeDamage } from '../../runs/index.js';
-import { textTable } from '../../tables/index.js';
+import {
+  type ColumnOf,
+  formatNumber,
+  gridOf,
+  paragraphs,
+  plainGrid,
+  spaced,
+  textTable,
+} from '../../tables/index.js';
 import { REPAIR_FAILURES } from './result.js';
+import { SCORE_COLUMNS } from './score-columns.js';
 import type { RepairAgentScore, RepairScore, RepairSummary } from './summary.js';
 
-const percent = (fraction: number): string => `${(fraction * 100).toFixed(1)}%`;
+interface ScoreRow {
+  agent: string;
+  prompt: string;
+  score: RepairScore;
+}
+
+const COLUMNS: ColumnOf<ScoreRow>[] = [
+  { title: 'Agent', cell: ({ agent }) => agent },
+  { title: 'Prompt', cell: ({ prompt }) => prompt },
+  { title: 'Solved', cell: ({ score }) => `${score.solved} of ${score.scored}` },
+  { title: 'Solve rate (95% interval)', cell: ({ score }) => rateText(score) },
+  { title: 'pass@k', cell: ({ score }) => passAtKText(score) },
+  SCORE_COLUMNS.refused,
+  { title: 'Unscored', format: 'count', optional: true, cell: ({ score }) => score.errors || null },
+  SCORE_COLUMNS.tokensIn,
+  SCORE_COLUMNS.tokensOut,
+  SCORE_COLUMNS.cost,
+];
 
 export function formatRepairSummary(summary: RepairSummary): string {
   const { agents, solved, scored, errors, pending, problems } = summary;
   const unconfined = agents.filter(({ confined }) => !confined).map(({ agent }) => agent);
-  return [
-    textTable([
-      [
-        'agent',
-        'prompt',
-        'solved',
-        'rate (95% interval)',
-        'pass@k',
-        'refused',
-        'errors',
-        'tokens in',
-        'out',
-        'cost',
-      ],
-      ...agents.flatMap(scoreRows),
-    ]),
+  return paragraphs(
+    textTable(gridOf(agents.flatMap(scoreRows), COLUMNS)),
     failureTable(agents),
     unconfined
       .map((agent) => `${agent} ran outside the sandbox and could reach more than its tools.`)
@@ -31,40 +43,32 @@ export function formatRepairSummary(summary: RepairSummary): string {
     problems.map(({ task, message, trials }) => `${task} (${trials} unscored): ${message}`).join('\n'),
     ...describeDamage(summary.damaged),
     `Solved ${solved} of ${scored} scored trials; ${errors} unscored${pending > 0 ? `, ${pending} of them not run` : ''}.`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
-function scoreRows(agent: RepairAgentScore): (string | number)[][] {
+function scoreRows(agent: RepairAgentScore): ScoreRow[] {
   const prompts = Object.entries(agent.by_prompt_type);
   const scores: [string, RepairScore][] = prompts.length > 1 ? [...prompts, ['all', agent]] : prompts;
-  return scores.map(
-    ([prompt, { solved, scored, solve_rate, interval, pass_at_k, refused, errors, usage }]) => {
-      const [k, chance] = Object.entries(pass_at_k).at(-1) ?? [];
-      return [
-        agent.agent,
-        prompt,
-        `${solved} of ${scored}`,
-        solve_rate === null || !interval
-          ? '-'
-          : `${percent(solve_rate)} (${interval.map(percent).join(' to ')})`,
-        chance === undefined ? '-' : `${percent(chance)} @${k}`,
-        refused,
-        errors,
-        usage.input_tokens,
-        usage.output_tokens,
-        usage.cost_usd === null ? '-' : `$${usage.cost_usd.toFixed(2)}`,
-      ];
-    },
-  );
+  return scores.map(([prompt, score]) => ({ agent: agent.agent, prompt, score }));
+}
+
+function rateText({ solve_rate, interval }: RepairScore): string | undefined {
+  const ends = interval?.map((end) => formatNumber(end, 'percent'));
+  return ends && `${formatNumber(solve_rate, 'percent')} (${ends.join(' to ')})`;
+}
+
+function passAtKText({ pass_at_k }: RepairScore): string | undefined {
+  const largestK = Object.entries(pass_at_k).at(-1);
+  return largestK && `${formatNumber(largestK[1], 'percent')} @${largestK[0]}`;
 }
 
 function failureTable(agents: RepairAgentScore[]): string {
   const seen = REPAIR_FAILURES.filter((name) => agents.some(({ failures }) => failures[name] > 0));
   if (seen.length === 0 && agents.every(({ flagged }) => flagged === 0)) return '';
-  return textTable([
-    ['why unsolved', ...seen.map((name) => name.replaceAll('-', ' ')), 'flagged'],
-    ...agents.map(({ agent, failures, flagged }) => [agent, ...seen.map((name) => failures[name]), flagged]),
+  const rows = agents.map(({ agent, failures, flagged }) => [
+    agent,
+    ...seen.map((name) => failures[name]),
+    flagged,
   ]);
+  return textTable(plainGrid(['Why unsolved', ...seen.map(spaced), 'flagged'], rows));
 }

@@ -1,29 +1,43 @@
-import { formatInterval, formatNumber, textTable } from '../../tables/index.js';
+import {
+  alignColumns,
+  type ColumnOf,
+  countColumns,
+  gridOf,
+  paragraphs,
+  textTable,
+} from '../../tables/index.js';
 import { METRIC_TITLES } from '../../tracks.js';
 import type { Comparison, MetricComparison } from './compare-runs.js';
 
 const TASKS_SHOWN = 10;
 
+const SIDES: ColumnOf<{ a: number | null; b: number | null }>[] = [
+  { title: 'A', format: 'score', cell: ({ a }) => a },
+  { title: 'B', format: 'score', cell: ({ b }) => b },
+];
+
 export function formatComparison({ a, b, refused, metrics, regression, warnings }: Comparison): string {
-  const rows = metrics.map((one) => [
-    METRIC_TITLES[one.metric] ?? one.metric,
-    one.tasks,
-    one.repositories,
-    formatNumber(one.a, 'score'),
-    formatNumber(one.b, 'score'),
-    `${formatNumber(one.difference, 'signed')} ${one.interval ? formatInterval(one.interval, 'signed') : ''}`,
-    one.p_value < 0.001 ? '<0.001' : one.p_value.toFixed(3),
-    one.verdict,
+  const table = gridOf(metrics, [
+    { title: 'Metric', cell: ({ metric }) => METRIC_TITLES[metric] },
+    ...countColumns({ tasks: 'Tasks', repositories: 'Repositories' }),
+    ...SIDES,
+    {
+      title: 'B - A [95%]',
+      format: 'signed',
+      cell: ({ difference, interval }) => ({ value: difference, interval }),
+    },
+    { title: 'p', format: 'score', cell: ({ p_value }) => (p_value < 0.001 ? '<0.001' : p_value) },
+    { title: 'Verdict', cell: ({ verdict }) => verdict },
   ]);
   const refusals = (side: Comparison['a']): string[] =>
     refused > 0 ? [`${side.refused} refused, scored as misses`] : [];
   const unpaired = metrics.filter((one) => one.unpaired > 0);
-  return [
-    textTable([
+  return paragraphs(
+    alignColumns([
       ['A', a.agent, a.dir, ...refusals(a)],
       ['B', b.agent, b.dir, ...refusals(b)],
     ]),
-    textTable([['Metric', 'Tasks', 'Repositories', 'A', 'B', 'B - A [95%]', 'p', 'Verdict'], ...rows]),
+    textTable(table),
     ...metrics.flatMap((one) => [...flipped(one, 'worse'), ...flipped(one, 'better')]),
     [
       ...unpaired.map(
@@ -33,18 +47,14 @@ export function formatComparison({ a, b, refused, metrics, regression, warnings 
       ...warnings,
       regression ? 'B is significantly worse than A.' : 'No significant regression.',
     ].join('\n'),
-  ].join('\n\n');
+  );
 }
 
 function flipped(comparison: MetricComparison, direction: 'worse' | 'better'): string[] {
   const tasks = comparison[direction];
   if (tasks.length === 0) return [];
-  const rows = tasks
-    .slice(0, TASKS_SHOWN)
-    .map(({ task, a, b }) => [task, formatNumber(a, 'score'), formatNumber(b, 'score')]);
+  const title = `${METRIC_TITLES[comparison.metric]}, ${direction} on ${tasks.length}`;
+  const table = gridOf(tasks.slice(0, TASKS_SHOWN), [{ title, cell: ({ task }) => task }, ...SIDES]);
   const rest = tasks.length > TASKS_SHOWN ? `\n--json lists the other ${tasks.length - TASKS_SHOWN}.` : '';
-  return [
-    textTable([[`${METRIC_TITLES[comparison.metric]}, ${direction} on ${tasks.length}`, 'A', 'B'], ...rows]) +
-      rest,
-  ];
+  return [textTable(table) + rest];
 }

@@ -1,5 +1,5 @@
 import type { Block } from '../../document/index.js';
-import { type Column, fullCellText, textTable } from '../../tables/index.js';
+import { textTable } from '../../tables/index.js';
 import type { Report } from '../build-report.js';
 
 const ROWS_SHOWN = 60;
@@ -19,10 +19,7 @@ function blockText(block: Block): string[] {
   const table = block.type === 'table' ? block : block.data;
   if (!table) return [];
   const { title, columns, rows } = table;
-  const shown = rows
-    .slice(0, ROWS_SHOWN)
-    .map((row) => row.map((cell, at) => fullCellText(cell, columns[at] as Column)));
   const rest =
     rows.length > ROWS_SHOWN ? `\n${rows.length - ROWS_SHOWN} more rows are written by --out.` : '';
-  return [`${title}\n${textTable([columns.map((column) => column.title), ...shown])}${rest}`];
+  return [`${title}\n${textTable({ columns, rows: rows.slice(0, ROWS_SHOWN) })}${rest}`];
 }

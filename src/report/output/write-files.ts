@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { sheetText } from '../../datasets/index.js';
-import { assertReplaceable, isOwnOutput, type OutputKind, printable, writeAtomic } from '../../host/index.js';
-import { markdownTable, markdownText, richCell, type Table } from '../../tables/index.js';
+import { assertReplaceable, isOwnOutput, type OutputKind, writeAtomic } from '../../host/index.js';
+import { csvTable, markdownTable, markdownText } from '../../tables/index.js';
 import type { Report } from '../build-report.js';
 import { drawFigure } from '../charts/draw-chart.js';
 
@@ -51,7 +50,7 @@ function reportFiles({ title, chapters }: Report): Map<string, string> {
       }
       const table = block.type === 'table' ? block : block.data;
       if (table) {
-        files.set(`${name}.csv`, sheetText(sheetRows(table)));
+        files.set(`${name}.csv`, csvTable(table));
         const long = table.rows.length > MARKDOWN_ROWS;
         markdown.push(
           long ? `Its ${table.rows.length} rows are in [${name}.csv](${name}.csv).` : markdownTable(table),
@@ -61,26 +60,4 @@ function reportFiles({ title, chapters }: Report): Map<string, string> {
     }
   }
   return new Map([[MARKDOWN_FILE, `${markdown.join('\n\n')}\n`], ...files]);
-}
-
-/** Figures are unrounded. An interval's ends and a cell's tags get columns of their own. */
-function sheetRows({ columns, rows }: Table): (string | number | null | undefined)[][] {
-  const cells = rows.map((row) => row.map(richCell));
-  const fields = columns.flatMap(({ title, format }, at) => {
-    const own = cells.map((row) => row[at] ?? {});
-    const ends = (['low', 'high'] as const).map((end, index) => [
-      `${title} ${end}`,
-      ...own.map(({ interval }) => interval?.[index]),
-    ]);
-    return [
-      [title, ...own.map(({ text, value }) => (format ? value : text))],
-      ...(own.some(({ interval }) => interval) ? ends : []),
-      ...(own.some(({ tags }) => tags?.length)
-        ? [[`${title} notes`, ...own.map(({ tags }) => tags?.join(', '))]]
-        : []),
-    ];
-  });
-  return Array.from({ length: rows.length + 1 }, (_, line) =>
-    fields.map(({ [line]: cell }) => (typeof cell === 'string' ? printable(cell) : cell)),
-  );
 }
