@@ -1,6 +1,7 @@
 import { rolesOfChange } from '../code/index.js';
 import type { Case } from './case.js';
 import { openFixOnDisk } from './fix/fix.js';
+import { textIn } from './fix/tree.js';
 import { type LabelRule, type LabelVersion, labelsFromChanges } from './labels.js';
 import type { SnapshotStore } from './snapshots/snapshot-store.js';
 import { isVersionChange } from './version-change.js';
@@ -18,7 +19,7 @@ export async function caseLabels(
   if (rule === 'upstream') return labelsFromChanges(changes, rule);
   const files = after.files.filter(({ mode }) => mode !== 'symlink').map(({ path }) => path);
   const changed = changes.map(({ path }) => path);
-  const roleOf = await rolesOfChange(files, changed, async (path) => String((await after.read(path)) ?? ''));
+  const roleOf = await rolesOfChange(files, changed, (path) => textIn(after, path));
   // Two releases always differ in the file that states the version, which holds no fault.
   return labelsFromChanges(
     changes.filter((change) => !isVersionChange(change, fix)),

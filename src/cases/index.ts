@@ -17,7 +17,6 @@ export {
 export {
   type FileVersions,
   type FunctionPair,
-  findRenames,
   followMoves,
   type Parsed,
   type ParsedFile,
@@ -25,7 +24,7 @@ export {
   parseFiles,
 } from './fix/parse-fix.js';
 export { encodingOf, type ReadChange, readChanges } from './fix/read-changes.js';
-export type { DiskTree, Tree } from './fix/tree.js';
+export { type DiskTree, type Tree, textIn } from './fix/tree.js';
 export {
   type Advisory,
   advisoryText,
@@ -39,7 +38,7 @@ export { lineFromCase } from './formats/write-case.js';
 export { isRemote, repositoryName, withoutCredentials } from './git/clone-location.js';
 export { pinCommits } from './git/pin-commits.js';
 export { type GitRepository, openRepository } from './git/repository.js';
-export { git as readGit, gitOutput, runGit, runIsolatedGit } from './git/run-git.js';
+export { gitOutput, runGit, runIsolatedGit } from './git/run-git.js';
 export { type AdvisoryImport, importAdvisories } from './import-advisories.js';
 export {
   createdLabels,

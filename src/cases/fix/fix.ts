@@ -1,8 +1,13 @@
-import type { Case, Snapshot, SnapshotFile, SourceOptions } from '../case.js';
+import type { Case, Snapshot, SnapshotFile } from '../case.js';
 import { type GitRepository, openRepository } from '../git/repository.js';
 import { git } from '../git/run-git.js';
 import { fileModeOf } from '../snapshots/read-commit.js';
-import { isPlainCommit, openSnapshots, type SnapshotStore } from '../snapshots/snapshot-store.js';
+import {
+  isPlainCommit,
+  openSnapshots,
+  type SnapshotOptions,
+  type SnapshotStore,
+} from '../snapshots/snapshot-store.js';
 import { changedFiles, type FileChange } from './changed-files.js';
 import { commitTree, type DiskTree, diskTree, type Tree } from './tree.js';
 
@@ -33,9 +38,10 @@ const DIFF_ENTRY = /:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g;
 const BLOB_MODE = /^1[02]0/;
 
 /** The fix of a case, with no tree written to disk until a side's `onDisk` is called. */
-export async function openFix({ vulnerable, fixed }: Revisions, options: SourceOptions = {}): Promise<Fix> {
+export async function openFix({ vulnerable, fixed }: Revisions, options: SnapshotOptions = {}): Promise<Fix> {
   const snapshots = openSnapshots(options);
-  if (!isPlainCommit(vulnerable) || !isPlainCommit(fixed) || vulnerable.repo !== fixed.repo) {
+  const isOneRepository = isPlainCommit(vulnerable) && isPlainCommit(fixed) && vulnerable.repo === fixed.repo;
+  if (!isOneRepository || options.supplier) {
     const before = await snapshots.open(vulnerable);
     const after = await snapshots.open(fixed);
     return { before, after, changes: changesBetween(await before.list(), await after.list()) };

@@ -26,6 +26,11 @@ const GREP_FLAGS = [
   '--no-recurse-submodules',
 ];
 
+/** Empty for a file that cannot be had. */
+export async function textIn(tree: Tree, path: string): Promise<string> {
+  return (await tree.read(path))?.toString() ?? '';
+}
+
 /** Reads git's objects directly. */
 export function commitTree(repository: GitRepository, commit: string, onDisk: Tree['onDisk']): Tree {
   return {

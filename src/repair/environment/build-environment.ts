@@ -8,7 +8,7 @@ import { clientTokens, type SandboxBackend, selectBackend } from '../../sandbox/
 import { type Changes, listTree, NO_CHANGES } from '../patches/changes.js';
 import { patchFromChanges } from '../patches/git-patch.js';
 import type { RepairTask } from '../tasks/load-task.js';
-import { copyTaskEntries, DOCKERFILE, META_FILE } from '../tasks/task-files.js';
+import { copyTaskEntries, DOCKERFILE } from '../tasks/task-files.js';
 import { answersOf } from './answers.js';
 import {
   type Environment,
@@ -21,7 +21,7 @@ import {
   readEnvironment,
 } from './environment.js';
 import { fixAtHand } from './maintainer-fix.js';
-import { getRevisions, splitRevisions } from './revisions.js';
+import { openTaskFix, splitFix } from './revisions.js';
 import { runSetup } from './run-setup.js';
 import { scrubExtras, scrubTree } from './scrub.js';
 import { separateTree } from './separate-tree.js';
@@ -151,14 +151,10 @@ async function placeSource(
   paths: EnvironmentPaths,
   options: EnvironmentOptions,
 ): Promise<{ files: string[]; tests: Changes } | undefined> {
-  if (!task.meta.source) return undefined;
-  const revisions = await getRevisions(
-    task.meta.source,
-    { baseDir: task.dir, where: join(task.dir, META_FILE) },
-    options,
-  );
-  const { dir, files } = revisions.vulnerable;
-  const { fix, tests } = await splitRevisions(revisions);
+  const whole = await openTaskFix(task, options);
+  if (!whole) return undefined;
+  const { dir, files } = whole.before;
+  const { fix, tests } = await splitFix(whole);
   await removeTree(paths.repo);
   await cp(dir, paths.repo, { recursive: true, verbatimSymlinks: true });
   await programOutput('chmod', ['-R', 'u+w', paths.repo]);

@@ -8,7 +8,7 @@ import { changesFromPatch } from '../patches/git-patch.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { FIX_FILE, META_FILE } from '../tasks/task-files.js';
 import type { EnvironmentPaths } from './environment.js';
-import { allChanges, getRevisions } from './revisions.js';
+import { allChanges, openRepairFix } from './revisions.js';
 
 /** The task's `fix.patch`, or else the one that the build derived. Nothing when there is neither. */
 export async function fixAtHand(task: RepairTask, paths: EnvironmentPaths): Promise<Changes | undefined> {
@@ -33,7 +33,6 @@ export async function maintainerFix(
     vulnerable: { type: 'git', repo: url, revision: vulnerable_sha ?? `${fixed_sha}^` },
     fixed: { type: 'git', repo: url, revision: fixed_sha },
   } as const;
-  return allChanges(
-    await getRevisions(sources, { baseDir: task.dir, where: `${missing} does not lead to the fix` }, options),
-  );
+  const where = `${missing} does not lead to the fix`;
+  return allChanges(await openRepairFix(sources, { baseDir: task.dir, where }, options));
 }

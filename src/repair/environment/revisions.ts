@@ -1,23 +1,21 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import {
-  changedFiles,
+  type Fix,
+  type FixOnDisk,
   isRemote,
+  openFixOnDisk,
   openSnapshots,
-  type Snapshot,
+  type Revisions,
   type Source,
   type SourceOptions,
+  textIn,
 } from '../../cases/index.js';
 import { languageOf, pathRole, sourceNamedLikeTests } from '../../code/index.js';
 import { errorMessage, InputError } from '../../errors/index.js';
 import { gradingRoles } from '../grading/grading-roles.js';
-import { textOf } from '../patches/changed-lines.js';
-import { type Changes, readEntry } from '../patches/changes.js';
-import { readEntries } from '../patches/git-patch.js';
-
-export interface Revisions {
-  vulnerable: Snapshot;
-  fixed: Snapshot;
-}
+import type { Changes, FileEntry } from '../patches/changes.js';
+import type { RepairTask } from '../tasks/load-task.js';
+import { META_FILE } from '../tasks/task-files.js';
 
 /** What a release changes about itself: notes, documentation, metadata and settings. */
 const ABOUT_THE_RELEASE = /^(\.|docs?\/|examples?\/|requirements\/|[^/]+$)/;
@@ -30,35 +28,42 @@ export function resolveSource(source: Source, baseDir: string): Source {
 }
 
 /** `where` names the file that asks for the two revisions; its relative paths count from `baseDir`. */
-export async function getRevisions(
-  sources: Record<keyof Revisions, Source>,
+export function openRepairFix(
+  { vulnerable, fixed }: Revisions,
   { baseDir, where }: { baseDir: string; where: string },
   options: SourceOptions,
-): Promise<Revisions> {
-  const snapshots = openSnapshots(options);
-  const get = (source: Source): Promise<Snapshot> => snapshots.get(resolveSource(source, baseDir));
-  try {
-    return { vulnerable: await get(sources.vulnerable), fixed: await get(sources.fixed) };
-  } catch (cause) {
+): Promise<FixOnDisk> {
+  const revisions = { vulnerable: resolveSource(vulnerable, baseDir), fixed: resolveSource(fixed, baseDir) };
+  return openFixOnDisk(revisions, openSnapshots(options)).catch((cause: unknown) => {
     throw new InputError(`${where}: ${errorMessage(cause)}`, { cause });
-  }
+  });
 }
 
-export function allChanges({ vulnerable, fixed }: Revisions): Promise<Changes> {
-  return readEntries(
-    fixed.dir,
-    changedFiles(vulnerable, fixed).map(({ path }) => path),
-  );
+/** Nothing for a task whose set-up script fetches the source itself. */
+export async function openTaskFix(
+  { dir, meta }: RepairTask,
+  options: SourceOptions,
+): Promise<FixOnDisk | undefined> {
+  return meta.source && openRepairFix(meta.source, { baseDir: dir, where: join(dir, META_FILE) }, options);
+}
+
+/** The whole fix in the form of an agent's answer. */
+export async function allChanges({ after, changes }: Fix): Promise<Changes> {
+  const entries = new Map<string, FileEntry | null>();
+  for (const { path, modes } of changes) {
+    const content = await after.read(path);
+    entries.set(path, modes.after && content ? { mode: modes.after, content } : null);
+  }
+  return entries;
 }
 
 /** Parts the difference between two revisions into the maintainer's fix and the maintainer's tests. */
-export async function splitRevisions(revisions: Revisions): Promise<{ fix: Changes; tests: Changes }> {
-  const files = [...revisions.vulnerable.files, ...revisions.fixed.files].map(({ path }) => path);
+export async function splitFix(whole: FixOnDisk): Promise<{ fix: Changes; tests: Changes }> {
+  const { before, after } = whole;
+  const files = [...before.files, ...after.files].map(({ path }) => path);
   const facts = { files, importRoots: [], installedModules: [] };
-  const { dir, files: fixedFiles } = revisions.fixed;
-  const used = await sourceNamedLikeTests(
-    { files: fixedFiles.map(({ path }) => path), used: [] },
-    async (path) => textOf(await readEntry(dir, path)),
+  const used = await sourceNamedLikeTests({ files: after.files.map(({ path }) => path), used: [] }, (path) =>
+    textIn(after, path),
   );
   const roleOf = gradingRoles({ ...facts, used });
   const isTest = (path: string): boolean => roleOf(path) === 'test' || path.endsWith('conftest.py');
@@ -67,7 +72,7 @@ export async function splitRevisions(revisions: Revisions): Promise<{ fix: Chang
     if (roleOf(path) !== 'source' || kind === 'config' || kind === 'example') return false;
     return languageOf(path) !== undefined || !ABOUT_THE_RELEASE.test(path);
   };
-  const changes = [...(await allChanges(revisions))];
+  const changes = [...(await allChanges(whole))];
   return {
     fix: new Map(changes.filter(([path]) => isFix(path))),
     tests: new Map(changes.filter(([path]) => isTest(path))),

@@ -7,7 +7,7 @@ import { REPAIR_FORMAT } from '../../formats/index.js';
 import { assertReplaceable, jsonOutput, withTempDir, writeJson } from '../../host/index.js';
 import { openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
-import { getRevisions, splitRevisions } from '../environment/revisions.js';
+import { openRepairFix, splitFix } from '../environment/revisions.js';
 import { outdatedTests } from '../grading/outdated-tests.js';
 import { runSecurityTests } from '../grading/run-security-tests.js';
 import { passedIn, runSuite, type TestRequest, testsOf } from '../grading/run-suite.js';
@@ -66,15 +66,15 @@ export async function forgeTask(subject: ForgeSubject, given: ForgeOptions): Pro
     throw new InputError(`${target} is there already. Add --force to replace a task.`);
   }
   await assertReplaceable(join(target, META_FILE), jsonOutput('a task', ['forged']));
-  const revisions = await getRevisions(item, { baseDir: '.', where: item.origin }, options);
-  const { fix, tests } = await splitRevisions(revisions);
+  const whole = await openRepairFix(item, { baseDir: '.', where: item.origin }, options);
+  const { fix, tests } = await splitFix(whole);
   if (fix.size === 0) throw new InputError('the two revisions have the same source code');
   if (tests.size === 0 && !witness) {
     throw new InputError(
       'the fixed revision adds and changes no test. An audit can supply one: see --witness',
     );
   }
-  const setup = await workOutSetup(revisions, fix, options.extraPackages ?? []).catch((error) => {
+  const setup = await workOutSetup(whole, fix, options.extraPackages ?? []).catch((error) => {
     if (!witness || !(error instanceof InputError)) throw error;
     return commandSetup(
       options.testCommand ?? [witness.setup, witness.build ?? 'true'].filter(Boolean).join(' && '),
@@ -85,8 +85,8 @@ export async function forgeTask(subject: ForgeSubject, given: ForgeOptions): Pro
     aliases: item.aliases,
     cwe: item.cwe,
     source: {
-      vulnerable: await pinnedSource(item.vulnerable, revisions.vulnerable, options),
-      fixed: await pinnedSource(item.fixed, revisions.fixed, options),
+      vulnerable: await pinnedSource(item.vulnerable, whole.before, options),
+      fixed: await pinnedSource(item.fixed, whole.after, options),
     },
     tests: setup.tests,
     toolchains: witness && programsNamedIn([witness.setup, witness.build, witness.run].join('\n')),

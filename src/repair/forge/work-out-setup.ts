@@ -1,4 +1,4 @@
-import type { Snapshot } from '../../cases/index.js';
+import { type DiskTree, type FixOnDisk, textIn } from '../../cases/index.js';
 import {
   ECOSYSTEMS,
   ecosystemOf,
@@ -7,22 +7,20 @@ import {
   UNSUPPORTED,
 } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
-import type { Revisions } from '../environment/revisions.js';
 import { gradingRoles } from '../grading/grading-roles.js';
-import { textOf } from '../patches/changed-lines.js';
-import { type Changes, readEntry } from '../patches/changes.js';
+import type { Changes } from '../patches/changes.js';
 
 const INSTALLABLE = ECOSYSTEMS.flatMap(({ name, installing }) =>
   installing === UNSUPPORTED ? [] : { name, ...installing },
 );
 
 export async function workOutSetup(
-  revisions: Revisions,
+  { before, after }: FixOnDisk,
   fix: Changes,
   extraPackages: readonly string[],
 ): Promise<ProjectSetup> {
-  const vulnerable = filesOf(revisions.vulnerable);
-  const fixed = filesOf(revisions.fixed);
+  const vulnerable = filesOf(before);
+  const fixed = filesOf(after);
   const present = INSTALLABLE.filter(({ manifests }) =>
     manifests.some((path) => vulnerable.paths.includes(path)),
   );
@@ -44,6 +42,6 @@ export async function workOutSetup(
   return ecosystem.setup({ vulnerable, fixed, testCode: texts.join('\n'), extraPackages });
 }
 
-function filesOf({ dir, files }: Snapshot): ProjectFiles {
-  return { paths: files.map(({ path }) => path), read: async (path) => textOf(await readEntry(dir, path)) };
+function filesOf(tree: DiskTree): ProjectFiles {
+  return { paths: tree.files.map(({ path }) => path), read: (path) => textIn(tree, path) };
 }

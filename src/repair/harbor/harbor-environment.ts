@@ -11,7 +11,7 @@ import {
   TEST_PATH,
   TOOL_HOMES,
 } from '../environment/environment.js';
-import { getRevisions } from '../environment/revisions.js';
+import { openTaskFix } from '../environment/revisions.js';
 import { imageArguments, UPSTREAM_BASE, writeImageContext } from '../environment/task-image.js';
 import { isGradingFile, type RepairTask } from '../tasks/load-task.js';
 import { copyTaskEntries, DOCKERFILE, FIX_FILE, META_FILE, readScript } from '../tasks/task-files.js';
@@ -31,14 +31,8 @@ export async function writeHarborEnvironment(
   );
   if (task.entries.includes(DOCKERFILE)) await writeImageContext(task, dir);
   await copyTaskEntries(task.dir, forSetup, join(dir, 'set-up'));
-  if (task.meta.source) {
-    const { vulnerable } = await getRevisions(
-      task.meta.source,
-      { baseDir: task.dir, where: join(task.dir, META_FILE) },
-      options,
-    );
-    await cp(vulnerable.dir, join(dir, 'set-up', REPO), { recursive: true, verbatimSymlinks: true });
-  }
+  const fix = await openTaskFix(task, options);
+  if (fix) await cp(fix.before.dir, join(dir, 'set-up', REPO), { recursive: true, verbatimSymlinks: true });
   await writeFile(join(dir, 'prepare.sh'), await prepareScript(environment));
   await writeFile(join(dir, DOCKERFILE), await dockerfile(task, options.sandbox?.image));
 }
