@@ -40,5 +40,3 @@ export function jsonLines<Schema extends z.ZodType>(schema: Schema, text: string
     }
   });
 }
-
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);

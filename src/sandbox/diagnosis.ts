@@ -1,5 +1,5 @@
 import type { BackendName } from './backends.js';
-import type { SandboxBackend } from './sandbox.js';
+import type { SandboxBackend, SandboxChoice } from './sandbox.js';
 
 /** What `doctor` says of one back end. */
 export type BackendDiagnosis = { name: BackendName } & (
@@ -13,6 +13,12 @@ export type BackendDiagnosis = { name: BackendName } & (
     }
   | { works: false; problem: string; remedy: string }
 );
+
+/** The conformance suite also tries what a back end falls back on, on a machine that would not need it. */
+export interface ProbeChoice extends SandboxChoice {
+  limitedBy?: 'watchdog';
+  overlay?: 'copy';
+}
 
 export interface Probe {
   diagnosis: BackendDiagnosis;

@@ -115,10 +115,8 @@ export interface SandboxChoice {
   backend?: BackendName;
   /** The container back end's default image. */
   image?: string;
+  /** Only a back end that runs images will do, as when `image` is given. */
+  needsImages?: boolean;
   /** A sandbox with the network also gets the tokens and passwords in the user's client settings. */
   registryTokens?: boolean;
-  /** `watchdog` does without cgroups even where they are available. */
-  limitedBy?: 'watchdog';
-  /** `copy` does without overlay mounts even where they work. */
-  overlay?: 'copy';
 }

@@ -18,7 +18,7 @@ export function sandboxDiagnostics(): Promise<BackendDiagnosis[]> {
 
 async function firstThatWorks(choice: SandboxChoice): Promise<SandboxBackend> {
   const candidates = BACKEND_NAMES.filter((name) =>
-    choice.backend ? name === choice.backend : !choice.image || runsImages(name),
+    choice.backend ? name === choice.backend : !(choice.image || choice.needsImages) || runsImages(name),
   );
   const problems: string[] = [];
   for (const name of candidates) {

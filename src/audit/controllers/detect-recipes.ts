@@ -12,8 +12,8 @@ export interface Project {
 }
 
 const MAX_INPUTS = 8;
-const NOT_AN_INPUT =
-  /(^|\/)(\.[^/]*|[A-Z][A-Z_]+|Change[Ll]og|(GNU)?[Mm]akefile[^/]*|CMakeLists\.txt)$|\.(md|rst|out|expected|golden|am|mk|cmake|sh|ya?ml)$/;
+const PROJECT_FILE = /(^|\/)(\.[^/]*|[A-Z][A-Z_]+|Change[Ll]og|(GNU)?[Mm]akefile[^/]*|CMakeLists\.txt)$/;
+const PROSE_SCRIPT_OR_OUTPUT = /\.(md|rst|out|expected|golden|am|mk|cmake|sh|ya?ml)$/;
 
 /** In the order in which to try them. What the user gave replaces what would be detected. */
 export function detectRecipes({ binding, paths, read }: Project, given: Recipe): BuildRecipe[] {
@@ -50,6 +50,9 @@ function changedTests({ files }: Binding): string[] {
 
 export function inputsOf(binding: Binding): string[] {
   return changedTests(binding)
-    .filter((path) => languageOf(path) === undefined && !NOT_AN_INPUT.test(path))
+    .filter(
+      (path) =>
+        languageOf(path) === undefined && !PROJECT_FILE.test(path) && !PROSE_SCRIPT_OR_OUTPUT.test(path),
+    )
     .slice(0, MAX_INPUTS);
 }

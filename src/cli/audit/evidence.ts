@@ -15,7 +15,7 @@ import {
 import { outcomesText } from '../../audit/outcomes.js';
 import { InputError } from '../../errors/index.js';
 import { EVIDENCE_FORMAT, OUTCOMES_FILE } from '../../formats/index.js';
-import { findProgram, sha256, writeJson } from '../../host/index.js';
+import { sha256, writeJson } from '../../host/index.js';
 import { assertReplaceable, assertReplaceableFolder, jsonOutput } from '../../host/own-output.js';
 import { selectBackend } from '../../sandbox/index.js';
 import { withInterrupt } from '../interrupt.js';
@@ -106,7 +106,7 @@ export async function replay(
 }
 
 interface PackFlags extends JsonFlag {
-  sandbox?: 'docker' | 'podman';
+  sandbox?: SandboxFlags['sandbox'];
   name: string;
   base?: string;
   packages?: string;
@@ -119,13 +119,7 @@ export async function pack(path: string, flags: PackFlags): Promise<void> {
   if (checked.some(({ problems }) => problems.length > 0)) return report(flags, checked, () => 'intact');
   const index = flags.index ?? join(isPackage(path) ? '.' : path, 'release-index.json');
   await assertReplaceable(index, jsonOutput('a release index', ['format', 'instances']));
-  const docker = (): ReturnType<typeof selectBackend> => selectBackend({ backend: 'docker' });
-  const backend = await (flags.sandbox
-    ? selectBackend({ backend: flags.sandbox })
-    : docker().catch((error: unknown) => {
-        if (!findProgram('podman')) throw error;
-        return selectBackend({ backend: 'podman' });
-      }));
+  const backend = await selectBackend({ backend: flags.sandbox, needsImages: true });
   const instances: ReleaseEntry[] = [];
   await withInterrupt(async (signal) => {
     for (const { dir } of found) {

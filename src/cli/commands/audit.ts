@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { BACKEND_NAMES, runsImages } from '../../sandbox/backends.js';
 import { addAgentOptions } from '../options/agent.js';
 import { addRunOptions } from '../options/run.js';
 import { addSandboxOptions } from '../options/sandbox.js';
@@ -63,10 +64,9 @@ export function register(program: Command): void {
   command('pack', 'Build an image for each package, and the release index.')
     .argument(...TARGET)
     .addOption(
-      new Option('--sandbox <name>', 'the engine (default: the first that works)').choices([
-        'docker',
-        'podman',
-      ]),
+      new Option('--sandbox <name>', 'the engine (default: the first that works)').choices(
+        BACKEND_NAMES.filter(runsImages),
+      ),
     )
     .option('--name <repository>', "the images' repository", 'localhost/vulntrial-evidence')
     .option('--base <image>', "in place of the Dockerfile's base")

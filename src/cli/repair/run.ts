@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Command, Option } from 'commander';
-import type { PromptType } from '../../repair/index.js';
+import type { PromptType, RepairPlanOptions } from '../../repair/index.js';
 import type { TrialKey } from '../../runs/index.js';
 import { withInterrupt } from '../interrupt.js';
 import { type AgentFlags, addAgentOptions, agentsFrom } from '../options/agent.js';
@@ -44,7 +44,8 @@ export function registerRun(repair: Command): void {
 }
 
 async function run(flags: RepairRunFlags): Promise<void> {
-  const { formatRepairSummary, summarizeRepair } = await import('../../repair/index.js');
+  const { formatRepairSummary, runRepair, summarizeRepair } = await import('../../repair/index.js');
+  const { withProgress } = await import('../run-with-progress.js');
   const taskDirs = await taskDirsFrom(flags);
   const { agents, model } = await agentsFrom(flags);
   const chosen = (key: TrialKey): boolean =>
@@ -52,33 +53,42 @@ async function run(flags: RepairRunFlags): Promise<void> {
     (agents.length === 0 || agents.includes(key.agent)) &&
     (flags.promptType?.some((type) => type === key.variant) ?? true);
 
-  if (flags.regrade) await regrade(flags, taskDirs, chosen);
-  else {
-    const { planRepair, repairTrack } = await import('../../repair/index.js');
-    const { clearTrials } = await import('../../runs/index.js');
-    const { runWithProgress } = await import('../run-with-progress.js');
-    const { promptType: promptTypes, repeats, maxTurns } = flags;
-    const plan = await planRepair({
-      taskDirs,
-      agents,
-      model,
-      promptTypes,
-      repeats,
-      maxTurns,
-      environment: environmentFrom(flags),
-    });
-    const request = { track: repairTrack, plan, outDir: flags.out };
-    if (flags.clean && existsSync(join(flags.out, 'run.json'))) {
-      // Nothing is deleted for a run that could not start, as for want of a key.
-      await (await repairTrack.open(plan.settings)).close?.();
-      await assertQueueAnswers(flags);
-      printNote(`Deleted ${await clearTrials(request, chosen)} stored trials.`);
-    }
-    await runWithProgress(request, flags);
-    await warnOfOtherTests(flags, taskDirs);
+  if (flags.regrade) {
+    await regrade(flags, taskDirs, chosen);
+    const summary = await summarizeRepair(flags.out);
+    return printResult(flags, summary, () => formatRepairSummary(summary));
   }
-  const summary = await summarizeRepair(flags.out);
+  const { promptType: promptTypes, repeats, maxTurns } = flags;
+  const options = {
+    taskDirs,
+    agents,
+    model,
+    promptTypes,
+    repeats,
+    maxTurns,
+    environment: environmentFrom(flags),
+  };
+  if (flags.clean && existsSync(join(flags.out, 'run.json'))) await clean(flags, options, chosen);
+  const { outcome: _, ...summary } = await withProgress(flags, (controls) =>
+    runRepair({ ...options, outDir: flags.out }, controls),
+  );
+  await warnOfOtherTests(flags, taskDirs);
   printResult(flags, summary, () => formatRepairSummary(summary));
+}
+
+async function clean(
+  flags: RepairRunFlags,
+  options: RepairPlanOptions,
+  chosen: (key: TrialKey) => boolean,
+): Promise<void> {
+  const { planRepair, repairTrack } = await import('../../repair/index.js');
+  const { clearTrials } = await import('../../runs/index.js');
+  const plan = await planRepair(options);
+  // Nothing is deleted for a run that could not start, as for want of a key.
+  await (await repairTrack.open(plan.settings)).close?.();
+  await assertQueueAnswers(flags);
+  const deleted = await clearTrials({ track: repairTrack, plan, outDir: flags.out }, chosen);
+  printNote(`Deleted ${deleted} stored trials.`);
 }
 
 async function assertQueueAnswers({ queue, store }: RunFlags): Promise<void> {

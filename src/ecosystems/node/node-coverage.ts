@@ -1,9 +1,10 @@
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import { range } from '../../code/index.js';
+import { sum } from '../../stats/index.js';
 import type { Counts, FunctionSpan } from '../measuring.js';
 import { TREE } from '../sandbox-paths.js';
-import { conditionsOf, jsonLines, sum } from '../script-coverage.js';
+import { conditionsOf, jsonLines } from '../script-coverage.js';
 
 const v8Range = z.object({ startOffset: z.int(), endOffset: z.int(), count: z.number() });
 const v8Record = z.object({

@@ -1,8 +1,11 @@
 import { parse as parseToml } from 'smol-toml';
 
 /** Plugins that change how tests are run or shown, or that lint: no test needs them to pass. */
-const UNWANTED_PLUGIN =
-  /^pytest-(xdist|randomly|random-order|sugar|runner|flake8|black|ruff|mypy|checkdocs|enabler|pep8|cache|clarity|pretty|json-report)$/;
+const UNWANTED_PLUGINS = new Set(
+  'xdist randomly random-order sugar runner flake8 black ruff mypy checkdocs enabler pep8 cache clarity pretty json-report'
+    .split(' ')
+    .map((name) => `pytest-${name}`),
+);
 const MODULE_NAMES: Record<string, string> = {
   beautifulsoup4: 'bs4',
   pillow: 'pil',
@@ -10,8 +13,13 @@ const MODULE_NAMES: Record<string, string> = {
   pyopenssl: 'openssl',
 };
 
-export const DECLARING_FILE =
-  /^(pyproject\.toml|setup\.(py|cfg)|tox\.ini|PKG-INFO|[^/]*requirements[^/]*\.(txt|in)|(requirements|tests?)\/[^/]*\.(txt|in)|(src\/)?[^/]+\.egg-info\/requires\.txt)$/;
+const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|tox\.ini)$/;
+const REQUIREMENTS_FILE = /^([^/]*requirements|(requirements|tests?)\/)[^/]*\.(txt|in)$/;
+const RELEASE_METADATA = /^(PKG-INFO|(src\/)?[^/]+\.egg-info\/requires\.txt)$/;
+
+export function declaresPackages(path: string): boolean {
+  return [MANIFEST, REQUIREMENTS_FILE, RELEASE_METADATA].some((kind) => kind.test(path));
+}
 
 /** The packages that a file declares, by their normalised names. Versions are passed over: old pins no longer install. */
 export function declaredPackages(path: string, text: string): string[] {
@@ -59,7 +67,7 @@ export function packagesForTests(declared: readonly string[], testCode: string):
       imported.has(module.replaceAll('-', '_')),
     );
   const needed = declared.filter((name) =>
-    name.startsWith('pytest') ? name.includes('-') && !UNWANTED_PLUGIN.test(name) : isImported(name),
+    name.startsWith('pytest') ? name.includes('-') && !UNWANTED_PLUGINS.has(name) : isImported(name),
   );
   return [...new Set(needed)].sort();
 }

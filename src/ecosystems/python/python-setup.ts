@@ -2,7 +2,7 @@ import { parse as parseToml } from 'smol-toml';
 import { z } from 'zod';
 import { readAsset } from '../../host/index.js';
 import type { BuiltTask, ProjectSetup, SetupClues } from '../project-setup.js';
-import { DECLARING_FILE, declaredPackages, packagesForTests } from './python-requirements.js';
+import { declaredPackages, declaresPackages, packagesForTests } from './python-requirements.js';
 
 const REQUIREMENTS = 'requirements.txt';
 /** pytest 9 refuses much that older suites do. */
@@ -14,7 +14,7 @@ export async function pythonSetup(clues: SetupClues): Promise<ProjectSetup> {
   const { vulnerable, fixed, testCode, extraPackages } = clues;
   const declared: string[] = [];
   for (const project of [vulnerable, fixed]) {
-    for (const path of project.paths.filter((path) => DECLARING_FILE.test(path))) {
+    for (const path of project.paths.filter(declaresPackages)) {
       declared.push(...declaredPackages(path, await project.read(path)));
     }
   }

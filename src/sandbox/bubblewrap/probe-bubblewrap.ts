@@ -1,13 +1,12 @@
 import { errorMessage } from '../../errors/index.js';
 import { findProgram, runProgram, withTempDir } from '../../host/index.js';
-import { installAdvice, type Probe, unusable } from '../diagnosis.js';
+import { installAdvice, type Probe, type ProbeChoice, unusable } from '../diagnosis.js';
 import { findLimiter, WATCHDOG } from '../limits/find-limiter.js';
 import { readKernelFile } from '../limits/limits.js';
-import type { SandboxChoice } from '../sandbox.js';
 import { type Bubblewrap, openBubblewrap } from './open-bubblewrap.js';
 
 /** Finds out what works by opening a sandbox: much depends on the kernel and on the cache's file system. */
-export async function probeBubblewrap(choice: SandboxChoice): Promise<Probe> {
+export async function probeBubblewrap(choice: ProbeChoice): Promise<Probe> {
   const advice = installAdvice('bubblewrap', process.platform, readKernelFile('/etc/os-release'));
   if (process.platform !== 'linux') return unusable('bubblewrap', 'it runs only on Linux', advice);
   const program = findProgram('bwrap');

@@ -1,8 +1,7 @@
 import { errorMessage } from '../../errors/index.js';
 import { findProgram, programOutput } from '../../host/index.js';
-import { installAdvice, type Probe, unusable } from '../diagnosis.js';
+import { installAdvice, type Probe, type ProbeChoice, unusable } from '../diagnosis.js';
 import { readKernelFile } from '../limits/limits.js';
-import type { SandboxChoice } from '../sandbox.js';
 import { type Engine, parseEngineInfo } from './engine.js';
 import { buildImage, buildImageWithoutTokens, imageProvider } from './images.js';
 import { openContainer, removeAbandonedContainers } from './open-container.js';
@@ -14,7 +13,7 @@ const START_ADVICE = {
   podman: 'On macOS run `podman machine start`; on Linux, `podman info` says what it lacks.',
 };
 
-export async function probeContainer(name: Engine['name'], choice: SandboxChoice): Promise<Probe> {
+export async function probeContainer(name: Engine['name'], choice: ProbeChoice): Promise<Probe> {
   const program = findProgram(name);
   if (!program) {
     const advice = installAdvice(name, process.platform, readKernelFile('/etc/os-release'));
