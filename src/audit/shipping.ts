@@ -2,24 +2,19 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { createToolAgent, parseAgentSpec } from '../agents/index.js';
-import {
-  isRemote,
-  openRepository,
-  repositoryName,
-  type SnapshotOptions,
-  type Source,
-} from '../cases/index.js';
+import { isRemote, openRepository, repositoryName, type SnapshotOptions } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import {
   admitSandbox,
   type BlobStore,
+  caseShipmentSchema,
   type GitShipment,
   gitShipmentSchema,
   receiveGit,
   ShippedSnapshots,
   type Shipping,
+  shipCase,
   shipCommit,
-  shipmentSchema,
   snapshotShipper,
 } from '../fleet/index.js';
 import { memoizer, withoutCredentials, withTempDir } from '../host/index.js';
@@ -36,11 +31,7 @@ import { withCommitIds } from './source/open-target.js';
 import { defaultAuditWorkers } from './track.js';
 
 const commitPayloadSchema = z.object({ input: z.custom<CommitRequest>(), shipment: gitShipmentSchema });
-const casePayloadSchema = z.object({
-  input: z.custom<CaseRequest>(),
-  vulnerable: shipmentSchema,
-  fixed: shipmentSchema,
-});
+const casePayloadSchema = z.object({ input: z.custom<CaseRequest>(), snapshots: caseShipmentSchema });
 const payloadSchema = z.union([commitPayloadSchema, casePayloadSchema]);
 type Payload = z.infer<typeof payloadSchema>;
 
@@ -57,13 +48,9 @@ export const auditShipping: Shipping<AuditSettings, AuditRequest, AuditResult, P
     const ship = snapshotShipper(source, blobs);
     return async ({ input }) => {
       if ('case' in input) {
-        const { vulnerable, fixed } = await withCommitIds(input.case, source);
-        const named = { ...input.case, vulnerable: publicSource(vulnerable), fixed: publicSource(fixed) };
-        return {
-          input: { ...input, case: named },
-          vulnerable: await ship(vulnerable),
-          fixed: await ship(fixed),
-        };
+        const resolved = { ...input.case, ...(await withCommitIds(input.case, source)) };
+        const { case: item, snapshots } = await shipCase(resolved, ['vulnerable', 'fixed'], ship);
+        return { input: { ...input, case: item }, snapshots };
       }
       const shipment = await once(`${input.repo} ${input.fix}`, async () =>
         shipCommit(await openRepository(input.repo, source), input.fix, blobs),
@@ -88,13 +75,12 @@ export const auditShipping: Shipping<AuditSettings, AuditRequest, AuditResult, P
 };
 
 function runCase(
-  { input, vulnerable, fixed }: z.infer<typeof casePayloadSchema>,
+  { input, snapshots }: z.infer<typeof casePayloadSchema>,
   blobs: BlobStore,
   runWith: RunWith,
 ): Promise<AuditResult> {
   const received = new ShippedSnapshots(blobs);
-  received.add(input.case.vulnerable, vulnerable);
-  received.add(input.case.fixed, fixed);
+  received.addCase(input.case, snapshots);
   return runWith(input, { offline: true, supplier: received.supplier });
 }
 
@@ -117,10 +103,6 @@ function runCommit(
     const result = await runWith({ ...input, repo, fix }, { mirrors: [gitDir], offline: true });
     return withPathRestored(result, gitDir, input.repo);
   });
-}
-
-function publicSource(source: Source): Source {
-  return source.type === 'git' ? { ...source, repo: withoutCredentials(source.repo) } : source;
 }
 
 function withPathRestored(result: AuditResult, ours: string, theirs: string): AuditResult {

@@ -6,6 +6,7 @@ import {
   type RunOutcome,
   type RunRequest,
 } from '../runs/index.js';
+import { formatNumber } from '../tables/index.js';
 import { tendingCache } from './cache-use.js';
 import { withInterrupt } from './interrupt.js';
 import type { RunFlags } from './options/run.js';
@@ -76,7 +77,7 @@ function status({ planned, kept, scored, failed, running, costUsd }: RunCounts, 
     `${progressBar(ended, planned)} trials`,
     running > 0 && `${running} running`,
     failed > 0 && `${failed} failed`,
-    costUsd > 0 && `$${costUsd.toFixed(2)}`,
+    costUsd > 0 && formatNumber(costUsd, 'usd'),
     fresh >= 5 && `about ${clock((elapsedMs / fresh) * (planned - ended))} left`,
   ]
     .filter(Boolean)

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import {
+  type Case,
   describeSource,
   openSnapshots,
   packSnapshot,
@@ -8,7 +9,7 @@ import {
   type Source,
   type SourceOptions,
 } from '../cases/index.js';
-import { canonicalJson, memoizer } from '../host/index.js';
+import { canonicalJson, memoizer, withoutCredentials } from '../host/index.js';
 import { type BlobStore, blobKeysSchema } from './store/blob-store.js';
 
 export const shipmentSchema = z.object({
@@ -18,6 +19,10 @@ export const shipmentSchema = z.object({
   keys: blobKeysSchema,
 });
 export type Shipment = z.infer<typeof shipmentSchema>;
+
+export const caseShipmentSchema = z.partialRecord(z.enum(['vulnerable', 'fixed']), shipmentSchema);
+type CaseShipment = z.infer<typeof caseShipmentSchema>;
+export type Side = keyof CaseShipment;
 
 /** The coordinator's side. A declared hash is checked here, and the digest again on the worker. */
 export function snapshotShipper(
@@ -34,6 +39,24 @@ export function snapshotShipper(
     });
 }
 
+/** Ships the given sides of a case. The case that comes back holds no credential, so it may enter the queue. */
+export async function shipCase<Item extends Pick<Case, Side>>(
+  item: Item,
+  sides: readonly Side[],
+  ship: (source: Source) => Promise<Shipment>,
+): Promise<{ case: Item; snapshots: CaseShipment }> {
+  const snapshots: CaseShipment = {};
+  for (const side of sides) snapshots[side] = await ship(item[side]);
+  return {
+    case: { ...item, vulnerable: publicSource(item.vulnerable), fixed: publicSource(item.fixed) },
+    snapshots,
+  };
+}
+
+function publicSource(source: Source): Source {
+  return source.type === 'git' ? { ...source, repo: withoutCredentials(source.repo) } : source;
+}
+
 /** The worker's side. A source is only a name here: no path or URL in a job is ever opened. */
 export class ShippedSnapshots {
   private readonly shipments = new Map<string, Shipment>();
@@ -42,6 +65,11 @@ export class ShippedSnapshots {
 
   add(source: Source, shipment: Shipment): void {
     this.shipments.set(canonicalJson(source), shipment);
+  }
+
+  addCase(item: Pick<Case, Side>, { vulnerable, fixed }: CaseShipment): void {
+    if (vulnerable) this.add(item.vulnerable, vulnerable);
+    if (fixed) this.add(item.fixed, fixed);
   }
 
   readonly supplier = async (source: Source): Promise<Snapshot> => {

@@ -1,14 +1,15 @@
 import { z } from 'zod';
-import { openSnapshots, type Source } from '../cases/index.js';
+import { openSnapshots } from '../cases/index.js';
 import { errorMessage, SetupError } from '../errors/index.js';
 import {
   admitSandbox,
+  caseShipmentSchema,
   ShippedSnapshots,
   type Shipping,
-  shipmentSchema,
+  type Side,
+  shipCase,
   snapshotShipper,
 } from '../fleet/index.js';
-import { withoutCredentials } from '../host/index.js';
 import {
   type LocateInput,
   type LocateResult,
@@ -18,12 +19,8 @@ import {
 } from './index.js';
 
 type Settings = LocateSettings & { agents: string[] };
-type Side = 'vulnerable' | 'fixed';
 
-const payloadSchema = z.object({
-  input: z.custom<LocateInput>(),
-  snapshots: z.array(z.tuple([z.enum(['vulnerable', 'fixed']), shipmentSchema])),
-});
+const payloadSchema = z.object({ input: z.custom<LocateInput>(), snapshots: caseShipmentSchema });
 type Payload = z.infer<typeof payloadSchema>;
 
 export const locateShipping: Shipping<Settings, LocateInput, LocateResult, Payload> = {
@@ -34,17 +31,14 @@ export const locateShipping: Shipping<Settings, LocateInput, LocateResult, Paylo
     const ship = snapshotShipper(settings.sources, blobs);
     const store = openSnapshots(settings.sources);
     return async ({ input }) => {
-      const { case: item, phase } = input;
-      const snapshots: Payload['snapshots'] = [];
       try {
-        for (const side of sidesOf(input, settings)) snapshots.push([side, await ship(item[side])]);
-        await requireScorable(item, store, settings);
+        const { case: item, snapshots } = await shipCase(input.case, sidesOf(input, settings), ship);
+        await requireScorable(input.case, store, settings);
+        return { input: { phase: input.phase, case: item }, snapshots };
       } catch (error) {
         if (error instanceof SetupError) throw error;
-        throw new Error(`${item.origin}: ${errorMessage(error)}`, { cause: error });
+        throw new Error(`${input.case.origin}: ${errorMessage(error)}`, { cause: error });
       }
-      const sources = { vulnerable: nameOf(item.vulnerable), fixed: nameOf(item.fixed) };
-      return { input: { phase, case: { ...item, ...sources } }, snapshots };
     };
   },
   async open(settings, blobs, policy) {
@@ -57,7 +51,7 @@ export const locateShipping: Shipping<Settings, LocateInput, LocateResult, Paylo
     });
     return {
       run({ key, input: { input, snapshots } }, context) {
-        for (const [side, shipment] of snapshots) shipped.add(input.case[side], shipment);
+        shipped.addCase(input.case, snapshots);
         return runner.run({ key, input }, context);
       },
       close: runner.close,
@@ -69,8 +63,4 @@ export const locateShipping: Shipping<Settings, LocateInput, LocateResult, Paylo
 function sidesOf({ case: item, phase }: LocateInput, { labels }: Settings): Side[] {
   if (phase === 'b') return ['fixed'];
   return item.files === undefined || labels !== undefined ? ['vulnerable', 'fixed'] : ['vulnerable'];
-}
-
-function nameOf(source: Source): Source {
-  return source.type === 'git' ? { ...source, repo: withoutCredentials(source.repo) } : source;
 }

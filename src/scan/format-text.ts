@@ -1,6 +1,7 @@
 import { shortCweName } from '../cwe/index.js';
 import { counted } from '../host/index.js';
 import { groupBy } from '../stats/index.js';
+import { formatNumber } from '../tables/index.js';
 import type { Finding } from './finding.js';
 import type { ScanReport } from './scan.js';
 
@@ -39,7 +40,7 @@ export function formatScan({
     withheld.length > 0 && `Withheld from the agent: ${listed(withheld)}.`,
     struck.length > 0 &&
       `Secrets were struck from what the model read: ${listed(struck.flatMap(({ path, lines }) => lines.map((line) => `${path}:${line}`)))}.`,
-    usage.cost_usd && `Cost: $${usage.cost_usd.toFixed(2)}.`,
+    usage.cost_usd && `Cost: ${formatNumber(usage.cost_usd, 'usd')}.`,
     ...errors.map(({ cwe, error }) => `Not scanned for ${cwe}: ${error}`),
   ]
     .filter(Boolean)
