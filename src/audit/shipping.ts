@@ -48,7 +48,7 @@ export const auditShipping: Shipping<AuditSettings, AuditRequest, AuditResult, P
     const ship = snapshotShipper(source, blobs);
     return async ({ input }) => {
       if ('case' in input) {
-        const resolved = { ...input.case, ...(await withCommitIds(input.case, source)) };
+        const resolved = await withCommitIds(input.case, source);
         const { case: item, snapshots } = await shipCase(resolved, ['vulnerable', 'fixed'], ship);
         return { input: { ...input, case: item }, snapshots };
       }
@@ -79,6 +79,8 @@ function runCase(
   blobs: BlobStore,
   runWith: RunWith,
 ): Promise<AuditResult> {
+  // A commit's repository would be opened on this machine.
+  if (!input.case) throw new InputError('an audit job names a commit, and brings a case');
   const received = new ShippedSnapshots(blobs);
   received.addCase(input.case, snapshots);
   return runWith(input, { offline: true, supplier: received.supplier });
