@@ -1,4 +1,4 @@
-import { type Case, loadCases, pinCommits } from '../../cases/index.js';
+import { pinCommits } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
 import {
   formatLocateSummary,
@@ -10,6 +10,7 @@ import {
 } from '../../locate/index.js';
 import { NO_VLOC_CONFIG, readVlocConfig } from '../../locate/upstream/config.js';
 import { caseFile } from '../cases/case-flags.js';
+import { chosenCases } from '../cases/choose-cases.js';
 import { locatorsFrom } from '../options/locator.js';
 import { sourceOptionsFrom } from '../options/source.js';
 import { printResult } from '../output.js';
@@ -19,7 +20,7 @@ import { type LocateFlags, withUpstreamSettings } from './locate-flags.js';
 export async function locate(given: LocateFlags): Promise<void> {
   const config = given.config === undefined ? NO_VLOC_CONFIG : await readVlocConfig(given.config);
   const flags = withUpstreamSettings(given, config);
-  const cases = chosen(await loadCases(caseFile(flags), { zipsDir: flags.zips }), flags);
+  const cases = await chosenCases(caseFile(flags), flags);
   if (flags.out === undefined) throw new InputError('No run folder was named. Give --out DIR.');
 
   const sources = sourceOptionsFrom(flags);
@@ -38,13 +39,4 @@ export async function locate(given: LocateFlags): Promise<void> {
   await runWithProgress({ track: locateTrack, plan, outDir: flags.out }, flags);
   const summary = await summarizeLocate(flags.out);
   printResult(flags, summary, () => formatLocateSummary(summary));
-}
-
-function chosen(cases: Case[], flags: LocateFlags): Case[] {
-  const isNamed = ({ id, aliases }: Case, name: string): boolean => id === name || aliases.includes(name);
-  const unknown = flags.case?.find((name) => !cases.some((item) => isNamed(item, name)));
-  if (unknown !== undefined) throw new InputError(`${flags.cases} has no case ${unknown}`);
-  return cases
-    .filter((item) => flags.case?.some((name) => isNamed(item, name)) ?? true)
-    .slice(0, flags.nLimit || undefined);
 }

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { counted } from '../../host/index.js';
-import type { ForgedTask, ForgeOptions } from '../../repair/index.js';
+import type { ForgeResult } from '../../repair/forge/forge-tasks.js';
+import type { ForgeOptions } from '../../repair/index.js';
 import { withInterrupt } from '../interrupt.js';
 import { type AgentFlags, addAgentOptions, agentsFrom } from '../options/agent.js';
 import { EXIT, printNote, printResult } from '../output.js';
@@ -22,8 +23,6 @@ interface ForgeFlags extends EnvironmentFlags, AgentFlags, SubjectFlags {
   force?: boolean;
   workers?: number;
 }
-
-type Outcome = ({ status: 'forged' } & ForgedTask) | { status: 'rejected'; id: string; reason: string };
 
 export function registerForge(repair: Command): void {
   const command = addSubjectOptions(
@@ -55,32 +54,14 @@ function pattern(text: string): RegExp {
 }
 
 async function forge(flags: ForgeFlags): Promise<void> {
-  const { forgeTask } = await import('../../repair/index.js');
-  const { eachAtOnce } = await import('../../repair/each-task.js');
+  const { forgeTasks } = await import('../../repair/forge/forge-tasks.js');
   const subjects = await subjectsFrom(flags);
   const diagnosis = await diagnosisFrom(flags, subjects.length);
   const { out: outDir, filter, with: extraPackages, testCommand, force, workers } = flags;
+  const options = { outDir, filter, extraPackages, testCommand, force, workers, diagnosis };
+  const onStep = (id: string, step: string): void => printNote(`${id}: ${step}`);
   const tasks = await withInterrupt((signal) =>
-    eachAtOnce(
-      subjects,
-      { workers, signal },
-      async (subject): Promise<Outcome> => {
-        const onStep = (step: string): void => printNote(`${subject.item.id}: ${step}`);
-        const options = {
-          ...environmentFrom(flags),
-          outDir,
-          filter,
-          extraPackages,
-          testCommand,
-          force,
-          diagnosis,
-          signal,
-          onStep,
-        };
-        return { status: 'forged', ...(await forgeTask(subject, options)) };
-      },
-      ({ item }, reason): Outcome => ({ status: 'rejected', id: item.id, reason }),
-    ),
+    forgeTasks(subjects, { ...environmentFrom(flags), ...options, signal, onStep }),
   );
   const forged = tasks.filter(({ status }) => status === 'forged').length;
   printResult(flags, { forged, rejected: tasks.length - forged, tasks }, () =>
@@ -104,7 +85,7 @@ async function diagnosisFrom(flags: ForgeFlags, cases: number): Promise<ForgeOpt
   return `${text}\n`;
 }
 
-function describe(task: Outcome): string[] {
+function describe(task: ForgeResult): string[] {
   if (task.status === 'rejected') return taskNotes(task.id, 'no task', [task.reason]);
   return [
     `${task.id}: forged in ${task.dir}, with ${counted(task.regression_tests, 'regression test')}`,

@@ -6,12 +6,14 @@ import {
   errorTable,
   type Figure,
   filteredRoute,
+  note,
   ranksOf,
   SCATTER_HEIGHT,
   type ScatterChart,
 } from '../../document/index.js';
 import { type Table, tableOf } from '../../tables/index.js';
 import { scoreColumns } from '../scoring/score-columns.js';
+import { standingOf } from '../scoring/standing.js';
 import { type LocateBoard, lacksRepositories } from './locate-board.js';
 import type { Published } from './published.js';
 import { derivedBaselines, measuredStanding, publishedStanding, type Standing } from './standings.js';
@@ -19,11 +21,8 @@ import { derivedBaselines, measuredStanding, publishedStanding, type Standing } 
 const LEGEND =
   'File F1 is on the vulnerable revision; a true negative is “none” on the patched one. Brackets are 95% intervals, clustered by repository.';
 
-const UNCLUSTERED: Block = {
-  type: 'note',
-  tone: 'warn',
-  text: 'Upstream’s result files name no repositories, so their intervals may be too narrow. --cases with the manifest mends that.',
-};
+const UNCLUSTERED =
+  'Upstream’s result files name no repositories, so their intervals may be too narrow. --cases with the manifest mends that.';
 
 export function leaderboardBlocks(board: LocateBoard, published?: Published): Block[] {
   const ours = [...board.entries.map(measuredStanding), ...derivedBaselines(board)];
@@ -31,24 +30,16 @@ export function leaderboardBlocks(board: LocateBoard, published?: Published): Bl
   const obstacle = published && publishedObstacle(board, published);
   const ranked = bestFirst(obstacle ? ours : [...ours, ...theirs]);
   const drawn = [...bestFirst(ours).filter(({ kind }) => kind !== 'oracle'), ...bestFirst(theirs)];
-  const apart = `Not ranked with ours: ${obstacle}.`;
+  const apart = { id: 'published', title: 'Published scores', caption: `Not ranked with ours: ${obstacle}.` };
   return [
     ...board.apart,
     ...cautions(board.entries),
-    ...(lacksRepositories(board) ? [UNCLUSTERED] : []),
+    ...(lacksRepositories(board) ? [note(UNCLUSTERED, 'warn')] : []),
     standingsTable(board, { id: 'leaderboard', title: 'Leaderboard', caption: LEGEND }, ranked),
     ...tradeOffFigure(drawn, obstacle ? `Published scores are for context only: ${obstacle}.` : ''),
     ...intervalFigure(ranked),
     ...costFigure(drawn),
-    ...(obstacle
-      ? [
-          standingsTable(
-            board,
-            { id: 'published', title: 'Published scores', caption: apart },
-            bestFirst(theirs),
-          ),
-        ]
-      : []),
+    ...(obstacle ? [standingsTable(board, apart, bestFirst(theirs))] : []),
     ...errorTable(board.entries),
   ];
 }
@@ -66,7 +57,7 @@ function publishedObstacle(board: LocateBoard, { protocol, tasks }: Published): 
 
 function bestFirst(standings: Standing[]): Standing[] {
   const order = ({ kind, f1, cleared }: Standing): number =>
-    kind === 'oracle' ? -3 : (f1.value ?? (cleared.value ?? 0) - 2);
+    standingOf({ fileF1: f1.value, trueNegativeRate: cleared.value, isOracle: kind === 'oracle' });
   return standings.toSorted((a, b) => order(b) - order(a));
 }
 

@@ -17,6 +17,7 @@ import {
   scoredTrials,
   summarizeLocateRun,
 } from '../index.js';
+import { agentStanding } from '../scoring/summarize.js';
 
 export interface LocateEntry extends Entry<LocateResult> {
   summary: AgentSummary;
@@ -51,10 +52,7 @@ export function locateBoards(sources: readonly RunSource<LocateResult>[]): Locat
   });
 }
 
-function standing(entry: LocateEntry): number {
-  const { phase_a, phase_b } = entry.summary;
-  return isOracle(entry) ? -3 : (phase_a?.mean_file_f1 ?? (phase_b?.true_negative_rate ?? 0) - 2);
-}
+const standing = (entry: LocateEntry): number => agentStanding(entry.summary, isOracle(entry));
 
 function locateEntry(entry: Entry<LocateResult>): LocateEntry {
   const { source, planned, trials, pending } = entry;

@@ -12,6 +12,9 @@ const SUMMARY_WORDS = [
 const OF_ALL_MODELS = '( (of|over|across))?( all)?( \\d+)?( models)?';
 const REMARK = '( ?\\(.*\\))?';
 const TOTALS_ROW = new RegExp(`^[*_]*(${SUMMARY_WORDS})${OF_ALL_MODELS}${REMARK}[ :*_]*$`, 'i');
+const DECIMAL = String.raw`(?:\d+[.,]?\d*|[.,]\d+)`;
+const EXPONENT = String.raw`(?:e[-+]?\d+)?`;
+const NUMBER = new RegExp(String.raw`^\+?(${DECIMAL}${EXPONENT})\s*(%?)$`, 'i');
 
 export interface PublishedScore {
   model: string;
@@ -68,7 +71,7 @@ export async function readPublishedScores(path: string): Promise<PublishedScore[
 /** No score reaches 1,000, so a comma can only be a decimal one. */
 export function fractionOf(column: string, text: string | undefined): number | null {
   if (text === undefined || NO_VALUE.test(text)) return null;
-  const [, digits, percent] = text.match(/^\+?((?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)\s*(%?)$/i) ?? [];
+  const [, digits, percent] = text.match(NUMBER) ?? [];
   const value = Number(digits?.replace(',', '.')) / (percent ? 100 : 1);
   if (!(value <= 1))
     throw new BadRow(`${column} is "${text}". Give a fraction such as 0.229, or a percentage such as 22.9%`);

@@ -17,6 +17,7 @@ import {
   type TrialScore,
   wasRefused,
 } from './score-trial.js';
+import { standingOf } from './standing.js';
 
 type Interval = Estimate['interval'];
 
@@ -98,14 +99,20 @@ export async function summarizeLocate(dir: string): Promise<LocateSummary> {
   return summarizeLocateRun(await readLocateRun(dir));
 }
 
+export function agentStanding({ phase_a, phase_b }: AgentSummary, isOracle: boolean = false): number {
+  return standingOf({
+    fileF1: phase_a?.mean_file_f1,
+    trueNegativeRate: phase_b?.true_negative_rate,
+    isOracle,
+  });
+}
+
 export function summarizeLocateRun(run: StoredRun<LocateResult>): LocateSummary {
   const { manifest, trials, pending } = run;
   const stored = groupBy(trials, ({ key }) => key.agent);
-  const rank = ({ phase_a, phase_b }: AgentSummary): number =>
-    phase_a?.mean_file_f1 ?? (phase_b?.true_negative_rate ?? 0) - 2;
   const agents = [...groupBy(manifest.planned, ({ agent }) => agent)]
     .map(([agent, planned]) => summarizeAgent(agent, planned, stored.get(agent) ?? []))
-    .sort((a, b) => rank(b) - rank(a) || (a.agent < b.agent ? -1 : 1));
+    .sort((a, b) => agentStanding(b) - agentStanding(a) || (a.agent < b.agent ? -1 : 1));
   const failed = trials.flatMap((trial) =>
     trial.status === 'error' ? { ...trial.key, error: trial.error } : [],
   );
