@@ -1,9 +1,12 @@
-import http, { type IncomingMessage } from 'node:http';
+import type { Dispatcher } from 'undici';
 import { errorCode, errorMessage } from '../../errors/index.js';
 import type { Endpoint } from './endpoint.js';
 import { faultInReply, faultKind, ModelFault, retryAfterMs, serverMessage } from './model-fault.js';
 
 const MAX_REPLY_BYTES = 64 * 2 ** 20;
+const DROPPED = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET', 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH'];
+
+let dispatcher: Dispatcher | undefined;
 
 export interface PostRequest {
   /** The endpoint's address and a path. */
@@ -20,17 +23,17 @@ export interface PostRequest {
 export async function post(endpoint: Endpoint, request: PostRequest): Promise<string> {
   const { reply, text } = await exchange(endpoint, request).catch((error: unknown) => {
     const code = errorCode(error);
-    const dropped = code === 'ECONNRESET' || code === 'EPIPE';
+    const dropped = DROPPED.includes(code ?? '');
     const cause = `${dropped ? 'the connection dropped' : 'no reply from the server'} (${code ?? errorMessage(error)})`;
     throw new ModelFault(dropped ? 'transient' : 'unreachable', cause);
   });
-  const status = reply.statusCode ?? 0;
+  const status = reply.statusCode;
   if (status >= 200 && status < 300) {
     const fault = faultInReply(text, endpoint.redact.error);
     if (fault) throw fault;
     return endpoint.redact.content(text);
   }
-  const location = reply.headers.location?.split('?')[0];
+  const location = reply.headers.location?.toString().split('?')[0];
   const message = serverMessage(endpoint.redact.error(location ? `moved to ${location}` : text));
   throw new ModelFault(faultKind(status, text), `HTTP ${status}: ${message}`, retryAfterMs(reply.headers));
 }
@@ -38,26 +41,22 @@ export async function post(endpoint: Endpoint, request: PostRequest): Promise<st
 async function exchange(
   endpoint: Endpoint,
   { url, body, headers, signal }: PostRequest,
-): Promise<{ reply: IncomingMessage; text: string }> {
-  const { request } = url.startsWith('https:') ? await import('node:https') : http;
-  const options = {
+): Promise<{ reply: Dispatcher.ResponseData; text: string }> {
+  // Commands that call no model do not pay for loading undici.
+  const { Agent, request } = await import('undici');
+  // The caller's signal is the only time limit.
+  dispatcher ??= new Agent({
+    connectTimeout: 0,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    maxResponseSize: MAX_REPLY_BYTES,
+  });
+  const reply = await request(url + endpoint.query, {
     method: 'POST',
     headers: { 'content-type': 'application/json', ...headers, ...endpoint.headers },
+    body,
     signal,
-  };
-  return new Promise((resolve, reject) => {
-    const sent = request(url + endpoint.query, options, (reply) => {
-      const chunks: Buffer[] = [];
-      let bytes = 0;
-      reply.on('data', (chunk: Buffer) => {
-        chunks.push(chunk);
-        bytes += chunk.length;
-        if (bytes > MAX_REPLY_BYTES) reply.destroy(new Error(`it sent more than ${MAX_REPLY_BYTES} bytes`));
-      });
-      reply.on('error', reject);
-      reply.on('end', () => resolve({ reply, text: Buffer.concat(chunks).toString() }));
-    });
-    sent.on('error', reject);
-    sent.end(body);
+    dispatcher,
   });
+  return { reply, text: await reply.body.text() };
 }
