@@ -1,0 +1,1 @@
+export { InputError, SetupError, StopRunError } from '../errors/index.js';

@@ -1,0 +1,1 @@
+export { openRanker, type Ranker, type Ranking } from '../ranker/index.js';

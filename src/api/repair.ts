@@ -1,0 +1,15 @@
+export {
+  buildTasks,
+  findTasks,
+  forgeTask,
+  formatRepairSummary,
+  planRepair,
+  type RepairSummary,
+  readRepairDetails,
+  repairGradingSchema,
+  repairResultSchema,
+  repairTrack,
+  summarizeRepair,
+  taskMetaSchema,
+  validateTasks,
+} from '../repair/index.js';

@@ -1,0 +1,8 @@
+export {
+  executeRun,
+  type RunControls,
+  type RunOutcome,
+  type RunPlan,
+  readRun,
+  readTrace,
+} from '../runs/index.js';

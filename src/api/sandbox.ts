@@ -1,0 +1,1 @@
+export { type Sandbox, type SandboxBackend, selectBackend } from '../sandbox/index.js';
