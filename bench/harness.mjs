@@ -1,5 +1,5 @@
 // Measures the harness against its speed targets, and exits with 1 if one is missed.
-// It prints Markdown, which --write puts into docs/performance.md.
+// It prints Markdown, which --write puts into docs/measurements.md.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
@@ -41,7 +41,7 @@ process.env.VULNTRIAL_CACHE = join(work, 'cache');
 // No harness under test may find the user's keys or servers.
 for (const name of Object.keys(process.env)) if (/_API_KEY$|_BASE_URL$/.test(name)) delete process.env[name];
 
-const page = new URL('docs/performance.md', root);
+const page = new URL('docs/measurements.md', root);
 const machine = `${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.versions.node}`;
 try {
   for (const part of PARTS.filter((name) => flags.only.includes(name))) {

@@ -13,6 +13,7 @@ const LAYERS = [
   ['locate', 'repair', 'audit'],
   ['datasets'],
   ['ranker'],
+  ['track-module'],
   ['fleet'],
   ['document'],
   ['runs'],

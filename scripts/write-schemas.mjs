@@ -5,9 +5,10 @@ import { priceFileSchema } from '../dist/agents/index.js';
 import * as audit from '../dist/audit/index.js';
 import { caseLineSchema } from '../dist/cases/index.js';
 import * as datasets from '../dist/datasets/index.js';
-import { locateResultSchema, scanBaselineSchema } from '../dist/locate/index.js';
+import { locateResultSchema } from '../dist/locate/index.js';
 import * as repair from '../dist/repair/index.js';
 import { manifestSchema, traceSchema, trialSchema } from '../dist/runs/index.js';
+import { scanBaselineSchema } from '../dist/scan/index.js';
 
 const SCHEMAS = {
   case: ['A line of a case file', caseLineSchema],

@@ -7,7 +7,7 @@ import { scratch } from '../testing/index.js';
 const BY_PATH = {
   audit: `REVEALING_PURPOSES adjudicate attemptSchema auditTrack decideAudit evidenceMapSchema
     formatAuditSummary historySchema instanceLineSchema loadInstances openAudit outcomeLineSchema planAudit
-    planSchema rationaleSchema readInstanceView releaseIndexSchema replayPackage storedBindingSchema
+    planSchema rationaleSchema readInstanceView releaseIndexSchema replayPackage runAudit storedBindingSchema
     storedVerdictSchema summarizeAudit tryPlan verifyPackage witnessSchema`,
   cases: 'applyCacheLimit caseFromLine caseLabels importAdvisories loadCases openSnapshots pruneCache',
   datasets: `agreeOnLabels correctDatasets datasetConflicts datasetStats evaluateDetectors evaluationSchema
@@ -17,7 +17,7 @@ const BY_PATH = {
     'fileScores formatLocateSummary formatScan locateTrack planLocate runLocate scan summarizeLocate toSarif',
   'locate/ranker': 'openRanker',
   repair: `buildTasks findTasks forgeTask formatRepairSummary planRepair readRepairDetails repairGradingSchema
-    repairResultSchema repairTrack summarizeRepair taskMetaSchema validateTasks`,
+    repairResultSchema repairTrack runRepair summarizeRepair taskMetaSchema validateTasks`,
   runs: 'executeRun readRun readTrace',
   sandbox: 'selectBackend',
 };

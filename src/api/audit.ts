@@ -1,4 +1,5 @@
 export {
+  type AuditOptions,
   type AuditSummary,
   adjudicate,
   attemptSchema,
@@ -19,6 +20,7 @@ export {
   readInstanceView,
   releaseIndexSchema,
   replayPackage,
+  runAudit,
   storedBindingSchema,
   storedVerdictSchema,
   summarizeAudit,

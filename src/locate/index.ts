@@ -1,8 +1,3 @@
-export { readBaseline, type ScanBaseline, scanBaselineSchema, writeBaseline } from '../scan/baseline.js';
-export type { Finding } from '../scan/finding.js';
-export { formatScan } from '../scan/format-text.js';
-export { type ScanOptions, type ScanReport, scan } from '../scan/scan.js';
-export { toSarif } from '../scan/to-sarif.js';
 export { bm25Files, largestFiles } from './locators/baselines.js';
 export { questionOf } from './locators/question.js';
 export { type LocateOptions, labelVersionIn, planLocate } from './plan.js';

@@ -10,7 +10,7 @@ import {
   scan,
   toSarif,
   writeBaseline,
-} from '../../locate/index.js';
+} from '../../scan/index.js';
 import { BASELINE_OUTPUT, SCAN_OUTPUT } from '../../scan/scan-output.js';
 import { splitSearchPath } from '../../scan/tree-git.js';
 import { withInterrupt } from '../interrupt.js';
