@@ -1,7 +1,7 @@
 import { OUTCOMES, type Outcome } from '../../formats/index.js';
 import { groupBy } from '../../stats/index.js';
 import type { Row } from '../corpus/index-rows.js';
-import { type AuditedInstance, postReviewOutcome } from '../outcomes/outcome.js';
+import { type InstanceOutcome, postReviewOutcome } from '../outcomes/outcome.js';
 
 /** A line of the paper's Table 4. Fractions are of the column's rows that are labelled vulnerable. */
 export interface DistributionLine {
@@ -15,7 +15,7 @@ export interface DistributionLine {
 
 export function outcomeDistribution(
   vulnerable: readonly Row[],
-  audited: Map<Row, AuditedInstance>,
+  audited: Map<Row, InstanceOutcome>,
 ): DistributionLine[] {
   const populations = groupBy(vulnerable, ({ dataset }) => dataset);
   const byOutcome = groupBy(vulnerable, (row) => {

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors/index.js';
 import { type Row, rowKey } from '../corpus/index-rows.js';
-import { type AuditedInstance, type InstanceId, isUnsupported } from './outcome.js';
+import { type InstanceId, type InstanceOutcome, isUnsupported } from './outcome.js';
 import { finder, instanceKey } from './read-outcomes.js';
 
 export interface Matched<Item> {
@@ -46,8 +46,8 @@ export function matchToRows<Item extends InstanceId>(
 
 export function matchOutcomes(
   rows: readonly Row[],
-  instances: readonly AuditedInstance[],
-): Matched<AuditedInstance> {
+  instances: readonly InstanceOutcome[],
+): Matched<InstanceOutcome> {
   const matched = matchToRows(rows, instances, 'outcomes', oneOutcome);
   for (const row of matched.byRow.keys()) {
     if (row.label === 0) {
@@ -60,7 +60,7 @@ export function matchOutcomes(
 }
 
 /** One table may name a row's dataset and another not. What either holds against the row stands. */
-function oneOutcome(row: Row, earlier: AuditedInstance, later: AuditedInstance): AuditedInstance {
+function oneOutcome(row: Row, earlier: InstanceOutcome, later: InstanceOutcome): InstanceOutcome {
   if (earlier.outcome !== later.outcome) {
     throw new InputError(
       `${rowKey(row)} has two outcomes, ${earlier.outcome} and ${later.outcome}. Keep one of the two.`,

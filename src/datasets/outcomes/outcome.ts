@@ -24,7 +24,7 @@ export interface InstanceId {
   id: string;
 }
 
-export interface AuditedInstance extends InstanceId {
+export interface InstanceOutcome extends InstanceId {
   outcome: Outcome;
   /** The dataset's body lacks or adds code, compared with the function that was audited. */
   sourceDiscrepancy: boolean;
@@ -44,12 +44,12 @@ export function isDecision(outcome: Outcome): outcome is Decision {
   return outcome === 'confirmed' || outcome === 'label_correction';
 }
 
-export function isUnsupported({ verdict }: AuditedInstance): boolean {
+export function isUnsupported({ verdict }: InstanceOutcome): boolean {
   return verdict !== undefined && verdict !== 'supported';
 }
 
 /** Decisions that the review did not support are "conservatively grouped with Attacked but undecided". */
-export function postReviewOutcome(instance: AuditedInstance): Outcome {
+export function postReviewOutcome(instance: InstanceOutcome): Outcome {
   return isUnsupported(instance) && isDecision(instance.outcome) ? 'undecided' : instance.outcome;
 }
 

@@ -8,7 +8,7 @@ import { withoutDataset } from '../corpus/index-rows.js';
 import { BadRow } from '../tables/bad-rows.js';
 import type { Database } from '../tables/database.js';
 import { readSheet } from '../tables/sheet.js';
-import { type AuditedInstance, type InstanceId, OUTCOME_WORDS, parseVerdict } from './outcome.js';
+import { type InstanceId, type InstanceOutcome, OUTCOME_WORDS, parseVerdict } from './outcome.js';
 
 export interface OutcomeOptions {
   /** `outcomes.jsonl` of `audit run` or its folder, or any table with `id` and `outcome`. */
@@ -36,15 +36,15 @@ const OUTCOME_COLUMNS = {
 };
 
 /** The audit's outcomes, each with its review verdict. */
-export async function readOutcomes(database: Database, options: OutcomeOptions): Promise<AuditedInstance[]> {
+export async function readOutcomes(database: Database, options: OutcomeOptions): Promise<InstanceOutcome[]> {
   const { outcomes, reviews } = outcomeFiles(options);
-  const instances = new Map<string, AuditedInstance>();
+  const instances = new Map<string, InstanceOutcome>();
   const fromAudits: AuditLine[][] = [];
   for (const path of outcomes) {
     const lines = await readSheet(database, path, OUTCOME_COLUMNS, (row) => {
       const { format, rules, bodyMatch, evidence, ...cells } = row;
       if (Number(format) > EVIDENCE_FORMAT) throw new BadRow(LATER_FORMAT);
-      const instance: AuditedInstance = {
+      const instance: InstanceOutcome = {
         ...cells,
         ...parseInstanceId(cells),
         outcome: parseWord('outcome', cells.outcome, OUTCOME_WORDS),
@@ -84,7 +84,7 @@ export async function readOutcomes(database: Database, options: OutcomeOptions):
 }
 
 interface AuditLine {
-  instance: AuditedInstance;
+  instance: InstanceOutcome;
   rules: number;
 }
 
@@ -99,7 +99,7 @@ async function applyTodaysRules(lines: AuditLine[]): Promise<void> {
 }
 
 /** What to tell of the decisions that today's rules reject. */
-export function rejectionWarnings(instances: readonly AuditedInstance[]): string[] {
+export function rejectionWarnings(instances: readonly InstanceOutcome[]): string[] {
   const rejected = instances.filter((instance) => instance.rejected);
   if (!rejected[0]) return [];
   return [

@@ -1,6 +1,6 @@
 import type { Label } from '../corpus/cell-values.js';
 import type { Row } from '../corpus/index-rows.js';
-import { type AuditedInstance, isUnsupported } from '../outcomes/outcome.js';
+import { type InstanceOutcome, isUnsupported } from '../outcomes/outcome.js';
 import type { PublishedChange } from './published-changes.js';
 
 /** VulValidate's words, and `original_vulnerable` for a positive that is kept without evidence. */
@@ -31,7 +31,7 @@ const CONFIRMED: Fate = { label: 1, source: 'dynamic_confirmed', change: 'unchan
 const UNVERIFIED: Fate = { label: 1, source: 'original_vulnerable', change: 'kept_unaudited' };
 
 /** Section 3.3, for one row that is labelled vulnerable, before conflicts and duplicates. */
-export function fateOfPositive(instance: AuditedInstance | undefined, keepUnaudited: boolean): Fate {
+export function fateOfPositive(instance: InstanceOutcome | undefined, keepUnaudited: boolean): Fate {
   if (!instance) return keepUnaudited ? UNVERIFIED : unresolved('removed_not_audited');
   const { outcome, verdict, sourceDiscrepancy } = instance;
   if (outcome === 'undecided' || outcome === 'not_measured')

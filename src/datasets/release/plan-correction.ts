@@ -3,7 +3,7 @@ import { groupBy } from '../../stats/index.js';
 import { SPLITS } from '../corpus/cell-values.js';
 import { type Pair, type Row, type RowIndex, rowKey } from '../corpus/index-rows.js';
 import { matchOutcomes, matchToRows } from '../outcomes/match-outcomes.js';
-import type { AuditedInstance } from '../outcomes/outcome.js';
+import type { InstanceOutcome } from '../outcomes/outcome.js';
 import { instanceKey } from '../outcomes/read-outcomes.js';
 import { EMPTY, type Fate, fateByPublishedList, fateOfPositive, NON_VULNERABLE } from './fate.js';
 import { oneChange, type PublishedChange } from './published-changes.js';
@@ -28,7 +28,7 @@ export interface Correction {
 /** Section 3.3: relabel and exclude, then resolve conflicts, then deduplicate. */
 export function planCorrection(
   { rows, pairs }: RowIndex,
-  evidence: { outcomes: AuditedInstance[]; changes: PublishedChange[] },
+  evidence: { outcomes: InstanceOutcome[]; changes: PublishedChange[] },
   rules: CorrectionRules,
 ): Correction {
   const { fates, warnings } = firstFates(rows, evidence, rules);
@@ -74,7 +74,7 @@ const DUPLICATE = 'removed_duplicate';
 
 function firstFates(
   rows: readonly Row[],
-  { outcomes, changes }: { outcomes: AuditedInstance[]; changes: PublishedChange[] },
+  { outcomes, changes }: { outcomes: InstanceOutcome[]; changes: PublishedChange[] },
   { keepUnaudited = false }: CorrectionRules,
 ): { fates: Map<Row, Fate>; warnings: string[] } {
   const audited = matchOutcomes(rows, outcomes);

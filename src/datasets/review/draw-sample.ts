@@ -1,17 +1,17 @@
 import { sha256 } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
-import { type AuditedInstance, DECISIONS, type Decision } from '../outcomes/outcome.js';
+import { DECISIONS, type Decision, type InstanceOutcome } from '../outcomes/outcome.js';
 import { instanceKey } from '../outcomes/read-outcomes.js';
 import type { ReviewKey } from './review-key.js';
 
-export type Sampled = AuditedInstance & { outcome: Decision };
+export type Sampled = InstanceOutcome & { outcome: Decision };
 
 /**
  * "Simple random sampling without replacement within each dataset and initial S6 outcome group."
  * The sample is then mixed, so that a packet's place says nothing of its group.
  */
 export function drawSample(
-  instances: readonly AuditedInstance[],
+  instances: readonly InstanceOutcome[],
   { perGroup, seed }: { perGroup: number; seed: number },
 ): { groups: ReviewKey['groups']; sample: Sampled[] } {
   const byDataset = [...groupBy(instances, ({ dataset }) => dataset ?? '')].sort(([a], [b]) =>

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { readAsset, writeAtomic } from '../../host/index.js';
 import { markdownTable, plainGrid } from '../../tables/index.js';
-import type { AuditedInstance } from '../outcomes/outcome.js';
+import type { InstanceOutcome } from '../outcomes/outcome.js';
 import { copyRawEvidence } from './raw-evidence.js';
 
 /** A packet has the same form whatever was decided. The outcome is not even passed in. */
 export async function writePacket(
   dir: string,
   name: string,
-  instance: Omit<AuditedInstance, 'outcome'>,
+  instance: Omit<InstanceOutcome, 'outcome'>,
 ): Promise<void> {
   const { dataset, id, repo, commit, file, function: functionName, evidence } = instance;
   const files = evidence === undefined ? [] : await copyRawEvidence(evidence, join(dir, 'evidence'));

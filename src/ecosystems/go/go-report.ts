@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Outcome, TestReport } from '../reports/test-result.js';
+import type { TestOutcome, TestReport } from '../reports/test-result.js';
 
 const eventSchema = z.object({
   Action: z.string(),
@@ -9,7 +9,7 @@ const eventSchema = z.object({
   Output: z.string().optional(),
 });
 
-const OUTCOMES = new Map<string, Outcome>([
+const OUTCOMES = new Map<string, TestOutcome>([
   ['pass', 'passed'],
   ['fail', 'failed'],
   ['skip', 'skipped'],
@@ -17,7 +17,7 @@ const OUTCOMES = new Map<string, Outcome>([
 
 /** The events of `go test -json`. An id is `PACKAGE::Test/subtest`. */
 export function parseGoReport(text: string): TestReport {
-  const ended: { id: string; outcome: Outcome }[] = [];
+  const ended: { id: string; outcome: TestOutcome }[] = [];
   const running = new Set<string>();
   const output = new Map<string, string>();
   const unbuilt = new Set<string>();

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Outcome, outcomeSchema, type TestReport } from '../reports/test-result.js';
+import { type TestOutcome, type TestReport, testOutcomeSchema } from '../reports/test-result.js';
 
 const stageSchema = z
   .object({ longrepr: z.string().optional(), crash: z.unknown().optional(), stdout: z.string().optional() })
@@ -35,9 +35,9 @@ export function parsePytestReport(text: string): TestReport {
   };
 }
 
-function outcomeOf({ outcome, call }: z.infer<typeof testSchema>): Outcome {
+function outcomeOf({ outcome, call }: z.infer<typeof testSchema>): TestOutcome {
   // A strict xfail reports a correct fix as failed. A real failure has a crash, whatever its text says.
   if (outcome === 'failed' && !call?.crash && call?.longrepr?.startsWith('[XPASS(strict)]')) return 'xpassed';
   if (outcome === 'subtests passed') return 'passed';
-  return outcomeSchema.safeParse(outcome).data ?? 'failed';
+  return testOutcomeSchema.safeParse(outcome).data ?? 'failed';
 }

@@ -1,11 +1,11 @@
 import { XMLParser } from 'fast-xml-parser';
 import { idInFile } from './test-id.js';
-import type { Outcome, TestReport, TestResult } from './test-result.js';
+import type { TestOutcome, TestReport, TestResult } from './test-result.js';
 
 /** An element's attributes are `@name`; each kind of child is a list. */
 type Element = Record<string, unknown>;
 
-const PROBLEMS: [tag: string, outcome: Outcome][] = [
+const PROBLEMS: [tag: string, outcome: TestOutcome][] = [
   ['failure', 'failed'],
   ['error', 'error'],
   ['skipped', 'skipped'],

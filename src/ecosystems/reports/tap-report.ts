@@ -1,7 +1,7 @@
 import { format } from 'node:util';
 import { type EventLog, Parser, type Result } from 'tap-parser';
 import { isWholeScript } from './test-id.js';
-import type { Outcome, TestReport, TestResult } from './test-result.js';
+import type { TestOutcome, TestReport, TestResult } from './test-result.js';
 
 /** A script may join several runs in one report, and the parser reads nothing after the first run's plan. */
 const PLAN_OR_VERSION = /^(1\.\.\d+|TAP version \d+).*\n?/gm;
@@ -42,7 +42,7 @@ function testsIn(events: EventLog): TestResult[] {
   return [...tests, ...subtests];
 }
 
-function outcomeOf({ ok, todo, skip }: Result): Outcome {
+function outcomeOf({ ok, todo, skip }: Result): TestOutcome {
   if (todo) return ok ? 'xpassed' : 'xfailed';
   if (!ok) return 'failed';
   return skip ? 'skipped' : 'passed';

@@ -3,7 +3,7 @@ import { groupBy } from '../../stats/index.js';
 import { twinId } from './test-id.js';
 
 /** `missing`: the test was expected and the report does not hold it. */
-export const outcomeSchema = z.enum([
+export const testOutcomeSchema = z.enum([
   'passed',
   'xpassed',
   'skipped',
@@ -12,12 +12,12 @@ export const outcomeSchema = z.enum([
   'error',
   'failed',
 ]);
-export type Outcome = z.infer<typeof outcomeSchema>;
+export type TestOutcome = z.infer<typeof testOutcomeSchema>;
 
 export interface TestResult {
   /** Whole, with any spaces and parameters. */
   id: string;
-  outcome: Outcome;
+  outcome: TestOutcome;
   message?: string;
 }
 
@@ -27,7 +27,7 @@ export interface TestReport {
   loadErrors: { id: string; message: string }[];
 }
 
-export function passes(outcome: Outcome | undefined): boolean {
+export function passes(outcome: TestOutcome | undefined): boolean {
   return outcome === 'passed' || outcome === 'xpassed';
 }
 
@@ -36,13 +36,13 @@ export function passes(outcome: Outcome | undefined): boolean {
  * then does not matter, and a pass printed beside a failure cannot take its place.
  */
 export function numberTwins(tests: readonly TestResult[]): TestResult[] {
-  const rank = ({ outcome }: TestResult): number => outcomeSchema.options.indexOf(outcome);
+  const rank = ({ outcome }: TestResult): number => testOutcomeSchema.options.indexOf(outcome);
   return [...groupBy(tests, ({ id }) => id)].flatMap(([id, twins]) =>
     [...twins].sort((a, b) => rank(b) - rank(a)).map((test, index) => ({ ...test, id: twinId(id, index) })),
   );
 }
 
-export function outcomesById(tests: readonly TestResult[]): Map<string, Outcome> {
+export function outcomesById(tests: readonly TestResult[]): Map<string, TestOutcome> {
   return new Map(tests.map(({ id, outcome }) => [id, outcome]));
 }
 

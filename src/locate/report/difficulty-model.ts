@@ -18,7 +18,7 @@ const MOST_LEVELS = 12;
 export type MeasuredTask = Task & { features: RepositoryFeatures };
 export type FeatureGroup = 'repository' | 'task' | 'agent';
 
-export interface Outcome {
+export interface CaseScore {
   task: MeasuredTask;
   agent: string;
   f1: number;
@@ -96,7 +96,7 @@ interface DesignColumn {
 }
 
 /** VLoc Bench's regression: File F1 of each agent on each task, from what is known before any run. */
-export function fitDifficulty(outcomes: Outcome[]): Difficulty {
+export function fitDifficulty(outcomes: CaseScore[]): Difficulty {
   const columns = designColumns(outcomes);
   // A repository's tasks are held out together, or its features would be learnt by heart.
   const projects = shuffled([...new Set(outcomes.map(({ task }) => task.project))].sort(), seededRandom(1));
@@ -130,12 +130,12 @@ export function fitDifficulty(outcomes: Outcome[]): Difficulty {
   };
 }
 
-function designColumns(outcomes: Outcome[]): DesignColumn[] {
+function designColumns(outcomes: CaseScore[]): DesignColumn[] {
   const tasks = [...new Set(outcomes.map(({ task }) => task))];
   const column = (
     name: string,
     group: FeatureGroup,
-    read: (outcome: Outcome) => number | boolean,
+    read: (outcome: CaseScore) => number | boolean,
   ): DesignColumn[] => {
     const values = standardize(outcomes.map((outcome) => Number(read(outcome))));
     return values ? [{ name, group, values }] : [];

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { sourceNamedLikeTests } from '../../code/index.js';
-import { namesTest, outcomeSchema } from '../../ecosystems/index.js';
+import { namesTest, testOutcomeSchema } from '../../ecosystems/index.js';
 import { REPAIR_FORMAT } from '../../formats/index.js';
 import { parseJson, readText, sha256, writeJson } from '../../host/index.js';
 import type { Environment } from '../environment/environment.js';
@@ -29,7 +29,7 @@ export const baselineSchema = z.object({
   /** The tests of the project's own suite that pass. */
   regression: z.array(z.string()),
   suite_ms: z.number(),
-  security: z.array(z.object({ id: z.string(), outcome: outcomeSchema })),
+  security: z.array(z.object({ id: z.string(), outcome: testOutcomeSchema })),
   security_ms: z.number(),
   /** Why the security tests gave no report. */
   security_problem: z.string().optional(),

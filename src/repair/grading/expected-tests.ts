@@ -1,4 +1,4 @@
-import { isWholeScript, namesTest, type Outcome, passes } from '../../ecosystems/index.js';
+import { isWholeScript, namesTest, passes, type TestOutcome } from '../../ecosystems/index.js';
 import type { Environment } from '../environment/environment.js';
 import { lastLines } from '../environment/run-setup.js';
 import type { TestRun } from '../environment/test-sandbox.js';
@@ -16,7 +16,7 @@ const MAX_CAUSE = 1500;
 
 export interface SecurityFindings extends Findings {
   /** The tests that a trial has to pass, with what each does on the untouched tree. */
-  expected: { id: string; outcome: Outcome }[];
+  expected: { id: string; outcome: TestOutcome }[];
   durationMs: number;
   /** Why the tests give no report. */
   problem?: string;
@@ -82,7 +82,7 @@ export async function securityFindings(
 }
 
 /** A test that passed in any run cannot be relied on to fail. */
-function outcomeIn({ outcomes }: SteadyRuns, id: string): Outcome {
+function outcomeIn({ outcomes }: SteadyRuns, id: string): TestOutcome {
   const seen = outcomes.map((run) => run.get(id));
   return seen.find(passes) ?? seen[0] ?? 'missing';
 }

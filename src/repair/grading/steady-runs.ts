@@ -1,6 +1,6 @@
 import { outcomesById } from '../../ecosystems/index.js';
 import type { TestRun } from '../environment/test-sandbox.js';
-import { flakyTests, type Outcomes } from '../validation/phases.js';
+import { flakyTests, type TestOutcomes } from '../validation/phases.js';
 import { type TestLimits, testsOf } from './run-suite.js';
 
 export const FLAKY = 'flaky';
@@ -21,7 +21,7 @@ export interface RunLimits extends TestLimits {
 export interface SteadyRuns {
   first: TestRun;
   /** Of the first run, and of the later ones that ended by themselves. */
-  outcomes: Outcomes[];
+  outcomes: TestOutcomes[];
   /** Tests of the first run whose id another run lacks, or that hold the date or the time. */
   changing: string[];
   /** Tests that every run reports, and that pass in only some. */

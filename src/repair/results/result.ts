@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { STOP_REASONS } from '../../agents/index.js';
-import { outcomeSchema } from '../../ecosystems/index.js';
+import { testOutcomeSchema } from '../../ecosystems/index.js';
 import { formatField, REPAIR_FORMAT } from '../../formats/index.js';
 
 export const REPAIR_TRACK = 'repair';
@@ -58,7 +58,7 @@ export type RepairResult = z.infer<typeof repairResultSchema>;
 const gradedTestSchema = z.object({
   kind: z.enum(['security', 'regression']),
   name: z.string(),
-  outcome: outcomeSchema,
+  outcome: testOutcomeSchema,
   message: z.string().optional(),
 });
 export type GradedTest = z.infer<typeof gradedTestSchema>;

@@ -2,7 +2,14 @@ import { type MaintainerChanges, outdatedTests } from '../grading/outdated-tests
 import type { PreparedTask } from '../grading/prepared-task.js';
 import { FLAKY, withReason } from '../grading/steady-runs.js';
 import { NO_CHANGES } from '../patches/changes.js';
-import { alwaysPasses, failingTests, flakyTests, listSome, neverPasses, type Outcomes } from './phases.js';
+import {
+  alwaysPasses,
+  failingTests,
+  flakyTests,
+  listSome,
+  neverPasses,
+  type TestOutcomes,
+} from './phases.js';
 import { explain, type Repeated, type Repetition, repeatSuite } from './repeat-tests.js';
 
 /** Before a task is rejected for a broken test, that test gets this many more chances to prove flaky. */
@@ -73,7 +80,7 @@ export async function checkRegression(
 ): Promise<PhaseFindings> {
   const { environment, baseline, limitsMs } = prepared;
   const passedBefore = new Set(baseline.regression);
-  const untouched: Outcomes[] = [new Map(baseline.regression.map((id) => [id, 'passed']))];
+  const untouched: TestOutcomes[] = [new Map(baseline.regression.map((id) => [id, 'passed']))];
   const fixed = await repeatSuite(prepared, fix.source, repetition);
   const broken = (): string[] =>
     baseline.regression.filter((id) => !Object.hasOwn(baseline.left_out, id) && neverPasses(id, fixed.runs));

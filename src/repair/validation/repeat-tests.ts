@@ -5,7 +5,7 @@ import type { PreparedTask } from '../grading/prepared-task.js';
 import { runSecurityTests } from '../grading/run-security-tests.js';
 import { testsOf } from '../grading/run-suite.js';
 import type { Changes } from '../patches/changes.js';
-import type { Outcomes } from './phases.js';
+import type { TestOutcomes } from './phases.js';
 
 export interface Repetition {
   /** Left out: 3 runs, and up to 8 of tests so quick that they fit in a few seconds. */
@@ -14,7 +14,7 @@ export interface Repetition {
 }
 
 export interface Repeated {
-  runs: Outcomes[];
+  runs: TestOutcomes[];
   last: TestRun;
 }
 
@@ -43,7 +43,7 @@ export function repeatSuite(
 }
 
 async function repeat(times: number | undefined, runOnce: () => Promise<TestRun>): Promise<Repeated> {
-  const runs: Outcomes[] = [];
+  const runs: TestOutcomes[] = [];
   const started = performance.now();
   for (;;) {
     const last = await runOnce();
