@@ -1,2 +1,3 @@
 # The audit builds and runs small C, C++, Python and JavaScript histories under every oracle.
-apt_packages git bubblewrap clang llvm libclang-rt-dev g++ make cmake autoconf automake valgrind python3
+apt_packages git bubblewrap g++ make cmake autoconf automake valgrind python3
+clang_sanitizers

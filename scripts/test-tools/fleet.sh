@@ -1,4 +1,3 @@
 # The fleet's tests start their own Redis and SeaweedFS, and fill a small tmpfs made with unshare.
 apt_packages redis-server util-linux mount bubblewrap ripgrep git
-conda_program weed seaweedfs
-conda_program docker-compose docker-compose
+slow_suite_program weed seaweedfs

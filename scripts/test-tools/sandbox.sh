@@ -1,8 +1,11 @@
 # Both back ends, and the sanitizers and package clients that must work inside them.
 apt_packages bubblewrap podman runc debootstrap debian-archive-keyring git util-linux procps \
-  busybox-static clang libclang-rt-dev valgrind python3 python3-venv
-conda_program go go
-conda_program docker docker-cli
+  busybox-static ca-certificates valgrind python3 python3-venv
+# Podman needs these to run for an ordinary user, but only recommends them.
+[ "$(id -u)" = 0 ] || apt_packages uidmap fuse-overlayfs slirp4netns
+clang_sanitizers
+go_toolchain
+slow_suite_program docker docker-cli
 
 # What Podman needs on a host with hybrid cgroups, no systemd and low hard limits.
 cat >"$tools/containers.conf" <<'CONF'

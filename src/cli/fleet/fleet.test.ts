@@ -1,14 +1,14 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { BUILD, DOOR, OVERFLOW } from '../../audit/testing/index.js';
 import { caseFile, zipFile } from '../../cases/testing/index.js';
-import { REDIS_PASSWORD, startRedis, startS3, until } from '../../fleet/testing/servers.js';
-import { packagePath, runProgram } from '../../host/index.js';
+import { REDIS_PASSWORD, startRedis, until } from '../../fleet/testing/servers.js';
+import { filesIn, packagePath, runProgram } from '../../host/index.js';
 import { newOut } from '../../locate/testing/index.js';
 import { cli, gitRepository, scratch } from '../../testing/index.js';
 import {
+  allText,
   expectOneResultEach,
   leftovers,
   NOTHING,
@@ -25,38 +25,29 @@ import {
 const KEY = 'model-key-marker';
 const { args, repo } = sweep();
 let redis: Awaited<ReturnType<typeof startRedis>>;
-let s3: Awaited<ReturnType<typeof startS3>>;
+const store = scratch();
 
 beforeAll(async () => {
   redis = await startRedis({ durable: true });
-  s3 = await startS3();
 });
-afterAll(() => Promise.all([redis?.kill(), s3?.kill()]));
+afterAll(() => redis?.kill());
 
-const allText = (dir) =>
-  readdirSync(dir, { recursive: true })
-    .map((name) => join(dir, name))
-    .filter((path) => statSync(path).isFile())
-    .map((path) => readFileSync(path, 'latin1'))
-    .join('\n');
-
-const onS3 = () => ['--queue', redis.url, '--store', s3.location];
+const throughStore = () => ['--queue', redis.url, '--store', store];
 
 /** A worker that has neither the coordinator's cache nor `hidden`. */
 const remoteWorker = (hidden, flags = [], env = {}) =>
-  startWorker(redis.url, ['--store', s3.location, '--workers', '3', ...flags], {
-    env: { ...s3.env, ...env },
+  startWorker(redis.url, ['--store', store, '--workers', '3', ...flags], {
+    env,
     hidden,
   });
 
-test('two workers that cannot see the repository run a sweep through S3, within one provider limit, and no secret travels', async () => {
+test('two workers that cannot see the repository run a sweep through a store, within one provider limit, and no secret travels', async () => {
   const model = await sweepModel(() => sleep(30));
   const [out, cache] = [newOut(), scratch()];
   const setUp = [[repo, cache], ['--allow-api-base', model.url], { COMPATIBLE_API_KEY: KEY }];
   const workers = await Promise.all([remoteWorker(...setUp), remoteWorker(...setUp)]);
   model.holdFrom = 0;
-  const running = start(args(model.url, out, ...onS3(), '--concurrency', '4'), {
-    ...s3.env,
+  const running = start(args(model.url, out, ...throughStore(), '--concurrency', '4'), {
     VULNTRIAL_CACHE: cache,
   });
   // Neither worker has the slots for four requests.
@@ -73,7 +64,7 @@ test('two workers that cannot see the repository run a sweep through S3, within 
   );
   expect(allText(join(out, 'traces'))).toContain('colors.js');
   // Two snapshots stay for the next run, and no trace.
-  expect((await s3.keys()).map(dirname)).toEqual(['inputs', 'inputs']);
+  expect((await filesIn(store)).map(dirname)).toEqual(['inputs', 'inputs']);
 
   const stopped = await Promise.all(workers.map((worker) => worker.stop()));
   for (const worker of stopped) expect(worker.json().scored).toBeGreaterThan(0);
@@ -84,8 +75,7 @@ test('two workers that cannot see the repository run a sweep through S3, within 
     allText(out),
     ...[ended, ...stopped].flatMap(({ stdout, stderr }) => [stdout, stderr]),
   ].join();
-  for (const secret of [KEY, REDIS_PASSWORD, s3.env.AWS_SECRET_ACCESS_KEY])
-    expect(seen.includes(secret), secret).toBe(false);
+  for (const secret of [KEY, REDIS_PASSWORD]) expect(seen.includes(secret), secret).toBe(false);
   expect(leftovers([cache, ...workers.map((worker) => worker.cache)])).toEqual(NOTHING);
 });
 
@@ -119,25 +109,22 @@ test('an audit of a local repository runs on a worker, and its evidence comes ba
   const { dir } = gitRepository(...OVERFLOW);
   const worker = await remoteWorker([dir]);
   const out = newOut();
-  const ended = await start(
-    [
-      'audit',
-      'commit',
-      '--repo',
-      dir,
-      '--fix',
-      'HEAD',
-      '--build',
-      BUILD,
-      '--run',
-      './t',
-      '--out',
-      out,
-      '--json',
-      ...onS3(),
-    ],
-    s3.env,
-  ).done;
+  const ended = await start([
+    'audit',
+    'commit',
+    '--repo',
+    dir,
+    '--fix',
+    'HEAD',
+    '--build',
+    BUILD,
+    '--run',
+    './t',
+    '--out',
+    out,
+    '--json',
+    ...throughStore(),
+  ]).done;
   expect(ended.code, ended.stderr).toBe(0);
   expect(ended.json().instances).toContainEqual(
     expect.objectContaining({ function: 'store', outcome: 'confirmed' }),
@@ -152,7 +139,7 @@ test('an audit of a case runs on a worker that cannot see its repository', async
   const worker = await remoteWorker([dir]);
   const cases = caseFile({ id: 'door', cwe: 'CWE-863', repo: dir, fixed_sha: 'HEAD' });
   const audit = ['audit', 'run', '--cases', cases, '--property', DOOR.property];
-  const ended = await start([...audit, '--out', newOut(), '--json', ...onS3()], s3.env).done;
+  const ended = await start([...audit, '--out', newOut(), '--json', ...throughStore()], s3.env).done;
   expect(ended.code, ended.stderr).toBe(0);
   expect(ended.json().instances).toContainEqual(
     expect.objectContaining({ function: 'admits', outcome: 'confirmed', fix_sha: commits[1] }),
@@ -192,22 +179,19 @@ test('a repair task and its two revisions reach a worker, once its operator allo
   const out = newOut();
   const agents = ['--agent', 'baseline:oracle', '--agent', 'baseline:abstain'];
   const run = () =>
-    start(
-      [
-        'repair',
-        'run',
-        '--tasks',
-        tasks,
-        ...agents,
-        '--prompt-type',
-        'advisory',
-        '--out',
-        out,
-        '--json',
-        ...onS3(),
-      ],
-      s3.env,
-    ).done;
+    start([
+      'repair',
+      'run',
+      '--tasks',
+      tasks,
+      ...agents,
+      '--prompt-type',
+      'advisory',
+      '--out',
+      out,
+      '--json',
+      ...throughStore(),
+    ]).done;
 
   const wary = await remoteWorker([dir, tasks]);
   expect(await run()).toMatchObject({ code: 2, stderr: expect.stringContaining('--allow-setup') });
@@ -232,11 +216,21 @@ test('set-up on a worker clones what was shipped, and never a repository of the 
   });
   const worker = await remoteWorker([shipped, tasks], ['--allow-setup']);
   const out = newOut();
-  const run = ['repair', 'run', '--tasks', tasks, '--agent', 'baseline:abstain', '--out', out, ...onS3()];
+  const run = [
+    'repair',
+    'run',
+    '--tasks',
+    tasks,
+    '--agent',
+    'baseline:abstain',
+    '--out',
+    out,
+    ...throughStore(),
+  ];
   const coordinator = [process.execPath, packagePath('dist/cli/main.js'), ...run];
   const [unshare, ...flags] = OWN_MOUNTS;
   const hiding = ['sh', '-c', `mount -t tmpfs none ${workersOwn} && exec "$@"`, 'sh'];
-  await runProgram(unshare, [...flags, ...hiding, ...coordinator], { env: s3.env });
+  await runProgram(unshare, [...flags, ...hiding, ...coordinator]);
   await worker.stop();
   expect(storedTrials(out)[0].error).toContain('cloned, with 0 more');
 });
@@ -288,9 +282,4 @@ test('a wrong password or a malformed address is refused at once, and never show
     expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining(cause) });
     expect(stdout + stderr).not.toMatch(/wrong-marker|password-marker/);
   }
-  const ended = await start(args('http://127.0.0.1:1/v1', newOut(), ...onS3()), {
-    ...s3.env,
-    AWS_SECRET_ACCESS_KEY: 'wrong-marker',
-  }).done;
-  expect(ended).toMatchObject({ code: 2, stderr: expect.stringContaining('SignatureDoesNotMatch') });
 });
