@@ -10,8 +10,10 @@ const LAYERS = [
   ['report'],
   ['tracks'],
   ['scan'],
-  ['locate', 'repair', 'audit'],
+  ['locate', 'repair'],
+  // Before it trusts an outcome, datasets has the audit judge the evidence again.
   ['datasets'],
+  ['audit'],
   ['ranker'],
   ['track-module'],
   ['fleet'],
@@ -28,6 +30,8 @@ const LAYERS = [
   ['host'],
   ['errors'],
 ];
+/** They exchange files, and never import each other. */
+const TRACKS = ['locate', 'repair', 'audit'];
 const RELATIVE_IMPORT = /\b(?:from|import)[\s(]*'(\.\.?\/[^']+\.js)'/g;
 const TEST_CODE = /\.test\.ts$|(^|\/)testing\//;
 
@@ -35,13 +39,19 @@ const root = process.argv[2] ?? 'src';
 const partOf = (path) => path.split(/[/.]/)[0];
 const layerOf = (path) => LAYERS.findIndex((parts) => parts.includes(partOf(path)));
 
+function mayImport(file, target) {
+  if (partOf(target) === partOf(file)) return true;
+  const bothTracks = TRACKS.includes(partOf(file)) && TRACKS.includes(partOf(target));
+  return !bothTracks && layerOf(target) > layerOf(file);
+}
+
 function faultsOf(file) {
   if (layerOf(file) < 0) return [`${partOf(file)} has no place in LAYERS in scripts/check-imports.mjs`];
   const imports = [...readFileSync(join(root, file), 'utf8').matchAll(RELATIVE_IMPORT)];
   return imports
     .map(([, specifier]) => join(dirname(file), specifier))
-    .filter((target) => partOf(target) !== partOf(file) && layerOf(target) <= layerOf(file))
-    .map((target) => `imports ${target}, which is not below ${partOf(file)}`);
+    .filter((target) => !mayImport(file, target))
+    .map((target) => `imports ${target}, which ${partOf(file)} may not use`);
 }
 
 const sources = readdirSync(root, { recursive: true }).filter(

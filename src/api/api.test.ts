@@ -43,7 +43,7 @@ test('the package exports these paths and names, and no others', async () => {
 test('lint names each import that does not point down', async () => {
   const dir = scratch({
     'audit/down.ts': "import { a } from '../host/index.js';\nimport { b } from './beside.js';",
-    'audit/across.ts': "export { a } from '../repair/index.js';",
+    'repair/across.ts': "export { a } from '../audit/index.js';",
     'host/deep/up.ts': "await import('../../tracks.js');",
     'host/up.test.ts': "import '../cli/main.js';",
     'unplaced/a.ts': '',
