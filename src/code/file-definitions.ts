@@ -1,11 +1,8 @@
-import { withoutCComments } from './c-definitions.js';
-import type { CodeFunction } from './functions.js';
-import { isCFamily } from './language.js';
-import { definitionsInC } from './languages/c-file-level.js';
-import type { FileDefinition } from './languages/language-rules.js';
-import { rulesOf } from './languages/rules-of.js';
+import type { CodeFunction } from './languages/language-module.js';
+import { moduleOf } from './language.js';
+import type { FileDefinition } from './languages/inert-rules.js';
 import { leavesOf, shapeOf } from './statements.js';
-import { type SyntaxNode, withSyntaxTree } from './syntax-tree.js';
+import { type SyntaxNode, withoutComments, withSyntaxTree } from './syntax-tree.js';
 
 /** The macros, types, fields, imports and globals that a file defines outside its functions. */
 export async function fileDefinitions(
@@ -13,9 +10,11 @@ export async function fileDefinitions(
   text: string,
   functions: CodeFunction[],
 ): Promise<FileDefinition[]> {
-  if (isCFamily(path)) return definitionsInC(outsideFunctions(withoutCComments(text), functions));
-  const rules = rulesOf(path);
-  if (!rules?.definitionsOf) return [];
+  const rules = moduleOf(path)?.inert;
+  if (!rules) return [];
+  const { definitions } = rules;
+  if (definitions.from === 'text')
+    return definitions.read(outsideFunctions(await withoutComments(path, text), functions));
   const textOf = (node: SyntaxNode): string => {
     const inside = functions.filter(
       (code) => code.startOffset < node.endIndex && node.startIndex < code.endOffset,
@@ -29,7 +28,7 @@ export async function fileDefinitions(
     if (tokens.at(-1) === ';') tokens.pop();
     return tokens.join(' ') + (inside.length > 0 ? '' : shapeOf(node));
   };
-  return withSyntaxTree(path, text, (root) => rules.definitionsOf?.(root, textOf) ?? []);
+  return withSyntaxTree(path, text, (root) => definitions.read(root, textOf));
 }
 
 function outsideFunctions(text: string, functions: CodeFunction[]): string {

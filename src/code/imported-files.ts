@@ -1,13 +1,10 @@
 import { posix } from 'node:path';
-import { languageOf } from './language.js';
-import { ancestorsOf } from './test-names.js';
+import { languageOf, moduleOf } from './language.js';
 
 /** Files that only a test runner loads, whoever names them. */
 const ONLY_FOR_A_RUNNER = /_test\.go$|(^|\/)(__mocks__|__snapshots__)\//;
 const COMMENT_LINE = /^\s*(\/\/|\/?\*|#(?!\s*include)).*$/gm;
 const QUOTED_PATH = /["'`]([\w@./-]+)["'`]/g;
-const PYTHON_FROM = /^\s*from +([\w.]+) +import +(\([^)]*\)|.*)/gm;
-const DOTTED_IMPORT = /^\s*import +(?:static +)?([\w., ]+)/gm;
 
 /**
  * Of the candidates, those that the importers load, directly or through one another. A file that the
@@ -40,18 +37,9 @@ export async function importedFiles(
 
 /** The names under which a file can be imported: its path, and for some languages its module's name. */
 function namesOf(path: string): string[] {
-  const language = languageOf(path);
-  if (language === 'go') return [`go:${posix.dirname(path)}`];
-  const module = path.replace(/(\/(index|__init__))?\.\w+$/, '');
-  const dotted = ['python', 'java', 'kotlin'].includes(language ?? '')
-    ? module.replace(/^(.*\/)?(src(\/main\/\w+)?|lib)\//, '')
-    : undefined;
-  return [
-    path,
-    `module:${path.replace(/\.\w+$/, '')}`,
-    `module:${module}`,
-    ...(dotted ? [`module:${dotted}`] : []),
-  ];
+  const withoutExtension = path.replace(/\.\w+$/, '');
+  const asScript = [withoutExtension, withoutExtension.replace(/\/index$/, '')].map((name) => `script:${name}`);
+  return [path, ...asScript, ...(moduleOf(path)?.imports?.namesOf(path) ?? [])];
 }
 
 function bareNamesOf(path: string): string[] {
@@ -80,32 +68,7 @@ function importsOf(importer: string, text: string): string[] {
   // TypeScript names a module with the ending of its compiled file.
   const scripts = quoted
     .filter((path) => path.startsWith('.'))
-    .map((path) => posix.join(folder, path).replace(/\.[cm]?js$|\/$/, ''));
+    .map((path) => `script:${posix.join(folder, path).replace(/\.[cm]?js$|\/$/, '')}`);
   const computed = quoted.map((name) => `name:${name}`);
-  const packages = languageOf(importer) === 'go' ? quoted.flatMap(tailsOf).map((tail) => `go:${tail}`) : [];
-  const modules = dottedImports(code).flatMap((name) => modulePaths(name, importer));
-  return [...files, ...computed, ...packages, ...[...scripts, ...modules].map((path) => `module:${path}`)];
-}
-
-/** `b/c` and `c` for `a/b/c`: the folders that a Go import could mean. */
-function tailsOf(path: string): string[] {
-  const segments = path.split('/');
-  return segments.slice(1).map((_, index) => segments.slice(index + 1).join('/'));
-}
-
-function dottedImports(code: string): string[] {
-  const firstWords = (list: string): string[] =>
-    list.split(',').flatMap((item) => item.match(/[\w.]+/) ?? []);
-  const from = [...code.matchAll(PYTHON_FROM)].flatMap(([, module = '', names = '']) =>
-    firstWords(names).map((name) => (module.endsWith('.') ? module + name : `${module}.${name}`)),
-  );
-  return [...from, ...[...code.matchAll(DOTTED_IMPORT)].flatMap(([, list = '']) => firstWords(list))];
-}
-
-/** Importing `a.b` loads `a` as well. Without leading dots, any folder above the importer may be the root. */
-function modulePaths(name: string, importer: string): string[] {
-  const dots = name.search(/[^.]/);
-  const roots = dots > 0 ? [posix.join(importer, '../'.repeat(dots))] : ['', ...ancestorsOf(importer)];
-  const parts = name.slice(dots).split('.');
-  return roots.flatMap((root) => parts.map((_, index) => posix.join(root, ...parts.slice(0, index + 1))));
+  return [...files, ...scripts, ...computed, ...(moduleOf(importer)?.imports?.loadedBy(importer, code) ?? [])];
 }

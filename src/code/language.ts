@@ -1,45 +1,66 @@
-const EXTENSIONS = {
-  c: 'c h',
-  cpp: 'cc cpp cxx c++ hh hpp hxx ipp',
-  csharp: 'cs',
-  dart: 'dart',
-  elixir: 'ex exs',
-  erlang: 'erl',
-  go: 'go',
-  groovy: 'groovy',
-  java: 'java',
-  javascript: 'js jsx mjs cjs',
-  kotlin: 'kt',
-  lua: 'lua',
-  'objective-c': 'm mm',
-  perl: 'pl pm',
-  php: 'php phtml',
-  python: 'py pyx',
-  ruby: 'rb',
-  rust: 'rs',
-  scala: 'scala',
-  solidity: 'sol',
-  svelte: 'svelte',
-  swift: 'swift',
-  typescript: 'ts tsx mts cts',
-  vue: 'vue',
-} as const;
+import { c, cpp } from './languages/c.js';
+import { dottedImports } from './languages/dotted-imports.js';
+import { go } from './languages/go.js';
+import { javascript, typescript } from './languages/javascript.js';
+import { byExtensions, type LanguageModule } from './languages/language-module.js';
+import { python } from './languages/python.js';
+import { treeSyntax } from './languages/tree-syntax.js';
 
-export type Language = keyof typeof EXTENSIONS;
+const CLASS_MEMBERS = ['method_declaration', 'constructor_declaration'];
+const PHP_FUNCTIONS = ['function_definition', 'method_declaration', 'arrow_function'];
+
+/** Every language. The conformance suite and each table that is keyed by `Language` ask for a new one. */
+export const LANGUAGES = {
+  c,
+  cpp,
+  csharp: { ...byExtensions('cs'), syntax: treeSyntax('c-sharp', CLASS_MEMBERS) },
+  dart: byExtensions('dart'),
+  elixir: byExtensions('ex', 'exs'),
+  erlang: byExtensions('erl'),
+  go,
+  groovy: { ...byExtensions('groovy'), imports: dottedImports },
+  java: { ...byExtensions('java'), syntax: treeSyntax('java', CLASS_MEMBERS), imports: dottedImports },
+  javascript,
+  kotlin: { ...byExtensions('kt'), imports: dottedImports },
+  lua: byExtensions('lua'),
+  'objective-c': byExtensions('m', 'mm'),
+  perl: byExtensions('pl', 'pm'),
+  php: { ...byExtensions('php', 'phtml'), syntax: treeSyntax('php', PHP_FUNCTIONS) },
+  python,
+  ruby: {
+    ...byExtensions('rb'),
+    syntax: treeSyntax('ruby', ['method', 'singleton_method']),
+    testFile: /_(spec|test)\.rb$/,
+  },
+  rust: { ...byExtensions('rs'), syntax: treeSyntax('rust', ['function_item']) },
+  scala: { ...byExtensions('scala'), imports: dottedImports },
+  solidity: byExtensions('sol'),
+  svelte: byExtensions('svelte'),
+  swift: byExtensions('swift'),
+  typescript,
+  vue: byExtensions('vue'),
+} satisfies Record<string, LanguageModule>;
+
+export type Language = keyof typeof LANGUAGES;
 
 const BY_EXTENSION = new Map(
-  Object.entries(EXTENSIONS).flatMap(([language, extensions]) =>
-    extensions.split(' ').map((extension) => [extension, language as Language] as const),
+  Object.entries<LanguageModule>(LANGUAGES).flatMap(([name, module]) =>
+    module.extensions.map(
+      (extension) => [extension, { ...module, ...module.variants?.[extension], name: name as Language }] as const,
+    ),
   ),
 );
 
-/** The programming language of a path, by its extension. */
-export function languageOf(path: string): Language | undefined {
+/** The module of a path's language, by its extension. */
+export function moduleOf(path: string): (LanguageModule & { name: Language }) | undefined {
   const dot = path.lastIndexOf('.');
   return dot < 0 ? undefined : BY_EXTENSION.get(path.slice(dot + 1).toLowerCase());
 }
 
-export function isCFamily(path: string): boolean {
-  const language = languageOf(path);
-  return language === 'c' || language === 'cpp';
+export function languageOf(path: string): Language | undefined {
+  return moduleOf(path)?.name;
+}
+
+export function isLinked(path: string): boolean {
+  return moduleOf(path)?.linked ?? false;
 }

@@ -1,11 +1,9 @@
-import { withoutCComments } from './c-definitions.js';
-import type { CodeFunction } from './functions.js';
-import { isCFamily } from './language.js';
-import type { LanguageRules, Message, Surroundings } from './languages/language-rules.js';
+import type { CodeFunction } from './languages/language-module.js';
+import { moduleOf } from './language.js';
+import type { InertRules, Message, Surroundings } from './languages/inert-rules.js';
 import { field, isComment, partsOf } from './languages/nodes.js';
-import { rulesOf } from './languages/rules-of.js';
 import { range } from './line-changes.js';
-import { type SyntaxNode, withSyntaxTree } from './syntax-tree.js';
+import { type SyntaxNode, withoutComments, withSyntaxTree } from './syntax-tree.js';
 
 /** A simple statement, the head of a compound one, or the `end` of a compound one. */
 export interface Statement {
@@ -33,7 +31,7 @@ export interface FunctionStatements {
 }
 
 interface Reading {
-  rules: LanguageRules;
+  rules: InertRules;
   around: Surroundings;
   /** The file's line for the first line of the tree. */
   firstLine: number;
@@ -50,9 +48,9 @@ export async function statementsOf(
   fileText: string,
   code: CodeFunction,
 ): Promise<FunctionStatements> {
-  const rules = rulesOf(path);
+  const rules = moduleOf(path)?.inert;
   if (!rules) return opaque(code);
-  if (isCFamily(path)) return statementsInC(path, rules, fileText, code);
+  if (rules.hasMacros) return statementsBehindMacros(path, rules, fileText, code);
   return withSyntaxTree(path, fileText, (root) => {
     const node = root.descendantForIndex(code.startOffset, code.endOffset) ?? root;
     if (node.hasError) return opaque(code);
@@ -69,13 +67,13 @@ export async function statementsOf(
 }
 
 /** Macros in a signature derail the grammar, so the body is parsed behind a plain one. */
-function statementsInC(
+async function statementsBehindMacros(
   path: string,
-  rules: LanguageRules,
+  rules: InertRules,
   fileText: string,
   code: CodeFunction,
 ): Promise<FunctionStatements> {
-  const text = withoutCComments(code.text);
+  const text = await withoutComments(path, code.text);
   const brace = Math.max(0, text.indexOf('{'));
   const head = text.slice(0, brace);
   const firstLine = code.startLine + head.split('\n').length - 1;

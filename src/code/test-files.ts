@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { languageOf } from './language.js';
+import { ancestorsOf } from './ancestors.js';
+import { languageOf, moduleOf } from './language.js';
 import {
-  ancestorsOf,
   folderSuggestsTests,
   hasRunnerName,
   hasTestPlace,
@@ -70,7 +70,7 @@ function productFoldersOf(files: readonly string[]): Set<string> {
   const code = files.filter((path) => languageOf(path));
   // In a language whose runners go by no name, any file may be a test.
   const mayBeTest = (path: string): boolean =>
-    nameSuggestsTest(path) || !hasRunnerName(`a_test${posix.extname(path)}`);
+    nameSuggestsTest(path) || !moduleOf(path)?.testFile;
   const withTests = ambiguousFolders(code, mayBeTest);
   return new Set([...ambiguousFolders(code, () => true)].filter((folder) => !withTests.has(folder)));
 }

@@ -1,14 +1,10 @@
 import { posix } from 'node:path';
+import { ancestorsOf } from './ancestors.js';
+import { moduleOf } from './language.js';
 
 const anyOf = (patterns: RegExp[], flags?: string): RegExp =>
   new RegExp(patterns.map(({ source }) => source).join('|'), flags);
 
-const RUNNER_FILE = anyOf([
-  /^test_.*\.py$|_test\.py$/,
-  /_test\.go$/,
-  /[._-](test|spec)\.[cm]?[jt]sx?$|^test-.*\.[cm]?js$/,
-  /_(spec|test)\.rb$/,
-]);
 const AT_PACKAGE_ROOT = anyOf([/^tests?(\.\w+)?$/, /^(tests?|spec|testing|test[-_]\w+|src\/test)\//]);
 const ONLY_FOR_TESTS = /^(tests|__(tests|mocks|snapshots)__|testdata|testing|test_?(utils?|helpers?))$/;
 /** Below `src/main`, folders are the names of packages: `org/x/testing` holds the product. */
@@ -38,12 +34,6 @@ const TEST_CLASS_FILE = anyOf([
   /^Test[A-Z]\w*\.java$/,
 ]);
 
-/** The folders above a path, from the outermost. */
-export function ancestorsOf(path: string): string[] {
-  const segments = path.split('/');
-  return segments.slice(1).map((_, index) => segments.slice(0, index + 1).join('/'));
-}
-
 /** The folders above a path whose names can say what it is for, which those below `src/main` cannot. */
 export function tellingFolders(path: string): string[] {
   const folders = ancestorsOf(path);
@@ -57,7 +47,7 @@ export function isMavenSource(path: string): boolean {
 
 /** Whether the usual runner of the file's language collects a file of this name. */
 export function hasRunnerName(path: string): boolean {
-  return RUNNER_FILE.test(posix.basename(path));
+  return moduleOf(path)?.testFile?.test(posix.basename(path)) ?? false;
 }
 
 /** Whether a path, taken from the root of its package, stands where projects keep nothing but tests. */

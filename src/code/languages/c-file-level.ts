@@ -1,4 +1,4 @@
-import type { FileDefinition } from './language-rules.js';
+import type { FileDefinition } from './inert-rules.js';
 
 const KEYWORDS = new Set(
   `typedef struct union enum class static extern const volatile void char short int long unsigned signed

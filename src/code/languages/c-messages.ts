@@ -1,5 +1,5 @@
 import type { SyntaxNode } from '../syntax-tree.js';
-import type { Message, Surroundings } from './language-rules.js';
+import type { Message, Surroundings } from './inert-rules.js';
 import { expressionOf, field, partsOf, withoutSpaces, wordsOf } from './nodes.js';
 
 /** The position of the stream among the arguments. */

@@ -1,90 +1,89 @@
-import type { SyntaxNode } from '../syntax-tree.js';
-import { definesMacro, isPureInC, messageInC } from './c-messages.js';
-import type { LanguageRules, Local, Surroundings } from './language-rules.js';
-import { expressionOf, field, nearest, partsOf, withoutSpaces } from './nodes.js';
+import { posix } from 'node:path';
+import { tailsOf } from '../ancestors.js';
+import { scanDefinitions, withoutCComments } from './c-definitions.js';
+import { cInert } from './c-inert.js';
+import { cppInert } from './cpp-inert.js';
+import type { CodeFunction, LanguageModule, Parse, Syntax } from './language-module.js';
+import { functionsIn, grammarFile } from './tree-syntax.js';
 
-/** They bind the compiler and change no behaviour. `_U_` is the usual macro for "unused". */
-const ADVICE = /^(const|register|_U_)$/;
-const LINKAGE = /^(static|extern|inline)$/;
-const MACRO_NAME = /[A-Z]{2}|^_/;
-const SCOPE = /^(compound_statement|for_statement)$/;
+/** What a misread macro leaves as a function's name. */
+const KEYWORD = /^(if|else|for|while|switch|void|int|char|struct)$/;
+const ONLY_IN_CPP = /^\s*(class|namespace|template)\b/m;
+const INCLUDE = /^\s*#\s*include\s*["<]([^">]+)/gm;
 
-export const c: LanguageRules = {
-  literals: ['string_literal', 'char_literal', 'raw_string_literal', 'system_lib_string'],
-  layoutMatters: false,
-  isIdle,
-  hasOptionalBraces,
-  respell,
-  messageOf: messageInC,
-  isPure: isPureInC,
-  localsOf,
-  isVariable: ({ type }) => type === 'identifier',
-  keepsResult,
-  importsOf: (root) =>
-    root
-      .descendantsOfType('preproc_include')
-      .flatMap((include) => field(include, 'path')?.text.slice(1, -1) ?? []),
+const cppSyntax: Syntax = {
+  grammar: grammarFile('cpp'),
+  findFunctions: parsedFunctions,
+  // The grammars take a macro's whole text as one token, comments and all.
+  withoutComments: async (text) => withoutCComments(text),
 };
 
-function isIdle(statement: SyntaxNode, around: Surroundings): boolean {
-  if (statement.type === 'preproc_call') return withoutSpaces(field(statement, 'directive')) === '#line';
-  if (statement.type === 'expression_statement' && partsOf(statement).length === 0) return true;
-  // `(void)name;` quiets a warning. Only a parameter is sure to be no macro and no volatile register.
-  const discarded = /^\(void\)(\w+)$/.exec(withoutSpaces(expressionOf(statement)))?.[1] ?? '';
-  return parametersOf(around).includes(discarded) && !around.signature.includes('volatile');
+const cSyntax: Syntax = {
+  ...cppSyntax,
+  grammar: 'tree-sitter-c/tree-sitter-c.wasm',
+  // The grammar misreads macros in C even where it reports no error. The scan, for its part, knows no C++.
+  findFunctions: async (text, parse) =>
+    ONLY_IN_CPP.test(text) ? parsedFunctions(text, parse) : scannedFunctions(text),
+};
+
+export const cpp: LanguageModule = {
+  extensions: ['cc', 'cpp', 'cxx', 'c++', 'hh', 'hpp', 'hxx', 'ipp'],
+  syntax: cppSyntax,
+  inert: cppInert,
+  // A bare name is looked for at a root, and a longer one below any folder.
+  imports: {
+    namesOf(path) {
+      const longer = tailsOf(path).filter((tail) => tail.includes('/'));
+      return [path, path.replace(/^(src|lib)\//, ''), ...longer].map((name) => `include:${name}`);
+    },
+    loadedBy: (_, code) => [...code.matchAll(INCLUDE)].map(([, name = '']) => `include:${posix.normalize(name)}`),
+  },
+  testFile: undefined,
+  indented: false,
+  linked: true,
+};
+
+export const c: LanguageModule = {
+  ...cpp,
+  extensions: ['c', 'h'],
+  syntax: cSyntax,
+  inert: cInert,
+  // A header may be C or C++. The C++ grammar reads both, and what is inert in C++ is inert in both.
+  variants: { h: { syntax: { ...cSyntax, grammar: cppSyntax.grammar }, inert: cppInert } },
+};
+
+/** Where the grammar reports an error, the scan fills the gaps between the functions that it read. */
+async function parsedFunctions(text: string, parse: Parse): Promise<CodeFunction[]> {
+  const { parsed, flawless } = await parse(text, (root) => ({
+    parsed: functionsIn(root, ['function_definition']),
+    flawless: !root.hasError,
+  }));
+  if (flawless) return parsed;
+  const sound = parsed.filter(({ name }) => !KEYWORD.test(name));
+  const gaps = scannedFunctions(text).filter(
+    (one) => !sound.some((other) => other.startOffset < one.endOffset && one.startOffset < other.endOffset),
+  );
+  return [...sound, ...gaps].sort((a, b) => a.startOffset - b.startOffset);
 }
 
-/** A macro can stand for several statements, of which an `if` without braces holds only the first. */
-function hasOptionalBraces(block: SyntaxNode, { fileText }: Surroundings): boolean {
-  const [only, second] = partsOf(block);
-  const expression = only && !second ? expressionOf(only) : undefined;
-  const leading = /^\w+/.exec(expression?.text ?? '')?.[0];
-  return leading === undefined || !(MACRO_NAME.test(leading) || definesMacro(fileText, leading));
-}
-
-function respell(all: string[]): string[] {
-  const tokens = all.filter((token) => !ADVICE.test(token));
-  const [, before, after] = /^(?:\+\+ (\w+)|(\w+) \+= 1)$/.exec(tokens.join(' ')) ?? [];
-  const stepped = before ?? after;
-  if (stepped) return [stepped, '++'];
-  const wrapped = tokens[0] === 'return' && tokens[1] === '(' && tokens.indexOf(')') === tokens.length - 1;
-  return wrapped ? ['return', ...tokens.slice(2, -1)] : tokens;
-}
-
-/** The signature is read from its tokens, since macros in it derail the grammar. */
-function parametersOf({ signature }: Surroundings): string[] {
-  const followsType = (at: number): boolean => /^[\w*&]+$/.test(signature[at - 1] ?? '');
-  const endsParameter = (at: number): boolean => /^([,)[]|_U_)$/.test(signature[at + 1] ?? '');
-  const isName = (token: string): boolean =>
-    /^[a-z]\w*$/.test(token) && !/^(char|short|int|long|float|double|signed|unsigned|\w+_t)$/.test(token);
-  return signature.filter((token, at) => isName(token) && followsType(at) && endsParameter(at));
-}
-
-function localsOf(functionNode: SyntaxNode, around: Surroundings): Local[] {
-  const parameters = parametersOf(around).map((name) => ({ name, start: 0, end: functionNode.endIndex }));
-  const declared = functionNode
-    .descendantsOfType('declaration')
-    .filter((declaration) => !partsOf(declaration).some(({ text }) => text === 'extern'))
-    .flatMap((declaration) => declaration.childrenForFieldName('declarator'))
-    .flatMap((declarator) => {
-      const name = variableOf(declarator);
-      const scope = nearest(declarator, SCOPE);
-      return name && scope ? { name: name.text, start: name.startIndex, end: scope.endIndex } : [];
+function scannedFunctions(text: string): CodeFunction[] {
+  let offset = 0;
+  let line = 1;
+  const newlines = (from: number, to: number): number => text.slice(from, to).split('\n').length - 1;
+  return scanDefinitions(text)
+    .sort((a, b) => a.start - b.start)
+    .map(({ name, qualifiedName, start, end }) => {
+      line += newlines(offset, start);
+      offset = start;
+      return {
+        name,
+        qualifiedName,
+        startLine: line,
+        endLine: line + newlines(start, end),
+        startOffset: start,
+        endOffset: end,
+        text: text.slice(start, end),
+      };
     });
-  // A macro's text can use a local without naming it at the place of the call.
-  const macros = around.fileText.match(/^[ \t]*#[ \t]*define(?:\\\r?\n|.)*/gm) ?? [];
-  const captured = new Set(macros.join(' ').match(/\w+/g));
-  return [...parameters, ...declared].filter(({ name }) => !captured.has(name));
 }
 
-function variableOf(declarator: SyntaxNode | undefined): SyntaxNode | undefined {
-  if (!declarator || declarator.type === 'identifier') return declarator;
-  const wraps = /^(init|pointer|array)_declarator$/.test(declarator.type);
-  return wraps ? variableOf(field(declarator, 'declarator')) : undefined;
-}
-
-/** A variable of another type than the function's would convert the result on its way. */
-function keepsResult(target: string[], { signature, functionName }: Surroundings): boolean {
-  const returned = signature.slice(0, signature.indexOf(functionName)).filter((word) => !LINKAGE.test(word));
-  return target.length > 1 && respell(returned).join(' ') === target.slice(0, -1).join(' ');
-}

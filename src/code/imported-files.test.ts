@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { importedFiles } from '../../code/imported-files.js';
+import { importedFiles } from './imported-files.js';
 
 test.each([
   ['src/pkg/a.py', 'from pkg.path_test import clean', 'src/pkg/path_test.py'],

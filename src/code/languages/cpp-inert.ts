@@ -1,22 +1,22 @@
 import type { SyntaxNode } from '../syntax-tree.js';
-import { c } from './c.js';
-import type { LanguageRules, Message } from './language-rules.js';
+import { cInert } from './c-inert.js';
+import type { InertRules, Message } from './inert-rules.js';
 import { expressionOf, field, withoutSpaces } from './nodes.js';
 
 /**
  * C's rules, less those that overloading breaks: `const` chooses between functions, `++n` and `n += 1`
  * may be different operators, and a variable for a result may copy it or move it.
  */
-export const cpp: LanguageRules = {
-  ...c,
+export const cppInert: InertRules = {
+  ...cInert,
   respell: (tokens) => tokens.filter((token) => token !== '_U_'),
   keepsResult: () => false,
-  messageOf: (statement, around) => streamedMessage(statement) ?? c.messageOf(statement, around),
+  messageOf: (statement, around) => streamedMessage(statement) ?? cInert.messageOf(statement, around),
   // A lambda's capture or a local class can bring a name in by ways that C does not have.
   localsOf: (functionNode, around) =>
     functionNode.descendantsOfType(['lambda_expression', 'field_declaration_list']).length > 0
       ? []
-      : c.localsOf(functionNode, around),
+      : cInert.localsOf(functionNode, around),
 };
 
 function streamedMessage(statement: SyntaxNode): Message | undefined {
@@ -31,7 +31,7 @@ function streamedMessage(statement: SyntaxNode): Message | undefined {
   const values = shown.filter(({ type, text }) => type !== 'string_literal' && !/^(std::)?endl$/.test(text));
   const kind = stream === 'out' ? 'output' : 'log';
   return {
-    kind: shown.every(c.isPure) ? kind : 'doubtful',
+    kind: shown.every(cInert.isPure) ? kind : 'doubtful',
     channel: stream,
     values: values.map(withoutSpaces),
   };

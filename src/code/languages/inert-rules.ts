@@ -39,11 +39,13 @@ export interface Surroundings {
 }
 
 /** What one language says cannot change what a function does. Whatever its rules do not name can. */
-export interface LanguageRules {
+export interface InertRules {
   /** Types of node that are one token, with all their spaces. */
   literals: string[];
   /** Whether line breaks or indentation can give equal tokens another meaning. */
   layoutMatters: boolean;
+  /** Whether macros can derail the grammar, so that a signature is read from its tokens. */
+  hasMacros: boolean;
   /** Whether the statement does nothing. */
   isIdle(statement: SyntaxNode, around: Surroundings): boolean;
   /** Whether the braces of this block may be left out. */
@@ -59,8 +61,18 @@ export interface LanguageRules {
   isVariable(token: SyntaxNode): boolean;
   /** Given the tokens before the `=`, whether the variable holds a result exactly as it is returned. */
   keepsResult(target: string[], around: Surroundings): boolean;
-  /** What a file imports, as paths with slashes. One that begins with a dot starts at the file's folder. */
-  importsOf(root: SyntaxNode): string[];
-  /** From the tree of a file. `textOf` gives a node's tokens without those of the file's functions. */
-  definitionsOf?(root: SyntaxNode, textOf: (node: SyntaxNode) => string): FileDefinition[];
+  /** What a file defines outside its functions. */
+  definitions: TreeDefinitions | TextDefinitions;
+}
+
+interface TreeDefinitions {
+  from: 'tree';
+  /** `textOf` gives a node's tokens without those of the file's functions. */
+  read(root: SyntaxNode, textOf: (node: SyntaxNode) => string): FileDefinition[];
+}
+
+interface TextDefinitions {
+  from: 'text';
+  /** `text` is the file without its functions and comments. */
+  read(text: string): FileDefinition[];
 }

@@ -1,0 +1,67 @@
+import type { Node } from 'web-tree-sitter';
+import type { InertRules } from './inert-rules.js';
+
+export interface CodeFunction {
+  name: string;
+  /** With its class or receiver, as in `Parser.parse`. */
+  qualifiedName: string;
+  /** Lines count from 1 and include both ends; the offsets index the text. */
+  startLine: number;
+  endLine: number;
+  startOffset: number;
+  endOffset: number;
+  text: string;
+}
+
+/** Parses a text with the language's grammar. No node may outlast `read`. */
+export type Parse = <Result>(text: string, read: (root: Node) => Result) => Promise<Result>;
+
+export interface Syntax {
+  /** The tree-sitter grammar, as the specifier of its WASM file. */
+  grammar: string;
+  /** The named functions of a file in source order, nested ones included. */
+  findFunctions(text: string, parse: Parse): Promise<CodeFunction[]>;
+  /** The text with spaces in place of its comments, so that lines and offsets stay. */
+  withoutComments(text: string, parse: Parse): Promise<string>;
+}
+
+/**
+ * How files load each other by name. A file is loaded if one of its names is among those that another
+ * loads. These rules read plain text, since the grader of an exported task has no parser.
+ */
+export interface ImportRules {
+  namesOf(path: string): string[];
+  loadedBy(path: string, code: string): string[];
+}
+
+/** All that is known of one language. Every field is required, so that `undefined` is a decision. */
+export interface LanguageModule {
+  extensions: string[];
+  /** Without it, no function of the language is found. */
+  syntax: Syntax | undefined;
+  /** Without it, no edit is inert, not even one to a comment, which may be a directive. */
+  inert: InertRules | undefined;
+  /** Without it, a file is loaded only where its path stands in quotes. */
+  imports: ImportRules | undefined;
+  /** The names of the files that its usual runners collect, if they go by names. */
+  testFile: RegExp | undefined;
+  /** Whether indentation makes its blocks, and not braces or keywords. */
+  indented: boolean;
+  /** Whether its files are compiled apart and joined by a linker, so that one uses another unimported. */
+  linked: boolean;
+  /** What differs for some of its extensions. */
+  variants?: Record<string, Partial<LanguageModule>>;
+}
+
+/** A language that is known only by its extensions. */
+export function byExtensions(...extensions: string[]): LanguageModule {
+  return {
+    extensions,
+    syntax: undefined,
+    inert: undefined,
+    imports: undefined,
+    testFile: undefined,
+    indented: false,
+    linked: false,
+  };
+}

@@ -1,0 +1,80 @@
+import type { SyntaxNode } from '../syntax-tree.js';
+import type { CodeFunction, Syntax } from './language-module.js';
+import { COMMENT_TYPES } from './nodes.js';
+
+const OWNER_TYPE = /^(class|class_(definition|declaration|specifier)|struct_specifier|impl_item|module)$/;
+
+export function grammarFile(name: string): string {
+  return `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`;
+}
+
+/** The syntax of a language whose grammar can be trusted, given the types of node that are functions. */
+export function treeSyntax(grammar: string, functionTypes: string[]): Syntax {
+  return {
+    grammar: grammarFile(grammar),
+    findFunctions: (text, parse) => parse(text, (root) => functionsIn(root, functionTypes)),
+    withoutComments: (text, parse) => parse(text, (root) => blankComments(text, root)),
+  };
+}
+
+export function functionsIn(root: SyntaxNode, types: string[]): CodeFunction[] {
+  return root.descendantsOfType(types).flatMap((node) => parsedFunction(node) ?? []);
+}
+
+function blankComments(text: string, root: SyntaxNode): string {
+  let blanked = '';
+  for (const { startIndex, text: comment } of root.descendantsOfType(COMMENT_TYPES)) {
+    if (startIndex < blanked.length) continue;
+    blanked += text.slice(blanked.length, startIndex) + comment.replace(/./g, ' ');
+  }
+  return blanked + text.slice(blanked.length);
+}
+
+function parsedFunction(node: SyntaxNode): CodeFunction | undefined {
+  const fullName = nameOf(node);
+  if (fullName === undefined) return undefined;
+  const parts = [...ownersOf(node), ...fullName.split(/::|\.(?:prototype\.)?/)];
+  // A decorator such as `@login_required` is part of what a function does.
+  const whole = node.parent?.type === 'decorated_definition' ? node.parent : node;
+  return {
+    name: parts.at(-1) ?? fullName,
+    qualifiedName: parts.join('.'),
+    startLine: whole.startPosition.row + 1,
+    endLine: whole.endPosition.row + 1,
+    startOffset: whole.startIndex,
+    endOffset: whole.endIndex,
+    text: whole.text,
+  };
+}
+
+function nameOf(node: SyntaxNode): string | undefined {
+  const name = node.childForFieldName('name');
+  if (name) return name.text;
+  let declarator = node.childForFieldName('declarator');
+  if (declarator) {
+    while (declarator?.type.endsWith('declarator')) {
+      declarator = declarator.childForFieldName('declarator') ?? declarator.lastNamedChild;
+    }
+    return declarator?.text;
+  }
+  // An anonymous function goes by what it is assigned to.
+  const { parent } = node;
+  if (
+    !parent ||
+    !/^(variable_declarator|assignment_expression|pair|\w*field_definition)$/.test(parent.type)
+  ) {
+    return undefined;
+  }
+  return parent.firstNamedChild?.text.replace(/^['"]|['"]$/g, '');
+}
+
+function ownersOf(node: SyntaxNode): string[] {
+  const receiver = node.childForFieldName('receiver')?.descendantsOfType('type_identifier')[0];
+  const owners = receiver ? [receiver.text] : [];
+  for (let outer = node.parent; outer; outer = outer.parent) {
+    if (!OWNER_TYPE.test(outer.type)) continue;
+    const name = outer.childForFieldName('name') ?? outer.childForFieldName('type');
+    if (name) owners.unshift(name.text);
+  }
+  return owners;
+}
