@@ -3,8 +3,3 @@ export function ancestorsOf(path: string): string[] {
   const segments = path.split('/');
   return segments.slice(1).map((_, index) => segments.slice(0, index + 1).join('/'));
 }
-
-/** `b/c` and `c` for `a/b/c`. */
-export function tailsOf(path: string): string[] {
-  return ancestorsOf(path).map((folder) => path.slice(folder.length + 1));
-}

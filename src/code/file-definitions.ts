@@ -1,6 +1,6 @@
-import type { CodeFunction } from './languages/language-module.js';
 import { moduleOf } from './language.js';
 import type { FileDefinition } from './languages/inert-rules.js';
+import type { CodeFunction } from './languages/language-module.js';
 import { leavesOf, shapeOf } from './statements.js';
 import { type SyntaxNode, withoutComments, withSyntaxTree } from './syntax-tree.js';
 

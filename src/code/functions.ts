@@ -43,4 +43,3 @@ function withOwnText(functions: CodeFunction[]): OwnText[] {
     return { code, name: code.qualifiedName, own: own + code.text.slice(from - code.startOffset) };
   });
 }
-

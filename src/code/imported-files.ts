@@ -38,7 +38,9 @@ export async function importedFiles(
 /** The names under which a file can be imported: its path, and for some languages its module's name. */
 function namesOf(path: string): string[] {
   const withoutExtension = path.replace(/\.\w+$/, '');
-  const asScript = [withoutExtension, withoutExtension.replace(/\/index$/, '')].map((name) => `script:${name}`);
+  const asScript = [withoutExtension, withoutExtension.replace(/\/index$/, '')].map(
+    (name) => `script:${name}`,
+  );
   return [path, ...asScript, ...(moduleOf(path)?.imports?.namesOf(path) ?? [])];
 }
 
@@ -70,5 +72,10 @@ function importsOf(importer: string, text: string): string[] {
     .filter((path) => path.startsWith('.'))
     .map((path) => `script:${posix.join(folder, path).replace(/\.[cm]?js$|\/$/, '')}`);
   const computed = quoted.map((name) => `name:${name}`);
-  return [...files, ...scripts, ...computed, ...(moduleOf(importer)?.imports?.loadedBy(importer, code) ?? [])];
+  return [
+    ...files,
+    ...scripts,
+    ...computed,
+    ...(moduleOf(importer)?.imports?.loadedBy(importer, code) ?? []),
+  ];
 }

@@ -1,14 +1,14 @@
+export { ancestorsOf } from './ancestors.js';
 export { fileDefinitions } from './file-definitions.js';
 export { changedFunctions } from './functions.js';
 export { importedFiles } from './imported-files.js';
 export { isLinked, type Language, languageOf, moduleOf } from './language.js';
 export { withoutCComments } from './languages/c-definitions.js';
 export type { FileDefinition, Message } from './languages/inert-rules.js';
+export type { CodeFunction } from './languages/language-module.js';
 export { type LineChange, lineChanges, range } from './line-changes.js';
 export { type PathRole, pathRole, pathRoles, type RoleOf, rolesAmong } from './path-role.js';
 export { rolesOfChange, sourceNamedLikeTests } from './source-named-like-tests.js';
 export { type FunctionStatements, type Statement, statementsOf } from './statements.js';
 export { canParse, findFunctions, type SyntaxNode, withoutComments, withSyntaxTree } from './syntax-tree.js';
 export type { ProjectFacts } from './test-files.js';
-export { ancestorsOf } from './ancestors.js';
-export type { CodeFunction } from './languages/language-module.js';

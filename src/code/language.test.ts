@@ -1,5 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { fileDefinitions, findFunctions, importedFiles, pathRoles, statementsOf, withoutComments } from './index.js';
+import {
+  fileDefinitions,
+  findFunctions,
+  importedFiles,
+  pathRoles,
+  statementsOf,
+  withoutComments,
+} from './index.js';
 import { LANGUAGES, languageOf } from './language.js';
 
 /**
@@ -7,7 +14,11 @@ import { LANGUAGES, languageOf } from './language.js';
  * a comment, and a string that looks like a comment. A module must have a sample for each part it has.
  */
 const braces = (head, tail = '') => `// NOTE\n${head} { use("// kept"); return a + 1; /* NOTE */ }${tail}\n`;
-const jvm = (extension) => [`src/main/java/x/A.${extension}`, 'import x.y.B', `src/main/java/x/y/B.${extension}`];
+const jvm = (extension) => [
+  `src/main/java/x/A.${extension}`,
+  'import x.y.B',
+  `src/main/java/x/y/B.${extension}`,
+];
 const SAMPLES = {
   c: { code: braces('int add(int a)'), imports: ['src/a.c', '#include <x/b.h>', 'include/x/b.h'] },
   cpp: { code: braces('int add(int a)'), imports: ['src/a.cc', '#include "b.hpp"', 'lib/b.hpp'] },
@@ -19,7 +30,11 @@ const SAMPLES = {
   },
   groovy: { imports: jvm('groovy') },
   java: { code: braces('class A { int add(int a)', '}'), imports: jvm('java') },
-  javascript: { code: braces('function add(a)'), imports: ['a.js', "require('./b')", 'b/index.js'], test: 'a.test.js' },
+  javascript: {
+    code: braces('function add(a)'),
+    imports: ['a.js', "require('./b')", 'b/index.js'],
+    test: 'a.test.js',
+  },
   kotlin: { imports: jvm('kt') },
   php: { code: `<?php ${braces('function add($a)').replace('use', 'show')}` },
   python: {
@@ -30,7 +45,11 @@ const SAMPLES = {
   ruby: { code: '# NOTE\ndef add(a)\n  use("# kept")\n  a + 1\nend\n', test: 'a_spec.rb' },
   rust: { code: braces('fn add(a: i32) -> i32').replace('use', 'show') },
   scala: { imports: jvm('scala') },
-  typescript: { code: braces('function add(a: number)'), imports: ['a.ts', "import './b.js'", 'b.ts'], test: 'a.spec.ts' },
+  typescript: {
+    code: braces('function add(a: number)'),
+    imports: ['a.ts', "import './b.js'", 'b.ts'],
+    test: 'a.spec.ts',
+  },
 };
 
 describe.each(Object.entries(LANGUAGES))('%s', (name, module) => {
@@ -52,18 +71,24 @@ describe.each(Object.entries(LANGUAGES))('%s', (name, module) => {
       expect(blanked).toContain('kept');
     });
 
-    test.each(paths)('in %s a value is never inert, and a comment only if the module says so', async (path) => {
-      const meaning = async (text) => {
-        const functions = await findFunctions(path, text);
-        const { statements } = await statementsOf(path, text, functions[0]);
-        return JSON.stringify([statements.map(({ tokens }) => tokens), await fileDefinitions(path, text, functions)]);
-      };
-      const original = await meaning(sample.code);
-      expect(await meaning(sample.code.replace('+ 1', '+ 2'))).not.toBe(original);
-      const comment = sample.code.startsWith('#') ? '# more' : '/* more */';
-      const commented = sample.code.replace(/kept"\);?/, `$& ${comment}`);
-      expect((await meaning(commented)) === original).toBe(module.inert !== undefined);
-    });
+    test.each(paths)(
+      'in %s a value is never inert, and a comment only if the module says so',
+      async (path) => {
+        const meaning = async (text) => {
+          const functions = await findFunctions(path, text);
+          const { statements } = await statementsOf(path, text, functions[0]);
+          return JSON.stringify([
+            statements.map(({ tokens }) => tokens),
+            await fileDefinitions(path, text, functions),
+          ]);
+        };
+        const original = await meaning(sample.code);
+        expect(await meaning(sample.code.replace('+ 1', '+ 2'))).not.toBe(original);
+        const comment = sample.code.startsWith('#') ? '# more' : '/* more */';
+        const commented = sample.code.replace(/kept"\);?/, `$& ${comment}`);
+        expect((await meaning(commented)) === original).toBe(module.inert !== undefined);
+      },
+    );
   }
 
   if (module.imports || sample.imports) {

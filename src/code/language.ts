@@ -46,7 +46,8 @@ export type Language = keyof typeof LANGUAGES;
 const BY_EXTENSION = new Map(
   Object.entries<LanguageModule>(LANGUAGES).flatMap(([name, module]) =>
     module.extensions.map(
-      (extension) => [extension, { ...module, ...module.variants?.[extension], name: name as Language }] as const,
+      (extension) =>
+        [extension, { ...module, ...module.variants?.[extension], name: name as Language }] as const,
     ),
   ),
 );

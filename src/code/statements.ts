@@ -1,6 +1,6 @@
-import type { CodeFunction } from './languages/language-module.js';
 import { moduleOf } from './language.js';
 import type { InertRules, Message, Surroundings } from './languages/inert-rules.js';
+import type { CodeFunction } from './languages/language-module.js';
 import { field, isComment, partsOf } from './languages/nodes.js';
 import { range } from './line-changes.js';
 import { type SyntaxNode, withoutComments, withSyntaxTree } from './syntax-tree.js';

@@ -69,8 +69,7 @@ function suggestsTest(path: string, productFolders?: ReadonlySet<string>): boole
 function productFoldersOf(files: readonly string[]): Set<string> {
   const code = files.filter((path) => languageOf(path));
   // In a language whose runners go by no name, any file may be a test.
-  const mayBeTest = (path: string): boolean =>
-    nameSuggestsTest(path) || !moduleOf(path)?.testFile;
+  const mayBeTest = (path: string): boolean => nameSuggestsTest(path) || !moduleOf(path)?.testFile;
   const withTests = ambiguousFolders(code, mayBeTest);
   return new Set([...ambiguousFolders(code, () => true)].filter((folder) => !withTests.has(folder)));
 }

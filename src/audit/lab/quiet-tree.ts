@@ -1,4 +1,4 @@
-import { languageOf } from '../../code/index.js';
+import { moduleOf } from '../../code/index.js';
 import { type BoundFunction, lineOf, type Side } from '../model/binding.js';
 import type { ComposedTree } from '../source/compose-tree.js';
 
@@ -37,7 +37,7 @@ export function withoutChangedLogging(tree: ComposedTree, functions: BoundFuncti
     // Latin-1 carries any bytes through unchanged.
     const lines = source.content.toString('latin1').split('\n');
     const logging = changedLogging(bound, version).map((line) => line - shift - 1);
-    for (const index of logging) mute(lines, index, languageOf(file) === 'python' ? 'pass' : ';');
+    for (const index of logging) mute(lines, index, moduleOf(file)?.inert?.emptyStatement ?? ';');
     files.set(file, { ...source, content: Buffer.from(lines.join('\n'), 'latin1') });
   }
   return { ...tree, files };

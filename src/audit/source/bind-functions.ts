@@ -1,7 +1,7 @@
 import type { ParsedFile } from '../../cases/index.js';
 import {
   type CodeFunction,
-  isCFamily,
+  isLinked,
   lineChanges,
   range,
   statementsOf,
@@ -87,7 +87,7 @@ async function ownChanges(before: Candidate, after: Candidate): Promise<Change[]
     await statementsOf(before.file.path, before.file.before.text, before.code),
     await statementsOf(after.file.fixedPath, after.file.after.text, after.code),
   );
-  if (isCFamily(before.file.path)) return changes;
+  if (isLinked(before.file.path)) return changes;
   // Coverage of scripts counts a condition as a whole, so it cannot show that a part added to one has rejected anything.
   const extendsCondition = ({ kind, vulnerable_lines, rejects_on }: Change): boolean =>
     kind === 'guard' && vulnerable_lines.length > 0 && rejects_on === 'either';

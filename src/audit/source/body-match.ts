@@ -1,12 +1,12 @@
-import { languageOf, withoutComments } from '../../code/index.js';
+import { moduleOf, withoutComments } from '../../code/index.js';
 import type { BodyMatch } from '../../formats/index.js';
 import { isSubsequence } from './inert-edits.js';
 
 async function codeLines(path: string, text: string): Promise<string[]> {
   const lines = (await withoutComments(path, text)).split('\n').filter((line) => line.trim() !== '');
   const squeezed = lines.map((line) => line.replace(/\s+/g, ''));
-  if (languageOf(path) !== 'python') return squeezed;
-  // In Python a line's depth in the body is part of it, whatever the width of one step.
+  if (!moduleOf(path)?.indented) return squeezed;
+  // Where indentation makes blocks, a line's depth in the body is part of it, whatever the width of one step.
   const head = lines.findIndex((line) => /^\s*(async\s+)?def\b/.test(line));
   const indents = lines.map((line, at) => (at <= head ? -1 : line.search(/\S/)));
   const steps = [...new Set(indents)].sort((a, b) => a - b);

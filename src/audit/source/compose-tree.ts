@@ -1,5 +1,5 @@
 import { encodingOf } from '../../cases/index.js';
-import { isCFamily } from '../../code/index.js';
+import { isLinked } from '../../code/index.js';
 import { InputError } from '../../errors/index.js';
 import {
   type Binding,
@@ -73,8 +73,8 @@ export function composeTree(
     if (!renamed_from) continue;
     layout.set(path, sourceOf('vulnerable', renamed_from));
     // The parent's code still imports the old path. A C file is linked instead, and may be there only once.
-    const isLinked = isCFamily(renamed_from) && /\.c[^.]*$/i.test(renamed_from);
-    if (isLinked) layout.set(renamed_from, undefined);
+    const isCompiled = isLinked(renamed_from) && /\.c[^.]*$/i.test(renamed_from);
+    if (isCompiled) layout.set(renamed_from, undefined);
   }
 
   for (const [path, source] of layout) {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isCFamily, languageOf, pathRole, type RoleOf } from '../../code/index.js';
+import { isLinked, languageOf, pathRole, type RoleOf } from '../../code/index.js';
 import { measuredLanguages, measuringOf } from '../../ecosystems/index.js';
 import type { ChangedFile } from '../model/binding.js';
 
@@ -25,7 +25,7 @@ export function inTestFolder(path: string, roleOf: RoleOf = pathRole): boolean {
 
 /** Only its own name says that the file is a test: neither its folder nor its text does. */
 export function mayBeProduction(path: string, text: string): boolean {
-  const testProgram = pathRole(path) === 'test' && isCFamily(path) && hasEntry(text);
+  const testProgram = pathRole(path) === 'test' && isLinked(path) && hasEntry(text);
   return !inTestFolder(path) && !TEST_CODE.test(text) && !testProgram;
 }
 
@@ -37,7 +37,7 @@ export function isUnder(path: string, roots: string[]): boolean {
 export function isDriverCode(path: string, text: () => string, roleOf: RoleOf = pathRole): boolean {
   if (languageOf(path) && roleOf(path) === 'test') return true;
   const name = posix.basename(path);
-  if (isCFamily(path)) return DRIVER_NAME.test(name) && hasEntry(text());
+  if (isLinked(path)) return DRIVER_NAME.test(name) && hasEntry(text());
   return SCRIPT_DRIVER_NAME.test(name) && !SOURCE_FOLDER.test(path);
 }
 

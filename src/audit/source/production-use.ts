@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Tree } from '../../cases/index.js';
-import { findFunctions, importsFile, isCFamily, pathRole } from '../../code/index.js';
+import { findFunctions, importedFiles, isLinked, pathRole } from '../../code/index.js';
 import { hasEntry, inTestFolder, isDriverCode } from './file-roles.js';
 
 /** Enough to find a user if there is one, and few enough for a name that is everywhere. */
@@ -19,10 +19,11 @@ export async function isUsedInProduction(
   const stems = partOfPackage || name === 'index' ? [name, posix.basename(dir)] : [name];
   const importing = stems.map((stem) => `(import|require|include|from).*${stem.replace(/\W/g, '.')}`);
   for await (const user of productionFiles(tree, importing)) {
-    for (const target of targets) if (await importsFile(user.path, user.text, target)) return true;
+    const read = async (file: string): Promise<string> => (file === user.path ? user.text : '');
+    if ((await importedFiles([user.path], targets, read)).length > 0) return true;
   }
   // A C file is linked, not imported. In a folder of tests it may be a stand-in for a library.
-  if (!isCFamily(path) || inTestFolder(path) || hasEntry(text)) return false;
+  if (!isLinked(path) || inTestFolder(path) || hasEntry(text)) return false;
   const exported = (await findFunctions(path, text))
     .filter(
       (code) =>

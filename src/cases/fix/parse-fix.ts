@@ -6,7 +6,7 @@ import {
   type FileDefinition,
   fileDefinitions,
   findFunctions,
-  isCFamily,
+  isLinked,
   languageOf,
 } from '../../code/index.js';
 
@@ -132,5 +132,5 @@ export function followMoves(files: ParsedFile[]): void {
 }
 
 function sameLanguage(a: string, b: string): boolean {
-  return languageOf(a) === languageOf(b) || (isCFamily(a) && isCFamily(b));
+  return languageOf(a) === languageOf(b) || (isLinked(a) && isLinked(b));
 }

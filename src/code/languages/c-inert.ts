@@ -14,6 +14,7 @@ export const cInert: InertRules = {
   literals: ['string_literal', 'char_literal', 'raw_string_literal', 'system_lib_string'],
   layoutMatters: false,
   hasMacros: true,
+  emptyStatement: ';',
   isIdle,
   hasOptionalBraces,
   respell,

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { tailsOf } from '../ancestors.js';
 import { scanDefinitions, withoutCComments } from './c-definitions.js';
 import { cInert } from './c-inert.js';
 import { cppInert } from './cpp-inert.js';
@@ -10,6 +9,7 @@ import { functionsIn, grammarFile } from './tree-syntax.js';
 const KEYWORD = /^(if|else|for|while|switch|void|int|char|struct)$/;
 const ONLY_IN_CPP = /^\s*(class|namespace|template)\b/m;
 const INCLUDE = /^\s*#\s*include\s*["<]([^">]+)/gm;
+const INCLUDE_ROOT = /^(src|lib|include)\//;
 
 const cppSyntax: Syntax = {
   grammar: grammarFile('cpp'),
@@ -30,13 +30,10 @@ export const cpp: LanguageModule = {
   extensions: ['cc', 'cpp', 'cxx', 'c++', 'hh', 'hpp', 'hxx', 'ipp'],
   syntax: cppSyntax,
   inert: cppInert,
-  // A bare name is looked for at a root, and a longer one below any folder.
   imports: {
-    namesOf(path) {
-      const longer = tailsOf(path).filter((tail) => tail.includes('/'));
-      return [path, path.replace(/^(src|lib)\//, ''), ...longer].map((name) => `include:${name}`);
-    },
-    loadedBy: (_, code) => [...code.matchAll(INCLUDE)].map(([, name = '']) => `include:${posix.normalize(name)}`),
+    namesOf: (path) => [`include:${path.replace(INCLUDE_ROOT, '')}`, `include:${path}`],
+    loadedBy: (_, code) =>
+      [...code.matchAll(INCLUDE)].map(([, name = '']) => `include:${posix.normalize(name)}`),
   },
   testFile: undefined,
   indented: false,
@@ -86,4 +83,3 @@ function scannedFunctions(text: string): CodeFunction[] {
       };
     });
 }
-

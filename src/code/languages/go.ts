@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { tailsOf } from '../ancestors.js';
+import { ancestorsOf } from '../ancestors.js';
 import type { LanguageModule } from './language-module.js';
 import { treeSyntax } from './tree-syntax.js';
 
@@ -12,7 +12,7 @@ export const go: LanguageModule = {
     namesOf: (path) => [`go:${posix.dirname(path)}`],
     loadedBy: (_, code) =>
       [...code.matchAll(/["`]([\w@./-]+)["`]/g)]
-        .flatMap(([, name = '']) => tailsOf(name))
+        .flatMap(([, name = '']) => ancestorsOf(name).map((prefix) => name.slice(prefix.length + 1)))
         .map((folder) => `go:${folder}`),
   },
   testFile: /_test\.go$/,

@@ -46,6 +46,8 @@ export interface InertRules {
   layoutMatters: boolean;
   /** Whether macros can derail the grammar, so that a signature is read from its tokens. */
   hasMacros: boolean;
+  /** A statement that does nothing, to stand in place of one that is taken out. */
+  emptyStatement: string;
   /** Whether the statement does nothing. */
   isIdle(statement: SyntaxNode, around: Surroundings): boolean;
   /** Whether the braces of this block may be left out. */

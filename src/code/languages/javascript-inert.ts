@@ -20,6 +20,7 @@ export const javascriptInert: InertRules = {
   literals: ['string', 'template_string', 'regex', 'jsx_element', 'jsx_self_closing_element'],
   layoutMatters: true,
   hasMacros: false,
+  emptyStatement: ';',
   isIdle: ({ type }) => type === 'empty_statement',
   // A block is the scope of the functions and classes that it declares.
   hasOptionalBraces: (block) => !partsOf(block).some(({ type }) => /^(function|class)_/.test(type)),

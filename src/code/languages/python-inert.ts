@@ -20,6 +20,7 @@ export const pythonInert: InertRules = {
   literals: ['string'],
   layoutMatters: true,
   hasMacros: false,
+  emptyStatement: 'pass',
   isIdle,
   hasOptionalBraces: () => true,
   respell: (tokens) => tokens,
