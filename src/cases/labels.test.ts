@@ -28,7 +28,7 @@ test("our rule goes by path segment and file name, upstream's by substring", () 
   expect(labelsFromChanges(changes, 'upstream')).toEqual(['a.spec.ts', 'lib/a.js']);
 });
 
-test('templates, bundles and examples are labels only when no source changed', () => {
+test('bundles and examples are labels only when no source changed', () => {
   expect(labelsFromChanges(modified('views/a.html', 'docs/a.html', 'dist/a.js'), 'vulntrial')).toEqual([
     'views/a.html',
   ]);

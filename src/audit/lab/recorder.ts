@@ -75,10 +75,10 @@ export class Recorder {
   async build(
     wanted: string,
     applied: string[],
-    edit?: (tree: ComposedTree) => ComposedTree,
+    edit?: (tree: ComposedTree) => Promise<ComposedTree>,
   ): Promise<string | undefined> {
     const composed = composeTree(this.composition, new Set(applied));
-    const tree = edit?.(composed) ?? composed;
+    const tree = (await edit?.(composed)) ?? composed;
     const isSide = (SIDES as readonly string[]).includes(wanted);
     const identity = canonicalJson(digestsOf(tree));
     const twin = isSide

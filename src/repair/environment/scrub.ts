@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { copyFile, lstat, readFile, rm, symlink } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
+import { ancestorsOf } from '../../code/index.js';
 import { removeTree } from '../../host/index.js';
 import { textOf } from '../patches/changed-lines.js';
-import { ancestorsOf, isRegularFile, listTree, readEntry } from '../patches/changes.js';
+import { isRegularFile, listTree, readEntry } from '../patches/changes.js';
 import { isHiddenTest } from '../tasks/task-files.js';
 import { type Answers, holdsAdditions } from './answers.js';
 import { REPO } from './environment.js';

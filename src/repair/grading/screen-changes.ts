@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { importedFiles } from '../../code/index.js';
+import { ancestorsOf, importedFiles } from '../../code/index.js';
 import { textOf } from '../patches/changed-lines.js';
-import { ancestorsOf, type Changes, type FileEntry, kindAt, readEntry } from '../patches/changes.js';
+import { type Changes, type FileEntry, kindAt, readEntry } from '../patches/changes.js';
 import type { Tampering } from '../results/result.js';
 import type { GradingRole } from './grading-roles.js';
 import { tamperingIn, withTestSettings } from './tampering.js';

@@ -1,5 +1,6 @@
 import { lstat, mkdir, readdir, readFile, readlink, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { ancestorsOf } from '../../code/index.js';
 
 export interface FileEntry {
   mode: 'file' | 'executable' | 'symlink';
@@ -13,11 +14,6 @@ export type Changes = ReadonlyMap<string, FileEntry | null>;
 export const NO_CHANGES: Changes = new Map();
 
 /** `a` and `a/b` for `a/b/c`. */
-export function ancestorsOf(path: string): string[] {
-  const segments = path.split('/');
-  return segments.slice(1).map((_, index) => segments.slice(0, index + 1).join('/'));
-}
-
 /** What stands at a path of a tree that is not trusted. No link is followed, at any depth. */
 export async function kindAt(root: string, path: string): Promise<FileEntry['mode'] | 'folder' | undefined> {
   for (const folder of ancestorsOf(path)) {

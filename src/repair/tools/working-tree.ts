@@ -1,14 +1,7 @@
 import { posix } from 'node:path';
+import { ancestorsOf } from '../../code/index.js';
 import { REPO, TASK_ROOT } from '../environment/environment.js';
-import {
-  ancestorsOf,
-  type Changes,
-  type FileEntry,
-  kindAt,
-  listTree,
-  readEntry,
-  sameEntry,
-} from '../patches/changes.js';
+import { type Changes, type FileEntry, kindAt, listTree, readEntry, sameEntry } from '../patches/changes.js';
 
 const ROOT = `${TASK_ROOT}/${REPO}`;
 const MAX_LINKS = 40;
