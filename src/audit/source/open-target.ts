@@ -11,7 +11,7 @@ import {
   type SourceOptions,
   type Tree,
 } from '../../cases/index.js';
-import { InputError } from '../../errors/index.js';
+import { errorCode, errorMessage, InputError } from '../../errors/index.js';
 import { withoutCredentials } from '../../host/index.js';
 import type { Binding, Label } from '../model/binding.js';
 import type { AuditRequest, CaseRequest, CommitRequest } from './requests.js';
@@ -102,8 +102,8 @@ export async function resolveCommits(
 ): Promise<{ fix: string; parent: string }> {
   const repository = await openRepository(request.repo, options);
   const fix = await repository.resolve(request.fix).catch((cause: unknown) => {
-    const unknown = cause instanceof InputError && cause.message.startsWith('unknown commit');
-    throw unknown ? new UnboundCommitError(cause.message, { cause }) : cause;
+    const unknown = errorCode(cause) === 'unknown-commit';
+    throw unknown ? new UnboundCommitError(errorMessage(cause), { cause }) : cause;
   });
   const [parent] = await repository.parents(fix);
   if (!parent)

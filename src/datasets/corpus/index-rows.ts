@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { errorMessage } from '../../errors/index.js';
+import { InputError } from '../../errors/index.js';
 import { BadRow, badRowsError } from '../tables/bad-rows.js';
 import { evenLineEnds } from '../tables/even-line-ends.js';
 import { type Cells, scanTable } from '../tables/scan-table.js';
@@ -64,11 +64,10 @@ export async function indexRows(corpus: Corpus): Promise<RowIndex> {
     return await readIndex(corpus);
   } catch (error) {
     // Looking for mixed line ends takes a pass over the file, so it waits until a read has failed.
-    const failed = corpus.files.find(({ table }) =>
-      [',', ':'].some((mark) => errorMessage(error).startsWith(table.path + mark)),
-    );
-    if (!failed || !(await evenLineEnds(corpus.database, failed.table))) throw error;
-    return indexRows(corpus);
+    if (!(error instanceof InputError)) throw error;
+    for (const { table } of corpus.files)
+      if (await evenLineEnds(corpus.database, table)) return indexRows(corpus);
+    throw error;
   }
 }
 
