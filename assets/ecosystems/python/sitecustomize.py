@@ -33,17 +33,19 @@ def start(folder, files):
         path = real_paths[code.co_filename]
         if path not in files:
             return None
+        # A module also begins on line 1, and loading it is no call of a function that stands there.
+        first_line = 0 if code.co_name == "<module>" else code.co_firstlineno
         if (path, code) not in described:
             described.add((path, code))
             lines = sorted({line for _, line in dis.findlinestarts(code) if line})
-            write("code", path, code.co_name, code.co_firstlineno, lines)
+            write("code", path, code.co_name, first_line, lines)
         previous = 0
 
         def on_step(frame, event, _argument):
             nonlocal previous
             if event in ("line", "return"):
                 line = frame.f_lineno if event == "line" else 0
-                count((path, code.co_firstlineno, previous, line))
+                count((path, first_line, previous, line))
                 previous = line
             return on_step
 
