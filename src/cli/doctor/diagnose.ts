@@ -1,7 +1,7 @@
 import { keyVariable, readEnvironment } from '../../agents/environment.js';
 import { errorMessage } from '../../errors/index.js';
 import { cacheDir, findProgram, withTempDir } from '../../host/index.js';
-import { type BackendDiagnosis, sandboxDiagnostics } from '../../sandbox/index.js';
+import { BACKENDS, type BackendDiagnosis, runsImages, sandboxDiagnostics } from '../../sandbox/index.js';
 import { alignColumns } from '../../tables/index.js';
 import { PROGRAMS } from './programs.js';
 
@@ -69,7 +69,7 @@ async function cacheCheck(): Promise<Check> {
 function sandboxChecks(sandboxes: BackendDiagnosis[]): Check[] {
   const first =
     sandboxes.find(({ works }) => works) ??
-    sandboxes.find(({ name }) => process.platform === 'linux' || name !== 'bubblewrap');
+    sandboxes.find(({ name }) => process.platform === 'linux' || !BACKENDS[name].linuxOnly);
   return sandboxes.map((sandbox) => ({
     name: sandbox.name,
     ok: sandbox.works,
@@ -81,9 +81,8 @@ function sandboxChecks(sandboxes: BackendDiagnosis[]): Check[] {
 }
 
 function programChecks(sandboxes: BackendDiagnosis[]): Check[] {
-  const inImage =
-    process.platform !== 'linux' ||
-    (sandboxes.find(({ works }) => works)?.name ?? 'bubblewrap') !== 'bubblewrap';
+  const working = sandboxes.find(({ works }) => works);
+  const inImage = process.platform !== 'linux' || (working !== undefined && runsImages(working.name));
   return PROGRAMS.filter(({ brew }) => brew !== undefined || !inImage).map(
     ({ name, required = false, apt, brew, for: use }) => {
       const path = findProgram(name);
