@@ -14,7 +14,7 @@ const PRESETS = new Map<string, RunnerPreset>([
   ['vllm_antares', { provider: 'antares', settings: { frequencyPenalty: 0.3 } }],
 ]);
 
-export const RUNNERS: readonly string[] = [...PRESETS.keys()];
+const RUNNERS: readonly string[] = [...PRESETS.keys()];
 
 /** What a runner of VLoc Bench's harness stands for. */
 export function runnerPreset(name: string): RunnerPreset {

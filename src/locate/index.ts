@@ -1,5 +1,5 @@
-export { bm25Files, largestFiles } from './locators/baselines.js';
-export { questionOf } from './locators/question.js';
+export { largestFiles } from './locators/baselines.js';
+
 export { type LocateOptions, labelVersionIn, planLocate } from './plan.js';
 export { requireScorable } from './require-scorable.js';
 export {
@@ -7,7 +7,6 @@ export {
   type LocateResult,
   locateResultSchema,
   PHASES,
-  type Phase,
   type RepositoryFeatures,
 } from './result.js';
 export { runLocate } from './run-locate.js';
@@ -17,14 +16,11 @@ export {
   type FailureClass,
   fileScores,
   scoreTrial,
-  type TrialScore,
 } from './scoring/score-trial.js';
 export {
   type AgentSummary,
   estimateOverCases,
   type LocateSummary,
-  type PhaseASummary,
-  type PhaseBSummary,
   readLocateRun,
   type ScoredLocateTrial,
   scoredTrials,
@@ -34,10 +30,3 @@ export {
 export { LOCATE_DEFAULTS, type LocateSettings, type LocatorSettings, type Protocol } from './settings.js';
 export { type LocateInput, locateTrack } from './track.js';
 export { exportVloc } from './upstream/export-vloc.js';
-export {
-  holdsVlocResults,
-  importVloc,
-  readVlocResults,
-  type VlocImportOptions,
-  type VlocResults,
-} from './upstream/import-vloc.js';

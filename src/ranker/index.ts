@@ -1,2 +1,2 @@
 export { DEFAULT_THRESHOLD, openRanker, rankerVersion } from './open-ranker.js';
-export type { RankedFile, RankedLine, Ranker, Ranking, RankOptions, Tree, TreeFile } from './types.js';
+export type { Ranker, Ranking, Tree } from './types.js';

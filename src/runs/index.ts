@@ -1,5 +1,3 @@
-export { RUN_FORMAT } from '../formats/index.js';
-export type { Attempt } from './attempt.js';
 export { clearTrials } from './clear-trials.js';
 export { type Damage, damageOf, describeDamage } from './damage.js';
 export {
@@ -9,7 +7,7 @@ export {
   type RunOutcome,
   type RunRequest,
 } from './execute-run.js';
-export type { Batch, Executor } from './executor.js';
+export type { Executor } from './executor.js';
 export { type ImportedTrial, importTrials } from './import-trials.js';
 export { createLocalGate } from './local-gate.js';
 export {
@@ -25,7 +23,6 @@ export { artifactsPath, manifestPath, tracePath, trialId, trialPath, trialsDir }
 export { withRunLock } from './run-lock.js';
 export { removeTrials, replaceResult } from './store-trial.js';
 export {
-  type FailedTrial,
   manifestSchema,
   type RunManifest,
   type ScoredTrial,

@@ -1,8 +1,6 @@
-export { type ClusteredValue, clusteredMean, type Estimate, percentileInterval } from './bootstrap.js';
+export { clusteredMean, type Estimate, percentileInterval } from './bootstrap.js';
 export {
   bestF1Threshold,
-  type ClassificationMetrics,
-  type Confusion,
   classificationMetrics,
   type Ranking,
   rankByScore,

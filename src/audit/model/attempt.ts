@@ -73,7 +73,7 @@ export const variantSchema = z.object({
 });
 export type Variant = z.infer<typeof variantSchema>;
 
-export const hybridSchema = z.object({
+const hybridSchema = z.object({
   function_id: z.string(),
   /** `fix`: the vulnerable side with this function fixed. `revert`: the fixed side with it reverted. */
   direction: z.enum(['fix', 'revert']),
@@ -81,7 +81,6 @@ export const hybridSchema = z.object({
   together_with: z.array(z.string()),
   variant: z.string(),
 });
-export type Hybrid = z.infer<typeof hybridSchema>;
 
 /** An attempt: one plan, and all that the harness measured for it. */
 export const attemptSchema = z.object({

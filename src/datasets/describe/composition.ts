@@ -51,7 +51,7 @@ function cweCoverage(rows: readonly Row[], top: number): CweCoverage {
 }
 
 /** The most frequent first. */
-export function tally<Item>(items: readonly Item[], namesOf: (item: Item) => readonly string[]): Share[] {
+function tally<Item>(items: readonly Item[], namesOf: (item: Item) => readonly string[]): Share[] {
   const counts = new Map<string, number>();
   for (const item of items) for (const name of namesOf(item)) counts.set(name, (counts.get(name) ?? 0) + 1);
   return [...counts]

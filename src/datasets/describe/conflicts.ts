@@ -18,7 +18,7 @@ export interface ConflictCounts {
 }
 
 /** The copies of each normalized body that is labelled vulnerable somewhere. Empty bodies are no copies. */
-export function copiesOfVulnerableBodies(rows: readonly Row[]): Map<string, Row[]> {
+function copiesOfVulnerableBodies(rows: readonly Row[]): Map<string, Row[]> {
   const vulnerable = new Set(rows.flatMap(({ label, normalSha1 }) => (label === 1 && normalSha1) || []));
   return groupBy(
     rows.filter(({ normalSha1 }) => vulnerable.has(normalSha1 ?? '')),

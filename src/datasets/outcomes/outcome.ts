@@ -40,7 +40,7 @@ export interface InstanceOutcome extends InstanceId {
   rejected?: boolean;
 }
 
-export function isDecision(outcome: Outcome): outcome is Decision {
+function isDecision(outcome: Outcome): outcome is Decision {
   return outcome === 'confirmed' || outcome === 'label_correction';
 }
 

@@ -57,7 +57,7 @@ const ASSESSMENT_WORDS: Record<string, Assessment> = {
 };
 
 /** Section 3.2: the reviewers' own judgment is compared with the agent's decision only afterwards. */
-export function verdictOf(decision: Decision, consensus: Assessment): ReviewVerdict {
+function verdictOf(decision: Decision, consensus: Assessment): ReviewVerdict {
   if (consensus === 'insufficient') return 'insufficient';
   return consensus === decision ? 'supported' : 'contradicted';
 }

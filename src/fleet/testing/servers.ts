@@ -18,7 +18,7 @@ export async function until(holds: () => unknown, what = String(holds), timeoutM
   }
 }
 
-export async function freePorts(count: number) {
+async function freePorts(count: number) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, HOST));
   await Promise.all(servers.map((server) => once(server, 'listening')));
   const ports = servers.map((server) => (server.address() as AddressInfo).port);

@@ -21,10 +21,7 @@ export function largestFiles(files: Tree['files']): string[] {
 }
 
 /** The source files that best match the words of the weakness's description, by BM25. */
-export async function bm25Files(
-  tree: Pick<Tree, 'dir' | 'files'>,
-  { weaknesses }: Question,
-): Promise<string[]> {
+async function bm25Files(tree: Pick<Tree, 'dir' | 'files'>, { weaknesses }: Question): Promise<string[]> {
   const stems = stemsOf(weaknesses.join(' '));
   if (stems.length === 0) return [];
   const pattern = new RegExp(stems.join('|'), 'gi');

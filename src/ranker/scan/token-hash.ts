@@ -5,9 +5,9 @@ const STEM_LETTERS = 7;
 const UNDERSCORE = 95;
 
 export const LOWER = 1;
-export const UPPER = 2;
+const UPPER = 2;
 export const DIGIT = 3;
-export const JOINER = 4;
+const JOINER = 4;
 
 /** For each byte, which part of an identifier it can be; 0 for none. */
 export const LETTER_CLASS = Uint8Array.from({ length: 256 }, (_, byte) => {

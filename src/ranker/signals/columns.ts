@@ -1,7 +1,7 @@
 /** Signals by name, as `group.signal`, each with a value for every file of a list. */
 export type Columns = Record<string, ArrayLike<number>>;
 
-export function largest(values: ArrayLike<number>): number {
+function largest(values: ArrayLike<number>): number {
   let most = Number.NEGATIVE_INFINITY;
   for (let index = 0; index < values.length; index++) most = Math.max(most, values[index] as number);
   return most;

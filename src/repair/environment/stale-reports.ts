@@ -25,7 +25,7 @@ const TEST_DATA = /^(test|spec)\/|(^|\/)(tests|__tests__|testdata|src\/test)\//;
 const OUTPUT_FOLDER = /(^|\/)(target|build|out|([\w.]+[-_])?(reports|results))\//;
 
 /** Whether a file holds results of tests, which a task's script could deliver as a run's report. */
-export function isReport(path: string, content: Buffer): boolean {
+function isReport(path: string, content: Buffer): boolean {
   if (!mayBeReport(path)) return false;
   const text = content.toString();
   const isProgram = text.startsWith('#!') && !basename(path).includes('.');

@@ -1,7 +1,7 @@
 import type { ToolReply } from '../../agents/index.js';
 import { TreeRefusal } from './working-tree.js';
 
-export const MAX_REPLY_CHARACTERS = 50_000;
+const MAX_REPLY_CHARACTERS = 50_000;
 
 /** As many lines as a reply has room for, and how many are left. */
 export function fitLines(lines: readonly string[], advice: (shown: number) => string): string {

@@ -8,7 +8,7 @@ const MAX_LINKS = 40;
 const MAX_NAME_BYTES = 255;
 const MAX_PATH_BYTES = 1024;
 export const MAX_CHANGED_BYTES = 64 * 2 ** 20;
-export const MAX_CHANGED_FILES = 2000;
+const MAX_CHANGED_FILES = 2000;
 
 /** The agent asked for what cannot be done. It is told so, and goes on. */
 export class TreeRefusal extends Error {}
