@@ -24,7 +24,9 @@ export async function post(endpoint: Endpoint, request: PostRequest): Promise<st
   const { reply, text } = await exchange(endpoint, request).catch((error: unknown) => {
     const code = errorCode(error);
     const dropped = DROPPED.includes(code ?? '');
-    const cause = `${dropped ? 'the connection dropped' : 'no reply from the server'} (${code ?? errorMessage(error)})`;
+    // The system's codes are well known, and undici's own say less than its messages.
+    const detail = code?.startsWith('E') ? code : errorMessage(error);
+    const cause = `${dropped ? 'the connection dropped' : 'no reply from the server'} (${detail})`;
     throw new ModelFault(dropped ? 'transient' : 'unreachable', cause);
   });
   const status = reply.statusCode;
