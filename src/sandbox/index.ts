@@ -1,4 +1,4 @@
-export { runsImages } from './backends.js';
+export { BACKENDS, runsImages } from './backends.js';
 export type { BackendDiagnosis } from './diagnosis.js';
 export { clientTokens } from './host-access/client-settings.js';
 export { iniWithoutTokens } from './host-access/tokens.js';
