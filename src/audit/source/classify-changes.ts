@@ -13,11 +13,21 @@ import {
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const JUMP = /^(return|goto|break|continue|throw|raise|exit|_exit|abort)$/;
-const TYPE_WORD =
-  /^(unsigned|signed|char|short|int|long|float|double|bool|volatile|static|u_?\w*(int|char|long)\w*|\w+_t|[US]\d+)$/;
+const TYPE_KEYWORD = /^(unsigned|signed|char|short|int|long|float|double|bool|volatile|static)$/;
+/** Such as `u_char`, `uint8`, `size_t` and `U32`. */
+const TYPE_ALIAS = /^(u_?\w*(int|char|long)\w*|\w+_t|[US]\d+)$/;
+const TYPE_WORD = anyOf(TYPE_KEYWORD, TYPE_ALIAS);
 const BOUND_TOKEN = /^([<>]=?|[=!]==?|sizeof|\[|len|length|min|max|MIN|MAX)$/;
-const CONSTANT_TOKEN =
-  /^(-?\d|[a-zA-Z]{0,2}["'`/].|[A-Z][A-Z\d_]+$|(true|false|True|False|None|null|nullptr)$)/;
+const NUMBER = /^-?\d/;
+/** A string, perhaps with a prefix such as `rb`, or a regular expression. */
+const QUOTED = /^[a-zA-Z]{0,2}["'`/]./;
+const NAMED_CONSTANT = /^[A-Z][A-Z\d_]+$/;
+const LITERAL_WORD = /^(true|false|True|False|None|null|nullptr)$/;
+const CONSTANT_TOKEN = anyOf(NUMBER, QUOTED, NAMED_CONSTANT, LITERAL_WORD);
+
+function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join('|'));
+}
 
 /**
  * What kinds of edit lead from one version of a function to the other. When in doubt an edit is
