@@ -108,3 +108,11 @@ test('TAP runs that a script joined are all read, with the reasons of their fail
     { id: 'loads', outcome: 'failed', message: "error: Cannot find module 'x'\n" },
   ]);
 });
+
+test('TAP subtests that are indented by two spaces are read', () => {
+  expect(outcomes('1..1\n  ok 1 a\n  not ok 2 b\nok 1 p\n')).toEqual({
+    'p > a': 'passed',
+    'p > b': 'failed',
+    p: 'passed',
+  });
+});

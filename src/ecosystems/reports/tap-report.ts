@@ -11,11 +11,16 @@ const MARK = '\0';
 
 /** TAP 13 and 14. The id of a subtest is `parent > child`. */
 export function parseTapReport(text: string): TestReport {
-  const stream = text
-    .replaceAll('\r\n', '\n')
-    .replace(PLAN_OR_VERSION, '')
-    .replace(BRACE_OF_TITLE, `$&${MARK}`);
+  const lines = withStandardIndents(text.replaceAll('\r\n', '\n'));
+  const stream = lines.replace(PLAN_OR_VERSION, '').replace(BRACE_OF_TITLE, `$&${MARK}`);
   return { tests: testsIn(Parser.parse(stream)), loadErrors: [] };
+}
+
+/** The parser passes over subtests that are indented by less than four spaces, so their failures would be lost. */
+function withStandardIndents(text: string): string {
+  const step = [1, 2, 3].find((width) => new RegExp(`^ {${width}}(not )?ok \\d`, 'm').test(text));
+  if (!step) return text;
+  return text.replace(/^ +(?=(not )?ok\b)/gm, ({ length }) => '    '.repeat(Math.ceil(length / step)));
 }
 
 function testsIn(events: EventLog): TestResult[] {
