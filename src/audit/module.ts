@@ -8,7 +8,7 @@ export const auditModule: TrackModule<AuditSource> = {
   markerFile: null,
   metrics: { decided_rate: 'Decided rate' },
   async summarize(dir, source) {
-    const { summarizeAudit, formatAuditSummary } = await import('./index.js');
+    const { summarizeAudit, formatAuditSummary } = await import('./outcomes.js');
     const document = source?.summary ?? (await summarizeAudit(dir));
     return { document, text: formatAuditSummary(document) };
   },

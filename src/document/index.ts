@@ -11,6 +11,7 @@ export {
   type ShareChart,
   seriesOf,
 } from './chart.js';
+export { costFigure } from './cost-figure.js';
 export type { Block, Chapter, Detail, DetailBlock, Figure, Listing, Page } from './document.js';
 export { note } from './document.js';
 export {

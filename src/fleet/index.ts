@@ -1,3 +1,4 @@
+export { assertQueueAnswers } from './assert-queue-answers.js';
 export { type QueueOptions, queueExecutor } from './queue-executor.js';
 export { runWorker, type WorkerOptions } from './run-worker.js';
 export { type GitShipment, gitShipmentSchema, receiveGit, shipClone, shipCommit } from './shipped-git.js';

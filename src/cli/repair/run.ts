@@ -86,16 +86,11 @@ async function clean(
   const plan = await planRepair(options);
   // Nothing is deleted for a run that could not start, as for want of a key.
   await (await repairTrack.open(plan.settings)).close?.();
-  await assertQueueAnswers(flags);
+  const { queue, store } = flags;
+  if (queue !== undefined)
+    await (await import('../../fleet/index.js')).assertQueueAnswers({ queue, store }, printNote);
   const deleted = await clearTrials({ track: repairTrack, plan, outDir: flags.out }, chosen);
   printNote(`Deleted ${deleted} stored trials.`);
-}
-
-async function assertQueueAnswers({ queue, store }: RunFlags): Promise<void> {
-  if (queue === undefined) return;
-  const { connect } = await import('../../fleet/connect.js');
-  (await connect(queue, printNote)).redis.disconnect();
-  if (store !== undefined) await (await import('../../fleet/store/store.js')).openStore(store);
 }
 
 async function regrade(

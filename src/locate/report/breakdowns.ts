@@ -10,6 +10,10 @@ const AGENTS_DRAWN = 4;
 const GROUPS_DRAWN = 12;
 const UNKNOWN = 'unknown';
 
+/** Many names of weaknesses end in a short form, as in `('Path Traversal')`. */
+const CWE_NICKNAME = / .*\('(.+)'\)$/;
+const LONG_LABEL = /^(.{28}).{2,}/;
+
 const SEVERITIES = ['critical', 'high', 'moderate', 'medium', 'low'];
 const SIZES: [below: number, name: string][] = [
   [1e5, 'under 100 kB'],
@@ -27,7 +31,7 @@ interface Dimension {
   name: string;
   /** A task with several weaknesses counts in each. */
   groupsOf(task: Task, entry: LocateEntry): (string | undefined)[];
-  /** Left out, the largest group comes first. */
+  /** Without an order, the largest group comes first. */
   order?(group: string): number;
   /** Shortens a group's name for the chart. */
   label?(group: string): string;
@@ -45,7 +49,7 @@ const DIMENSIONS: Dimension[] = [
     id: 'cwe',
     name: 'CWE',
     groupsOf: ({ cwe }) => [...new Set(cwe)].map((id) => `${id} ${findCwe(id)?.name ?? ''}`.trim()),
-    label: (group) => group.replace(/ .*\('(.+)'\)$/, ' $1').replace(/^(.{28}).{2,}/, '$1…'),
+    label: (group) => group.replace(CWE_NICKNAME, ' $1').replace(LONG_LABEL, '$1…'),
   },
   { id: 'year', name: 'year', groupsOf: ({ year }) => [year?.toString()], order: (year) => -Number(year) },
   {

@@ -2,6 +2,7 @@ import {
   type Block,
   COLORS,
   cautions,
+  costFigure,
   differenceOf,
   errorTable,
   type Figure,
@@ -9,7 +10,7 @@ import {
   note,
   ranksOf,
   SCATTER_HEIGHT,
-  type ScatterChart,
+  type ScatterPoint,
 } from '../../document/index.js';
 import { type Table, tableOf } from '../../tables/index.js';
 import { scoreColumns } from '../scoring/score-columns.js';
@@ -38,7 +39,7 @@ export function leaderboardBlocks(board: LocateBoard, published?: Published): Bl
     standingsTable(board, { id: 'leaderboard', title: 'Leaderboard', caption: LEGEND }, ranked),
     ...tradeOffFigure(drawn, obstacle ? `Published scores are for context only: ${obstacle}.` : ''),
     ...intervalFigure(ranked),
-    ...costFigure(drawn),
+    ...costFigure('f1-against-cost', 'File F1', pointsOf(drawn, trialCost)),
     ...(obstacle ? [standingsTable(board, apart, bestFirst(theirs))] : []),
     ...errorTable(board.entries),
   ];
@@ -81,47 +82,28 @@ function standingsTable(
   ]);
 }
 
-function scatterOf(
-  standings: Standing[],
-  x: ScatterChart['x'],
-  xOf: (standing: Standing) => Standing['f1'],
-): ScatterChart {
-  const points = standings.flatMap((standing) => {
+/** File F1 against another figure, for the standings that have both. */
+function pointsOf(standings: Standing[], xOf: (standing: Standing) => Standing['f1']): ScatterPoint[] {
+  return standings.flatMap((standing) => {
     const { name: label, kind, f1 } = standing;
     const { value, interval } = xOf(standing);
     if (kind === 'oracle' || typeof value !== 'number' || typeof f1.value !== 'number') return [];
     return { label, kind, x: value, y: f1.value, xInterval: interval, yInterval: f1.interval };
   });
-  return { type: 'scatter', x, yLabel: 'File F1', points };
+}
+
+function trialCost({ entry }: Standing): Standing['f1'] {
+  const cost = entry?.summary.usage.cost_usd;
+  return { value: entry && typeof cost === 'number' ? cost / entry.trials.length : null };
 }
 
 function tradeOffFigure(standings: Standing[], remark: string): Figure[] {
-  const chart = scatterOf(
-    standings,
-    { label: 'True negative rate', scale: 'fraction' },
-    ({ cleared }) => cleared,
-  );
-  if (chart.points.length === 0) return [];
+  const points = pointsOf(standings, ({ cleared }) => cleared);
+  if (points.length === 0) return [];
+  const heading = { id: 'f1-against-true-negatives', title: 'File F1 against true negative rate' };
   const caption = `Up is better at finding the fault, right at seeing that it is gone. ${remark}`.trim();
-  return [
-    {
-      type: 'figure',
-      id: 'f1-against-true-negatives',
-      title: 'File F1 against true negative rate',
-      caption,
-      chart,
-    },
-  ];
-}
-
-function costFigure(standings: Standing[]): Figure[] {
-  const chart = scatterOf(standings, { label: 'Cost of a trial', scale: 'cost' }, ({ entry }) => {
-    const cost = entry?.summary.usage.cost_usd;
-    return { value: entry && typeof cost === 'number' ? cost / entry.trials.length : null };
-  });
-  if (!chart.points.some(({ x }) => x > 0)) return [];
-  const caption = 'Failed attempts are on the bill. A model with no known price is left out.';
-  return [{ type: 'figure', id: 'f1-against-cost', title: 'File F1 against cost', caption, chart }];
+  const x = { label: 'True negative rate', scale: 'fraction' } as const;
+  return [{ type: 'figure', ...heading, caption, chart: { type: 'scatter', x, yLabel: 'File F1', points } }];
 }
 
 function intervalFigure(standings: Standing[]): Figure[] {

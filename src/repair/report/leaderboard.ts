@@ -1,6 +1,7 @@
 import {
   type Block,
   cautions,
+  costFigure,
   errorTable,
   type Figure,
   filteredRoute,
@@ -8,6 +9,7 @@ import {
   isOracle,
   ranksOf,
   SCATTER_HEIGHT,
+  type ScatterPoint,
   seriesOf,
 } from '../../document/index.js';
 import { type ColumnOf, type RichCell, type Table, tableOf } from '../../tables/index.js';
@@ -24,7 +26,7 @@ export function leaderboardBlocks(board: RepairBoard): Block[] {
     ...cautions(board.entries),
     leaderboard(board),
     ...(scored.length > 0 ? [promptFigure(board.prompts, scored)] : []),
-    ...costFigure(scored.filter((entry) => !isOracle(entry))),
+    ...costFigure('solve-rate-against-cost', 'Solve rate', scored.flatMap(costPoint)),
     ...usageTable(board.entries.filter(({ score }) => score.usage.input_tokens > 0)),
     ...errorTable(board.entries),
   ];
@@ -103,34 +105,12 @@ function promptFigure(prompts: string[], entries: RepairEntry[]): Figure {
   };
 }
 
-function costFigure(entries: RepairEntry[]): Figure[] {
-  const points = entries.flatMap((entry) => {
-    const { usage, solve_rate, interval } = entry.score;
-    if (usage.cost_usd === null) return [];
-    const kind = isBaseline(entry) ? ('baseline' as const) : ('agent' as const);
-    return {
-      label: entry.name,
-      kind,
-      x: usage.cost_usd / entry.trials.length,
-      y: solve_rate ?? 0,
-      yInterval: interval,
-    };
-  });
-  if (!points.some(({ x }) => x > 0)) return [];
-  return [
-    {
-      type: 'figure',
-      id: 'solve-rate-against-cost',
-      title: 'Solve rate against cost',
-      caption: 'A model with no known price is left out.',
-      chart: {
-        type: 'scatter',
-        x: { label: 'Cost of a trial', scale: 'cost' },
-        yLabel: 'Solve rate',
-        points,
-      },
-    },
-  ];
+function costPoint(entry: RepairEntry): ScatterPoint | [] {
+  const { usage, solve_rate, interval } = entry.score;
+  if (usage.cost_usd === null || isOracle(entry)) return [];
+  const kind = isBaseline(entry) ? 'baseline' : 'agent';
+  const cost = usage.cost_usd / entry.trials.length;
+  return { label: entry.name, kind, x: cost, y: solve_rate ?? 0, yInterval: interval };
 }
 
 function usageTable(entries: RepairEntry[]): Table[] {

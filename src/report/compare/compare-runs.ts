@@ -6,15 +6,15 @@ import { COMPARED_METRICS } from '../../tracks.js';
 import type { Source } from '../inputs/sources.js';
 
 const LEVEL = 0.05;
-/** With fewer, even a change in the same direction on all has a chance above the level. */
+/** With fewer repositories, even a change in the same direction on all has a chance above the level. */
 const LEAST_REPOSITORIES = 5;
 const SAME = 1e-9;
 
 export interface CompareOptions {
-  /** Needed for a folder with several agents. */
+  /** An agent must be named for a folder that has several. */
   agentA?: string;
   agentB?: string;
-  /** Left out, every metric that both runs have. */
+  /** The default is every metric that both runs have. */
   metrics?: string[];
 }
 
@@ -27,18 +27,18 @@ export interface PairedTask {
 
 export interface MetricComparison {
   metric: string;
-  /** Scored on both sides. All figures are over these. */
+  /** The count of tasks scored on both sides. All figures are over these. */
   tasks: number;
   repositories: number;
-  /** Scored on one side only. */
+  /** The count of tasks scored on one side only. */
   unpaired: number;
   a: number;
   b: number;
   /** B minus A. */
   difference: number;
-  /** 95%, clustered by repository. */
+  /** The 95% interval of the difference, clustered by repository. */
   interval: [number, number] | null;
-  /** One-sided, by flipping the signs of whole repositories. */
+  /** A one-sided p-value, found by flipping the signs of whole repositories. */
   p_value: number;
   verdict: 'regression' | 'improvement' | 'inconclusive';
   /** The tasks whose score changed, the largest change first. */
@@ -135,7 +135,6 @@ function compareMetric(
   const differences = pairs.map(({ project, a, b }) => ({ value: b - a, cluster: project }));
   const { mean: difference, interval } = clusteredMean(differences, 'difference');
   const pValue = signFlipPValue(differences);
-  const [low = 0, high = 0] = pValue < LEVEL ? (interval ?? []) : [];
   const byChange = pairs.toSorted(
     (x, y) => Math.abs(y.b - y.a) - Math.abs(x.b - x.a) || (x.task < y.task ? -1 : 1),
   );
@@ -149,10 +148,18 @@ function compareMetric(
     difference: difference as number,
     interval,
     p_value: pValue,
-    verdict: high < 0 ? 'regression' : low > 0 ? 'improvement' : 'inconclusive',
+    verdict: verdictOf(pValue, interval),
     worse: byChange.filter(({ a, b }) => b < a - SAME),
     better: byChange.filter(({ a, b }) => b > a + SAME),
   };
+}
+
+/** A difference counts only if the test and the interval agree on it. */
+function verdictOf(pValue: number, interval: MetricComparison['interval']): MetricComparison['verdict'] {
+  const [low, high] = interval ?? [0, 0];
+  if (pValue < LEVEL && high < 0) return 'regression';
+  if (pValue < LEVEL && low > 0) return 'improvement';
+  return 'inconclusive';
 }
 
 /** Repeats are averaged first, so each task weighs the same. */
