@@ -30,7 +30,7 @@ export const LANGUAGES = {
   ruby: {
     ...byExtensions('rb'),
     syntax: treeSyntax('ruby', ['method', 'singleton_method']),
-    testFile: /_(spec|test)\.rb$/,
+    testFile: { name: /_(spec|test)\.rb$/, required: true },
   },
   rust: { ...byExtensions('rs'), syntax: treeSyntax('rust', ['function_item']) },
   scala: { ...byExtensions('scala'), imports: dottedImports },

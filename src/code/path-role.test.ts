@@ -51,6 +51,9 @@ test('the runner and the imports settle a name that only suggests a test', () =>
   expect(facts.map((known) => pathRoles(known)(path))).toEqual(['test', 'source', 'source', 'test']);
 });
 
-test('a folder of C tests needs no file that is named like one', () => {
-  expect(pathRoles({ files: ['lib/test/bug1.c'] })('lib/test/bug1.c')).toBe('test');
-});
+test.each(['lib/test/bug1.c', 'plugins/a/test/basic.js'])(
+  '%s is a test, since its runners require no name',
+  (path) => {
+    expect(pathRoles({ files: [path] })(path)).toBe('test');
+  },
+);

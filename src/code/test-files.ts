@@ -68,8 +68,8 @@ function suggestsTest(path: string, productFolders?: ReadonlySet<string>): boole
 /** The folders named `test` or `spec` that hold code, none of which a runner would collect. */
 function productFoldersOf(files: readonly string[]): Set<string> {
   const code = files.filter((path) => languageOf(path));
-  // In a language whose runners go by no name, any file may be a test.
-  const mayBeTest = (path: string): boolean => nameSuggestsTest(path) || !moduleOf(path)?.testFile;
+  // In a language whose runners require no name, any file may be a test.
+  const mayBeTest = (path: string): boolean => nameSuggestsTest(path) || !moduleOf(path)?.testFile?.required;
   const withTests = ambiguousFolders(code, mayBeTest);
   return new Set([...ambiguousFolders(code, () => true)].filter((folder) => !withTests.has(folder)));
 }

@@ -47,7 +47,7 @@ export function isMavenSource(path: string): boolean {
 
 /** Whether the usual runner of the file's language collects a file of this name. */
 export function hasRunnerName(path: string): boolean {
-  return moduleOf(path)?.testFile?.test(posix.basename(path)) ?? false;
+  return moduleOf(path)?.testFile?.name.test(posix.basename(path)) ?? false;
 }
 
 /** Whether a path, taken from the root of its package, stands where projects keep nothing but tests. */

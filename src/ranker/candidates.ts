@@ -41,17 +41,12 @@ const DIALECT_OF: Record<Language, Dialect> = {
   vue: 'javascript',
 };
 
-export function dialectOf(path: string): Dialect | undefined {
-  const language = languageOf(path);
-  return language && DIALECT_OF[language];
-}
-
 /** Tests and dependencies are left out, unless the tree holds nothing else. In order of paths. */
 export function candidatesOf(files: readonly TreeFile[]): Candidate[] {
   const roleOf = rolesAmong(files);
   const code = files.flatMap((file): Candidate[] => {
-    const dialect = dialectOf(file.path);
-    if (dialect) return [{ ...file, dialect, kind: roleOf(file.path) }];
+    const language = languageOf(file.path);
+    if (language) return [{ ...file, dialect: DIALECT_OF[language], kind: roleOf(file.path) }];
     const isTemplate = ['template', 'page'].includes(roleOf(file.path));
     return isTemplate ? [{ ...file, dialect: 'javascript', kind: 'template' }] : [];
   });

@@ -15,7 +15,7 @@ export const go: LanguageModule = {
         .flatMap(([, name = '']) => ancestorsOf(name).map((prefix) => name.slice(prefix.length + 1)))
         .map((folder) => `go:${folder}`),
   },
-  testFile: /_test\.go$/,
+  testFile: { name: /_test\.go$/, required: true },
   indented: false,
   linked: false,
 };

@@ -16,7 +16,8 @@ export const javascript: LanguageModule = {
   inert: javascriptInert,
   // A script names the project's other files by their paths.
   imports: undefined,
-  testFile: /[._-](test|spec)\.[cm]?[jt]sx?$|^test-.*\.[cm]?js$/,
+  // Mocha and Node's own runner take every file of a folder named `test`.
+  testFile: { name: /[._-](test|spec)\.[cm]?[jt]sx?$|^test-.*\.[cm]?js$/, required: false },
   indented: false,
   linked: false,
 };

@@ -43,8 +43,8 @@ export interface LanguageModule {
   inert: InertRules | undefined;
   /** Without it, a file is loaded only where its path stands in quotes. */
   imports: ImportRules | undefined;
-  /** The names of the files that its usual runners collect, if they go by names. */
-  testFile: RegExp | undefined;
+  /** The names of the files that its usual runners collect, and whether they collect no others. */
+  testFile: { name: RegExp; required: boolean } | undefined;
   /** Whether indentation makes its blocks, and not braces or keywords. */
   indented: boolean;
   /** Whether its files are compiled apart and joined by a linker, so that one uses another unimported. */

@@ -8,7 +8,7 @@ export const python: LanguageModule = {
   syntax: treeSyntax('python', ['function_definition']),
   inert: pythonInert,
   imports: dottedImports,
-  testFile: /^test_.*\.py$|_test\.py$/,
+  testFile: { name: /^test_.*\.py$|_test\.py$/, required: true },
   indented: true,
   linked: false,
 };

@@ -64,7 +64,7 @@ export function lexicon(): Lexicon {
 
 const split = (text = ''): string[] => text.split(/\s+/).filter(Boolean);
 
-function byDialect<Value>(make: (dialect: Dialect) => Value): Record<Dialect, Value> {
+export function byDialect<Value>(make: (dialect: Dialect) => Value): Record<Dialect, Value> {
   return Object.fromEntries(DIALECTS.map((dialect) => [dialect, make(dialect)])) as Record<Dialect, Value>;
 }
 

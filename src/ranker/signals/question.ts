@@ -1,8 +1,8 @@
 import { findCwe } from '../../cwe/index.js';
 import { type FamilyWeights, familiesOf } from '../knowledge/families-of.js';
-import { type Family, lexicon } from '../knowledge/lexicon.js';
+import { byDialect, type Family, lexicon } from '../knowledge/lexicon.js';
 import { hashesOfWords } from '../scan/token-hash.js';
-import { DIALECTS, type Dialect } from '../scan/vocabulary.js';
+import type { Dialect } from '../scan/vocabulary.js';
 
 /** What to look for. Each array gives the weight of every term, by id: 0 if it has no such role. */
 export interface Question {
@@ -33,12 +33,6 @@ export function questionOf(cwes: readonly string[]): Question {
     }
     return weights;
   };
-  const weighEach = (
-    termsOf: (family: Family, dialect: Dialect) => number[],
-  ): Record<Dialect, Float32Array> =>
-    Object.fromEntries(
-      DIALECTS.map((dialect) => [dialect, weigh((family) => termsOf(family, dialect))]),
-    ) as Record<Dialect, Float32Array>;
   return {
     families,
     titleWords: new Set(
@@ -48,8 +42,8 @@ export function questionOf(cwes: readonly string[]): Question {
     ),
     words: weigh(({ words }) => words),
     guards: weigh(({ guards }) => guards),
-    sinks: weighEach(({ sinks }, dialect) => sinks[dialect]),
-    sources: weighEach((_, dialect) => sources[dialect]),
+    sinks: byDialect((dialect) => weigh(({ sinks }) => sinks[dialect])),
+    sources: byDialect((dialect) => weigh(() => sources[dialect])),
     // The heaviest family comes last, so its weight is the one that stays.
     pathWords: new Map(
       families

@@ -16,14 +16,8 @@ const USUAL_LINES = 200;
 export function retrieve(index: TreeIndex, question: Question): Matches {
   const { files, postings } = index;
   const column = (): Float64Array => new Float64Array(files.length);
-  const [words, density, coverage, sinks, sinkKinds, guards] = [
-    column(),
-    column(),
-    column(),
-    column(),
-    column(),
-    column(),
-  ];
+  const [words, density, coverage] = [column(), column(), column()];
+  const [sinks, sinkKinds, guards] = [column(), column(), column()];
   const add = (values: Float64Array, at: number, value: number): void => {
     values[at] = (values[at] as number) + value;
   };

@@ -26,18 +26,10 @@ export function shortlister(index: TreeIndex): (question: Question) => Shortlist
   const logBulk = bulk.map(Math.log);
   const rarities = Float32Array.from(index.postings, (_, term) => rarity(index, term));
   const { families } = lexicon();
-  const anySinks = ofLargest(
-    anyFamily(
-      index,
-      families.flatMap(({ sinks }) => Object.values(sinks).flat()),
-    ),
-  );
-  const anyGuards = ofLargest(
-    anyFamily(
-      index,
-      families.flatMap(({ guards }) => guards),
-    ),
-  );
+  const sinkTerms = families.flatMap(({ sinks }) => Object.values(sinks).flat());
+  const guardTerms = families.flatMap(({ guards }) => guards);
+  const anySinks = ofLargest(anyFamily(index, sinkTerms));
+  const anyGuards = ofLargest(anyFamily(index, guardTerms));
 
   return (question) => {
     const matches = retrieve(index, question);

@@ -65,5 +65,5 @@ test.each([
   ['core/src/main/java/Path.java', 'source'],
 ])('in a monorepo, %s is %s', (path, role) => {
   const files = ['packages/a/package.json', 'core/pom.xml', path];
-  expect(gradingRoles({ files, importRoots: [], installedModules: [] })(path)).toBe(role);
+  expect(gradingRoles({ files, collected: [], importRoots: [], installedModules: [] })(path)).toBe(role);
 });
