@@ -5,7 +5,6 @@ export { caseLabels } from './case-labels.js';
 export { checkCase, type SnapshotCheck } from './check-cases.js';
 export { changedFiles, type FileChange } from './fix/changed-files.js';
 export {
-  commitFix,
   type Fix,
   type FixChange,
   type FixOnDisk,

@@ -65,11 +65,10 @@ export function snapshotFix(before: Snapshot, after: Snapshot): FixOnDisk {
  * Between two full commit ids. Git compares them without listing either, so the changes include files
  * whose content the clone lacks.
  */
-export async function commitFix(
+async function commitFix(
   repository: GitRepository,
   { parent, fix }: { parent: string; fix: string },
-  onDisk: (commit: string) => Promise<Snapshot> = (revision) =>
-    openSnapshots().get({ type: 'git', repo: repository.gitDir, revision }),
+  onDisk: (commit: string) => Promise<Snapshot>,
 ): Promise<Fix> {
   const output = await git(repository.gitDir, ['diff-tree', '-r', '-z', '--no-renames', parent, fix]);
   const old: Listing = { files: [], missing: [] };

@@ -2,14 +2,16 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { git, gitRepository, scratch } from '../../testing/index.js';
-import { commitFix, openRepository, openSnapshots, repositoryName } from '../index.js';
+import { openFix, openRepository, openSnapshots, repositoryName } from '../index.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
 const { dir, commits } = gitRepository({ a: '1' }, { a: '2' }, { a: null, b: '2' }, { c: '3' });
 
-const changedPaths = async (repository, parent, fix) =>
-  (await commitFix(repository, { parent, fix })).changes.map(({ path }) => path);
+async function changedPaths(repo, ...revisions) {
+  const [vulnerable, fixed] = revisions.map((revision) => ({ type: 'git', repo, revision }));
+  return (await openFix({ vulnerable, fixed })).changes.map(({ path }) => path);
+}
 
 /** The user's own git settings turn the URL into the local repository. */
 function remote(name, target = dir) {
@@ -32,7 +34,7 @@ test('a commit is downloaded with its parent alone, and history only when needed
   );
   expect(await repository.parents(commits[2])).toEqual([commits[1]]);
   expect(await repository.resolve(commits[0].slice(0, 8))).toBe(commits[0]);
-  expect(await changedPaths(repository, commits[1], commits[2])).toEqual(['a', 'b']);
+  expect(await changedPaths(url, commits[1], commits[2])).toEqual(['a', 'b']);
   expect([
     String(await repository.readFile(commits[0], 'a')),
     await repository.readFile(commits[0], 'b'),
@@ -88,7 +90,7 @@ test('nothing that a repository configures is run', async () => {
   git(dir, 'config', 'remote.origin.promisor', 'true');
 
   const repository = await openRepository(dir);
-  expect(await changedPaths(repository, commits[0], commits[1])).toEqual(['a']);
+  expect(await changedPaths(dir, commits[0], commits[1])).toEqual(['a']);
   expect(await repository.readFile(commits[0], 'lost')).toBeUndefined();
   const snapshot = await openSnapshots().get({
     type: 'git',
