@@ -11,7 +11,7 @@ import { indexTree } from './signals/tree-index.js';
 import { summarizeTree } from './summarize-tree.js';
 import type { Ranker } from './types.js';
 
-/** Low, because abstaining on vulnerable code scores nothing. docs/localizer.md has the trade-off. */
+/** Low, because abstaining on vulnerable code scores nothing. docs/measurements.md has the trade-off. */
 export const DEFAULT_THRESHOLD = 0.1;
 
 /** A digest of the weights and lexicons, for a run to pin. */

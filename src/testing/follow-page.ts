@@ -35,7 +35,7 @@ export function followPage(page: string) {
     const { notRun, commands = '', output = '' } = step.groups ?? {};
     if (notRun) continue;
     const { status, stdout, stderr } = spawnSync('sh', ['-ec', commands], { cwd, env, encoding: 'utf8' });
-    expect(status, `${commands}${stderr}`).toBe(0);
+    expect(status, `${commands}${stdout}${stderr}`).toBe(0);
     for (const line of output.split('\n').filter(Boolean)) {
       expect(withSingleSpaces(stdout), commands).toMatch(asPattern(line));
       compared += 1;
