@@ -16,7 +16,7 @@ Every command and flag, as \`--help\` gives them. [Formats](formats.md#exit-code
 function asMarkdown(text) {
   return text
     .split('`')
-    .map((part, index) => (index % 2 === 0 ? part.replace(/[<*_]/g, '\\$&') : part))
+    .map((part, index) => (index % 2 === 0 ? part.replace(/[<*]/g, '\\$&') : part))
     .join('`')
     .replace(/\s*\n\s*/g, ' ');
 }
