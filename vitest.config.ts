@@ -8,7 +8,7 @@ const FAST = [
   'agents/models/{antares-format,keys,settings,tool-loop}',
   'audit/source/changes',
   'cases/{fix,git}/*',
-  'datasets/{corpus/corpus,review/review}',
+  'datasets/corpus/corpus',
   'ecosystems/reports/*',
   'fleet/worker-policy',
   'locate/{scoring,report}/*',
