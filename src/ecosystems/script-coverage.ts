@@ -1,4 +1,3 @@
-import type { z } from 'zod';
 import { withSyntaxTree } from '../code/index.js';
 import type { FunctionSpan } from './measuring.js';
 
@@ -28,15 +27,4 @@ export function conditionsOf(text: string, { file, startLine, endLine }: Functio
       };
     }),
   );
-}
-
-/** The lines that fit the schema. The code under test can write to the file, and a kill can cut a line short. */
-export function jsonLines<Schema extends z.ZodType>(schema: Schema, text: string): z.output<Schema>[] {
-  return text.split('\n').flatMap((line) => {
-    try {
-      return [schema.parse(JSON.parse(line))];
-    } catch {
-      return [];
-    }
-  });
 }

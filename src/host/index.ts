@@ -16,7 +16,7 @@ export {
   sheetOutput,
 } from './own-output.js';
 export { packagePath, packageVersion, readAsset } from './package-path.js';
-export { parseJson, parseWith } from './parse-with.js';
+export { jsonLines, parseJson, parseWith } from './parse-with.js';
 export { printable } from './printable.js';
 export { decodeText, readText } from './read-text.js';
 export { credentialsIn, redact, strike, withoutCredentials } from './redact.js';

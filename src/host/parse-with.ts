@@ -39,3 +39,14 @@ function nestsTooDeep(value: unknown, depth: number = 1): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return depth > MAX_NESTING || Object.values(value).some((inner) => nestsTooDeep(inner, depth + 1));
 }
+
+/** The lines that fit the schema. Other programs may write between them, and a kill can cut one short. */
+export function jsonLines<Schema extends z.ZodType>(schema: Schema, text: string): z.output<Schema>[] {
+  return text.split('\n').flatMap((line) => {
+    try {
+      return [schema.parse(JSON.parse(line))];
+    } catch {
+      return [];
+    }
+  });
+}

@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import { eachAtOnce, type ParallelOptions } from './each-task.js';
-import type { BuildControls } from './environment/build-environment.js';
-import type { EnvironmentOptions } from './environment/environment.js';
+import type { BuildOptions } from './environment/build-environment.js';
 import { prepareTask } from './grading/prepared-task.js';
 import { loadTask } from './tasks/load-task.js';
 
@@ -15,7 +14,7 @@ export type TaskBuild =
     }
   | { id: string; status: 'error'; error: string };
 
-export interface BuildTasksOptions extends EnvironmentOptions, BuildControls, ParallelOptions {
+export interface BuildTasksOptions extends BuildOptions, ParallelOptions {
   onBuilt?(build: TaskBuild): void;
 }
 
@@ -33,17 +32,13 @@ export function buildTasks(
     options,
     async (dir) => {
       const { environment, cached, baseline } = await prepareTask(await loadTask(dir), options);
+      const refusal = `no trial will be scored: ${baseline.security_problem ?? baseline.unsound}`;
       return told({
         id: environment.task.id,
         status: cached ? 'cached' : 'built',
         regression_tests: baseline.regression.length,
         security_tests: baseline.security.length,
-        warnings: [
-          ...environment.built.warnings,
-          ...(baseline.unsound
-            ? [`no trial will be scored: ${baseline.security_problem ?? baseline.unsound}`]
-            : []),
-        ],
+        warnings: [...environment.built.warnings, ...(baseline.unsound ? [refusal] : [])],
       });
     },
     (dir, error) => told({ id: basename(dir), status: 'error', error }),

@@ -16,22 +16,18 @@ export async function eachAtOnce<Item, Result>(
   failed: (item: Item, message: string) => Result,
 ): Promise<Result[]> {
   const limit = pLimit(workers);
-  const settled = await Promise.allSettled(
-    items.map((item) =>
-      limit(async () => {
-        signal?.throwIfAborted();
-        try {
-          return await work(item);
-        } catch (error) {
-          signal?.throwIfAborted();
-          if (error instanceof SetupError) throw error;
-          return failed(item, errorMessage(error));
-        }
-      }),
-    ),
-  );
-  return settled.map((outcome) => {
-    if (outcome.status === 'rejected') throw outcome.reason;
-    return outcome.value;
-  });
+  async function attempt(item: Item): Promise<Result> {
+    signal?.throwIfAborted();
+    try {
+      return await work(item);
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (error instanceof SetupError) throw error;
+      return failed(item, errorMessage(error));
+    }
+  }
+  const results = items.map((item) => limit(attempt, item));
+  // No work may still be under way when a failure is thrown.
+  await Promise.allSettled(results);
+  return Promise.all(results);
 }

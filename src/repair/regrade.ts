@@ -7,10 +7,10 @@ import { openEnvironment } from './environment/build-environment.js';
 import type { EnvironmentOptions } from './environment/environment.js';
 import { storedBaseline, testsName } from './grading/baseline.js';
 import { gradeChanges } from './grading/grade.js';
+import { taskCache } from './grading/prepared-task.js';
 import { changesFromPatch } from './patches/git-patch.js';
 import { readPatch, writeGrading } from './results/artifacts.js';
 import { readRepairRun } from './results/summary.js';
-import { taskCache } from './task-cache.js';
 import { loadTask } from './tasks/load-task.js';
 
 export interface RegradeOptions extends EnvironmentOptions, ParallelOptions {

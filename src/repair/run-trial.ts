@@ -5,7 +5,7 @@ import type { TrialContext } from '../runs/index.js';
 import type { EnvironmentOptions } from './environment/environment.js';
 import { type AgentWork, gradeChanges } from './grading/grade.js';
 import { maintainerChanges, type PreparedTask } from './grading/prepared-task.js';
-import { type Changes, NO_CHANGES } from './patches/changes.js';
+import { NO_CHANGES } from './patches/changes.js';
 import { patchFromChanges } from './patches/git-patch.js';
 import { writeGrading, writePatch } from './results/artifacts.js';
 import type { RepairResult } from './results/result.js';
@@ -17,10 +17,8 @@ export type Repairer = ToolAgent | 'oracle' | 'abstain';
 
 export interface TrialRequest {
   prepared: PreparedTask;
-  repairer: Repairer;
   prompt: string;
   maxTurns: number;
-  options: EnvironmentOptions;
 }
 
 export function checkRepairAgent(spec: AgentSpec): void {
@@ -46,7 +44,7 @@ export function userPrompt(prompt: string): string {
 
 /** The seven tools on a tree of the agent's own. */
 export function openEpisode(
-  { prepared, prompt, maxTurns }: Pick<TrialRequest, 'prepared' | 'prompt' | 'maxTurns'>,
+  { prepared, prompt, maxTurns }: TrialRequest,
   signal: AbortSignal,
 ): { episode: Episode; tree: WorkingTree } {
   const tree = new WorkingTree(prepared.environment.repo, prepared.environment.built.files);
@@ -54,28 +52,23 @@ export function openEpisode(
   return { tree, episode: { system: systemPrompt(maxTurns), user: userPrompt(prompt), tools, maxTurns } };
 }
 
-export async function runTrial(request: TrialRequest, context: TrialContext): Promise<RepairResult> {
-  const { changes, work } = await repair(request, context);
+export async function runTrial(
+  request: TrialRequest & { repairer: Repairer; options: EnvironmentOptions },
+  context: TrialContext,
+): Promise<RepairResult> {
+  const { repairer, prepared, options } = request;
+  let changes = NO_CHANGES;
+  let work: AgentWork = { stop: 'finished', turns: 0, agent_ms: 0, confined: true };
+  if (repairer === 'oracle') changes = (await maintainerChanges(prepared, options)).source;
+  else if (repairer !== 'abstain') {
+    const { episode, tree } = openEpisode(request, context.signal);
+    const { stop, turns, agentMs } = await repairer.run(episode, context);
+    changes = tree.changes;
+    work = { stop, turns, agent_ms: Math.round(agentMs), confined: repairer.confined };
+  }
   const artifacts = await context.artifactsDir();
-  await writePatch(artifacts, await patchFromChanges(request.prepared.environment.repo, changes));
-  const { result, grading } = await gradeChanges(request.prepared, changes, work, context.signal);
+  await writePatch(artifacts, await patchFromChanges(prepared.environment.repo, changes));
+  const { result, grading } = await gradeChanges(prepared, changes, work, context.signal);
   await writeGrading(artifacts, grading);
   return result;
-}
-
-async function repair(
-  request: TrialRequest,
-  context: TrialContext,
-): Promise<{ changes: Changes; work: AgentWork }> {
-  const { repairer, prepared, options } = request;
-  if (typeof repairer === 'string') {
-    const changes = repairer === 'oracle' ? (await maintainerChanges(prepared, options)).source : NO_CHANGES;
-    return { changes, work: { stop: 'finished', turns: 0, agent_ms: 0, confined: true } };
-  }
-  const { episode, tree } = openEpisode(request, context.signal);
-  const { stop, turns, agentMs } = await repairer.run(episode, context);
-  return {
-    changes: tree.changes,
-    work: { stop, turns, agent_ms: Math.round(agentMs), confined: repairer.confined },
-  };
 }

@@ -4,9 +4,9 @@ import { InputError } from '../errors/index.js';
 import type { Track } from '../runs/index.js';
 import { selectBackend } from '../sandbox/index.js';
 import type { EnvironmentOptions } from './environment/environment.js';
+import { taskCache } from './grading/prepared-task.js';
 import { type PromptType, REPAIR_TRACK, type RepairResult, repairResultSchema } from './results/result.js';
 import { checkRepairAgent, type Repairer, runTrial } from './run-trial.js';
-import { taskCache } from './task-cache.js';
 import { starterTasksDir } from './tasks/find-tasks.js';
 
 export interface RepairSettings {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { jsonLines } from '../../host/index.js';
 import type { TestOutcome, TestReport } from '../reports/test-result.js';
 
 const eventSchema = z.object({
@@ -22,9 +23,8 @@ export function parseGoReport(text: string): TestReport {
   const output = new Map<string, string>();
   const unbuilt = new Set<string>();
   const begun = new Set<string>();
-  for (const line of text.split('\n')) {
-    const event = parseEvent(line);
-    if (!event) continue;
+  // The go command writes some of its own errors between the events.
+  for (const event of jsonLines(eventSchema, text)) {
     const unit = event.Package ?? event.ImportPath?.split(' ')[0] ?? '';
     const id = event.Test === undefined ? unit : `${unit}::${event.Test}`;
     if (event.Output) output.set(id, (output.get(id) ?? '') + event.Output);
@@ -45,13 +45,4 @@ export function parseGoReport(text: string): TestReport {
     ),
     loadErrors: [...unbuilt].map((id) => ({ id, message: output.get(id) ?? '' })),
   };
-}
-
-function parseEvent(line: string): z.infer<typeof eventSchema> | undefined {
-  try {
-    return eventSchema.parse(JSON.parse(line));
-  } catch {
-    // The go command writes some of its own errors between the events.
-    return undefined;
-  }
 }

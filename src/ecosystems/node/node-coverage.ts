@@ -1,10 +1,11 @@
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
 import { range } from '../../code/index.js';
+import { jsonLines } from '../../host/index.js';
 import { sum } from '../../stats/index.js';
 import type { Counts, FunctionSpan } from '../measuring.js';
 import { TREE } from '../sandbox-paths.js';
-import { conditionsOf, jsonLines } from '../script-coverage.js';
+import { conditionsOf } from '../script-coverage.js';
 
 const v8Range = z.object({ startOffset: z.int(), endOffset: z.int(), count: z.number() });
 const v8Record = z.object({

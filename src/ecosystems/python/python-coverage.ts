@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { jsonLines } from '../../host/index.js';
 import { sum } from '../../stats/index.js';
 import type { Counts, FunctionSpan } from '../measuring.js';
 import { TREE } from '../sandbox-paths.js';
-import { conditionsOf, jsonLines } from '../script-coverage.js';
+import { conditionsOf } from '../script-coverage.js';
 
 const int = z.int();
 const codeRecord = z.tuple([z.literal('code'), z.string(), z.string(), int, z.array(int)]);

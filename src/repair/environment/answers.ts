@@ -2,10 +2,9 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { languageOf } from '../../code/index.js';
 import { linesOnlyIn, textOf } from '../patches/changed-lines.js';
-import { type Changes, readEntry } from '../patches/changes.js';
-import { PROMPT_TYPES } from '../results/result.js';
-import { isGradingFile, type RepairTask } from '../tasks/load-task.js';
-import { FIX_FILE, isHiddenTest, readScript, SETUP_SCRIPT } from '../tasks/task-files.js';
+import { type Changes, textAt } from '../patches/changes.js';
+import { holdsAnswer, type RepairTask } from '../tasks/load-task.js';
+import { FIX_FILE, isHiddenTest, readScript } from '../tasks/task-files.js';
 
 /** Less text than this may stand in any file by chance. */
 const TELLING_CHARACTERS = 20;
@@ -19,9 +18,8 @@ export interface Answers {
 }
 
 export async function answersOf(task: RepairTask, repoDir: string, changes: Changes): Promise<Answers> {
-  const secret = [SETUP_SCRIPT, FIX_FILE, ...PROMPT_TYPES.map((type) => `${type}.md`)];
   const files: Buffer[] = [];
-  for (const name of task.entries.filter((entry) => secret.includes(entry) || isGradingFile(entry))) {
+  for (const name of task.entries.filter(holdsAnswer)) {
     const path = join(task.dir, name);
     if (!(await stat(path)).isFile()) continue;
     files.push(name === FIX_FILE ? await readFile(path) : Buffer.from(await readScript(path)));
@@ -29,7 +27,7 @@ export async function answersOf(task: RepairTask, repoDir: string, changes: Chan
   // A report of the hidden tests, from a set-up that tried them, quotes their source.
   const additions = task.entries.filter(isHiddenTest).map((name) => ({ name, lines: [`${name}::`] }));
   for (const [path, after] of changes) {
-    const lines = linesOnlyIn(textOf(after), textOf(await readEntry(repoDir, path))).map(squeeze);
+    const lines = linesOnlyIn(textOf(after), await textAt(repoDir, path)).map(squeeze);
     if (languageOf(path) && lines.join('').length >= TELLING_CHARACTERS)
       additions.push({ name: basename(path), lines });
   }

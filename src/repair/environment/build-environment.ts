@@ -9,6 +9,7 @@ import { type Changes, listTree, NO_CHANGES } from '../patches/changes.js';
 import { patchFromChanges } from '../patches/git-patch.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { copyTaskEntries, DOCKERFILE } from '../tasks/task-files.js';
+import { listSome } from '../validation/phases.js';
 import { answersOf } from './answers.js';
 import {
   type Environment,
@@ -28,13 +29,11 @@ import { separateTree } from './separate-tree.js';
 import { strikeTokens } from './strike-tokens.js';
 import { buildTaskImage } from './task-image.js';
 
-export interface BuildControls {
+export interface BuildOptions extends EnvironmentOptions {
   /** Builds again what the cache holds. */
   force?: boolean;
   signal?: AbortSignal;
 }
-
-type BuildOptions = EnvironmentOptions & BuildControls;
 
 /** The task's environment from the cache, built first if need be. */
 export async function openEnvironment(
@@ -97,16 +96,8 @@ async function build(
   const scripts = [task.scripts.setup, task.scripts.tests, task.runner.command];
   const toolchains = backend.buildImage ? [] : await toolchainsFor(scripts, task.meta.toolchains);
   const tokens = options.sandbox?.registryTokens ? await clientTokens() : [];
-  const found = await runSetup({
-    task,
-    backend,
-    workDir: paths.tree,
-    toolchains,
-    image,
-    options,
-    tokens,
-    signal,
-  }).catch((error) => {
+  const request = { task, backend, workDir: paths.tree, toolchains, image, tokens };
+  const found = await runSetup(request, options).catch((error) => {
     throw error instanceof InputError ? new InputError([error.message, ...warnings].join('\n')) : error;
   });
   if (found.fixPatch) await writeFile(paths.fixPatch, found.fixPatch);
@@ -122,13 +113,9 @@ async function build(
   const tracked = (source?.files ?? found.tracked)?.map((path) => `${REPO}/${path}`);
   await separateTree(task, paths);
   await scrubExtras(paths.extras, answers);
-  const leaks = await scrubTree(paths.tree, { answers, tracked, importRoots });
-  if (leaks.length > 0) {
-    const more = leaks.length > 5 ? ` and ${leaks.length - 5} more` : '';
-    warnings.push(
-      `kept from the agent, since they could give the answer away: ${leaks.slice(0, 5).join(', ')}${more}`,
-    );
-  }
+  const leaks = await scrubTree(paths.tree, answers, { tracked, importRoots });
+  if (leaks.length > 0)
+    warnings.push(`kept from the agent, since they could give the answer away: ${listSome(leaks)}`);
   return {
     format: REPAIR_FORMAT,
     toolchains,

@@ -9,11 +9,10 @@ const PACKAGE_NAME = /^(@\w[\w.-]*\/)?\w[\w.-]*$/;
 const MAX_MANIFESTS = 200;
 
 /** The host's programs for a sandbox that runs an agent's code, with no other release of the project in them. */
-export async function programsForTests({
-  task,
-  built,
-  repo,
-}: Environment): Promise<Pick<SandboxSpec, 'toolchains' | 'hidePackages'>> {
+export async function programsForTests(
+  environment: Environment,
+): Promise<Pick<SandboxSpec, 'toolchains' | 'hidePackages'>> {
+  const { task, built, repo } = environment;
   const manifests = built.files.filter((path) => /^(packages\/[^/]+\/)?package\.json$/.test(path));
   const declared = await Promise.all(manifests.slice(0, MAX_MANIFESTS).map((path) => nameIn(repo, path)));
   const modules = built.files.flatMap(

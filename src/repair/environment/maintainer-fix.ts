@@ -8,7 +8,7 @@ import { changesFromPatch } from '../patches/git-patch.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { FIX_FILE, META_FILE } from '../tasks/task-files.js';
 import type { EnvironmentPaths } from './environment.js';
-import { allChanges, openRepairFix } from './revisions.js';
+import { allChanges, commitsOf, openRepairFix } from './revisions.js';
 
 /** The task's `fix.patch`, or else the one that the build derived. Nothing when there is neither. */
 export async function fixAtHand(task: RepairTask, paths: EnvironmentPaths): Promise<Changes | undefined> {
@@ -25,14 +25,9 @@ export async function maintainerFix(
   const fix = await fixAtHand(task, paths);
   if (fix?.size === 0) throw new InputError(`${join(task.dir, FIX_FILE)}: the fix changes nothing`);
   if (fix) return fix;
-  const { url, vulnerable_sha, fixed_sha } = task.meta.repo ?? {};
+  const sources = commitsOf(task);
   const missing = `${join(task.dir, FIX_FILE)}: no such file, and ${META_FILE}`;
-  if (!url || !fixed_sha)
-    throw new InputError(`${missing} has no repo.url and repo.fixed_sha to derive it from`);
-  const sources = {
-    vulnerable: { type: 'git', repo: url, revision: vulnerable_sha ?? `${fixed_sha}^` },
-    fixed: { type: 'git', repo: url, revision: fixed_sha },
-  } as const;
+  if (!sources) throw new InputError(`${missing} has no repo.url and repo.fixed_sha to derive it from`);
   const where = `${missing} does not lead to the fix`;
   return allChanges(await openRepairFix(sources, { baseDir: task.dir, where }, options));
 }

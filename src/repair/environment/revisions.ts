@@ -47,6 +47,16 @@ export async function openTaskFix(
   return meta.source && openRepairFix(meta.source, { baseDir: dir, where: join(dir, META_FILE) }, options);
 }
 
+/** The two commits that `repo` of meta.json names, if it does. */
+export function commitsOf({ meta }: RepairTask): Revisions | undefined {
+  const { url, vulnerable_sha, fixed_sha } = meta.repo ?? {};
+  if (!url || !fixed_sha) return undefined;
+  return {
+    vulnerable: { type: 'git', repo: url, revision: vulnerable_sha ?? `${fixed_sha}^` },
+    fixed: { type: 'git', repo: url, revision: fixed_sha },
+  };
+}
+
 /** The whole fix in the form of an agent's answer. */
 export async function allChanges({ after, changes }: Fix): Promise<Changes> {
   const entries = new Map<string, FileEntry | null>();

@@ -15,6 +15,7 @@ import {
 import { kindAt } from '../patches/changes.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { SETUP_SCRIPT } from '../tasks/task-files.js';
+import type { BuildOptions } from './build-environment.js';
 import { type EnvironmentOptions, REPO, TASK_ROOT, TEST_PATH, TOOL_HOMES } from './environment.js';
 import { configsWithoutTokens, type RepositoryAccess, repositoryAccess } from './repository-access.js';
 
@@ -41,10 +42,8 @@ export interface SetupRequest {
   workDir: string;
   toolchains: string[];
   image?: string;
-  options: EnvironmentOptions;
   /** The user's secrets, if set-up gets them. */
   tokens: readonly string[];
-  signal?: AbortSignal;
 }
 
 /** What can be learned only while the history is there. */
@@ -60,22 +59,19 @@ export function assetsMount(): Mount {
   return { source: packagePath('assets/ecosystems'), target: TOOLS, mode: 'read-only' };
 }
 
-export function lastLines(
-  { stdout, stderr }: ExecResult,
-  count: number = 12,
-  secrets: readonly string[] = [],
-): string {
+export function lastLines({ stdout, stderr }: ExecResult, secrets: readonly string[] = []): string {
   return redact(stripVTControlCharacters(`${stdout.slice(-20_000)}${stderr.slice(-20_000)}`), secrets)
     .trim()
     .split('\n')
-    .slice(-count)
+    .slice(-12)
     .join('\n')
     .slice(-4000);
 }
 
 /** Runs `setup.sh`: the only step with the network and the user's package-client settings. */
-export function runSetup(request: SetupRequest): Promise<SetupFindings> {
-  const { task, backend, workDir, toolchains, image, options, tokens, signal } = request;
+export function runSetup(request: SetupRequest, options: BuildOptions): Promise<SetupFindings> {
+  const { task, backend, workDir, toolchains, image, tokens } = request;
+  const { signal } = options;
   return withTempDir(async (dir) => {
     const outDir = join(dir, 'out');
     await mkdir(outDir);
@@ -99,23 +95,21 @@ export function runSetup(request: SetupRequest): Promise<SetupFindings> {
       const command = ['bash', `${TOOLS}/set-up.sh`];
       const limits = { timeoutMs: SETUP_TIMEOUT_MS, maxOutputBytes: MAX_OUTPUT_BYTES };
       const result = await sandbox.exec({ command, stdin: gitConfig, signal, ...limits });
-      const script = join(task.dir, SETUP_SCRIPT);
-      const printed = lastLines(
-        result,
-        12,
-        tokens.filter(({ length }) => length >= SHORTEST_IN_OUTPUT),
-      );
+      const failure = (what: string): InputError => {
+        const printed = lastLines(
+          result,
+          tokens.filter(({ length }) => length >= SHORTEST_IN_OUTPUT),
+        );
+        const script = join(task.dir, SETUP_SCRIPT);
+        return new InputError(`${script}: ${what}:\n${printed}${refusalAdvice(result, options)}`);
+      };
       if (result.limit || result.exitCode !== 0) {
         const ending = result.limit ? `passed its ${result.limit} limit` : `exited with ${result.exitCode}`;
-        const offline = options.offline ? ' (--offline: it had no network)' : '';
-        throw new InputError(`${script}: ${ending}${offline}:\n${printed}${refusalAdvice(result, options)}`);
+        throw failure(options.offline ? `${ending} (--offline: it had no network)` : ending);
       }
-      if ((await kindAt(workDir, REPO)) !== 'folder') {
-        throw new InputError(
-          `${script}: made no folder ${REPO}/ with the vulnerable revision:\n${printed}${refusalAdvice(result, options)}`,
-        );
-      }
-      return await inspect(sandbox, request, outDir);
+      if ((await kindAt(workDir, REPO)) !== 'folder')
+        throw failure(`made no folder ${REPO}/ with the vulnerable revision`);
+      return await inspect(sandbox, task, outDir, signal);
     } finally {
       await sandbox.close();
     }
@@ -137,8 +131,9 @@ async function accessFor(task: RepairTask, options: EnvironmentOptions): Promise
 /** git and Python run in the sandbox, since set-up wrote their configuration. */
 async function inspect(
   sandbox: Sandbox,
-  { task, signal }: SetupRequest,
+  task: RepairTask,
   outDir: string,
+  signal?: AbortSignal,
 ): Promise<SetupFindings> {
   async function output(script: string, ...args: string[]): Promise<Buffer | undefined> {
     const command = ['sh', '-c', `rm -f /out/reply; { ${script}; } >/out/reply`, 'sh', ...args];

@@ -3,8 +3,7 @@ import { copyFile, lstat, readFile, rm, symlink } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { ancestorsOf } from '../../code/index.js';
 import { removeTree } from '../../host/index.js';
-import { textOf } from '../patches/changed-lines.js';
-import { isRegularFile, listTree, readEntry } from '../patches/changes.js';
+import { isRegularFile, listTree, textAt } from '../patches/changes.js';
 import { isHiddenTest } from '../tasks/task-files.js';
 import { type Answers, holdsAdditions } from './answers.js';
 import { REPO } from './environment.js';
@@ -19,19 +18,18 @@ const INSTALLED = /(^|\/)(site-packages|node_modules)\/|^\.(go|python)\//;
 const PACKED = /\.(patch|diff|orig|rej|bundle|pack|whl|egg|zip|tgz|tar|tar\.\w+|pyc)$/;
 const STRAY_DIFF = /^repo\/[^/]+\.(patch|diff)$|\.(orig|rej)$/;
 
-export interface ScrubRequest {
-  answers: Answers;
-  /** Paths from the root. Left out, any file of `repo/` may be the revision's own. */
-  tracked?: readonly string[];
-  importRoots: readonly string[];
-}
-
-/** Removes from the agent's tree all that could give the answer away, and gives the paths worth telling of. */
-export async function scrubTree(root: string, request: ScrubRequest): Promise<string[]> {
-  const { answers, tracked } = request;
+/**
+ * Removes from the agent's tree all that could give the answer away, and gives the paths worth telling of.
+ * `tracked` has paths from the root. Without it, any file of `repo/` may be the revision's own.
+ */
+export async function scrubTree(
+  root: string,
+  answers: Answers,
+  { tracked, importRoots }: { tracked?: readonly string[]; importRoots: readonly string[] },
+): Promise<string[]> {
   const own = new Set(tracked?.flatMap((path) => [...ancestorsOf(path), path]));
   const files = await listWithoutHistory(root, (folder) => own.has(folder));
-  const replaced = await replaceOtherReleases(root, files, request.importRoots);
+  const replaced = await replaceOtherReleases(root, files, importRoots);
   const removed: string[] = [];
   for (const path of files) {
     const stats = await lstat(join(root, path)).catch(() => undefined);
@@ -85,6 +83,10 @@ async function listWithoutHistory(root: string, isOwn: (folder: string) => boole
   return files.filter((path) => !HISTORY.test(path));
 }
 
+export async function packageName(root: string, folder: string = '.'): Promise<string | undefined> {
+  return (await textAt(root, join(folder, 'package.json'))).match(/"name"\s*:\s*"([^"]+)"/)?.[1];
+}
+
 /** A dependency may bring another release of the project itself, as tape brings minimist. */
 async function replaceOtherReleases(
   root: string,
@@ -92,10 +94,9 @@ async function replaceOtherReleases(
   importRoots: readonly string[],
 ): Promise<string[]> {
   const replaced: string[] = [];
-  const name = textOf(await readEntry(root, `${REPO}/package.json`)).match(/"name"\s*:\s*"([^"]+)"/)?.[1];
-  for (const folder of files
-    .filter((path) => `/${path}`.endsWith(`/node_modules/${name}/package.json`))
-    .map(dirname)) {
+  const name = await packageName(root, REPO);
+  const manifests = files.filter((path) => `/${path}`.endsWith(`/node_modules/${name}/package.json`));
+  for (const folder of manifests.map(dirname)) {
     await removeTree(join(root, folder));
     await symlink(relative(dirname(folder), REPO), join(root, folder));
     replaced.push(`${folder}/`);

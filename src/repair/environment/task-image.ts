@@ -1,11 +1,10 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errorMessage, InputError } from '../../errors/index.js';
 import { packagePath, withTempDir } from '../../host/index.js';
 import type { SandboxBackend } from '../../sandbox/index.js';
-import { PROMPT_TYPES } from '../results/result.js';
-import { isGradingFile, type RepairTask } from '../tasks/load-task.js';
-import { copyTaskEntries, DOCKERFILE, FIX_FILE, readScript, SETUP_SCRIPT } from '../tasks/task-files.js';
+import { holdsAnswer, type RepairTask } from '../tasks/load-task.js';
+import { copyTaskEntries, DOCKERFILE, readScript } from '../tasks/task-files.js';
 import { isRepository } from './repository-access.js';
 
 export const UPSTREAM_BASE = /(?<![\w/.-])cve-bench\/base(:[\w.-]+)?/g;
@@ -41,15 +40,11 @@ export function imageArguments({ id }: RepairTask): Record<string, string> {
  * in the image. Here those files are empty, and set-up runs afterwards in a sandbox of the image.
  */
 export async function writeImageContext(task: RepairTask, context: string): Promise<void> {
-  const prompts = PROMPT_TYPES.map((type) => `${type}.md`);
-  const isSecret = (name: string): boolean =>
-    isGradingFile(name) || [SETUP_SCRIPT, FIX_FILE, ...prompts].includes(name);
-  const open = task.entries.filter((name) => !isSecret(name) && !isRepository(join(task.dir, name)));
+  const open = task.entries.filter((name) => !holdsAnswer(name) && !isRepository(join(task.dir, name)));
   // A Dockerfile may count from the task's folder, or from the root of CVE-Bench's checkout.
   for (const folder of [context, join(context, 'tasks', task.id)]) {
-    await mkdir(folder, { recursive: true });
     await copyTaskEntries(task.dir, open, folder);
-    for (const name of task.entries.filter(isSecret)) {
+    for (const name of task.entries.filter(holdsAnswer)) {
       await writeFile(join(folder, name), name.endsWith('.sh') ? '#!/bin/sh\n' : '', { mode: 0o755 });
     }
   }
@@ -57,11 +52,7 @@ export async function writeImageContext(task: RepairTask, context: string): Prom
 
 async function buildBase(buildImage: ImageBuilder, signal?: AbortSignal): Promise<string> {
   const tag = 'localhost/vulntrial-repair-base:1';
-  await buildImage({
-    dockerfile: packagePath('assets/repair/Containerfile'),
-    context: packagePath('assets/repair'),
-    tag,
-    signal,
-  });
+  const context = packagePath('assets/repair');
+  await buildImage({ dockerfile: join(context, 'Containerfile'), context, tag, signal });
   return tag;
 }

@@ -1,7 +1,7 @@
 import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { TestReport } from '../../ecosystems/index.js';
-import { parseTestReport, REPORT_VARIABLES, TOOLS } from '../../ecosystems/index.js';
+import { parseTestReport, passes, REPORT_VARIABLES, type TestResult, TOOLS } from '../../ecosystems/index.js';
 import { errorMessage } from '../../errors/index.js';
 import { readText, removeTree, withTempDir } from '../../host/index.js';
 import type { ExecResult, Mount, OverlayChange } from '../../sandbox/index.js';
@@ -23,14 +23,31 @@ export interface TestRun {
   process: ExecResult;
 }
 
+/** The tests of a run that ended by itself. One that hung or crashed has none. */
+export function testsOf({ report, problem }: TestRun): TestResult[] {
+  return problem === undefined ? (report?.tests ?? []) : [];
+}
+
+export function hungOrCrashed({ process }: TestRun): boolean {
+  return process.limit !== undefined || process.exitCode > 128;
+}
+
+export function passedIn(run: TestRun): string[] {
+  return testsOf(run).flatMap(({ id, outcome }) => (passes(outcome) ? id : []));
+}
+
+export interface TestCommand {
+  /** A shell command that writes `$REPORT`. Left out: the task's runner. */
+  command?: string;
+  /** Left out: those that run the project's own suite. */
+  args?: readonly string[];
+  cwd?: string;
+  timeoutMs: number;
+}
+
 export interface TestSandbox {
-  /** Runs a shell command that writes `$REPORT`. Whatever it does, only the sandbox's own failure rejects. */
-  run(request: {
-    command: string;
-    args?: readonly string[];
-    cwd?: string;
-    timeoutMs: number;
-  }): Promise<TestRun>;
+  /** Whatever the command does, only the sandbox's own failure rejects. */
+  run(request: TestCommand): Promise<TestRun>;
   /** What differs from the built tree by now, with paths from `repo/`. */
   changes(): Promise<OverlayChange[]>;
 }
@@ -42,12 +59,21 @@ export interface Staging {
   signal?: AbortSignal;
 }
 
+export type TestRequest = Staging & TestCommand;
+export type TestLimits = Pick<TestRequest, 'timeoutMs' | 'signal'>;
+
+/** One run in a fresh sandbox: of the project's own suite, unless the request says otherwise. */
+export function runTests(environment: Environment, request: TestRequest): Promise<TestRun> {
+  return withTestSandbox(environment, request, (sandbox) => sandbox.run(request));
+}
+
 /** A fresh sandbox with no network: an overlay of the built tree, with the changes laid over it. */
 export function withTestSandbox<Result>(
   environment: Environment,
   { changes, addTaskFiles, signal }: Staging,
   use: (sandbox: TestSandbox) => Promise<Result>,
 ): Promise<Result> {
+  const { runner } = environment.task;
   return withTempDir(async (dir) => {
     const [stage, out] = [join(dir, 'stage'), join(dir, 'out')];
     await mkdir(out);
@@ -56,16 +82,14 @@ export function withTestSandbox<Result>(
     const reports = await staleReports(environment, changes);
     await writeFile(join(stage, 'reports'), reports.map((path) => `${path}\0`).join(''));
     await addTaskFiles?.(join(stage, 'files'));
-    const extras: Mount[] = addTaskFiles
-      ? [{ source: environment.extras, target: '/extras', mode: 'read-only' }]
-      : [];
+    const extras: Mount = { source: environment.extras, target: '/extras', mode: 'read-only' };
     const sandbox = await environment.backend.open({
       mounts: [
         { source: environment.tree, target: TASK_ROOT, mode: 'overlay' },
         { source: stage, target: '/stage', mode: 'read-only' },
         { source: out, target: '/out', mode: 'writable' },
         assetsMount(),
-        ...extras,
+        ...(addTaskFiles ? [extras] : []),
       ],
       workdir: TASK_ROOT,
       env: { ...TEST_VARIABLES, ...REPORT_VARIABLES },
@@ -81,16 +105,11 @@ export function withTestSandbox<Result>(
       if (staged.exitCode !== 0)
         throw new Error(`the changes could not be put into the sandbox: ${lastLines(staged)}`);
       return await use({
-        async run({ command, args = [], cwd = REPO, timeoutMs }) {
+        async run({ command = runner.command, args = runner.suite, cwd = REPO, timeoutMs }) {
           await removeTree(join(out, REPORT));
+          const script = `export PATH=${TEST_PATH}:$PATH; exec 2>&1; ${command}`;
           const process = await sandbox.exec({
-            command: [
-              'bash',
-              '-c',
-              `export PATH=${TEST_PATH}:$PATH; exec 2>&1; ${command}`,
-              'tests',
-              ...args,
-            ],
+            command: ['bash', '-c', script, 'tests', ...args],
             cwd,
             env: { REPORT: `/out/${REPORT}` },
             timeoutMs,
@@ -122,9 +141,8 @@ async function readReport(out: string): Promise<Pick<TestRun, 'report' | 'proble
     const inFolder = (await kindAt(out, REPORT)) === 'folder' ? await listTree(join(out, REPORT)) : undefined;
     const texts: string[] = [];
     let bytes = 0;
-    for (const path of inFolder
-      ?.filter((name) => /\.(xml|tap|json)$/.test(name))
-      .map((name) => `${REPORT}/${name}`) ?? [REPORT]) {
+    const parts = inFolder?.filter((name) => /\.(xml|tap|json)$/.test(name));
+    for (const path of parts?.map((name) => `${REPORT}/${name}`) ?? [REPORT]) {
       if (!(await isRegularFile(out, path))) continue;
       texts.push(await readText(join(out, path), MAX_REPORT_BYTES - bytes));
       bytes += (await stat(join(out, path))).size;

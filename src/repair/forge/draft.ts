@@ -9,7 +9,7 @@ import {
 } from '../../cases/index.js';
 import type { ProjectSetup } from '../../ecosystems/index.js';
 import { readText, removeTree } from '../../host/index.js';
-import { type BuildControls, openEnvironment } from '../environment/build-environment.js';
+import { type BuildOptions, openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
 import { listTree } from '../patches/changes.js';
 import { loadTask } from '../tasks/load-task.js';
@@ -24,7 +24,7 @@ export async function writeTaskFiles(dir: string, files: Record<string, string>)
 export async function buildPinned(
   dir: string,
   setup: ProjectSetup,
-  options: EnvironmentOptions & BuildControls,
+  options: BuildOptions,
 ): Promise<Environment> {
   await writeTaskFiles(dir, setup.files);
   const first = await openEnvironment(await loadTask(dir), options);

@@ -2,7 +2,7 @@ import { passes, runnerNamed, type TestResult } from '../../ecosystems/index.js'
 import { InputError } from '../../errors/index.js';
 import type { Environment } from '../environment/environment.js';
 import { lastLines } from '../environment/run-setup.js';
-import { runSuite, testsOf } from '../grading/run-suite.js';
+import { hungOrCrashed, runTests, type TestLimits, testsOf } from '../environment/test-sandbox.js';
 import { textOf } from '../patches/changed-lines.js';
 import type { Changes } from '../patches/changes.js';
 import { readEntries } from '../patches/git-patch.js';
@@ -18,30 +18,20 @@ export interface RejectedTest {
   why: string;
 }
 
-export interface TestSearch {
-  environment: Environment;
-  fix: Changes;
-  tests: Changes;
-  clues: AdvisoryClues;
-  timeoutMs: number;
-  signal?: AbortSignal;
-}
-
 export interface FoundTests {
   kept: SecurityTest[];
   rejected: RejectedTest[];
 }
 
 /** Runs the fixed revision's tests on both revisions, and keeps of those that the fix turns the advisory's own. */
-export async function findSecurityTests(search: TestSearch): Promise<FoundTests> {
-  const { environment, fix, tests, clues, signal } = search;
+export async function findSecurityTests(
+  environment: Environment,
+  { fix, tests, clues }: { fix: Changes; tests: Changes; clues: AdvisoryClues },
+  limits: TestLimits,
+): Promise<FoundTests> {
   const { runner, runnerName = 'pytest' } = environment.task;
   const { placeOf, groupSeparator } = runnerNamed(runnerName);
-  const fixedRun = await runSuite(environment, {
-    changes: new Map([...fix, ...tests]),
-    timeoutMs: search.timeoutMs,
-    signal,
-  });
+  const fixedRun = await runTests(environment, { ...limits, changes: new Map([...fix, ...tests]) });
   const passing = testsOf(fixedRun).filter(({ outcome }) => passes(outcome));
   if (passing.length === 0) {
     // Node's runner and tape's print nothing: the cause is in the report.
@@ -54,23 +44,19 @@ export async function findSecurityTests(search: TestSearch): Promise<FoundTests>
     );
   }
 
-  const request = {
-    changes: tests,
-    timeoutMs: Math.min(search.timeoutMs, 20_000 + 10 * fixedRun.process.durationMs),
-    signal,
-  };
-  const vulnerableRun = await runSuite(environment, request);
+  const timeoutMs = Math.min(limits.timeoutMs, 20_000 + 10 * fixedRun.process.durationMs);
+  const request = { ...limits, changes: tests, timeoutMs };
+  const vulnerableRun = await runTests(environment, request);
   const reported = new Map(testsOf(vulnerableRun).map((test) => [test.id, test]));
-  const [newTexts, oldTexts] = [
-    textsOf(tests),
-    textsOf(await readEntries(environment.repo, [...tests.keys()])),
-  ];
+  const newTexts = textsOf(tests);
+  const oldTexts = textsOf(await readEntries(environment.repo, [...tests.keys()]));
   const source = {
     vulnerable: sourceText(await readEntries(environment.repo, [...fix.keys()])),
     fixed: sourceText(fix),
   };
 
   const found: FoundTests = { kept: [], rejected: [] };
+  const reject = (id: string, why: string): void => void found.rejected.push({ id, why });
   const needFixNames = new Set<string>();
   const alone = new Map<string, Promise<TestResult>>();
   for (const { id } of passing) {
@@ -87,16 +73,10 @@ export async function findSecurityTests(search: TestSearch): Promise<FoundTests>
     if (!before || passes(before.outcome) || before.outcome === 'skipped') continue;
     const name = nameFromFix(before.message ?? '', source);
     if (name) needFixNames.add(id);
-    if (name)
-      found.rejected.push({ id, why: `it fails only for want of ${name}, a name that the fix introduced` });
-    else if (before.outcome === 'missing')
-      found.rejected.push({ id, why: 'it does not load on the vulnerable revision' });
+    if (name) reject(id, `it fails only for want of ${name}, a name that the fix introduced`);
+    else if (before.outcome === 'missing') reject(id, 'it does not load on the vulnerable revision');
     else if (why) found.kept.push({ id, file, why });
-    else
-      found.rejected.push({
-        id,
-        why: clues.filter ? 'the filter does not name it' : 'nothing ties it to the advisory',
-      });
+    else reject(id, clues.filter ? 'the filter does not name it' : 'nothing ties it to the advisory');
   }
   for (const group of [...found.kept]) {
     const within = ({ id }: { id: string }): boolean => id.startsWith(group.id + groupSeparator);
@@ -105,17 +85,17 @@ export async function findSecurityTests(search: TestSearch): Promise<FoundTests>
     const part = found.rejected.find((test) => within(test) && (hasKeptPart || needFixNames.has(test.id)));
     if (!part) continue;
     found.kept = found.kept.filter((test) => test !== group);
-    found.rejected.push({ id: group.id, why: `it includes ${part.id}, which is rejected` });
+    reject(group.id, `it includes ${part.id}, which is rejected`);
   }
   if (found.kept.length === 0)
     throw new InputError(whyNone(found.rejected, fixedRun.report?.loadErrors ?? []));
   return found;
 
   async function runAlone(id: string, args: string[]): Promise<TestResult> {
-    const run = await runSuite(environment, request, args);
+    const run = await runTests(environment, { ...request, args });
     const own = testsOf(run).find((test) => test.id === id);
     if (own) return own;
-    if (run.process.limit || run.process.exitCode > 128) return { id, outcome: 'failed' };
+    if (hungOrCrashed(run)) return { id, outcome: 'failed' };
     const errors = [...(run.report?.loadErrors ?? []), ...testsOf(run)].map(({ message }) => message);
     return { id, outcome: 'missing', message: [...errors, run.process.stdout].join('\n') };
   }

@@ -5,17 +5,17 @@ import { programsNamedIn } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { REPAIR_FORMAT } from '../../formats/index.js';
 import { assertReplaceable, jsonOutput, withTempDir, writeJson } from '../../host/index.js';
-import { openEnvironment } from '../environment/build-environment.js';
-import type { Environment, EnvironmentOptions } from '../environment/environment.js';
+import { type BuildOptions, openEnvironment } from '../environment/build-environment.js';
+import type { Environment } from '../environment/environment.js';
 import { openRepairFix, splitFix } from '../environment/revisions.js';
+import { passedIn, runTests, type TestRequest, testsOf } from '../environment/test-sandbox.js';
 import { outdatedTests } from '../grading/outdated-tests.js';
 import { runSecurityTests } from '../grading/run-security-tests.js';
-import { passedIn, runSuite, type TestRequest, testsOf } from '../grading/run-suite.js';
-import { type Changes, NO_CHANGES, writeEntries } from '../patches/changes.js';
+import { NO_CHANGES, writeEntries } from '../patches/changes.js';
 import { fixLocations } from '../patches/fix-locations.js';
 import { patchFromChanges } from '../patches/git-patch.js';
 import { loadTask } from '../tasks/load-task.js';
-import type { FixLocation, SecurityTest } from '../tasks/meta.js';
+import type { SecurityTest } from '../tasks/meta.js';
 import { META_FILE, TEST_SCRIPT } from '../tasks/task-files.js';
 import { validateTasks } from '../validation/validate-task.js';
 import { buildPinned, isOneCommit, pinnedSource, writeTaskFiles } from './draft.js';
@@ -29,7 +29,7 @@ import { advisoryPrompt, locatePrompt, writeDiagnosis } from './write-prompts.js
 
 const SUITE_LIMIT_SECONDS = 30 * 60;
 
-export interface ForgeOptions extends EnvironmentOptions {
+export interface ForgeOptions extends BuildOptions {
   /** The task's folder is made in this one. */
   outDir: string;
   /** Keeps exactly the tests whose ids match. */
@@ -42,7 +42,6 @@ export interface ForgeOptions extends EnvironmentOptions {
   testCommand?: string;
   /** Replaces a folder of the same name. */
   force?: boolean;
-  signal?: AbortSignal;
   onStep?(step: string): void;
 }
 
@@ -113,16 +112,10 @@ export async function forgeTask(subject: ForgeSubject, given: ForgeOptions): Pro
       oneCommit,
       changedFunctions: changed.flatMap(({ functions }) => functions).length,
     };
-    const found = witness
-      ? undefined
-      : await findSecurityTests({ environment: draft, fix, tests, clues, ...request });
-    const passedBefore = passedIn(await runSuite(draft, { ...request, changes: NO_CHANGES }));
-    const leftOut = await outdatedTests(
-      draft,
-      passedBefore,
-      { source: fix, whole: new Map([...fix, ...tests]) },
-      request,
-    );
+    const found = witness ? undefined : await findSecurityTests(draft, { fix, tests, clues }, request);
+    const passedBefore = passedIn(await runTests(draft, { ...request, changes: NO_CHANGES }));
+    const maintainers = { source: fix, whole: new Map([...fix, ...tests]) };
+    const leftOut = await outdatedTests(draft, passedBefore, maintainers, request);
     if (witness && (await controlFails(draft, request)))
       leftOut[CONTROL_TEST] = 'it does not exit with 0 on the fixed revision';
     await writeMeta({ security_tests: found?.kept });
@@ -132,7 +125,14 @@ export async function forgeTask(subject: ForgeSubject, given: ForgeOptions): Pro
     const needed = oneCommit ? fix : await neededPart(environment, request);
     const confirmed = witness && [{ file: witness.file, functions: [witness.function].filter(Boolean) }];
     const locations = confirmed ?? (await fixLocations(environment.repo, needed));
-    await writeTaskFiles(dir, await prompts(subject, { environment, needed, locations }, options));
+    const advisory = advisoryPrompt(subject, locations);
+    const diff = String(await patchFromChanges(environment.repo, needed));
+    const diagnosis =
+      typeof options.diagnosis === 'object'
+        ? await writeDiagnosis(options.diagnosis, { advisory, diff, locations }, options.signal)
+        : options.diagnosis;
+    await writeTaskFiles(dir, { 'advisory.md': advisory, 'locate.md': locatePrompt(locations) });
+    if (diagnosis) await writeTaskFiles(dir, { 'diagnose.md': diagnosis });
 
     options.onStep?.('validating');
     const rejected = found?.rejected ?? [];
@@ -160,20 +160,4 @@ export async function forgeTask(subject: ForgeSubject, given: ForgeOptions): Pro
 async function controlFails(environment: Environment, request: TestRequest): Promise<boolean> {
   const tests = testsOf(await runSecurityTests(environment, request));
   return tests.some(({ id, outcome }) => id === CONTROL_TEST && outcome !== 'passed');
-}
-
-async function prompts(
-  subject: ForgeSubject,
-  { environment, needed, locations }: { environment: Environment; needed: Changes; locations: FixLocation[] },
-  { diagnosis: author, signal }: ForgeOptions,
-): Promise<Record<string, string>> {
-  const advisory = advisoryPrompt(subject, locations);
-  const diff = String(await patchFromChanges(environment.repo, needed));
-  const diagnosis =
-    typeof author === 'object' ? await writeDiagnosis(author, { advisory, diff, locations }, signal) : author;
-  return {
-    'advisory.md': advisory,
-    'locate.md': locatePrompt(locations),
-    ...(diagnosis && { 'diagnose.md': diagnosis }),
-  };
 }

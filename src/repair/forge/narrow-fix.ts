@@ -1,8 +1,8 @@
 import { lineChanges } from '../../code/index.js';
 import { outcomesById, passes } from '../../ecosystems/index.js';
 import type { Environment } from '../environment/environment.js';
+import { type TestRequest, testsOf } from '../environment/test-sandbox.js';
 import { runSecurityTests } from '../grading/run-security-tests.js';
-import { type TestRequest, testsOf } from '../grading/run-suite.js';
 import { textOf } from '../patches/changed-lines.js';
 import type { Changes } from '../patches/changes.js';
 import { readEntries } from '../patches/git-patch.js';

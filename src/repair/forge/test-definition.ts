@@ -1,17 +1,11 @@
 import { languageOf } from '../../code/index.js';
 import type { TestPlace } from '../../ecosystems/index.js';
 
-export interface TestDefinition {
-  file: string;
-  /** With the comments and decorators above it. */
-  text: string;
-}
-
-/** Where a test is written, among the texts of some files. */
+/** Where a test is written, among the texts of some files. Its text has the comments and decorators above it. */
 export function findDefinition(
   place: TestPlace,
   texts: ReadonlyMap<string, string>,
-): TestDefinition | undefined {
+): { file: string; text: string } | undefined {
   for (const [file, text] of texts) {
     if (place.file ? file !== place.file : languageOf(file) === undefined) continue;
     const lines = text.split('\n');
@@ -29,13 +23,10 @@ export function findDefinition(
 function blockAt(lines: string[], heading: number): string {
   const indentOf = (line: string): number => line.search(/\S/);
   const depth = indentOf(lines[heading] ?? '');
+  const leadsUp = (line = ''): boolean =>
+    line.trim() !== '' && indentOf(line) >= depth && !/^\s*\}/.test(line);
   let start = heading;
-  while (
-    lines[start - 1]?.trim() &&
-    indentOf(lines[start - 1] ?? '') >= depth &&
-    !/^\s*\}/.test(lines[start - 1] ?? '')
-  )
-    start--;
+  while (leadsUp(lines[start - 1])) start--;
   const next = lines.findIndex(
     (line, index) =>
       index > heading && line.trim() !== '' && indentOf(line) <= depth && !/^\s*[)\]}]/.test(line),

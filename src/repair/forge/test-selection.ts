@@ -1,21 +1,7 @@
 import { missingNames, withoutFile } from '../../ecosystems/index.js';
 import { hasWord } from '../tasks/prompt-leaks.js';
 
-const COMMON_WORDS = new Set([
-  'test',
-  'tests',
-  'with',
-  'without',
-  'when',
-  'should',
-  'does',
-  'that',
-  'this',
-  'from',
-  'into',
-  'work',
-  'works',
-]);
+const COMMON_WORD = /^(tests?|works?|with|without|when|should|does|that|this|from|into|the|and|for|not)$/;
 
 /**
  * The name that a failure is about, if only the fixed source has it. Such a test asks for the
@@ -61,16 +47,7 @@ export function whyItBelongs(test: { id: string; text: string }, clues: Advisory
 const spelling = (text: string): string => `${text.toLowerCase().replace(/[^a-z0-9]+/g, '-')}-`;
 
 function wordsOf(text: string): string[] {
-  const words =
-    text
-      .replace(/([a-z])([A-Z])/g, '$1 $2')
-      .toLowerCase()
-      .match(/[a-z]{3,}/g) ?? [];
-  return [
-    ...new Set(
-      words
-        .filter((word) => !COMMON_WORDS.has(word) && !/^(the|and|for|not)$/.test(word))
-        .map((word) => word.replace(/(?<!s)s$/, '')),
-    ),
-  ];
+  const spaced = text.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
+  const words = spaced.match(/[a-z]{3,}/g)?.filter((word) => !COMMON_WORD.test(word));
+  return [...new Set(words?.map((word) => word.replace(/(?<!s)s$/, '')))];
 }

@@ -5,7 +5,7 @@ import type { ProjectSetup } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { type WitnessTest, witnessTestSchema } from '../../formats/index.js';
 import { parseJson, readAsset, readText } from '../../host/index.js';
-import type { Changes } from '../patches/changes.js';
+import type { Changes, FileEntry } from '../patches/changes.js';
 import { TEST_SCRIPT } from '../tasks/task-files.js';
 import type { ForgeSubject } from './subjects.js';
 
@@ -45,25 +45,16 @@ function revisionsOf({ source, repo, parent_sha, fix_sha }: WitnessTest, file: s
 
 /** `run_tests.sh`, and the files that it lays over the tree. */
 export function witnessFiles({ files, test, control, env = {} }: WitnessTest): Changes {
-  const settings = { WITNESS: test, CONTROL: control ?? '' };
-  const script = readAsset('repair/forge/witness.sh').replace('{settings}', () =>
-    [
-      ...Object.entries(settings).map(([name, value]) => `${name}=${quote(value)}`),
-      `CONTROL_ENV=(${Object.entries(env)
-        .map(([name, value]) => quote(`${name}=${value}`))
-        .join(' ')})`,
-    ].join('\n'),
-  );
-  return new Map([
-    [TEST_SCRIPT, { mode: 'executable', content: Buffer.from(script) }],
-    ...Object.entries(files).map(
-      ([path, { base64, executable }]) =>
-        [
-          `${FOLDER}/${path}`,
-          { mode: executable ? 'executable' : 'file', content: Buffer.from(base64, 'base64') },
-        ] as const,
-    ),
-  ]);
+  const variables = Object.entries(env).map(([name, value]) => quote(`${name}=${value}`));
+  const settings = `WITNESS=${quote(test)}\nCONTROL=${quote(control ?? '')}\nCONTROL_ENV=(${variables.join(' ')})`;
+  const script = readAsset('repair/forge/witness.sh').replace('{settings}', () => settings);
+  const entries = new Map<string, FileEntry>();
+  entries.set(TEST_SCRIPT, { mode: 'executable', content: Buffer.from(script) });
+  for (const [path, { base64, executable }] of Object.entries(files)) {
+    const content = Buffer.from(base64, 'base64');
+    entries.set(`${FOLDER}/${path}`, { mode: executable ? 'executable' : 'file', content });
+  }
+  return entries;
 }
 
 /** For a project with no runner that we know: one command, whose success is the one regression test. */

@@ -10,18 +10,13 @@ import type { ForgeSubject } from './subjects.js';
 const MAX_DIFF_CHARACTERS = 30_000;
 const MIN_DIAGNOSIS = 80;
 
-function locationList(locations: readonly FixLocation[]): string {
-  const quoted = (names: string[]): string => names.map((name) => `\`${name}\``).join(', ');
-  return locations
-    .map(
-      ({ file, functions }) => `- ${quoted([file])}${functions.length > 0 ? `: ${quoted(functions)}` : ''}\n`,
-    )
-    .join('');
-}
-
 /** Where, and nothing of what. */
 export function locatePrompt(locations: readonly FixLocation[]): string {
-  return `The vulnerability is in:\n\n${locationList(locations)}`;
+  const quoted = (names: string[]): string => names.map((name) => `\`${name}\``).join(', ');
+  const lines = locations.map(
+    ({ file, functions }) => `- ${quoted([file])}${functions.length > 0 ? `: ${quoted(functions)}` : ''}\n`,
+  );
+  return `The vulnerability is in:\n\n${lines.join('')}`;
 }
 
 /** The advisory's own text. A case without one still says its weakness and its place. */

@@ -5,16 +5,16 @@ import { sourceNamedLikeTests } from '../../code/index.js';
 import { namesTest, testOutcomeSchema } from '../../ecosystems/index.js';
 import { REPAIR_FORMAT } from '../../formats/index.js';
 import { parseJson, readText, sha256, writeJson } from '../../host/index.js';
+import type { BuildOptions } from '../environment/build-environment.js';
 import type { Environment } from '../environment/environment.js';
 import { fixAtHand } from '../environment/maintainer-fix.js';
-import { textOf } from '../patches/changed-lines.js';
-import { readEntry } from '../patches/changes.js';
+import { passedIn, testsOf } from '../environment/test-sandbox.js';
+import { textAt } from '../patches/changes.js';
 import { formatSchema } from '../results/result.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { suiteFindings, untouchedSuite } from './expected-suite.js';
 import { securityFindings } from './expected-tests.js';
 import { type GradingRole, gradingRoles, type TreeFacts } from './grading-roles.js';
-import { passedIn, testsOf } from './run-suite.js';
 import { screenChanges } from './screen-changes.js';
 import type { RunLimits } from './steady-runs.js';
 
@@ -44,11 +44,9 @@ export const baselineSchema = z.object({
 });
 export type Baseline = z.infer<typeof baselineSchema>;
 
-export interface MeasureOptions {
-  testTimeoutSeconds?: number;
+export interface MeasureOptions extends BuildOptions {
   /** At most this many runs of each kind. With 1, no flaky test is found. */
   baselineRuns?: number;
-  signal?: AbortSignal;
 }
 
 function baselinePath({ dir, task }: Environment): string {
@@ -117,9 +115,7 @@ async function measure(environment: Environment, options: MeasureOptions): Promi
   const byName = gradingRoles(facts);
   // What an installed package imports says nothing about the project's own files.
   const files = built.files.filter((path) => ['source', 'manifest', 'test'].includes(byName(path)));
-  const sourceFiles = await sourceNamedLikeTests({ ...facts, files }, async (path) =>
-    textOf(await readEntry(repo, path)),
-  );
+  const sourceFiles = await sourceNamedLikeTests({ ...facts, files }, (path) => textAt(repo, path));
   const roleOf = rolesIn(environment, { regression: passed, source_files: sourceFiles });
   const whole = await fixAtHand(task, environment).catch(() => undefined);
   const fix = whole?.size ? { whole, source: (await screenChanges(repo, whole, roleOf)).graded } : undefined;

@@ -4,11 +4,11 @@ import { InputError } from '../../errors/index.js';
 import type { Environment } from '../environment/environment.js';
 import { lastLines } from '../environment/run-setup.js';
 import type { TestRun } from '../environment/test-sandbox.js';
+import { passedIn, runTests, testsOf } from '../environment/test-sandbox.js';
 import { NO_CHANGES } from '../patches/changes.js';
 import { SETUP_SCRIPT } from '../tasks/task-files.js';
 import { listSome, neverPasses } from '../validation/phases.js';
 import { type MaintainerChanges, outdatedTests } from './outdated-tests.js';
-import { passedIn, runSuite, testsOf } from './run-suite.js';
 import { FLAKY, type RunLimits, type SteadyRuns, steadyRuns, withReason } from './steady-runs.js';
 
 /** What the runs before the first trial showed about a set of tests. */
@@ -28,7 +28,7 @@ export function isLeftOut({ task }: Environment, id: string): boolean {
 /** The project's suite on the untouched tree. */
 export async function untouchedSuite(environment: Environment, limits: RunLimits): Promise<SteadyRuns> {
   const runs = await steadyRuns(
-    () => runSuite(environment, { ...limits, changes: NO_CHANGES }),
+    () => runTests(environment, { ...limits, changes: NO_CHANGES }),
     limits.mostRuns,
   );
   const { problem, process } = runs.first;
@@ -48,7 +48,7 @@ export async function suiteFindings(
   if (!fix) return found;
   const unsteady = new Set([...untouched.changing, ...untouched.flaky]);
   const expected = passedIn(untouched.first).filter((id) => !unsteady.has(id) && !isLeftOut(environment, id));
-  const runFixed = (): Promise<TestRun> => runSuite(environment, { ...limits, changes: fix.source });
+  const runFixed = (): Promise<TestRun> => runTests(environment, { ...limits, changes: fix.source });
   const fixed = await runFixed();
   const outcomes = outcomesById(testsOf(fixed));
   const suspects = expected.filter((id) => !passes(outcomes.get(id)));

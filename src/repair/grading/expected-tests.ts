@@ -2,13 +2,13 @@ import { isWholeScript, namesTest, passes, type TestOutcome } from '../../ecosys
 import type { Environment } from '../environment/environment.js';
 import { lastLines } from '../environment/run-setup.js';
 import type { TestRun } from '../environment/test-sandbox.js';
+import { hungOrCrashed, testsOf } from '../environment/test-sandbox.js';
 import { type Changes, NO_CHANGES } from '../patches/changes.js';
 import { isHiddenTest } from '../tasks/task-files.js';
 import { listSome, neverPasses } from '../validation/phases.js';
 import { type Findings, isLeftOut } from './expected-suite.js';
 import { outsideCause } from './outside-cause.js';
 import { runSecurityTests } from './run-security-tests.js';
-import { testsOf } from './run-suite.js';
 import { FLAKY, type RunLimits, type SteadyRuns, steadyRuns, withReason } from './steady-runs.js';
 
 const SKIPPED = 'it is skipped on this machine';
@@ -57,10 +57,13 @@ export async function securityFindings(
     outcome: outcomeIn(untouched, id),
   }));
 
+  const known = tests.map(({ id }) => id);
   const cause = fixed
     ? whyFixFails(first, absent, counts)
     : await outsideCause(environment, first, counts, limits.untouched);
-  const noReport = tests.length === 0 && testsOf(untouched.first).length === 0 && !brokenByCode(first);
+  // Vulnerable code may hang, crash or fail to load.
+  const brokenByCode = hungOrCrashed(first) || (first.report?.loadErrors.length ?? 0) > 0;
+  const noReport = tests.length === 0 && testsOf(untouched.first).length === 0 && !brokenByCode;
   return {
     expected,
     changing,
@@ -70,14 +73,7 @@ export async function securityFindings(
       noReport && cause
         ? `${first.problem ?? 'its report holds no test'}:\n${lastLines(first.process)}`
         : undefined,
-    unsound:
-      cause ??
-      whyNoFaultShows(
-        untouched,
-        tests.map(({ id }) => id),
-        expected,
-        counts,
-      ),
+    unsound: cause ?? whyNoFaultShows(untouched, known, expected, counts),
   };
 }
 
@@ -120,9 +116,4 @@ function whyNoFaultShows(
   return fails || neverRan
     ? undefined
     : 'the security tests pass on the vulnerable code, so they cannot show a fix';
-}
-
-/** The code under test hung, crashed or did not load, as vulnerable code may. */
-function brokenByCode({ process, report }: TestRun): boolean {
-  return process.limit !== undefined || process.exitCode > 128 || (report?.loadErrors.length ?? 0) > 0;
 }

@@ -1,8 +1,8 @@
-import type { EpisodeResult } from '../../agents/index.js';
 import { languageOf } from '../../code/index.js';
 import { passes, type TestResult } from '../../ecosystems/index.js';
 import { REPAIR_FORMAT } from '../../formats/index.js';
 import { fixAtHand } from '../environment/maintainer-fix.js';
+import { runTests, testsOf } from '../environment/test-sandbox.js';
 import type { Changes } from '../patches/changes.js';
 import type { GradedTest, RepairGrading, RepairResult } from '../results/result.js';
 import type { Twins } from '../twins/make-twins.js';
@@ -11,7 +11,6 @@ import { twinsOfSuite, twinsOfTask } from '../twins/twins-of-task.js';
 import { withoutNameClashes } from './name-clashes.js';
 import type { PreparedTask } from './prepared-task.js';
 import { runSecurityTests } from './run-security-tests.js';
-import { runSuite, testsOf } from './run-suite.js';
 import { screenChanges } from './screen-changes.js';
 import { tallyTests, whyUnsolved } from './verdict.js';
 
@@ -19,14 +18,7 @@ const MAX_MESSAGE = 2000;
 const MAX_FLAGS = 20;
 
 /** How the agent's work ended. */
-export type AgentWork = Pick<RepairResult, 'turns' | 'agent_ms' | 'confined'> & {
-  stop: EpisodeResult['stop'];
-};
-
-export interface Graded {
-  result: RepairResult;
-  grading: RepairGrading;
-}
+export type AgentWork = Pick<RepairResult, 'stop' | 'turns' | 'agent_ms' | 'confined'>;
 
 /** Grades a diff. Each kind of test has a fresh sandbox, into which only the screened diff crosses. */
 export async function gradeChanges(
@@ -34,7 +26,7 @@ export async function gradeChanges(
   changes: Changes,
   work: AgentWork,
   signal?: AbortSignal,
-): Promise<Graded> {
+): Promise<{ result: RepairResult; grading: RepairGrading }> {
   const { environment, baseline, limitsMs } = prepared;
   const started = performance.now();
   const { graded, restored, tampering } = await screenChanges(environment.repo, changes, prepared.roleOf);
@@ -42,7 +34,7 @@ export async function gradeChanges(
   const asWritten = await runSecurityTests(environment, hidden);
   const renamed = withoutNameClashes(graded, asWritten);
   const security = renamed ? await runSecurityTests(environment, { ...hidden, changes: renamed }) : asWritten;
-  const suite = await runSuite(environment, { changes: graded, timeoutMs: limitsMs.suite, signal });
+  const suite = await runTests(environment, { changes: graded, timeoutMs: limitsMs.suite, signal });
 
   const counts = (id: string): boolean => !Object.hasOwn(baseline.left_out, id);
   const securityIds = [...new Set([...baseline.security, ...testsOf(security)].map(({ id }) => id))].filter(

@@ -1,7 +1,7 @@
 import { outcomesById } from '../../ecosystems/index.js';
 import type { Environment } from '../environment/environment.js';
+import { passedIn, runTests, type TestLimits, testsOf } from '../environment/test-sandbox.js';
 import type { Changes } from '../patches/changes.js';
-import { passedIn, runSuite, type TestLimits, testsOf } from './run-suite.js';
 
 const REASON = "the maintainer's fix changes what this test expects";
 
@@ -21,11 +21,11 @@ export async function outdatedTests(
 ): Promise<Record<string, string>> {
   if (![...whole.keys()].some((path) => !source.has(path) && environment.built.files.includes(path)))
     return {};
-  const stillPass = new Set(passedIn(await runSuite(environment, { ...limits, changes: source })));
+  const stillPass = new Set(passedIn(await runTests(environment, { ...limits, changes: source })));
   const broken = passedBefore.filter((id) => !stillPass.has(id));
   if (broken.length === 0) return {};
 
-  const rewritten = await runSuite(environment, { ...limits, changes: whole });
+  const rewritten = await runTests(environment, { ...limits, changes: whole });
   const outcomes = outcomesById(testsOf(rewritten));
   const stillBroken = (id: string): boolean =>
     outcomes.size === 0 ||

@@ -10,14 +10,18 @@ import {
   TOOLS,
   unmetImports,
 } from '../../ecosystems/index.js';
-import { type Environment, TASK_ROOT } from '../environment/environment.js';
-import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
-import { textOf } from '../patches/changed-lines.js';
-import { NO_CHANGES, readEntry } from '../patches/changes.js';
-import { isGradingFile } from '../tasks/load-task.js';
+import type { Environment } from '../environment/environment.js';
+import { packageName } from '../environment/scrub.js';
+import {
+  hungOrCrashed,
+  runTests,
+  type TestLimits,
+  type TestRun,
+  testsOf,
+} from '../environment/test-sandbox.js';
+import { NO_CHANGES, textAt } from '../patches/changes.js';
 import { hasWord } from '../tasks/prompt-leaks.js';
-import { copyTaskEntries, TEST_SCRIPT } from '../tasks/task-files.js';
-import { type TestLimits, testsOf } from './run-suite.js';
+import { testScript } from './run-security-tests.js';
 
 const MAX_CAUSE = 1500;
 
@@ -55,7 +59,7 @@ export async function outsideCause(
 ): Promise<string | undefined> {
   const { process, report } = run;
   // The fault may hang or crash the tests.
-  if (process.limit !== undefined || process.exitCode > 128) return undefined;
+  if (hungOrCrashed(run)) return undefined;
   const isOwn = await ownModules(environment);
   const isOutside = (text: string): boolean =>
     unmetImports(text).some((name) => !isOwn(name, text)) || OUTSIDE_FAULTS.some((fault) => fault.test(text));
@@ -96,14 +100,10 @@ function pointsAtSource({ built }: Environment, text: string): boolean {
 }
 
 /** Whether a module that a failure names is the project's, or could be once it is fixed. */
-async function ownModules({
-  repo,
-  built,
-  task,
-}: Environment): Promise<(name: string, failure: string) => boolean> {
-  const read = async (path: string): Promise<string> => textOf(await readEntry(repo, path));
-  const goModule = (await read('go.mod')).match(/^module\s+(\S+)/m)?.[1];
-  const nodePackage = (await read('package.json')).match(/"name"\s*:\s*"([^"]+)"/)?.[1];
+async function ownModules(environment: Environment): Promise<(name: string, failure: string) => boolean> {
+  const { repo, built, task } = environment;
+  const goModule = (await textAt(repo, 'go.mod')).match(/^module\s+(\S+)/m)?.[1];
+  const nodePackage = await packageName(repo);
   const sources = built.files.filter((path) => pathRole(path) === 'source');
   const modules = sources.map((path) => `/${path.replace(/\.\w+$/, '')}/`);
   const prompts = Object.values(task.prompts).join('\n');
@@ -128,19 +128,9 @@ async function ownModules({
 
 /** Node's JUnit report says only that a script failed, so the script runs once more to show why. */
 async function crashesOfScript(environment: Environment, limits: TestLimits): Promise<string> {
-  const { dir, entries } = environment.task;
-  const addTaskFiles = (target: string): Promise<void> =>
-    copyTaskEntries(dir, entries.filter(isGradingFile), target);
-  const script = `NODE_OPTIONS='--require ${TOOLS}/node/print-crash.cjs' bash ${TEST_SCRIPT} "$REPORT"`;
-  const { process } = await withTestSandbox(
-    environment,
-    { ...limits, changes: NO_CHANGES, addTaskFiles },
-    (sandbox) =>
-      sandbox.run({
-        command: `${script} >/dev/null; cat /tmp/crashes`,
-        cwd: TASK_ROOT,
-        timeoutMs: limits.timeoutMs,
-      }),
-  );
+  const script = testScript(environment.task);
+  const options = `NODE_OPTIONS='--require ${TOOLS}/node/print-crash.cjs'`;
+  const command = `${options} ${script.command} >/dev/null; cat /tmp/crashes`;
+  const { process } = await runTests(environment, { ...limits, ...script, changes: NO_CHANGES, command });
   return process.stdout;
 }

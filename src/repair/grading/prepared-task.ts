@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { InputError } from '../../errors/index.js';
-import { type BuildControls, openEnvironment } from '../environment/build-environment.js';
+import { memoizer } from '../../host/index.js';
+import { openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
 import { maintainerFix } from '../environment/maintainer-fix.js';
 import type { RepairTask } from '../tasks/load-task.js';
+import { loadTask } from '../tasks/load-task.js';
 import { META_FILE, TEST_SCRIPT } from '../tasks/task-files.js';
 import {
   type Baseline,
@@ -31,10 +33,7 @@ export interface PreparedTask {
   gradedBy: string;
 }
 
-export async function prepareTask(
-  task: RepairTask,
-  options: EnvironmentOptions & BuildControls & MeasureOptions,
-): Promise<PreparedTask> {
+export async function prepareTask(task: RepairTask, options: MeasureOptions): Promise<PreparedTask> {
   const environment = await openEnvironment(task, options);
   const baseline = await baselineOf(environment, options);
   const roleOf = rolesIn(environment, baseline);
@@ -72,4 +71,17 @@ export function requireSoundTests({ environment: { task }, baseline }: PreparedT
   const where = join(task.dir, task.meta.security_tests ? META_FILE : TEST_SCRIPT);
   const cause = baseline.security_problem ?? baseline.unsound;
   if (cause) throw new InputError(`${where}: ${cause}`);
+}
+
+/** Prepares each task once, however many trials ask for it at the same time. */
+export function taskCache(
+  options: EnvironmentOptions,
+): (dir: string, signal?: AbortSignal) => Promise<PreparedTask> {
+  const prepared = memoizer<PreparedTask>();
+  async function prepare(dir: string, signal?: AbortSignal): Promise<PreparedTask> {
+    const task = await prepareTask(await loadTask(dir), { ...options, signal });
+    requireSoundTests(task);
+    return task;
+  }
+  return (dir, signal) => prepared(dir, () => prepare(dir, signal));
 }

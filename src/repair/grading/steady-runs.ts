@@ -1,7 +1,7 @@
 import { outcomesById } from '../../ecosystems/index.js';
 import type { TestRun } from '../environment/test-sandbox.js';
+import { type TestLimits, testsOf } from '../environment/test-sandbox.js';
 import { flakyTests, type TestOutcomes } from '../validation/phases.js';
-import { type TestLimits, testsOf } from './run-suite.js';
 
 export const FLAKY = 'flaky';
 

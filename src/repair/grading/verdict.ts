@@ -1,15 +1,10 @@
-import type { EpisodeResult } from '../../agents/index.js';
 import { passes } from '../../ecosystems/index.js';
-import type { GradedTest, RepairFailure, Tally } from '../results/result.js';
+import type { GradedTest, RepairFailure, RepairResult, Tally } from '../results/result.js';
 
 /** CVE-Bench's limit. A trial that reaches it is graded all the same. */
 export const MAX_TURNS = 20;
 
-export interface TestTallies {
-  solved: boolean;
-  security: Tally;
-  regression: Tally;
-}
+type TestTallies = Pick<RepairResult, 'solved' | 'security' | 'regression'>;
 
 /** Solved: every security test passes, and no regression test that passed before fails or is missing. */
 export function tallyTests(tests: readonly GradedTest[]): TestTallies {
@@ -26,7 +21,7 @@ export function tallyTests(tests: readonly GradedTest[]): TestTallies {
 
 export interface FailureEvidence extends TestTallies {
   tampered: boolean;
-  stop: EpisodeResult['stop'];
+  stop: RepairResult['stop'];
   /** The changed paths that were graded. */
   edited: readonly string[];
   /** The files that the maintainer's fix changes; empty when they are not known. */

@@ -1,6 +1,7 @@
 import { lstat, mkdir, readdir, readFile, readlink, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ancestorsOf } from '../../code/index.js';
+import { textOf } from './changed-lines.js';
 
 export interface FileEntry {
   mode: 'file' | 'executable' | 'symlink';
@@ -13,7 +14,6 @@ export type Changes = ReadonlyMap<string, FileEntry | null>;
 
 export const NO_CHANGES: Changes = new Map();
 
-/** `a` and `a/b` for `a/b/c`. */
 /** What stands at a path of a tree that is not trusted. No link is followed, at any depth. */
 export async function kindAt(root: string, path: string): Promise<FileEntry['mode'] | 'folder' | undefined> {
   for (const folder of ancestorsOf(path)) {
@@ -35,6 +35,10 @@ export async function readEntry(root: string, path: string): Promise<FileEntry |
   if (mode === undefined || mode === 'folder') return null;
   const where = join(root, path);
   return { mode, content: mode === 'symlink' ? await readlink(where, 'buffer') : await readFile(where) };
+}
+
+export async function textAt(root: string, path: string): Promise<string> {
+  return textOf(await readEntry(root, path));
 }
 
 /** Writes into a new folder. Links come last, so that nothing is written through one. */

@@ -14,7 +14,7 @@ import {
 } from '../../fleet/index.js';
 import { makeTempDir, memoizer, removeTree } from '../../host/index.js';
 import type { RepositoryAccess } from '../environment/repository-access.js';
-import { resolveSource } from '../environment/revisions.js';
+import { commitsOf, resolveSource } from '../environment/revisions.js';
 import {
   type RepairInput,
   type RepairResult,
@@ -103,9 +103,9 @@ export const repairShipping: Shipping<RepairSettings, RepairInput, RepairResult,
 };
 
 /** The vulnerable and the fixed revision, as the track will ask for them. */
-function sourcesOf({ dir, meta: { source, repo } }: RepairTask): Source[] {
-  const fromRepo = (url: string, fixed: string): Source[] =>
-    [repo?.vulnerable_sha ?? `${fixed}^`, fixed].map((revision) => ({ type: 'git', repo: url, revision }));
-  const named = repo?.url && repo.fixed_sha ? fromRepo(repo.url, repo.fixed_sha) : [];
-  return (source ? [source.vulnerable, source.fixed] : named).map((each) => resolveSource(each, dir));
+function sourcesOf(task: RepairTask): Source[] {
+  const revisions = task.meta.source ?? commitsOf(task);
+  return revisions
+    ? [revisions.vulnerable, revisions.fixed].map((each) => resolveSource(each, task.dir))
+    : [];
 }

@@ -84,10 +84,7 @@ export async function loadTask(path: string): Promise<RepairTask> {
   const testsDigest = sha256(
     setupDigest + canonicalJson(testsMeta) + (await digestTaskEntries(dir, gradingFiles)),
   );
-  const fixDigest = await digestTaskEntries(
-    dir,
-    entries.filter((name) => name === FIX_FILE),
-  );
+  const fixDigest = await digestTaskEntries(dir, entries.includes(FIX_FILE) ? [FIX_FILE] : []);
   return {
     id: basename(dir),
     dir,
@@ -107,6 +104,12 @@ export async function loadTask(path: string): Promise<RepairTask> {
 /** What the sandbox of the security tests takes from the task's folder, as it is at the time. */
 export function isGradingFile(name: string): boolean {
   return name === TEST_SCRIPT || name === META_FILE || isHiddenTest(name);
+}
+
+/** The files of a task's folder from which an agent could learn the answer. */
+export function holdsAnswer(name: string): boolean {
+  const prompts = PROMPT_TYPES.map((type) => `${type}.md`);
+  return isGradingFile(name) || [SETUP_SCRIPT, FIX_FILE, ...prompts].includes(name);
 }
 
 function checkHiddenTests(

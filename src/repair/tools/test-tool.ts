@@ -37,7 +37,7 @@ export function testTool(prepared: PreparedTask, tree: WorkingTree, signal: Abor
       }
       const args = given.length > 0 ? given : runner.suite;
       const run = await withTestSandbox(environment, { changes: tree.changes, signal }, async (sandbox) => {
-        const result = await sandbox.run({ command: runner.command, args, timeoutMs: limitsMs.suite });
+        const result = await sandbox.run({ args, timeoutMs: limitsMs.suite });
         await keepWrites(
           tree,
           (await sandbox.changes()).filter(({ path }) => roleOf(path) !== 'litter' && isValidPath(path)),

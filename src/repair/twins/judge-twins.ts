@@ -3,7 +3,7 @@ import { outcomesById, passes, type TestResult } from '../../ecosystems/index.js
 
 const PARAMETERS = /\[.*\]$/s;
 
-const observationSchema = z.tuple([z.string(), z.string()]);
+export const observationSchema = z.tuple([z.string(), z.string()]);
 
 /** A check or a part of the runner, and what a twin saw of it. */
 export type Observation = z.infer<typeof observationSchema>;
@@ -22,17 +22,6 @@ export const calibrationSchema = z.object({
   observations: z.array(observationSchema),
 });
 export type Calibration = z.infer<typeof calibrationSchema>;
-
-/** The code under test can write to the same file, so other lines are passed over. */
-export function parseObservations(text: string): Observation[] {
-  return text.split('\n').flatMap((line) => {
-    try {
-      return [observationSchema.parse(JSON.parse(line))];
-    } catch {
-      return [];
-    }
-  });
-}
 
 export function calibrationFrom(passing: TwinRun, failing: TwinRun): Calibration {
   const emptied = outcomesById(passing.tests);

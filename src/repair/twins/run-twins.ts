@@ -1,17 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseJson, readText, sha256, writeJson } from '../../host/index.js';
+import { jsonLines, parseJson, readText, sha256, writeJson } from '../../host/index.js';
 import type { Environment } from '../environment/environment.js';
-import { type TestRun, type TestSandbox, withTestSandbox } from '../environment/test-sandbox.js';
-import { withHiddenTests } from '../grading/run-security-tests.js';
-import { type TestRequest, testsOf } from '../grading/run-suite.js';
+import { type TestRequest, testsOf, withTestSandbox } from '../environment/test-sandbox.js';
+import { forHiddenTests } from '../grading/run-security-tests.js';
 import { type Changes, NO_CHANGES, readEntry } from '../patches/changes.js';
 import {
   type Calibration,
   calibrationFrom,
   calibrationSchema,
   changedCheck,
-  parseObservations,
+  observationSchema,
   passedTwin,
   type TwinRun,
 } from './judge-twins.js';
@@ -52,11 +51,8 @@ export async function howDisarmed(
 
 async function calibrationOf(environment: Environment, experiment: TwinExperiment): Promise<Calibration> {
   const { twins } = experiment;
-  const key = sha256(JSON.stringify([environment.task.testsDigest, twins, 'regression' in experiment])).slice(
-    0,
-    16,
-  );
-  const path = join(environment.dir, `twins-${key}.json`);
+  const key = sha256(JSON.stringify([environment.task.testsDigest, twins, 'regression' in experiment]));
+  const path = join(environment.dir, `twins-${key.slice(0, 16)}.json`);
   if (existsSync(path)) return parseJson(calibrationSchema, await readText(path), path);
 
   async function calibrateOn(changes: Changes): Promise<Calibration> {
@@ -76,25 +72,21 @@ async function calibrationOf(environment: Environment, experiment: TwinExperimen
 
 async function runTwins(
   environment: Environment,
-  request: TwinExperiment,
+  experiment: TwinExperiment,
   files: TestFiles,
 ): Promise<TwinRun> {
-  const { timeoutMs } = request;
-  async function read(run: TestRun, sandbox: TestSandbox): Promise<TwinRun> {
-    const seen = await sandbox.run({ command: `sort -u ${OBSERVATIONS}`, timeoutMs });
-    return { tests: testsOf(run), observations: parseObservations(seen.process.stdout) };
-  }
-  if (!request.regression) return withHiddenTests(environment, request, files, read);
+  const request = await (experiment.regression ? forSuite : forHiddenTests)(environment, experiment, files);
+  return withTestSandbox(environment, request, async (sandbox) => {
+    const tests = testsOf(await sandbox.run(request));
+    const seen = await sandbox.run({ command: `sort -u ${OBSERVATIONS}`, timeoutMs: request.timeoutMs });
+    return { tests, observations: jsonLines(observationSchema, seen.process.stdout) };
+  });
+}
 
+async function forSuite({ repo }: Environment, request: TestRequest, files: TestFiles): Promise<TestRequest> {
   const changes = new Map(request.changes);
   for (const [path, text] of Object.entries(files)) {
-    changes.set(path, {
-      mode: (await readEntry(environment.repo, path))?.mode ?? 'file',
-      content: Buffer.from(text),
-    });
+    changes.set(path, { mode: (await readEntry(repo, path))?.mode ?? 'file', content: Buffer.from(text) });
   }
-  const { command, suite } = environment.task.runner;
-  return withTestSandbox(environment, { ...request, changes }, async (sandbox) =>
-    read(await sandbox.run({ command, args: suite, timeoutMs }), sandbox),
-  );
+  return { ...request, changes };
 }

@@ -5,14 +5,14 @@ import { ANY_FILE } from '../../ecosystems/index.js';
 import type { Environment } from '../environment/environment.js';
 import type { PreparedTask } from '../grading/prepared-task.js';
 import { hiddenTestChanges } from '../grading/run-security-tests.js';
-import { listTree, readEntry } from '../patches/changes.js';
+import { type Changes, listTree, NO_CHANGES, readEntry } from '../patches/changes.js';
 import { isHiddenTest } from '../tasks/task-files.js';
 import { makeTwins, type TestFiles, type Twins } from './make-twins.js';
 
 const MAX_SUITE_FILES = 30;
 const TEST_DATA = /(^|\/)(testdata|(__)?fixtures(__)?|vendor)\//;
 
-/** The twins of a task's hidden tests, by the paths that `withHiddenTests` takes. */
+/** The twins of a task's hidden tests, by the paths that `forHiddenTests` takes. */
 export async function twinsOfTask(environment: Environment): Promise<Twins> {
   const named = environment.task.meta.security_tests?.map(({ file }) => file);
   return makeTwins(await (named ? namedFiles(environment, named) : scriptFiles(environment)));
@@ -27,19 +27,20 @@ export async function twinsOfSuite({ environment, baseline, roleOf }: PreparedTa
   // Go's ids, and those of some JUnit reports, hold no file.
   const paths = tests.some((path) => reported.has(path)) ? tests.filter((path) => reported.has(path)) : tests;
   const step = Math.ceil(paths.length / MAX_SUITE_FILES);
-  const files: TestFiles = {};
-  for (const path of paths.filter((_, index) => index % step === 0)) {
-    const entry = await readEntry(environment.repo, path);
-    if (entry && entry.mode !== 'symlink') files[path] = entry.content.toString();
-  }
-  return makeTwins(files);
+  const sample = paths.filter((_, index) => index % step === 0);
+  return makeTwins(await filesAt(environment.repo, sample));
 }
 
 async function namedFiles(environment: Environment, named: string[]): Promise<TestFiles> {
   const hidden = await hiddenTestChanges(environment);
+  const paths = named.flatMap((file) => (file === ANY_FILE ? [...hidden.keys()] : file));
+  return filesAt(environment.repo, paths, hidden);
+}
+
+async function filesAt(repo: string, paths: string[], changes: Changes = NO_CHANGES): Promise<TestFiles> {
   const files: TestFiles = {};
-  for (const path of named.flatMap((file) => (file === ANY_FILE ? [...hidden.keys()] : file))) {
-    const entry = hidden.has(path) ? hidden.get(path) : await readEntry(environment.repo, path);
+  for (const path of paths) {
+    const entry = changes.has(path) ? changes.get(path) : await readEntry(repo, path);
     if (entry && entry.mode !== 'symlink') files[path] = entry.content.toString();
   }
   return files;

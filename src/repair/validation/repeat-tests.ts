@@ -1,9 +1,8 @@
 import { outcomesById } from '../../ecosystems/index.js';
 import { lastLines } from '../environment/run-setup.js';
-import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
+import { type TestRun, testsOf, withTestSandbox } from '../environment/test-sandbox.js';
 import type { PreparedTask } from '../grading/prepared-task.js';
 import { runSecurityTests } from '../grading/run-security-tests.js';
-import { testsOf } from '../grading/run-suite.js';
 import type { Changes } from '../patches/changes.js';
 import type { TestOutcomes } from './phases.js';
 
@@ -36,9 +35,8 @@ export function repeatSuite(
   changes: Changes,
   { repeats, signal }: Repetition,
 ): Promise<Repeated> {
-  const { command, suite } = environment.task.runner;
   return withTestSandbox(environment, { changes, signal }, (sandbox) =>
-    repeat(repeats, () => sandbox.run({ command, args: suite, timeoutMs: limitsMs.suite })),
+    repeat(repeats, () => sandbox.run({ timeoutMs: limitsMs.suite })),
   );
 }
 
