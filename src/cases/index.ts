@@ -1,12 +1,11 @@
 export { withAuditedLabels } from './audited-labels.js';
 export type * from './case.js';
-export { type CaseFault, fixFault, revisionFault } from './case-faults.js';
+export { fixFault, revisionFault } from './case-faults.js';
 export { caseLabels } from './case-labels.js';
 export { checkCase, type SnapshotCheck } from './check-cases.js';
-export { changedFiles, type FileChange } from './fix/changed-files.js';
+export { changedFiles } from './fix/changed-files.js';
 export {
   type Fix,
-  type FixChange,
   type FixOnDisk,
   openFix,
   openFixOnDisk,
@@ -15,7 +14,6 @@ export {
 } from './fix/fix.js';
 export {
   type FileVersions,
-  type FunctionPair,
   followMoves,
   type Parsed,
   type ParsedFile,
@@ -28,30 +26,27 @@ export {
   type Advisory,
   advisoryText,
   caseOfAdvisory,
-  type ImportedCase,
-  type SkippedAdvisory,
 } from './formats/advisory.js';
-export { type CaseLine, caseFromLine, caseLineSchema } from './formats/case-line.js';
+export { caseFromLine, caseLineSchema } from './formats/case-line.js';
 export { readAdvisories } from './formats/read-advisories.js';
 export { lineFromCase } from './formats/write-case.js';
 export { isRemote, repositoryName, withoutCredentials } from './git/clone-location.js';
 export { pinCommits } from './git/pin-commits.js';
 export { type GitRepository, openRepository } from './git/repository.js';
-export { gitOutput, runGit, runIsolatedGit } from './git/run-git.js';
-export { type AdvisoryImport, importAdvisories } from './import-advisories.js';
+export { gitOutput, runIsolatedGit } from './git/run-git.js';
+export { importAdvisories } from './import-advisories.js';
 export {
   createdLabels,
-  LABEL_RULES,
   LABEL_VERSION,
   type LabelRule,
   type LabelVersion,
   labelsFromChanges,
 } from './labels.js';
-export { caseLinter, type LintProblem } from './lint-cases.js';
-export { type LoadOptions, loadCases, readCases, readRows } from './load-cases.js';
+export { caseLinter } from './lint-cases.js';
+export { loadCases, readCases, readRows } from './load-cases.js';
 export { applyCacheLimit } from './snapshots/cache/apply-limit.js';
 export { keepSnapshot, whileUsingCache } from './snapshots/cache/claims.js';
-export { type CacheInfo, cacheInfo, type Pruning, pruneCache } from './snapshots/cache/prune.js';
+export { cacheInfo, pruneCache } from './snapshots/cache/prune.js';
 export { formatSize, parseSize } from './snapshots/cache/size.js';
 export { packSnapshot, receiveSnapshot } from './snapshots/share-snapshot.js';
 export {

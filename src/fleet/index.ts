@@ -1,6 +1,6 @@
 export { assertQueueAnswers } from './assert-queue-answers.js';
-export { type QueueOptions, queueExecutor } from './queue-executor.js';
-export { runWorker, type WorkerOptions } from './run-worker.js';
+export { queueExecutor } from './queue-executor.js';
+export { runWorker } from './run-worker.js';
 export { type GitShipment, gitShipmentSchema, receiveGit, shipClone, shipCommit } from './shipped-git.js';
 export {
   caseShipmentSchema,
