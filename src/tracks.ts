@@ -17,6 +17,8 @@ export const COMPARED_METRICS = Object.keys(METRIC_TITLES);
 
 export const UPSTREAM_FORMATS = TRACKS.flatMap(({ upstream }) => upstream ?? []);
 
+export const UPSTREAM_NAMES = UPSTREAM_FORMATS.map(({ name }) => name);
+
 export function loadShippings(): Promise<AnyShipping[]> {
   return Promise.all(TRACKS.flatMap(({ loadShipping }) => loadShipping?.() ?? []));
 }

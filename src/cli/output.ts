@@ -8,8 +8,8 @@ export interface JsonFlag {
 }
 
 /** A command's result: one JSON document with `--json`, else text that cannot drive the terminal. */
-export function printResult(flags: JsonFlag, document: unknown, text: () => string): void {
-  process.stdout.write(`${flags.json ? JSON.stringify(document, null, 2) : printable(text())}\n`);
+export function printResult<Result>(flags: JsonFlag, result: Result, text: (result: Result) => string): void {
+  process.stdout.write(`${flags.json ? JSON.stringify(result, null, 2) : printable(text(result))}\n`);
 }
 
 /** Progress and warnings, which stay out of stdout. */

@@ -1,11 +1,4 @@
-import {
-  type Executor,
-  executeRun,
-  type RunControls,
-  type RunCounts,
-  type RunOutcome,
-  type RunRequest,
-} from '../runs/index.js';
+import type { Executor, RunControls, RunCounts, RunOutcome } from '../runs/index.js';
 import { formatNumber } from '../tables/index.js';
 import { tendingCache } from './cache-use.js';
 import { withInterrupt } from './interrupt.js';
@@ -13,25 +6,15 @@ import type { RunFlags } from './options/run.js';
 import { EXIT, printNote } from './output.js';
 import { clock, progressBar, startProgress } from './progress.js';
 
-/** Executes a run with progress on stderr, and sets the exit code if it is left incomplete. */
-export function runWithProgress<Settings, Input, Result>(
-  request: RunRequest<Settings, Input, Result>,
-  flags: RunFlags,
-): Promise<{ outcome: RunOutcome }> {
-  return withProgress({ ...flags, out: request.outDir }, async (controls) => ({
-    outcome: await executeRun({ ...request, ...controls }),
-  }));
-}
-
-/** The same for one of the library's entry points, such as `runAudit`. */
+/** Calls an entry point such as `runAudit` with progress on stderr, and sets the exit code if it is left incomplete. */
 export async function withProgress<Summary extends { outcome: RunOutcome }>(
   flags: RunFlags & { out: string },
   run: (controls: RunControls) => Promise<Summary>,
-): Promise<Summary> {
+): Promise<Omit<Summary, 'outcome'>> {
   const progress = startProgress();
   const start = Date.now();
   const executor = await executorFor(flags, progress.note);
-  const summary = await withInterrupt((signal) =>
+  const { outcome, ...summary } = await withInterrupt((signal) =>
     tendingCache(
       () =>
         run({
@@ -46,7 +29,7 @@ export async function withProgress<Summary extends { outcome: RunOutcome }>(
     ),
   ).finally(progress.done);
 
-  const { planned, scored, kept, stopped } = summary.outcome;
+  const { planned, scored, kept, stopped } = outcome;
   if (stopped) printNote(`The run stopped: ${stopped}`);
   const earlier = kept > 0 ? `, ${kept} of them kept from before` : '';
   printNote(

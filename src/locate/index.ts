@@ -1,6 +1,6 @@
 export { largestFiles } from './locators/baselines.js';
 
-export { type LocateOptions, labelVersionIn, planLocate } from './plan.js';
+export { type LocateOptions, planLocate } from './plan.js';
 export { requireScorable } from './require-scorable.js';
 export {
   type Effort,

@@ -42,13 +42,12 @@ function report<Item extends Checked>(
 ): void {
   const ok = packages.every(({ problems }) => problems.length === 0);
   if (!ok) process.exitCode = EXIT.checkFailed;
-  const lines = packages.map((item) =>
-    item.problems.length === 0
-      ? [`${passed(item)}  ${item.path}`, ...(item.today ? [describeRejection(item.today)] : [])].join(
-          '\n    ',
-        )
-      : [`FAILED  ${item.path}`, ...item.problems].join('\n    '),
-  );
+  const lines = packages.map((item) => {
+    const status = item.problems.length === 0 ? passed(item) : 'FAILED';
+    const remarks =
+      item.today && item.problems.length === 0 ? [describeRejection(item.today)] : item.problems;
+    return [`${status}  ${item.path}`, ...remarks].join('\n    ');
+  });
   printResult(flags, { ok, packages }, () => lines.join('\n') || 'There is no package here.');
 }
 

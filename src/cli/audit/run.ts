@@ -2,15 +2,15 @@ import { formatAuditSummary, runAudit, type StaticSettings } from '../../audit/i
 import { PLAN_LIMITS } from '../../audit/model/plan.js';
 import type { AuditTargets } from '../../audit/source/requests.js';
 import { InputError } from '../../errors/index.js';
-import { type CaseChoiceFlags, chosenCases, type ReleaseFlags, releaseCases } from '../cases/choose-cases.js';
+import { type CaseFlags, chosenCases, type ReleaseFlags, releaseCases } from '../cases/choose-cases.js';
 import { type AgentFlags, agentsFrom } from '../options/agent.js';
 import type { RunFlags } from '../options/run.js';
 import { type SandboxFlags, sandboxChoiceFrom } from '../options/sandbox.js';
-import { type SourceFlags, sourceOptionsFrom } from '../options/source.js';
-import { type JsonFlag, printResult } from '../output.js';
+import { sourceOptionsFrom } from '../options/source.js';
+import { printResult } from '../output.js';
 import { withProgress } from '../run-with-progress.js';
 
-export interface TargetFlags extends CaseChoiceFlags, ReleaseFlags, SourceFlags, SandboxFlags, JsonFlag {
+export interface TargetFlags extends CaseFlags, ReleaseFlags, SandboxFlags {
   repo?: string;
   fix?: string;
   instances?: string;
@@ -46,20 +46,15 @@ export async function run(flags: AuditFlags): Promise<void> {
     ...(await targetsOf(flags)),
     outDir: flags.out,
   };
-  const { outcome: _, ...summary } = await withProgress(flags, (controls) => runAudit(options, controls));
-  printResult(flags, summary, () => formatAuditSummary(summary));
+  printResult(
+    flags,
+    await withProgress(flags, (controls) => runAudit(options, controls)),
+    formatAuditSummary,
+  );
 }
 
-function staticSettingsFrom({
-  setup,
-  build,
-  run,
-  control,
-  oracle,
-  property,
-  memoryLimit,
-  timeout,
-}: AuditFlags): StaticSettings {
+function staticSettingsFrom(flags: AuditFlags): StaticSettings {
+  const { setup, build, run, control, oracle, property, memoryLimit, timeout } = flags;
   const blank = Object.entries({ setup, build, run, control }).find(([, command]) => command?.trim() === '');
   if (blank) throw new InputError(`--${blank[0]} is empty. Give a command, or leave it out.`);
   if (property !== undefined && property.trim().length < 10)

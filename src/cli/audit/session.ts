@@ -40,7 +40,7 @@ export async function attempt(
   const reply = await withInterrupt((signal) =>
     tryPlan(session, plan, { sandbox: sandboxChoiceFrom(flags), signal, notify: printNote }),
   );
-  printResult(flags, reply, () => formatFeedback(reply));
+  printResult(flags, reply, formatFeedback);
 }
 
 async function addedFile(pair: string): Promise<[string, { base64: string }]> {
@@ -63,5 +63,5 @@ export async function decide(
     : [];
   const summary = await decideAudit(session, { rationales, name: flags.name });
   if (summary.failures.some(({ agent }) => agent === flags.name)) process.exitCode = EXIT.incomplete;
-  printResult(flags, summary, () => formatAuditSummary(summary));
+  printResult(flags, summary, formatAuditSummary);
 }

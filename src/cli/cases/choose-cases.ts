@@ -1,5 +1,7 @@
 import { type Case, caseFromLine, loadCases } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
+import type { SourceFlags } from '../options/source.js';
+import type { JsonFlag } from '../output.js';
 
 export interface CaseChoiceFlags {
   cases?: string;
@@ -8,9 +10,16 @@ export interface CaseChoiceFlags {
   nLimit?: number;
 }
 
+export type CaseFlags = CaseChoiceFlags & SourceFlags & JsonFlag;
+
 export interface ReleaseFlags {
   package?: string;
   versions?: string[];
+}
+
+export function caseFile({ cases }: CaseChoiceFlags): string {
+  if (cases === undefined) throw new InputError('No cases were named. Give --cases FILE.');
+  return cases;
 }
 
 /** The cases of `file` that `--case` and `--n-limit` choose. An alias names a case as its id does. */

@@ -4,7 +4,7 @@ import { addAgentOptions } from '../options/agent.js';
 import { addRunOptions } from '../options/run.js';
 import { addSandboxOptions } from '../options/sandbox.js';
 import { addSourceOptions } from '../options/source.js';
-import { positiveInteger } from '../options/values.js';
+import { choice, positiveInteger } from '../options/values.js';
 
 const REPO = ['--repo <repo>', 'a URL, a path or owner/name'] as const;
 const FIX = ['--fix <sha>', 'the commit that fixed the vulnerability'] as const;
@@ -64,7 +64,9 @@ export function register(program: Command): void {
   command('pack', 'Build an image for each package, and the release index.')
     .argument(...TARGET)
     .addOption(
-      new Option('--sandbox <name>', 'the engine (default: the first that works)').choices(
+      choice(
+        '--sandbox <name>',
+        'the engine (default: the first that works)',
         BACKEND_NAMES.filter(runsImages),
       ),
     )
@@ -76,49 +78,39 @@ export function register(program: Command): void {
 }
 
 function addCaseOptions(command: Command): Command {
-  const options = [
-    new Option('--cases <file>', 'JSON Lines of cases, or a VLoc manifest').conflicts([
-      'package',
-      'versions',
-    ]),
-    new Option('--zips <dir>', "a manifest's folder of zips (default: ghsa-vulns beside it)"),
-    new Option('--case <id...>', 'only these cases'),
-    new Option('--n-limit <n>', 'only the first n cases').argParser(positiveInteger),
-    new Option('--package <registry:name>', 'as pypi:jinja2 or npm:qs, with --versions'),
-    new Option('--versions <version...>', 'the vulnerable release and the fixed one'),
-  ];
-  for (const option of options) command.addOption(option.helpGroup('To audit cases or releases:'));
-  return command;
+  const cases = new Option('--cases <file>', 'JSON Lines of cases, or a VLoc manifest');
+  return command
+    .optionsGroup('To audit cases or releases:')
+    .addOption(cases.conflicts(['package', 'versions']))
+    .option('--zips <dir>', "a manifest's folder of zips (default: ghsa-vulns beside it)")
+    .option('--case <id...>', 'only these cases')
+    .option('--n-limit <n>', 'only the first n cases', positiveInteger)
+    .option('--package <registry:name>', 'as pypi:jinja2 or npm:qs, with --versions')
+    .option('--versions <version...>', 'the vulnerable release and the fixed one')
+    .optionsGroup('');
 }
 
 function addControllerOptions(command: Command): Command {
   const oracles = ['sanitizers', 'asan', 'ubsan', 'lsan', 'msan', 'tsan', 'valgrind', 'hang'];
-  const staticOptions = [
-    new Option('--build <command>', "run at the tree's root, with CC, CXX, CFLAGS, CXXFLAGS and LDFLAGS set"),
-    new Option(
-      '--run <command>',
-      'runs the tests; {input} stands for each input file that the commit brings',
-    ),
-    new Option('--setup <command>', 'configures the tree, once for both sides and all hybrids'),
-    new Option('--control <command>', 'the same driver on a harmless input; a fault on both sides needs one'),
-    new Option('--oracle <name>', 'default: sanitizers, then those that the fix hints at')
-      .choices(oracles)
-      .conflicts(['property', 'memoryLimit']),
-    new Option(
-      '--property <text>',
-      'the security property that the tests check, so that a failing test is a violation',
-    ).conflicts('memoryLimit'),
-    new Option('--memory-limit <mb>', 'growth past this is a violation').argParser(positiveInteger),
-    new Option(
-      '--timeout <seconds>',
-      'for one run (default: 10 times what the fixed side takes, at least 5)',
-    ).argParser(positiveInteger),
-  ];
+  const oracle = choice('--oracle <name>', 'default: sanitizers, then those that the fix hints at', oracles);
+  const property = 'the security property that the tests check, so that a failing test is a violation';
   command
     .requiredOption(...OUT)
     .option(...TESTS)
-    .option('--attempts <n>', "a model's experiments for each commit (default: 12)", positiveInteger);
-  for (const option of staticOptions)
-    command.addOption(option.helpGroup('Options of the static controller:'));
+    .option('--attempts <n>', "a model's experiments for each commit (default: 12)", positiveInteger)
+    .optionsGroup('Options of the static controller:')
+    .option('--build <command>', "run at the tree's root, with CC, CXX, CFLAGS, CXXFLAGS and LDFLAGS set")
+    .option('--run <command>', 'runs the tests; {input} stands for each input file that the commit brings')
+    .option('--setup <command>', 'configures the tree, once for both sides and all hybrids')
+    .option('--control <command>', 'the same driver on a harmless input; a fault on both sides needs one')
+    .addOption(oracle.conflicts(['property', 'memoryLimit']))
+    .addOption(new Option('--property <text>', property).conflicts('memoryLimit'))
+    .option('--memory-limit <mb>', 'growth past this is a violation', positiveInteger)
+    .option(
+      '--timeout <seconds>',
+      'for one run (default: 10 times what the fixed side takes, at least 5)',
+      positiveInteger,
+    )
+    .optionsGroup('');
   return addAgentOptions(addRunOptions(addSandboxOptions(addSourceOptions(command))));
 }

@@ -1,11 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type JsonFlag, printResult } from '../output.js';
 
-interface PruneFlags extends JsonFlag {
-  maxSize?: string;
-  all?: boolean;
-}
-
 export function register(program: Command): void {
   const cache = program.command('cache').description('show or shrink the cache of snapshots and builds');
   cache
@@ -32,16 +27,13 @@ async function info(flags: JsonFlag): Promise<void> {
   printResult(flags, found, () => `${found.dir}: ${formatSize(found.bytes)}, with ${limit}\n\n${table}`);
 }
 
-async function prune(flags: PruneFlags): Promise<void> {
+async function prune(flags: JsonFlag & { maxSize?: string; all?: boolean }): Promise<void> {
   const { formatSize, parseSize, pruneCache } = await import('../../cases/index.js');
   const size = flags.all ? '0' : flags.maxSize;
   const pruning = await pruneCache(size === undefined ? undefined : parseSize(size, '--max-size'));
   const [before, after] = [pruning.bytes_before, pruning.bytes_after].map(formatSize);
   const spared =
     pruning.spared > 0 ? ` ${pruning.spared} more stay, since a running command may need them.` : '';
-  printResult(
-    flags,
-    pruning,
-    () => `Removed ${pruning.removed.length} entries: from ${before} to ${after}.${spared}`,
-  );
+  const text = `Removed ${pruning.removed.length} entries: from ${before} to ${after}.${spared}`;
+  printResult(flags, pruning, () => text);
 }

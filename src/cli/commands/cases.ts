@@ -1,6 +1,9 @@
-import { type Command, Option } from 'commander';
-import type { CaseFlags } from '../cases/case-flags.js';
+import type { Command } from 'commander';
+import { PROTOCOLS } from '../../locate/settings.js';
 import { addSourceOptions } from '../options/source.js';
+import { choice } from '../options/values.js';
+
+const actions = (): Promise<typeof import('../cases/actions.js')> => import('../cases/actions.js');
 
 export function register(program: Command): void {
   const cases = program.command('cases').description('import, fetch and check cases');
@@ -22,35 +25,24 @@ export function register(program: Command): void {
     .option('--out <file>', 'the case file to write (default: stdout)')
     .option('--force', 'replace a file that is there')
     .option('--json', 'print one JSON document')
-    .action(async (paths: string[], flags) => (await import('../cases/import.js')).importCases(paths, flags));
+    .action(async (paths: string[], flags) => (await actions()).importCases(paths, flags));
 
   onCases('fetch', 'bring the snapshots into the cache, for later runs with --offline').action(
-    async (file: string | undefined, flags: CaseFlags) =>
-      (await import('../cases/check.js')).checkCases({ cases: file, ...flags }, 'fetch'),
+    async (file, flags) => (await actions()).checkCases({ cases: file, ...flags }, 'fetch'),
   );
   onCases('verify', 'hash the snapshots, and compare with what the cases declare').action(
-    async (file: string | undefined, flags: CaseFlags) =>
-      (await import('../cases/check.js')).checkCases({ cases: file, ...flags }, 'verify'),
+    async (file, flags) => (await actions()).checkCases({ cases: file, ...flags }, 'verify'),
   );
   onCases('lint', 'find duplicates, missing CWE text and labels that cannot be found')
     .option('--no-snapshots', 'check only what the file itself shows')
-    .action(async (file: string | undefined, flags) =>
-      (await import('../cases/lint.js')).lintCases({ cases: file, ...flags }),
-    );
+    .action(async (file, flags) => (await actions()).lintCases({ cases: file, ...flags }));
   onCases('label', 'write the cases with their labels, from the diff and from audits')
-    .addOption(
-      new Option('--labels <rule>', 'replace declared labels by this rule').choices([
-        'vulntrial',
-        'upstream',
-      ]),
-    )
+    .addOption(choice('--labels <rule>', 'replace declared labels by this rule', PROTOCOLS))
     .option(
       '--outcomes <file...>',
       "an audit's outcomes.jsonl; confirmed files become a second set of labels",
     )
     .option('--out <file>', 'the case file to write (default: stdout)')
     .option('--force', 'replace a file that is there')
-    .action(async (file: string | undefined, flags) =>
-      (await import('../cases/label.js')).labelCases({ cases: file, ...flags }),
-    );
+    .action(async (file, flags) => (await actions()).labelCases({ cases: file, ...flags }));
 }

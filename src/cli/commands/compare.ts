@@ -1,6 +1,7 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { CompareOptions, Source } from '../../report/index.js';
 import { COMPARED_METRICS } from '../../tracks.js';
+import { choice } from '../options/values.js';
 import { EXIT, printResult } from '../output.js';
 import { addFolderOptions, type FolderFlags, folderOptionsFrom } from '../report/report-flags.js';
 
@@ -19,7 +20,7 @@ export function register(program: Command): void {
       .option('--agent <spec>', 'the agent on both sides, where a folder has several')
       .option('--agent-a <spec>', "A's agent")
       .option('--agent-b <spec>', "B's agent")
-      .addOption(new Option('--metric <name...>', 'compare only these').choices(COMPARED_METRICS)),
+      .addOption(choice('--metric <name...>', 'compare only these', COMPARED_METRICS)),
   ).action(compare);
 }
 
@@ -33,6 +34,6 @@ async function compare(a: string, b: string, flags: CompareFlags): Promise<void>
     const [first, second = first] = (await readSources(folders)) as [Source, Source?];
     return compareRuns(first, second, { agentA, agentB, metrics });
   });
-  printResult(flags, comparison, () => formatComparison(comparison));
+  printResult(flags, comparison, formatComparison);
   if (comparison.regression) process.exitCode = EXIT.checkFailed;
 }

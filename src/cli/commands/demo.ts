@@ -19,10 +19,8 @@ export function register(program: Command): void {
 async function demo(flags: JsonFlag & { out: string; offline?: boolean }): Promise<void> {
   const { loadCases } = await import('../../cases/index.js');
   const { assertReplaceable, packagePath } = await import('../../host/index.js');
-  const { formatLocateSummary, locateTrack, planLocate, summarizeLocate } = await import(
-    '../../locate/index.js'
-  );
-  const { runWithProgress } = await import('../run-with-progress.js');
+  const { formatLocateSummary, runLocate } = await import('../../locate/index.js');
+  const { withProgress } = await import('../run-with-progress.js');
   const { HTML_REPORT } = await import('../../report/output/write-html.js');
 
   const html = join(flags.out, 'report.html');
@@ -31,11 +29,14 @@ async function demo(flags: JsonFlag & { out: string; offline?: boolean }): Promi
   printNote(
     `Asking ${AGENTS.length} built-in agents about the vulnerable and fixed releases of ${cases.length} npm packages.`,
   );
-  const plan = planLocate({ cases, agents: AGENTS, sources: { offline: flags.offline } });
+  const options = { cases, agents: AGENTS, sources: { offline: flags.offline }, outDir: flags.out };
   // Enough workers to keep several downloads under way, although a task's agents all wait for the same one.
-  await runWithProgress({ track: locateTrack, plan, outDir: flags.out }, { workers: 4 * AGENTS.length });
-  const summary = await summarizeLocate(flags.out);
-  printResult(flags, summary, () => formatLocateSummary(summary));
+  const runFlags = { out: flags.out, workers: 4 * AGENTS.length };
+  printResult(
+    flags,
+    await withProgress(runFlags, (controls) => runLocate(options, controls)),
+    formatLocateSummary,
+  );
 
   const { buildReport, readSources, withFolders } = await import('../../report/index.js');
   const { writeOutputs } = await import('../report/report.js');

@@ -9,7 +9,7 @@ export function register(program: Command): void {
     .action(async (flags: JsonFlag) => {
       const { diagnose, formatDiagnosis } = await import('../doctor/diagnose.js');
       const diagnosis = await diagnose();
-      printResult(flags, diagnosis, () => formatDiagnosis(diagnosis));
+      printResult(flags, diagnosis, formatDiagnosis);
       if (!diagnosis.ok) process.exitCode = EXIT.checkFailed;
     });
 }

@@ -1,6 +1,6 @@
-import { type Command, Option } from 'commander';
-import { UPSTREAM_FORMATS } from '../../tracks.js';
-import { positiveInteger } from '../options/values.js';
+import type { Command } from 'commander';
+import { UPSTREAM_NAMES } from '../../tracks.js';
+import { choice, positiveInteger } from '../options/values.js';
 import { type JsonFlag, printNote, printResult } from '../output.js';
 import { folderOptionsFrom } from '../report/report-flags.js';
 
@@ -18,11 +18,7 @@ export function register(program: Command): void {
     .description("add an upstream harness's result files to a run folder")
     .argument('<dir>', 'the folder of result files')
     .requiredOption('--out <dir>', 'the run folder')
-    .addOption(
-      new Option('--format <format>', 'default: by the names of the files').choices(
-        UPSTREAM_FORMATS.map(({ name }) => name),
-      ),
-    )
+    .addOption(choice('--format <format>', 'default: by the names of the files', UPSTREAM_NAMES))
     .option('--agent <name>', "for VLoc's files, which name no model (default: the folder's name)")
     .option('--repeat <n>', "which of several runs of VLoc's this is (default: 1)", positiveInteger)
     .option('--cases <file>', "VLoc's manifest, so that intervals are clustered by repository")

@@ -1,9 +1,10 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
+import { PROTOCOLS } from '../../locate/settings.js';
 import type { LocateFlags } from '../locate/locate-flags.js';
 import { addLocatorOptions } from '../options/locator.js';
 import { addRunOptions } from '../options/run.js';
 import { addSourceOptions } from '../options/source.js';
-import { positiveInteger } from '../options/values.js';
+import { choice, positiveInteger } from '../options/values.js';
 
 export function register(program: Command): void {
   const command = program
@@ -12,25 +13,17 @@ export function register(program: Command): void {
     .option('--cases <file>', 'JSON Lines of cases, or a VLoc manifest')
     .option('--zips <dir>', "a manifest's folder of zips (default: ghsa-vulns beside it)")
     .option('--out <dir>', 'the run folder; the same command resumes it')
-    .addOption(
-      new Option('--phases <phases>', 'a: vulnerable, b: patched (default: ab)').choices(['a', 'b', 'ab']),
-    )
+    .addOption(choice('--phases <phases>', 'a: vulnerable, b: patched (default: ab)', ['a', 'b', 'ab']))
     .option('--repeats <n>', 'trials of each task (default: 1)', positiveInteger)
     .option('--case <id...>', 'only these cases')
     .option('--n-limit <n>', 'only the first n cases; 0 takes all', (text) =>
       text === '0' ? 0 : positiveInteger(text),
     )
     .addOption(
-      new Option('--protocol <name>', "upstream keeps VLoc Bench's command check and scoring").choices([
-        'vulntrial',
-        'upstream',
-      ]),
+      choice('--protocol <name>', "upstream keeps VLoc Bench's command check and scoring", PROTOCOLS),
     )
     .addOption(
-      new Option('--labels <rule>', 'label from the diff by this rule, in place of declared labels').choices([
-        'vulntrial',
-        'upstream',
-      ]),
+      choice('--labels <rule>', 'label from the diff by this rule, in place of declared labels', PROTOCOLS),
     )
     .option('--sarif-by-cwe', "count only an analyser's findings of the CWE asked for")
     .option('--json', 'print one JSON document');

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { ScanFlags } from '../locate/scan.js';
 import { addLocatorOptions } from '../options/locator.js';
-import { nonNegativeNumber, positiveInteger } from '../options/values.js';
+import { choice, nonNegativeNumber, positiveInteger } from '../options/values.js';
 
 export function register(program: Command): void {
   const command = program
@@ -10,7 +10,7 @@ export function register(program: Command): void {
     .argument('[path]', 'a folder or a file', '.')
     .option('--cwe <id...>', 'the weaknesses to look for, as in CWE-22')
     .addOption(
-      new Option('--scope <scope>', 'a set of weaknesses (default: auto, by language)').choices([
+      choice('--scope <scope>', 'a set of weaknesses (default: auto, by language)', [
         'top25',
         'owasp',
         'auto',

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { InputError } from '../../errors/index.js';
 import { withInterrupt } from '../interrupt.js';
 import { queueOption, storeOption } from '../options/run.js';
 import {
@@ -8,7 +9,7 @@ import {
   sandboxChoiceFrom,
 } from '../options/sandbox.js';
 import { addSourceOptions, type SourceFlags, sourceOptionsFrom } from '../options/source.js';
-import { positiveInteger } from '../options/values.js';
+import { collect, positiveInteger } from '../options/values.js';
 import { type JsonFlag, printNote, printResult } from '../output.js';
 
 interface WorkerFlags extends SandboxFlags, SourceFlags, JsonFlag {
@@ -19,8 +20,6 @@ interface WorkerFlags extends SandboxFlags, SourceFlags, JsonFlag {
   allowAgent?: string[];
   allowSetup?: boolean;
 }
-
-const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
 export function register(program: Command): void {
   const command = program
@@ -42,7 +41,6 @@ export function register(program: Command): void {
 }
 
 async function work(flags: WorkerFlags): Promise<void> {
-  const { InputError } = await import('../../errors/index.js');
   const { queue, store, workers: slots } = flags;
   if (queue === undefined) throw new InputError('No queue was named. Give --queue redis://HOST:PORT.');
   const { parseAllowedAddress, runWorker } = await import('../../fleet/index.js');

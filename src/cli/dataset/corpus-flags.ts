@@ -1,15 +1,13 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { type ColumnMapping, FIELDS, type Field } from '../../datasets/corpus/formats.js';
-import type { CorpusOptions, DatasetInput } from '../../datasets/index.js';
+import type { CorpusOptions, DatasetInput, EvaluateOptions } from '../../datasets/index.js';
+import { collect } from '../options/values.js';
 import type { JsonFlag } from '../output.js';
 import { withProgress } from './progress.js';
 
 export interface CorpusFlags extends JsonFlag {
   column?: ColumnMapping;
-}
-
-export interface OutcomeFlags {
   outcomes?: string[];
   review?: string[];
 }
@@ -38,16 +36,14 @@ export function addOutcomeOptions(command: Command): Command {
     .option('--review <path>', "a scored review's folder or verdicts.csv; repeatable", collect);
 }
 
-export function withCorpus<Result>(
+/** Calls the library with the corpus and the command's other flags, which have the names of its options. */
+export function withCorpus<Flags extends CorpusFlags, Result>(
   files: string[],
-  flags: CorpusFlags,
-  use: (options: CorpusOptions) => Promise<Result>,
+  flags: Flags,
+  use: (options: NoInfer<Flags> & CorpusOptions & { reviews?: string[] }) => Promise<Result>,
 ): Promise<Result> {
-  return withProgress((onProgress) => use({ files: files.map(asInput), columns: flags.column, onProgress }));
-}
-
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
+  const options = { ...flags, files: files.map(asInput), columns: flags.column, reviews: flags.review };
+  return withProgress((onProgress) => use({ ...options, onProgress }));
 }
 
 export function seedNumber(text: string): number {
@@ -66,4 +62,17 @@ function addColumn(text: string, earlier: ColumnMapping = {}): ColumnMapping {
   if (!FIELDS.includes(field as Field))
     throw new InvalidArgumentError(`Give FIELD=NAME, with one of: ${FIELDS.join(', ')}.`);
   return { ...earlier, [field as Field]: name };
+}
+
+export type Thresholds = Pick<EvaluateOptions, 'threshold' | 'thresholds'>;
+
+export function addThreshold(text: string, earlier: Thresholds = {}): Thresholds {
+  const [, name, value = ''] = text.match(/^(?:(.+)=)?(.*)$/) ?? [];
+  const rule = value === 'validation' ? value : Number(value);
+  if (value.trim() === '' || (rule !== 'validation' && !Number.isFinite(rule))) {
+    throw new InvalidArgumentError('Give validation or a number, as in 0.5 or linevul=0.5.');
+  }
+  return name === undefined
+    ? { ...earlier, threshold: rule }
+    : { ...earlier, thresholds: { ...earlier.thresholds, [name]: rule } };
 }

@@ -4,7 +4,7 @@ import { InputError } from '../../errors/index.js';
 import type { Protocol } from '../../locate/index.js';
 import type { VlocConfig } from '../../locate/upstream/config.js';
 import { runsImages } from '../../sandbox/backends.js';
-import type { CaseFlags } from '../cases/case-flags.js';
+import type { CaseFlags } from '../cases/choose-cases.js';
 import type { LocatorFlags } from '../options/locator.js';
 import type { RunFlags } from '../options/run.js';
 
@@ -12,8 +12,6 @@ export interface LocateFlags extends CaseFlags, LocatorFlags, RunFlags {
   out?: string;
   phases?: 'a' | 'b' | 'ab';
   repeats?: number;
-  case?: string[];
-  nLimit?: number;
   protocol?: Protocol;
   labels?: LabelRule;
   sarifByCwe?: boolean;

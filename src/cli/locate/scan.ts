@@ -45,16 +45,8 @@ export async function scanPath(path: string, flags: ScanFlags): Promise<void> {
 
   const progress = startProgress();
   progress.show(`Scanning ${path}`);
-  const options = {
-    ...settings,
-    agent: agents[0],
-    cwe,
-    scope,
-    top,
-    since,
-    baseline,
-    gate: { maxCostUsd: flags.maxCost },
-  };
+  const gate = { maxCostUsd: flags.maxCost };
+  const options = { ...settings, agent: agents[0], cwe, scope, top, since, baseline, gate };
   const report = await withInterrupt((signal) =>
     scan(path, { ...options, signal, notify: progress.note }),
   ).finally(progress.done);

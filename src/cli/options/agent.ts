@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_LIMITS, type ModelSettings, type Sampling } from '../../agents/model-settings.js';
-import { fraction, nonNegativeNumber, positiveInteger } from './values.js';
+import { choice, collect, fraction, nonNegativeNumber, numberThat, positiveInteger } from './values.js';
 
 /** Commander turns a null from a parser into an empty string, so the word is kept until `agentsFrom`. */
 type OrNone = number | 'none';
@@ -23,46 +23,39 @@ export interface AgentFlags extends Partial<Record<keyof Sampling, OrNone>> {
 
 export function addAgentOptions(command: Command): Command {
   const { requestTimeoutSeconds, retries, agentTimeoutSeconds } = DEFAULT_LIMITS;
-  const modelOptions = [
-    new Option(
+  return command
+    .option('--agent <spec...>', 'static, baseline:NAME, PROVIDER:MODEL, sarif:COMMAND or command:COMMAND')
+    .option('--model <spec...>', 'the same as --agent')
+    .optionsGroup('Model options:')
+    .option(
       '--api-base <url>',
       "the model server's address; PROVIDER=URL for one provider of several",
-    ).argParser((text, earlier: string[] = []) => [...earlier, text]),
-    new Option('--openai-api <api>', 'default: responses at OpenAI, chat elsewhere').choices([
-      'chat',
-      'responses',
-    ]),
-    sampling('--temperature <x>', 'sampling temperature', nonNegativeNumber),
-    sampling('--top-p <x>', 'nucleus sampling', fraction),
-    sampling('--top-k <n>', 'top-k sampling', integer),
-    sampling('--max-tokens <n>', 'the longest reply', positiveInteger),
-    sampling('--frequency-penalty <x>', 'frequency penalty', signedNumber),
-    sampling('--presence-penalty <x>', 'presence penalty', signedNumber),
-    sampling('--seed <n>', 'sampling seed', integer),
-    new Option('--reasoning-effort <level>', "in the provider's words, such as low or high"),
-    new Option('--tool-choice <mode>', 'required forces a tool call in each turn').choices([
-      'auto',
-      'required',
-    ]),
-    new Option('--provider-option <name=json>', 'a further field of each request; repeatable').argParser(
-      field,
-    ),
-    new Option(
-      '--request-timeout <seconds>',
-      `for one request (default: ${requestTimeoutSeconds})`,
-    ).argParser(seconds),
-    new Option('--retries <n>', `further tries of a failed request (default: ${retries})`).argParser(count),
-    new Option(
+      collect,
+    )
+    .addOption(
+      choice('--openai-api <api>', 'default: responses at OpenAI, chat elsewhere', ['chat', 'responses']),
+    )
+    .addOption(sampling('--temperature <x>', 'sampling temperature', nonNegativeNumber))
+    .addOption(sampling('--top-p <x>', 'nucleus sampling', fraction))
+    .addOption(sampling('--top-k <n>', 'top-k sampling', integer))
+    .addOption(sampling('--max-tokens <n>', 'the longest reply', positiveInteger))
+    .addOption(sampling('--frequency-penalty <x>', 'frequency penalty', signedNumber))
+    .addOption(sampling('--presence-penalty <x>', 'presence penalty', signedNumber))
+    .addOption(sampling('--seed <n>', 'sampling seed', integer))
+    .option('--reasoning-effort <level>', "in the provider's words, such as low or high")
+    .addOption(
+      choice('--tool-choice <mode>', 'required forces a tool call in each turn', ['auto', 'required']),
+    )
+    .option('--provider-option <name=json>', 'a further field of each request; repeatable', field)
+    .option('--request-timeout <seconds>', `for one request (default: ${requestTimeoutSeconds})`, seconds)
+    .option('--retries <n>', `further tries of a failed request (default: ${retries})`, count)
+    .option(
       '--agent-timeout <seconds>',
       `for a command: agent's trial (default: ${agentTimeoutSeconds})`,
-    ).argParser(seconds),
-    new Option('--prices <file>', 'prices that add to or replace the shipped ones'),
-  ];
-  command
-    .option('--agent <spec...>', 'static, baseline:NAME, PROVIDER:MODEL, sarif:COMMAND or command:COMMAND')
-    .option('--model <spec...>', 'the same as --agent');
-  for (const option of modelOptions) command.addOption(option.helpGroup('Model options:'));
-  return command;
+      seconds,
+    )
+    .option('--prices <file>', 'prices that add to or replace the shipped ones')
+    .optionsGroup('');
 }
 
 /** The agents named, which may be none, and their settings. With --max-cost, an agent with no price is refused. */
@@ -104,13 +97,6 @@ function sampling(flags: string, description: string, parse: (text: string) => n
 
 function orNull(value: OrNone | undefined): number | null | undefined {
   return value === 'none' ? null : value;
-}
-
-function numberThat(holds: (value: number) => boolean, wanted: string): (text: string) => number {
-  return (text) => {
-    if (text.trim() === '' || !holds(Number(text))) throw new InvalidArgumentError(`Give ${wanted}.`);
-    return Number(text);
-  };
 }
 
 const signedNumber = numberThat(Number.isFinite, 'a number');

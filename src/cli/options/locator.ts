@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { InputError } from '../../errors/index.js';
 import type { LocatorSettings } from '../../locate/index.js';
 import { type AgentFlags, addAgentOptions, agentsFrom } from './agent.js';
 import { addSandboxOptions, type SandboxFlags, sandboxChoiceFrom } from './sandbox.js';
@@ -53,10 +54,7 @@ export async function locatorsFrom(
 
 async function readPrompt(file: string | undefined, placeholder: string = ''): Promise<string | undefined> {
   if (file === undefined) return undefined;
-  const [{ readText }, { InputError }] = await Promise.all([
-    import('../../host/index.js'),
-    import('../../errors/index.js'),
-  ]);
+  const { readText } = await import('../../host/index.js');
   const prompt = (await readText(file)).replaceAll('\r\n', '\n');
   if (!prompt.includes(placeholder))
     throw new InputError(

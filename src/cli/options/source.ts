@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { SourceOptions } from '../../cases/index.js';
+import { collect } from './values.js';
 
 export interface SourceFlags {
   mirror?: string[];
@@ -11,7 +12,7 @@ export function addSourceOptions(command: Command): Command {
     .option(
       '--mirror <template>',
       'where local clones are, with {owner} and {name}; may be repeated',
-      (template: string, earlier: string[] = []) => [...earlier, template],
+      collect,
     )
     .option('--offline', 'download nothing');
 }

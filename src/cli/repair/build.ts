@@ -28,14 +28,9 @@ async function build(flags: TaskFlags & { force?: boolean }): Promise<void> {
   let ended = 0;
   const show = (): void => progress.show(`${progressBar(ended++, taskDirs.length)} tasks`);
   show();
+  const { workers, force } = flags;
   const tasks = await withInterrupt((signal) =>
-    buildTasks(taskDirs, {
-      ...environmentFrom(flags),
-      workers: flags.workers,
-      force: flags.force,
-      signal,
-      onBuilt: show,
-    }),
+    buildTasks(taskDirs, { ...environmentFrom(flags), workers, force, signal, onBuilt: show }),
   ).finally(progress.done);
 
   const rows = tasks.map((task) =>

@@ -1,7 +1,8 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { InputError } from '../../errors/index.js';
 import type { PromptType } from '../../repair/index.js';
 import { withInterrupt } from '../interrupt.js';
+import { choice } from '../options/values.js';
 import { EXIT, printResult } from '../output.js';
 import { promptTypeOption } from './run.js';
 import {
@@ -25,9 +26,7 @@ export function registerExport(repair: Command): void {
     .command('export')
     .description("write tasks as Harbor's, or a run's results as CVE-Bench's")
     .argument('[run]', 'for cve-bench: the run folder')
-    .addOption(
-      new Option('--format <name>', 'what to write').choices(['harbor', 'cve-bench']).makeOptionMandatory(),
-    )
+    .addOption(choice('--format <name>', 'what to write', ['harbor', 'cve-bench']).makeOptionMandatory())
     .requiredOption('--out <dir>', 'where to write it');
   addTaskOptions(command)
     .addOption(promptTypeOption('for harbor: the instruction (default: advisory)'))

@@ -2,46 +2,36 @@ import { type Command, Option } from 'commander';
 import type { Advisory, Case } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
 import type { ForgeSubject } from '../../repair/index.js';
+import type { CaseChoiceFlags, ReleaseFlags } from '../cases/choose-cases.js';
 
 const MAX_ADVISORY_BYTES = 16 * 2 ** 20;
 
-export interface SubjectFlags {
-  cases?: string;
-  case?: string[];
+export interface SubjectFlags extends CaseChoiceFlags, ReleaseFlags {
   advisory?: string[];
   releases?: boolean;
   repo?: string;
   fix?: string;
-  package?: string;
-  versions?: string[];
   witness?: string;
   id?: string;
   cwe?: string[];
 }
 
 export function addSubjectOptions(command: Command): Command {
-  const options = [
-    new Option('--cases <file>', 'a file of cases').conflicts(['repo', 'package']),
-    new Option('--case <id...>', 'only these of its cases'),
-    new Option(
-      '--advisory <file...>',
-      'OSV records: cases by themselves, or the text for cases given otherwise',
-    ),
-    new Option('--releases', "use an advisory's releases, though it names a commit"),
-    new Option('--repo <repo>', 'a URL or a path, with --fix').conflicts('package'),
-    new Option('--fix <commit>', 'the commit of the fix'),
-    new Option('--package <registry:name>', 'as pypi:jinja2, npm:qs or go:MODULE, with --versions'),
-    new Option('--versions <version...>', 'the vulnerable release and the fixed one'),
-    new Option('--witness <file>', "an audit's witness.json, as the hidden test").conflicts([
-      'cases',
-      'repo',
-      'package',
-    ]),
-    new Option('--id <id>', "the task's id"),
-    new Option('--cwe <id...>', 'its weaknesses'),
-  ];
-  for (const option of options) command.addOption(option.helpGroup('What to forge from:'));
-  return command;
+  const witness = new Option('--witness <file>', "an audit's witness.json, as the hidden test");
+  return command
+    .optionsGroup('What to forge from:')
+    .addOption(new Option('--cases <file>', 'a file of cases').conflicts(['repo', 'package']))
+    .option('--case <id...>', 'only these of its cases')
+    .option('--advisory <file...>', 'OSV records: cases by themselves, or the text for cases given otherwise')
+    .option('--releases', "use an advisory's releases, though it names a commit")
+    .addOption(new Option('--repo <repo>', 'a URL or a path, with --fix').conflicts('package'))
+    .option('--fix <commit>', 'the commit of the fix')
+    .option('--package <registry:name>', 'as pypi:jinja2, npm:qs or go:MODULE, with --versions')
+    .option('--versions <version...>', 'the vulnerable release and the fixed one')
+    .addOption(witness.conflicts(['cases', 'repo', 'package']))
+    .option('--id <id>', "the task's id")
+    .option('--cwe <id...>', 'its weaknesses')
+    .optionsGroup('');
 }
 
 export async function subjectsFrom(flags: SubjectFlags): Promise<ForgeSubject[]> {

@@ -55,25 +55,17 @@ async function run(flags: RepairRunFlags): Promise<void> {
 
   if (flags.regrade) {
     await regrade(flags, taskDirs, chosen);
-    const summary = await summarizeRepair(flags.out);
-    return printResult(flags, summary, () => formatRepairSummary(summary));
+    return printResult(flags, await summarizeRepair(flags.out), formatRepairSummary);
   }
   const { promptType: promptTypes, repeats, maxTurns } = flags;
-  const options = {
-    taskDirs,
-    agents,
-    model,
-    promptTypes,
-    repeats,
-    maxTurns,
-    environment: environmentFrom(flags),
-  };
+  const environment = environmentFrom(flags);
+  const options = { taskDirs, agents, model, promptTypes, repeats, maxTurns, environment };
   if (flags.clean && existsSync(join(flags.out, 'run.json'))) await clean(flags, options, chosen);
-  const { outcome: _, ...summary } = await withProgress(flags, (controls) =>
+  const summary = await withProgress(flags, (controls) =>
     runRepair({ ...options, outDir: flags.out }, controls),
   );
   await warnOfOtherTests(flags, taskDirs);
-  printResult(flags, summary, () => formatRepairSummary(summary));
+  printResult(flags, summary, formatRepairSummary);
 }
 
 async function clean(

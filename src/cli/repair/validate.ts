@@ -56,14 +56,9 @@ async function validate(flags: TaskFlags & { repeats?: number }): Promise<void> 
     if (live) live(table(states.values()));
     else printNote(`${task.id}: ${running?.[0] ?? (task.valid ? 'valid' : 'not valid')}`);
   }
+  const { workers, repeats } = flags;
   const tasks = await withInterrupt((signal) =>
-    validateTasks(taskDirs, {
-      ...environmentFrom(flags),
-      workers: flags.workers,
-      repeats: flags.repeats,
-      signal,
-      onProgress,
-    }),
+    validateTasks(taskDirs, { ...environmentFrom(flags), workers, repeats, signal, onProgress }),
   ).finally(() => live?.clear());
 
   const valid = tasks.filter((task) => task.valid).length;
