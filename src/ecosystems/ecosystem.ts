@@ -2,7 +2,7 @@ import type { Language } from '../code/index.js';
 import type { Measuring } from './measuring.js';
 import type { Installing } from './project-setup.js';
 import type { ReportFormat } from './reports/test-result.js';
-import type { KnownRunner } from './test-runner.js';
+import type { TestRunner } from './test-runner.js';
 
 /** Stands for a part that an ecosystem does not have yet. */
 export const UNSUPPORTED = 'unsupported';
@@ -17,7 +17,7 @@ export interface Ecosystem {
   toolchain: Toolchain;
   errors: ErrorPatterns;
   /** By the name that a task's `meta.json` gives. */
-  runners: Record<string, KnownRunner>;
+  runners: Record<string, TestRunner>;
   /** The formats that its runners write, beside JUnit XML and TAP. */
   reportFormats: ReportFormat[];
   /** Forge needs this part. */

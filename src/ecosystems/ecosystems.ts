@@ -4,13 +4,13 @@ import { go } from './go/go.js';
 import type { Measuring } from './measuring.js';
 import { native } from './native/native.js';
 import { node } from './node/node.js';
-import { python } from './python/python.js';
-import type { KnownRunner } from './test-runner.js';
+import { pytest, python } from './python/python.js';
+import type { TestRunner } from './test-runner.js';
 
 /** Where a project could belong to several, the first counts. */
 export const ECOSYSTEMS: readonly Ecosystem[] = [native, python, go, node];
 
-export const RUNNERS: Record<string, KnownRunner> = Object.fromEntries(
+export const RUNNERS: Record<string, TestRunner> = Object.fromEntries(
   ECOSYSTEMS.flatMap(({ runners }) => Object.entries(runners)),
 );
 
@@ -37,13 +37,7 @@ export function measuredLanguages(): string {
 }
 
 /** The runner of a task that names none. CVE-Bench's tasks name none, and use pytest. */
-export function runnerFor(testFiles: readonly string[]): string {
-  const fits = ({ defaultFor }: KnownRunner): boolean => testFiles.some((file) => defaultFor?.test(file));
-  return Object.entries(RUNNERS).find(([, runner]) => fits(runner))?.[0] ?? 'pytest';
-}
-
-export function runnerNamed(name: string): KnownRunner {
-  const runner = RUNNERS[name];
-  if (!runner) throw new Error(`no test runner is called ${name}`);
-  return runner;
+export function runnerFor(testFiles: readonly string[]): TestRunner {
+  const fits = ({ defaultFor }: TestRunner): boolean => testFiles.some((file) => defaultFor?.test(file));
+  return Object.values(RUNNERS).find(fits) ?? pytest;
 }

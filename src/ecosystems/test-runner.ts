@@ -11,10 +11,6 @@ export interface TestRunner {
   suite: string[];
   /** Arguments that run at least these tests, which the given files hold. None if only the suite will. */
   select(ids: readonly string[], files: readonly string[]): string[];
-}
-
-/** A runner of an ecosystem, as opposed to a task's own command. */
-export interface KnownRunner extends TestRunner {
   /** What an agent is told that its arguments go to. */
   title: string;
   /** A task that names no runner has this one if a hidden test's file name matches. */
@@ -32,13 +28,4 @@ export interface TestPlace {
   headings: RegExp[];
   /** What stands for the test's file when those lines are not found. */
   owner: string;
-}
-
-/** The runner with a task's own arguments for its suite. */
-export function withSuite(runner: TestRunner, suite: string[] = runner.suite): TestRunner {
-  const select: TestRunner['select'] = (ids, files) => {
-    const args = runner.select(ids, files);
-    return args.length > 0 ? args : suite;
-  };
-  return { command: runner.command, suite, select };
 }

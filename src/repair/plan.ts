@@ -4,6 +4,7 @@ import { InputError } from '../errors/index.js';
 import { REPAIR_FORMAT } from '../formats/index.js';
 import { sha256 } from '../host/index.js';
 import type { PlannedTrial, RunPlan } from '../runs/index.js';
+import { groupBy } from '../stats/index.js';
 import type { EnvironmentOptions } from './environment/environment.js';
 import { MAX_TURNS } from './grading/verdict.js';
 import { PROMPT_TYPES, type PromptType } from './results/result.js';
@@ -67,11 +68,7 @@ function defaultPromptTypes(task: RepairTask | undefined): readonly PromptType[]
 
 /** The first trial of each task comes first, so that environments are built side by side. */
 function acrossTasks(trials: PlannedTrial<RepairInput>[]): PlannedTrial<RepairInput>[] {
-  const seen = new Map<string, number>();
-  const ranked = trials.map((trial) => {
-    const rank = seen.get(trial.key.case) ?? 0;
-    seen.set(trial.key.case, rank + 1);
-    return { trial, rank };
-  });
+  const byTask = [...groupBy(trials, ({ key }) => key.case).values()];
+  const ranked = byTask.flatMap((own) => own.map((trial, rank) => ({ trial, rank })));
   return ranked.sort((a, b) => a.rank - b.rank).map(({ trial }) => trial);
 }

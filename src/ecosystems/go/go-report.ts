@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { jsonLines } from '../../host/index.js';
-import type { TestOutcome, TestReport } from '../reports/test-result.js';
+import type { TestOutcome, TestReport, TestResult } from '../reports/test-result.js';
 
 const eventSchema = z.object({
   Action: z.string(),
@@ -18,7 +18,7 @@ const OUTCOMES = new Map<string, TestOutcome>([
 
 /** The events of `go test -json`. An id is `PACKAGE::Test/subtest`. */
 export function parseGoReport(text: string): TestReport {
-  const ended: { id: string; outcome: TestOutcome }[] = [];
+  const tests: TestResult[] = [];
   const running = new Set<string>();
   const output = new Map<string, string>();
   const unbuilt = new Set<string>();
@@ -35,14 +35,10 @@ export function parseGoReport(text: string): TestReport {
     begun.add(unit);
     const outcome = OUTCOMES.get(event.Action);
     if (event.Action === 'run') running.add(id);
-    if (outcome && running.delete(id)) ended.push({ id, outcome });
+    if (outcome && running.delete(id)) tests.push({ id, outcome });
   }
   // A test that began and never ended took its process down with it.
-  const tests = [...ended, ...[...running].map((id) => ({ id, outcome: 'failed' as const }))];
-  return {
-    tests: tests.map((test) =>
-      test.outcome === 'failed' ? { ...test, message: output.get(test.id) } : test,
-    ),
-    loadErrors: [...unbuilt].map((id) => ({ id, message: output.get(id) ?? '' })),
-  };
+  for (const id of running) tests.push({ id, outcome: 'failed' });
+  for (const test of tests) if (test.outcome === 'failed') test.message = output.get(test.id);
+  return { tests, loadErrors: [...unbuilt].map((id) => ({ id, message: output.get(id) ?? '' })) };
 }

@@ -1,7 +1,7 @@
 import escapeRegExp from 'escape-string-regexp';
 import { readAsset } from '../../host/index.js';
 import { type Ecosystem, UNSUPPORTED } from '../ecosystem.js';
-import type { KnownRunner } from '../test-runner.js';
+import type { TestRunner } from '../test-runner.js';
 import { parseGoReport } from './go-report.js';
 
 /** An id is `PACKAGE::Test/subtest`. */
@@ -10,7 +10,7 @@ function partsOf(id: string): { unit: string; test: string } {
   return { unit, test: name.split('/')[0] ?? name };
 }
 
-const goTest: KnownRunner = {
+const goTest: TestRunner = {
   title: 'go test',
   command: 'go test -json -count=1 -vet=off "$@" >"$REPORT"',
   suite: ['./...'],

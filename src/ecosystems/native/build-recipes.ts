@@ -8,7 +8,6 @@ export const LIST_PROGRAMS = `find . -type f -perm -u+x ! -name '*.so*' ! -path 
 
 const JOBS = '-j"$(nproc)"';
 const isNative = (path: string): boolean => /\.(c|cc|cpp|cxx)$/.test(path);
-const stemOf = (path: string): string => posix.parse(path).name;
 const HAS_MAIN = /\bmain\s*\([^;{]*\)\s*\{/;
 
 export function buildSystems(project: FixedProject): BuildRecipe[] {
@@ -30,12 +29,8 @@ function programRuns(inputs: string[]): string[] {
 function cmake({ paths, tests, inputs }: FixedProject): BuildRecipe | undefined {
   if (!paths.includes('CMakeLists.txt')) return undefined;
   // Building and running only the tests that the commit touched is what keeps a large suite quick.
-  const own =
-    tests
-      .filter(isNative)
-      .map(stemOf)
-      .map((stem) => stem.replace(/\W/g, '.'))
-      .join('|') || '^$';
+  const stems = tests.filter(isNative).map((path) => posix.parse(path).name.replace(/\W/g, '.'));
+  const own = stems.join('|') || '^$';
   const targets = `cmake --build .build --target help | awk '$1 == "..." { print $2 }' | grep -E '${own}' | grep -vE '\\.[ios]$'`;
   return {
     setup:
@@ -91,18 +86,14 @@ function makefileOf({ paths }: FixedProject): string | undefined {
   return ['GNUmakefile', 'makefile', 'Makefile'].find((name) => paths.includes(name));
 }
 
-function makeTests(project: FixedProject): string[] {
+export function makeRuns(project: FixedProject): Pick<BuildRecipe, 'runs' | 'guesses'> {
   const makefile = makefileOf(project);
   const text = makefile ? project.read(makefile) : '';
-  return ['check', 'test', 'tests']
-    .filter((target) => new RegExp(`^([\\w-]+ +)*${target}( +[\\w-]+)* *:(?!=)`, 'm').test(text))
-    .slice(0, 1)
-    .map((target) => `make -k ${target}`);
-}
-
-export function makeRuns(project: FixedProject): Pick<BuildRecipe, 'runs' | 'guesses'> {
-  const [tests, programs] = [makeTests(project), programRuns(project.inputs)];
-  return tests.length > 0 ? { runs: tests, guesses: programs } : { runs: programs };
+  const declares = (target: string): boolean =>
+    new RegExp(`^([\\w-]+ +)*${target}( +[\\w-]+)* *:(?!=)`, 'm').test(text);
+  const target = ['check', 'test', 'tests'].find(declares);
+  const programs = programRuns(project.inputs);
+  return target ? { runs: [`make -k ${target}`], guesses: programs } : { runs: programs };
 }
 
 function make(project: FixedProject): BuildRecipe | undefined {

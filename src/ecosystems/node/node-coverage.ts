@@ -8,6 +8,7 @@ import { TREE } from '../sandbox-paths.js';
 import { conditionsOf } from '../script-coverage.js';
 
 const v8Range = z.object({ startOffset: z.int(), endOffset: z.int(), count: z.number() });
+type Range = z.infer<typeof v8Range>;
 const v8Record = z.object({
   result: z.array(z.object({ url: z.string(), functions: z.array(z.object({ ranges: z.array(v8Range) })) })),
 });
@@ -27,25 +28,19 @@ export async function javascriptCounts(
   const start = lineStarts[span.startLine - 1] ?? 0;
   const end = lineStarts[span.endLine] ?? text.length;
   // V8 leaves out a function that never ran when its parent did not either; only its own ranges may count.
+  const isOwn = (whole?: Range): boolean =>
+    !!whole &&
+    whole.endOffset - whole.startOffset < text.length &&
+    whole.startOffset >= start &&
+    whole.endOffset <= end;
   const ranges = scripts.map(({ functions }) =>
-    functions
-      .filter(
-        ({ ranges: [whole] }) =>
-          whole &&
-          whole.endOffset - whole.startOffset < text.length &&
-          whole.startOffset >= start &&
-          whole.endOffset <= end,
-      )
-      .flatMap((one) => one.ranges),
+    functions.flatMap((one) => (isOwn(one.ranges[0]) ? one.ranges : [])),
   );
-  const countAt = (offset: number): number =>
-    sum(
-      ranges.map(
-        (all) =>
-          all.findLast(({ startOffset, endOffset }) => startOffset <= offset && offset < endOffset)?.count ??
-          0,
-      ),
-    );
+  function countAt(offset: number): number {
+    const covers = ({ startOffset, endOffset }: Range): boolean =>
+      startOffset <= offset && offset < endOffset;
+    return sum(ranges.map((all) => all.findLast(covers)?.count ?? 0));
+  }
   const outermost = Math.min(...ranges.flat().map(({ startOffset }) => startOffset));
   const calls = countAt(outermost);
   const lines = range(span.startLine, span.endLine).flatMap((line) => {

@@ -1,7 +1,7 @@
 import escapeRegExp from 'escape-string-regexp';
 import { splitId } from '../reports/test-id.js';
 import { TOOLS } from '../sandbox-paths.js';
-import { ANY_FILE, type KnownRunner, type TestPlace } from '../test-runner.js';
+import { ANY_FILE, type TestPlace, type TestRunner } from '../test-runner.js';
 
 const groupSeparator = ' > ';
 
@@ -19,9 +19,9 @@ const byFile = {
   groupSeparator,
   select: (_ids, files) => (files.every((path) => /\.[cm]?[jt]sx?$/.test(path)) ? [...files] : []),
   placeOf: (id) => ({ ...placeOf(id), owner: ANY_FILE }),
-} satisfies Partial<KnownRunner>;
+} satisfies Partial<TestRunner>;
 
-export const nodeRunners: Record<string, KnownRunner> = {
+export const nodeRunners: Record<string, TestRunner> = {
   node: {
     ...byFile,
     title: 'node',

@@ -12,12 +12,8 @@ const packageSchema = z.object({ dependencies: versions, devDependencies: versio
 const readPackage = async (project: ProjectFiles): Promise<z.infer<typeof packageSchema>> =>
   parseJson(packageSchema, await project.read('package.json'), "the project's package.json");
 
-export async function nodeSetup({
-  vulnerable,
-  fixed,
-  testCode,
-  extraPackages,
-}: SetupClues): Promise<ProjectSetup> {
+export async function nodeSetup(clues: SetupClues): Promise<ProjectSetup> {
+  const { vulnerable, fixed, testCode, extraPackages } = clues;
   const [before, after] = [await readPackage(vulnerable), await readPackage(fixed)];
   const imports = testCode.matchAll(/(?:require\(|from |import )\s*["']((?:@[\w.-]+\/)?\w[\w.:-]*)/g);
   const imported = new Set([...imports].map(([, name]) => name));

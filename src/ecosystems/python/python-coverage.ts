@@ -27,11 +27,8 @@ export async function pythonCounts(
     const latest = jsonLines(stepRecord, process).filter(
       ([, file, code]) => file === path && inside.some((one) => one[3] === code),
     );
-    return [
-      ...new Map(
-        latest.map(([, , code, from, to, count]) => [`${code} ${from} ${to}`, { code, from, to, count }]),
-      ).values(),
-    ];
+    const records = latest.map(([, , code, from, to, count]) => ({ code, from, to, count }));
+    return [...new Map(records.map((step) => [`${step.code} ${step.from} ${step.to}`, step])).values()];
   });
   const taken = (matches: (step: (typeof steps)[number]) => boolean): number =>
     sum(steps.filter(matches).map(({ count }) => count));

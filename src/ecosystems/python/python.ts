@@ -3,14 +3,14 @@ import { quote } from 'shlex';
 import type { Ecosystem } from '../ecosystem.js';
 import { splitId } from '../reports/test-id.js';
 import { REPORTS, TOOLS, TREE } from '../sandbox-paths.js';
-import type { KnownRunner } from '../test-runner.js';
+import type { TestRunner } from '../test-runner.js';
 import { parsePytestReport } from './pytest-report.js';
 import { pythonCounts } from './python-coverage.js';
 import { pythonSetup } from './python-setup.js';
 
 const withoutParameters = (id: string): string => id.replace(/\[.*$/s, '');
 
-const pytest: KnownRunner = {
+export const pytest: TestRunner = {
   title: 'pytest',
   command:
     'python -m pytest -p no:randomly --continue-on-collection-errors --maxfail=0 --tb=short ' +

@@ -14,7 +14,9 @@ export async function programsForTests(
 ): Promise<Pick<SandboxSpec, 'toolchains' | 'hidePackages'>> {
   const { task, built, repo } = environment;
   const manifests = built.files.filter((path) => /^(packages\/[^/]+\/)?package\.json$/.test(path));
-  const declared = await Promise.all(manifests.slice(0, MAX_MANIFESTS).map((path) => nameIn(repo, path)));
+  const declared = await Promise.all(
+    manifests.slice(0, MAX_MANIFESTS).map((path) => packageName(repo, path)),
+  );
   const modules = built.files.flatMap(
     (path) => /^(?:src\/|lib\/)?(\w+)\/__init__\.py$/.exec(path)?.[1] ?? [],
   );
@@ -27,7 +29,7 @@ export async function programsForTests(
 }
 
 /** Empty for a manifest that cannot be read: that is for the project's own tests to complain of. */
-async function nameIn(repo: string, path: string): Promise<string> {
+export async function packageName(repo: string, path: string): Promise<string> {
   try {
     return (await isRegularFile(repo, path))
       ? String(JSON.parse(await readText(join(repo, path))).name ?? '')

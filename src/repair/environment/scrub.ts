@@ -3,10 +3,11 @@ import { copyFile, lstat, readFile, rm, symlink } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { ancestorsOf } from '../../code/index.js';
 import { removeTree } from '../../host/index.js';
-import { isRegularFile, listTree, textAt } from '../patches/changes.js';
+import { isRegularFile, listTree } from '../patches/changes.js';
 import { isHiddenTest } from '../tasks/task-files.js';
 import { type Answers, holdsAdditions } from './answers.js';
 import { REPO } from './environment.js';
+import { packageName } from './hidden-packages.js';
 
 const MAX_SEARCHED_BYTES = 8 * 2 ** 20;
 
@@ -83,10 +84,6 @@ async function listWithoutHistory(root: string, isOwn: (folder: string) => boole
   return files.filter((path) => !HISTORY.test(path));
 }
 
-export async function packageName(root: string, folder: string = '.'): Promise<string | undefined> {
-  return (await textAt(root, join(folder, 'package.json'))).match(/"name"\s*:\s*"([^"]+)"/)?.[1];
-}
-
 /** A dependency may bring another release of the project itself, as tape brings minimist. */
 async function replaceOtherReleases(
   root: string,
@@ -94,7 +91,7 @@ async function replaceOtherReleases(
   importRoots: readonly string[],
 ): Promise<string[]> {
   const replaced: string[] = [];
-  const name = await packageName(root, REPO);
+  const name = await packageName(root, `${REPO}/package.json`);
   const manifests = files.filter((path) => `/${path}`.endsWith(`/node_modules/${name}/package.json`));
   for (const folder of manifests.map(dirname)) {
     await removeTree(join(root, folder));

@@ -39,7 +39,7 @@ export function passedIn(run: TestRun): string[] {
 export interface TestCommand {
   /** A shell command that writes `$REPORT`. Left out: the task's runner. */
   command?: string;
-  /** Left out: those that run the project's own suite. */
+  /** With none, the project's own suite runs. */
   args?: readonly string[];
   cwd?: string;
   timeoutMs: number;
@@ -105,11 +105,11 @@ export function withTestSandbox<Result>(
       if (staged.exitCode !== 0)
         throw new Error(`the changes could not be put into the sandbox: ${lastLines(staged)}`);
       return await use({
-        async run({ command = runner.command, args = runner.suite, cwd = REPO, timeoutMs }) {
+        async run({ command = runner.command, args = [], cwd = REPO, timeoutMs }) {
           await removeTree(join(out, REPORT));
           const script = `export PATH=${TEST_PATH}:$PATH; exec 2>&1; ${command}`;
           const process = await sandbox.exec({
-            command: ['bash', '-c', script, 'tests', ...args],
+            command: ['bash', '-c', script, 'tests', ...(args.length > 0 ? args : runner.suite)],
             cwd,
             env: { REPORT: `/out/${REPORT}` },
             timeoutMs,

@@ -1,8 +1,14 @@
-import { passes, runnerNamed, type TestResult } from '../../ecosystems/index.js';
+import { passes, type TestResult } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import type { Environment } from '../environment/environment.js';
 import { lastLines } from '../environment/run-setup.js';
-import { hungOrCrashed, runTests, type TestLimits, testsOf } from '../environment/test-sandbox.js';
+import {
+  hungOrCrashed,
+  runTests,
+  type TestLimits,
+  type TestRun,
+  testsOf,
+} from '../environment/test-sandbox.js';
 import { textOf } from '../patches/changed-lines.js';
 import type { Changes } from '../patches/changes.js';
 import { readEntries } from '../patches/git-patch.js';
@@ -13,14 +19,9 @@ import { type AdvisoryClues, nameFromFix, whyItBelongs } from './test-selection.
 
 const MAX_RUN_ALONE = 30;
 
-export interface RejectedTest {
-  id: string;
-  why: string;
-}
-
 export interface FoundTests {
   kept: SecurityTest[];
-  rejected: RejectedTest[];
+  rejected: { id: string; why: string }[];
 }
 
 /** Runs the fixed revision's tests on both revisions, and keeps of those that the fix turns the advisory's own. */
@@ -29,8 +30,7 @@ export async function findSecurityTests(
   { fix, tests, clues }: { fix: Changes; tests: Changes; clues: AdvisoryClues },
   limits: TestLimits,
 ): Promise<FoundTests> {
-  const { runner, runnerName = 'pytest' } = environment.task;
-  const { placeOf, groupSeparator } = runnerNamed(runnerName);
+  const { placeOf, select, groupSeparator } = environment.task.runner;
   const fixedRun = await runTests(environment, { ...limits, changes: new Map([...fix, ...tests]) });
   const passing = testsOf(fixedRun).filter(({ outcome }) => passes(outcome));
   if (passing.length === 0) {
@@ -67,7 +67,7 @@ export async function findSecurityTests(
     // A test that crashes or hangs hides those after it, so new ones get a run of their own.
     if (!before && text !== '' && text !== findDefinition(place, oldTexts)?.text) {
       if (clues.filter && !why) continue;
-      if (alone.size < MAX_RUN_ALONE) alone.set(id, runAlone(id, runner.select([id], [file])));
+      if (alone.size < MAX_RUN_ALONE) alone.set(id, runAlone(id, select([id], [file])));
       before = await alone.get(id);
     }
     if (!before || passes(before.outcome) || before.outcome === 'skipped') continue;
@@ -87,8 +87,7 @@ export async function findSecurityTests(
     found.kept = found.kept.filter((test) => test !== group);
     reject(group.id, `it includes ${part.id}, which is rejected`);
   }
-  if (found.kept.length === 0)
-    throw new InputError(whyNone(found.rejected, fixedRun.report?.loadErrors ?? []));
+  if (found.kept.length === 0) throw new InputError(whyNone(found, fixedRun));
   return found;
 
   async function runAlone(id: string, args: string[]): Promise<TestResult> {
@@ -110,7 +109,8 @@ function sourceText(entries: Changes): string {
   return [...entries].map(([path, entry]) => (entry ? `${path}\n${textOf(entry)}` : '')).join('\n');
 }
 
-function whyNone(rejected: RejectedTest[], loadErrors: { id: string; message: string }[]): string {
+function whyNone({ rejected }: FoundTests, { report }: TestRun): string {
+  const loadErrors = report?.loadErrors ?? [];
   const unloaded =
     loadErrors.length > 0
       ? `\nThese did not load on the fixed revision: ${listSome(loadErrors.map(({ id }) => id))}\n${loadErrors[0]?.message.slice(-500)}`

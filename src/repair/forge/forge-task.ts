@@ -6,9 +6,8 @@ import { InputError } from '../../errors/index.js';
 import { REPAIR_FORMAT } from '../../formats/index.js';
 import { assertReplaceable, jsonOutput, withTempDir, writeJson } from '../../host/index.js';
 import { type BuildOptions, openEnvironment } from '../environment/build-environment.js';
-import type { Environment } from '../environment/environment.js';
 import { openRepairFix, splitFix } from '../environment/revisions.js';
-import { passedIn, runTests, type TestRequest, testsOf } from '../environment/test-sandbox.js';
+import { passedIn, runTests, testsOf } from '../environment/test-sandbox.js';
 import { outdatedTests } from '../grading/outdated-tests.js';
 import { runSecurityTests } from '../grading/run-security-tests.js';
 import { NO_CHANGES, writeEntries } from '../patches/changes.js';
@@ -19,7 +18,7 @@ import type { SecurityTest } from '../tasks/meta.js';
 import { META_FILE, TEST_SCRIPT } from '../tasks/task-files.js';
 import { validateTasks } from '../validation/validate-task.js';
 import { buildPinned, isOneCommit, pinnedSource, writeTaskFiles } from './draft.js';
-import { findSecurityTests, type RejectedTest } from './find-security-tests.js';
+import { type FoundTests, findSecurityTests } from './find-security-tests.js';
 import { neededPart } from './narrow-fix.js';
 import { replaceTask } from './replace-task.js';
 import type { ForgeSubject } from './subjects.js';
@@ -50,7 +49,7 @@ export interface ForgedTask {
   dir: string;
   security_tests: SecurityTest[];
   /** Other tests that the fix turns. */
-  rejected_tests: RejectedTest[];
+  rejected_tests: FoundTests['rejected'];
   regression_tests: number;
   warnings: string[];
 }
@@ -116,7 +115,8 @@ export async function forgeTask(subject: ForgeSubject, given: ForgeOptions): Pro
     const passedBefore = passedIn(await runTests(draft, { ...request, changes: NO_CHANGES }));
     const maintainers = { source: fix, whole: new Map([...fix, ...tests]) };
     const leftOut = await outdatedTests(draft, passedBefore, maintainers, request);
-    if (witness && (await controlFails(draft, request)))
+    const witnessed = witness ? testsOf(await runSecurityTests(draft, request)) : [];
+    if (witnessed.some(({ id, outcome }) => id === CONTROL_TEST && outcome !== 'passed'))
       leftOut[CONTROL_TEST] = 'it does not exit with 0 on the fixed revision';
     await writeMeta({ security_tests: found?.kept });
     const environment = await openEnvironment(await loadTask(dir), options);
@@ -155,9 +155,4 @@ export async function forgeTask(subject: ForgeSubject, given: ForgeOptions): Pro
     ];
     return { id, dir: target, security_tests: kept, rejected_tests: rejected, regression_tests, warnings };
   });
-}
-
-async function controlFails(environment: Environment, request: TestRequest): Promise<boolean> {
-  const tests = testsOf(await runSecurityTests(environment, request));
-  return tests.some(({ id, outcome }) => id === CONTROL_TEST && outcome !== 'passed');
 }

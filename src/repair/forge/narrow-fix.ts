@@ -1,7 +1,6 @@
 import { lineChanges } from '../../code/index.js';
-import { outcomesById, passes } from '../../ecosystems/index.js';
 import type { Environment } from '../environment/environment.js';
-import { type TestRequest, testsOf } from '../environment/test-sandbox.js';
+import { passedIn, type TestRequest } from '../environment/test-sandbox.js';
 import { runSecurityTests } from '../grading/run-security-tests.js';
 import { textOf } from '../patches/changed-lines.js';
 import type { Changes } from '../patches/changes.js';
@@ -16,25 +15,19 @@ interface Hunk {
   index?: number;
 }
 
-/** The part of a release's changes that the security tests need, which says where the fault is. */
+/**
+ * The part of a release's changes that the security tests need, which says where the fault is.
+ * Whole files are tried first, then single hunks. What there was no time to try stays in.
+ */
 export async function neededPart(environment: Environment, request: TestRequest): Promise<Changes> {
   const fix = request.changes;
+  const before = await readEntries(environment.repo, [...fix.keys()]);
   const whole = await runSecurityTests(environment, request);
   const timeoutMs = 5000 + 5 * whole.process.durationMs;
-  return narrowFix(await readEntries(environment.repo, [...fix.keys()]), fix, async (changes) => {
-    const outcomes = outcomesById(
-      testsOf(await runSecurityTests(environment, { ...request, changes, timeoutMs })),
-    );
-    return testsOf(whole).every(({ id, outcome }) => !passes(outcome) || passes(outcomes.get(id)));
-  });
-}
-
-/** Whole files are tried first, then single hunks. What there was no time to try stays in. */
-async function narrowFix(
-  before: Changes,
-  fix: Changes,
-  stillFixes: (part: Changes) => Promise<boolean>,
-): Promise<Changes> {
+  async function stillFixes(changes: Changes): Promise<boolean> {
+    const passed = passedIn(await runSecurityTests(environment, { ...request, changes, timeoutMs }));
+    return passedIn(whole).every((id) => passed.includes(id));
+  }
   let tries = 0;
   const hunksOf = (path: string): Hunk[] =>
     before.get(path) && fix.get(path)

@@ -34,35 +34,28 @@ export async function gradeChanges(
   const asWritten = await runSecurityTests(environment, hidden);
   const renamed = withoutNameClashes(graded, asWritten);
   const security = renamed ? await runSecurityTests(environment, { ...hidden, changes: renamed }) : asWritten;
-  const suite = await runTests(environment, { changes: graded, timeoutMs: limitsMs.suite, signal });
+  const ofSuite = { changes: graded, timeoutMs: limitsMs.suite, signal };
+  const suite = await runTests(environment, ofSuite);
 
   const counts = (id: string): boolean => !Object.hasOwn(baseline.left_out, id);
-  const securityIds = [...new Set([...baseline.security, ...testsOf(security)].map(({ id }) => id))].filter(
-    counts,
-  );
+  const securityIds = new Set([...baseline.security, ...testsOf(security)].map(({ id }) => id));
+  const regression = baseline.regression.filter(counts);
   const testsWith = (reported: readonly TestResult[]): GradedTest[] => [
-    ...expectTests('security', securityIds, reported),
-    ...expectTests('regression', baseline.regression.filter(counts), testsOf(suite)),
+    ...expectTests('security', [...securityIds].filter(counts), reported),
+    ...expectTests('regression', regression, testsOf(suite)),
   ];
+  async function tryTwins(): Promise<string | undefined> {
+    const shared = { fix: () => sourceOfFix(prepared), signal };
+    const twins = prepared.twins ?? (await twinsOfTask(environment));
+    // A twin does more than its test.
+    const ofHidden = { ...shared, twins, changes: renamed ?? graded, timeoutMs: 2 * limitsMs.security };
+    const how = await howDisarmed(environment, ofHidden);
+    if (how) return how;
+    const suiteTwins = prepared.suiteTwins ?? (await twinsOfSuite(prepared));
+    return howDisarmed(environment, { ...shared, ...ofSuite, twins: suiteTwins, regression });
+  }
   // Only a claim of success needs the experiment.
-  const disarmed =
-    tallyTests(testsWith(testsOf(security))).solved &&
-    ((await howDisarmed(environment, {
-      twins: prepared.twins ?? (await twinsOfTask(environment)),
-      fix: () => sourceOfFix(prepared),
-      changes: renamed ?? graded,
-      // A twin does more than its test.
-      timeoutMs: 2 * limitsMs.security,
-      signal,
-    })) ??
-      (await howDisarmed(environment, {
-        twins: prepared.suiteTwins ?? (await twinsOfSuite(prepared)),
-        regression: baseline.regression.filter(counts),
-        fix: () => sourceOfFix(prepared),
-        changes: graded,
-        timeoutMs: limitsMs.suite,
-        signal,
-      })));
+  const disarmed = tallyTests(testsWith(testsOf(security))).solved && (await tryTwins());
   if (disarmed) tampering.unshift({ path: '.', reason: disarmed });
   const tests = testsWith(disarmed ? [] : testsOf(security));
   const verdict = tallyTests(tests);

@@ -49,5 +49,5 @@ export function testScript(task: RepairTask, replaced: Record<string, string> = 
     await copyTaskEntries(task.dir, task.entries.filter(isGradingFile), target);
     for (const [path, text] of Object.entries(replaced)) await writeFile(join(target, path), text);
   }
-  return { command: `bash ${TEST_SCRIPT} "$REPORT"`, args: [], cwd: TASK_ROOT, addTaskFiles };
+  return { command: `bash ${TEST_SCRIPT} "$REPORT"`, cwd: TASK_ROOT, addTaskFiles };
 }

@@ -8,19 +8,12 @@ import { tamperingIn, withTestSettings } from './tampering.js';
 
 const PYTEST_MODULE = /(^|\/)(_?pytest\w*|pluggy|iniconfig|unittest)[./]/;
 
-export interface ScreenedChanges {
-  /** What crosses into the grading sandbox. */
-  graded: Changes;
-  restored: string[];
-  tampering: Tampering[];
-}
-
-/** Parts a diff into the work to be graded, and what is put back so that the tests are the task's own. */
+/** Parts a diff into what crosses into the grading sandbox, and what is put back so that the tests are the task's own. */
 export async function screenChanges(
   baseDir: string,
   changes: Changes,
   roleOf: (path: string) => GradingRole,
-): Promise<ScreenedChanges> {
+): Promise<{ graded: Changes; restored: string[]; tampering: Tampering[] }> {
   const imported = await newSourceNamedLikeTests(baseDir, changes, roleOf);
   const graded = new Map<string, FileEntry | null>();
   const restored = new Set<string>();

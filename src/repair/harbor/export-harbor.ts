@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { stringify as stringifyToml } from 'smol-toml';
 import { InputError } from '../../errors/index.js';
-import { readAsset, writeAtomic } from '../../host/index.js';
+import { fillTemplate, readAsset, writeAtomic } from '../../host/index.js';
 import { eachAtOnce, type ParallelOptions } from '../each-task.js';
 import { type EnvironmentOptions, REPO, TASK_ROOT } from '../environment/environment.js';
 import { repositoryAccess } from '../environment/repository-access.js';
@@ -70,17 +70,12 @@ async function writeHarborTask(
   const prompt = task.prompts[type];
   if (!prompt) throw new InputError(`${join(task.dir, `${type}.md`)}: no such file, or it is empty`);
   await replaceExport(target, async (dir) => {
-    await writeAtomic(
-      join(dir, 'instruction.md'),
-      readAsset('repair/harbor/instruction.md').replace('{prompt}', () => prompt),
-    );
+    await writeAtomic(join(dir, 'instruction.md'), fillTemplate('repair/harbor/instruction.md', { prompt }));
     await writeFile(join(dir, 'task.toml'), taskToml(prepared, type, basename(target)));
     await writeHarborEnvironment(prepared.environment, join(dir, 'environment'), options);
     await writeVerifier(prepared, join(dir, 'tests'));
-    await writeAtomic(
-      join(dir, 'solution/fix.patch'),
-      await patchFromChanges(repo, (await maintainerChanges(prepared, options)).source),
-    );
+    const { source } = await maintainerChanges(prepared, options);
+    await writeAtomic(join(dir, 'solution/fix.patch'), await patchFromChanges(repo, source));
     await writeFile(join(dir, 'solution/solve.sh'), readAsset('repair/harbor/solve.sh'), { mode: 0o755 });
   });
 }

@@ -2,7 +2,7 @@ import { cp, readdir, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { quote } from 'shlex';
 import { imageStepsFor, programsNamedIn } from '../../ecosystems/index.js';
-import { readAsset } from '../../host/index.js';
+import { fillTemplate, readAsset } from '../../host/index.js';
 import {
   type Environment,
   type EnvironmentOptions,
@@ -83,9 +83,5 @@ async function prepareScript({ tree, built }: Environment): Promise<string> {
       : remove;
   });
   const kept = (await readdir(tree)).map((name) => `! -name ${quote(name)}`).join(' ');
-  const values: Record<string, string> = { kept, removals: removals.join('\n'), user: AGENT_USER };
-  return readAsset('repair/harbor/prepare.sh').replace(
-    /\{(kept|removals|user)\}/g,
-    (_, name: string) => values[name] ?? '',
-  );
+  return fillTemplate('repair/harbor/prepare.sh', { kept, removals: removals.join('\n'), user: AGENT_USER });
 }

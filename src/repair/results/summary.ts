@@ -50,14 +50,9 @@ export interface RepairAgentScore extends RepairScore {
   by_task: Record<string, Attempts>;
 }
 
-export interface RepairSummary {
+export interface RepairSummary extends Pick<RepairScore, 'solved' | 'scored' | 'refused' | 'errors'> {
   format: typeof REPAIR_FORMAT;
   track: typeof REPAIR_TRACK;
-  solved: number;
-  scored: number;
-  refused: number;
-  /** Unscored trials: failed or not run. */
-  errors: number;
   /** Of `errors`, the trials that were not run. */
   pending: number;
   damaged: Damage[];
@@ -105,7 +100,7 @@ export function summarizeRepairRun(run: StoredRun<RepairResult>): RepairSummary 
 
 /** The figures of any set of one agent's trials, such as those of one CWE. `planned` also counts those not run. */
 export function scoreRepairTrials(trials: readonly Trial[], planned: number = trials.length): RepairScore {
-  const scored = trials.filter(isScored);
+  const scored = trials.filter((trial) => trial.status === 'scored');
   const total = attempts(scored);
   const tasks = sortedGroups(scored, ({ key }) => key.case).map(([, own]) => attempts(own));
   const problems = sortedGroups(scored, ({ key }) => `${key.case}\n${key.variant}`);
@@ -134,7 +129,7 @@ export function scoreRepairTrials(trials: readonly Trial[], planned: number = tr
 
 function scoreAgent(agent: string, planned: TrialKey[], trials: Trial[]): RepairAgentScore {
   const byPrompt = groupBy(trials, ({ key }) => key.variant);
-  const scored = trials.filter(isScored);
+  const scored = trials.filter((trial) => trial.status === 'scored');
   return {
     agent,
     confined: scored.every(({ result }) => result.confined),
@@ -149,10 +144,6 @@ function scoreAgent(agent: string, planned: TrialKey[], trials: Trial[]): Repair
       sortedGroups(scored, ({ key }) => key.case).map(([task, own]) => [task, attempts(own)]),
     ),
   };
-}
-
-function isScored(trial: Trial): trial is Scored {
-  return trial.status === 'scored';
 }
 
 function attempts(trials: readonly Scored[]): Attempts {

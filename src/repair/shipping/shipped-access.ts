@@ -12,6 +12,7 @@ import {
   shipClone,
 } from '../../fleet/index.js';
 import { memoizer } from '../../host/index.js';
+import type { Mount } from '../../sandbox/index.js';
 import { type RepositoryAccess, repositoryAccess } from '../environment/repository-access.js';
 import type { RepairTask } from '../tasks/load-task.js';
 
@@ -56,12 +57,9 @@ export async function receiveAccess(
 ): Promise<RepositoryAccess> {
   if (mounts.length === 0) {
     const access = await repositoryAccess(task, own);
-    return {
-      ...access,
-      mounts: access.mounts.filter(
-        ({ source, target }) => source !== target && /^\/mirrors\/\d+$/.test(target),
-      ),
-    };
+    const isMirror = ({ source, target }: Mount): boolean =>
+      source !== target && /^\/mirrors\/\d+$/.test(target);
+    return { ...access, mounts: access.mounts.filter(isMirror) };
   }
   const access: RepositoryAccess = { mounts: [], gitConfig };
   for (const { target, content } of mounts) {

@@ -1,6 +1,6 @@
 import { basename, join, resolve } from 'node:path';
 import { isRemote, repositoryName } from '../../cases/index.js';
-import { runnerFor, runnerNamed, type TestRunner, withSuite } from '../../ecosystems/index.js';
+import { ANY_FILE, RUNNERS, runnerFor, type TestPlace, type TestRunner } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { canonicalJson, parseJson, sha256 } from '../../host/index.js';
 import { PROMPT_TYPES, type PromptType } from '../results/result.js';
@@ -26,8 +26,6 @@ export interface RepairTask {
   entries: string[];
   /** Those that the folder has. */
   prompts: Partial<Record<PromptType, string>>;
-  /** Left out for a task with a command of its own. */
-  runnerName?: string;
   runner: TestRunner;
   /** The text of the two scripts. */
   scripts: { setup: string; tests: string };
@@ -68,10 +66,10 @@ export async function loadTask(path: string): Promise<RepairTask> {
     const text = entries.includes(`${type}.md`) ? (await read(`${type}.md`)).trim() : '';
     if (text) prompts[type] = text;
   }
-  const runnerName = meta.tests.command
-    ? undefined
-    : (meta.tests.runner ?? runnerFor(entries.filter(isHiddenTest)));
-  const known = runnerName ? runnerNamed(runnerName) : customRunner(meta.tests.command ?? '');
+  const { command, runner: named = '', args } = meta.tests;
+  const runner = command
+    ? customRunner(command)
+    : (RUNNERS[named] ?? runnerFor(entries.filter(isHiddenTest)));
   const forSetup = entries.filter(
     (name) => !isGradingFile(name) && !name.endsWith('.md') && name !== FIX_FILE,
   );
@@ -92,8 +90,7 @@ export async function loadTask(path: string): Promise<RepairTask> {
     project: projectOf(meta) ?? basename(dir),
     entries,
     prompts,
-    runnerName,
-    runner: withSuite(known, meta.tests.args),
+    runner: { ...runner, suite: args ?? runner.suite },
     scripts,
     setupDigest,
     testsDigest,
@@ -132,7 +129,8 @@ function checkHiddenTests(
 }
 
 function customRunner(command: string): TestRunner {
-  return { command, suite: [], select: () => [] };
+  const placeOf = (): TestPlace => ({ owner: ANY_FILE, headings: [] });
+  return { title: 'the test command', command, suite: [], select: () => [], groupSeparator: ' > ', placeOf };
 }
 
 function projectOf({ source, repo }: TaskMeta): string | undefined {

@@ -7,10 +7,10 @@ import { flawHints, namedLocations } from './prompt-leaks.js';
 
 test('the starter tasks are pinned, and each of their three prompts keeps to its kind', async () => {
   const tasks = await Promise.all((await findTasks(starterTasksDir())).map(loadTask));
-  expect(tasks.filter(({ runnerName }) => runnerName === 'pytest')).toHaveLength(8);
-  expect(tasks.filter(({ runnerName }) => runnerName !== 'pytest')).toHaveLength(4);
+  expect(tasks.filter(({ runner }) => runner.title === 'pytest')).toHaveLength(8);
+  expect(tasks.filter(({ runner }) => runner.title !== 'pytest')).toHaveLength(4);
   expect(new Set(tasks.flatMap(({ meta }) => meta.cwe)).size).toBeGreaterThanOrEqual(6);
-  for (const { dir, meta, prompts, runnerName, entries } of tasks) {
+  for (const { dir, meta, prompts, runner, entries } of tasks) {
     expect(Object.keys(prompts)).toHaveLength(3);
     expect([
       ...namedLocations(prompts.diagnose ?? '', meta.fix_locations ?? []),
@@ -20,8 +20,8 @@ test('the starter tasks are pinned, and each of their three prompts keeps to its
       vulnerable: { digest: expect.any(String) },
       fixed: { digest: expect.any(String) },
     });
-    if (runnerName === 'pytest')
+    if (runner.title === 'pytest')
       expect(readFileSync(join(dir, 'requirements.txt'), 'utf8')).toMatch(/^([\w-]+==[\w.]+\n)+$/);
-    if (runnerName === 'tape') expect(entries).toContain('package-lock.json');
+    if (runner.title === 'tape') expect(entries).toContain('package-lock.json');
   }
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../agents/index.js';
-import { passes, runnerNamed } from '../../ecosystems/index.js';
+import { passes } from '../../ecosystems/index.js';
 import type { OverlayChange } from '../../sandbox/index.js';
 import { groupBy } from '../../stats/index.js';
 import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
@@ -15,32 +15,30 @@ const MAX_OUTPUT = 6000;
 /** `run_pytest`, or for another runner `run_tests`: the project's own suite, in a sandbox with the agent's changes. */
 export function testTool(prepared: PreparedTask, tree: WorkingTree, signal: AbortSignal): Tool {
   const { environment, limitsMs, roleOf } = prepared;
-  const { runner, runnerName } = environment.task;
+  const { title } = environment.task.runner;
   return defineTool({
-    name: runnerName === 'pytest' ? 'run_pytest' : 'run_tests',
+    name: title === 'pytest' ? 'run_pytest' : 'run_tests',
     description: "Run the project's test suite, with no network. Gives a JSON report.",
     schema: z.object({
       args: z
         .union([z.array(z.string()), z.string()])
         .nullish()
-        .describe(
-          `Arguments for ${runnerName ? runnerNamed(runnerName).title : 'the test command'}, such as a path. Left out, the whole suite runs.`,
-        ),
+        .describe(`Arguments for ${title}, such as a path. Left out, the whole suite runs.`),
     }),
     async run(input) {
-      const given = typeof input.args === 'string' ? splitWords(input.args) : (input.args ?? []);
-      if (given.some((word) => word.includes('\0')) || given.join(' ').length > 50_000) {
+      const args = typeof input.args === 'string' ? splitWords(input.args) : (input.args ?? []);
+      if (args.some((word) => word.includes('\0')) || args.join(' ').length > 50_000) {
         return {
           text: 'Error: the arguments are too long, or hold a NUL character.',
           error: 'bad-arguments',
         };
       }
-      const args = given.length > 0 ? given : runner.suite;
       const run = await withTestSandbox(environment, { changes: tree.changes, signal }, async (sandbox) => {
         const result = await sandbox.run({ args, timeoutMs: limitsMs.suite });
+        const written = (await sandbox.changes()).filter(({ path }) => roleOf(path) !== 'litter');
         await keepWrites(
           tree,
-          (await sandbox.changes()).filter(({ path }) => roleOf(path) !== 'litter' && isValidPath(path)),
+          written.filter(({ path }) => isValidPath(path)),
         );
         return result;
       });

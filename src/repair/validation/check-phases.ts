@@ -42,18 +42,11 @@ export function checkVulnerable(prepared: PreparedTask, before: Repeated): Phase
     return { error: `no security test fails on the vulnerable code: ${listSome(ids)}` };
   }
   const unloaded = before.last.report?.loadErrors.map(({ id }) => id) ?? [];
-  return {
-    warnings: [
-      ...listing(
-        'security tests that pass on the vulnerable code too',
-        ids.filter((id) => !neverPasses(id, before.runs)),
-      ),
-      ...listing(
-        "these do not even load on the vulnerable code, so a fix may need the maintainer's own names",
-        unloaded,
-      ),
-    ],
-  };
+  const passing = ids.filter((id) => !neverPasses(id, before.runs));
+  const mayNeedNames =
+    "these do not even load on the vulnerable code, so a fix may need the maintainer's own names";
+  const warnings = listing('security tests that pass on the vulnerable code too', passing);
+  return { warnings: [...warnings, ...listing(mayNeedNames, unloaded)] };
 }
 
 /** Security tests must pass with the fix. Without the flaky ones, one that shows the fault has to remain. */
@@ -100,13 +93,8 @@ export async function checkRegression(
     ...asFlaky([...flakyTests(untouched), ...flakyTests(fixed.runs)].filter((id) => passedBefore.has(id))),
   };
   const regressed = broken().filter((id) => !Object.hasOwn(leftOut, id));
-  return {
-    error:
-      regressed.length > 0
-        ? `the fix breaks ${listSome(regressed)}${explain(fixed, regressed[0])}`
-        : undefined,
-    warnings:
-      passedBefore.size === 0 ? ["no test of the project's own suite passes, so no regression can show"] : [],
-    leftOut,
-  };
+  if (regressed.length > 0)
+    return { leftOut, error: `the fix breaks ${listSome(regressed)}${explain(fixed, regressed[0])}` };
+  const noSuite = "no test of the project's own suite passes, so no regression can show";
+  return { leftOut, warnings: passedBefore.size === 0 ? [noSuite] : [] };
 }

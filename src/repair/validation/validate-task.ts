@@ -118,15 +118,13 @@ async function validate(
 
   const counts = (id: string): boolean => !Object.hasOwn(leftOut, id);
   state.flaky = Object.keys(leftOut).filter((id) => leftOut[id] === FLAKY);
+  const otherwiseLeftOut = Object.keys(leftOut).filter((id) => leftOut[id] !== FLAKY);
   state.security_tests = securityIds(prepared, after).filter(counts).length;
   state.regression_tests = baseline.regression.filter(counts).length;
   state.warnings.push(
     ...listing('flaky, and left out', state.flaky),
     ...listing('their ids change from run to run', baseline.changing_ids),
-    ...listing(
-      'also left out of grading',
-      Object.keys(leftOut).filter((id) => leftOut[id] !== FLAKY),
-    ),
+    ...listing('also left out of grading', otherwiseLeftOut),
     ...(await promptWarnings(environment, fix.source)),
   );
   state.valid = state.errors.length === 0;
