@@ -78,3 +78,5 @@ export interface Snapshot {
   /** Symlinks that point outside the tree, which are left out. */
   escapingLinks: string[];
 }
+
+export type TreeContent = Pick<Snapshot, 'files' | 'missing'>;

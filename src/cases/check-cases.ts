@@ -41,22 +41,12 @@ export async function checkCase(
   return checks;
 }
 
-function findings(
-  source: Source,
-  { digest, dir, files, missing, escapingLinks }: Snapshot,
-): Omit<SnapshotCheck, 'case' | 'side'> {
+function findings(source: Source, snapshot: Snapshot): Omit<SnapshotCheck, 'case' | 'side'> {
+  const { digest, dir, files, missing, escapingLinks: escaping_links } = snapshot;
   const withHash = missing.length > 0 ? 'unverifiable' : 'verified';
   const status = declaredHash(source) ? withHash : 'fetched';
-  const md5 = status === 'verified' ? source.contentMd5 : undefined;
-  return {
-    status,
-    digest,
-    content_md5: md5,
-    dir,
-    files: files.length,
-    missing,
-    escaping_links: escapingLinks,
-  };
+  const content_md5 = status === 'verified' ? source.contentMd5 : undefined;
+  return { status, digest, content_md5, dir, files: files.length, missing, escaping_links };
 }
 
 function checkFiles({ dir, files }: Snapshot): Promise<void> {

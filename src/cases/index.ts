@@ -30,7 +30,7 @@ export {
 export { caseFromLine, caseLineSchema } from './formats/case-line.js';
 export { readAdvisories } from './formats/read-advisories.js';
 export { lineFromCase } from './formats/write-case.js';
-export { isRemote, repositoryName, withoutCredentials } from './git/clone-location.js';
+export { isRemote, repositoryName } from './git/clone-location.js';
 export { pinCommits } from './git/pin-commits.js';
 export { type GitRepository, openRepository } from './git/repository.js';
 export { gitOutput, runIsolatedGit } from './git/run-git.js';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { languageOf, pathRole, type RoleOf } from '../code/index.js';
-import type { Snapshot } from './case.js';
+import type { TreeContent } from './case.js';
 import type { FileChange } from './fix/changed-files.js';
 
 export const LABEL_RULES = ['vulntrial', 'upstream'] as const;
@@ -10,10 +10,8 @@ export type LabelRule = (typeof LABEL_RULES)[number];
 export const LABEL_VERSION = 2;
 export type LabelVersion = 1 | typeof LABEL_VERSION;
 
-type Tree = Pick<Snapshot, 'files' | 'missing'>;
-
 export function labelsFromChanges(
-  changes: readonly FileChange[],
+  changes: readonly Omit<FileChange, 'modes'>[],
   rule: LabelRule,
   { version = LABEL_VERSION, roleOf = pathRole }: { version?: LabelVersion; roleOf?: RoleOf } = {},
 ): string[] {
@@ -51,7 +49,7 @@ function isUpstreamLabel(path: string): boolean {
 }
 
 /** The labels that the vulnerable tree does not hold, which no agent can find. */
-export function createdLabels(labels: readonly string[], vulnerable: Tree): string[] {
+export function createdLabels(labels: readonly string[], vulnerable: TreeContent): string[] {
   const present = new Set([...vulnerable.files.map(({ path }) => path), ...vulnerable.missing]);
   return labels.filter((path) => !present.has(path));
 }

@@ -5,27 +5,33 @@ export interface FileChange {
   type: 'added' | 'modified' | 'deleted';
   /** For an added or deleted path: the same content stands under another path on the other side. */
   renamed: boolean;
+  /** Left out on the side that has no such file. */
+  modes: { before?: SnapshotFile['mode']; after?: SnapshotFile['mode'] };
 }
 
-interface Listing {
-  files: Pick<SnapshotFile, 'path' | 'id'>[];
+export interface Listing {
+  files: Omit<SnapshotFile, 'size'>[];
   missing: string[];
 }
 
 /** Paths whose content differs, sorted. One that is listed as missing cannot be compared and is left out. */
 export function changedFiles(before: Listing, after: Listing): FileChange[] {
   const unknown = new Set([...before.missing, ...after.missing]);
-  const idsOf = ({ files }: Listing): Map<string, string> =>
-    new Map(files.filter(({ path }) => !unknown.has(path)).map(({ path, id }) => [path, id]));
-  const [old, current] = [idsOf(before), idsOf(after)];
-  const deleted = [...old].filter(([path]) => !current.has(path));
-  const added = [...current].filter(([path]) => !old.has(path));
-  const modified = [...old].filter(([path, id]) => (current.get(path) ?? id) !== id);
-  const deletedIds = new Set(deleted.map(([, id]) => id));
-  const addedIds = new Set(added.map(([, id]) => id));
-  return [
-    ...deleted.map(([path, id]): FileChange => ({ path, type: 'deleted', renamed: addedIds.has(id) })),
-    ...added.map(([path, id]): FileChange => ({ path, type: 'added', renamed: deletedIds.has(id) })),
-    ...modified.map(([path]): FileChange => ({ path, type: 'modified', renamed: false })),
-  ].sort((a, b) => (a.path < b.path ? -1 : 1));
+  const [old, current] = [byPath(before), byPath(after)];
+  const paths = [...new Set([...old.keys(), ...current.keys()])]
+    .filter((path) => !unknown.has(path) && old.get(path)?.id !== current.get(path)?.id)
+    .sort();
+  const deletedIds = new Set(paths.flatMap((path) => (current.has(path) ? [] : old.get(path)?.id)));
+  const addedIds = new Set(paths.flatMap((path) => (old.has(path) ? [] : current.get(path)?.id)));
+  return paths.map((path) => {
+    const [from, to] = [old.get(path), current.get(path)];
+    const modes = { before: from?.mode, after: to?.mode };
+    if (!to) return { path, type: 'deleted', renamed: addedIds.has(from?.id), modes };
+    if (!from) return { path, type: 'added', renamed: deletedIds.has(to.id), modes };
+    return { path, type: 'modified', renamed: false, modes };
+  });
+}
+
+function byPath({ files }: Listing): Map<string, Listing['files'][number]> {
+  return new Map(files.map((file) => [file.path, file]));
 }

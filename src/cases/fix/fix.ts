@@ -1,36 +1,26 @@
-import type { Case, Snapshot, SnapshotFile } from '../case.js';
+import type { Case, GitSource, Snapshot, Source } from '../case.js';
 import { type GitRepository, openRepository } from '../git/repository.js';
 import { git } from '../git/run-git.js';
 import { fileModeOf } from '../snapshots/read-commit.js';
 import {
-  isPlainCommit,
+  declaredHash,
   openSnapshots,
   type SnapshotOptions,
   type SnapshotStore,
 } from '../snapshots/snapshot-store.js';
-import { changedFiles, type FileChange } from './changed-files.js';
+import { changedFiles, type FileChange, type Listing } from './changed-files.js';
 import { commitTree, type DiskTree, diskTree, type Tree } from './tree.js';
-
-export interface FixChange extends FileChange {
-  /** Left out on the side that has no such file. */
-  modes: { before?: SnapshotFile['mode']; after?: SnapshotFile['mode'] };
-}
 
 /** What a fix changed. `readChanges` gives the texts and follows edited renames; `followMoves` does functions. */
 export interface Fix<Side extends Tree = Tree> {
   before: Side;
   after: Side;
-  changes: FixChange[];
+  changes: FileChange[];
 }
 
 export type FixOnDisk = Fix<DiskTree>;
 
 export type Revisions = Pick<Case, 'vulnerable' | 'fixed'>;
-
-interface Listing {
-  files: Omit<SnapshotFile, 'size'>[];
-  missing: string[];
-}
 
 /** One entry of `git diff-tree -z`: both modes, both ids, a status letter and the path. */
 const DIFF_ENTRY = /:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g;
@@ -44,12 +34,17 @@ export async function openFix({ vulnerable, fixed }: Revisions, options: Snapsho
   if (!isOneRepository || options.supplier) {
     const before = await snapshots.open(vulnerable);
     const after = await snapshots.open(fixed);
-    return { before, after, changes: changesBetween(await before.list(), await after.list()) };
+    return { before, after, changes: changedFiles(await before.list(), await after.list()) };
   }
   const repository = await openRepository(fixed.repo, options);
   const parent = await repository.resolve(vulnerable.revision);
   const fix = await repository.resolve(fixed.revision);
   return commitFix(repository, { parent, fix }, (revision) => snapshots.get({ ...fixed, revision }));
+}
+
+/** Whether git's objects alone say all about the source. */
+function isPlainCommit(source: Source): source is GitSource {
+  return source.type === 'git' && !source.exported && !declaredHash(source);
 }
 
 /** The fix of a case with both sides in the cache, for work that runs in a sandbox. */
@@ -58,7 +53,7 @@ export async function openFixOnDisk(revisions: Revisions, snapshots: SnapshotSto
 }
 
 export function snapshotFix(before: Snapshot, after: Snapshot): FixOnDisk {
-  return { before: diskTree(before), after: diskTree(after), changes: changesBetween(before, after) };
+  return { before: diskTree(before), after: diskTree(after), changes: changedFiles(before, after) };
 }
 
 /**
@@ -81,16 +76,6 @@ async function commitFix(
   return {
     before: commitTree(repository, parent, () => onDisk(parent)),
     after: commitTree(repository, fix, () => onDisk(fix)),
-    changes: changesBetween(old, current),
+    changes: changedFiles(old, current),
   };
-}
-
-function changesBetween(before: Listing, after: Listing): FixChange[] {
-  const [old, current] = [before, after].map(
-    ({ files }) => new Map(files.map(({ path, mode }) => [path, mode])),
-  );
-  return changedFiles(before, after).map((change) => ({
-    ...change,
-    modes: { before: old?.get(change.path), after: current?.get(change.path) },
-  }));
 }

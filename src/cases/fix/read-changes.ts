@@ -1,9 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import type { Fix, FixChange } from './fix.js';
+import type { FileChange } from './changed-files.js';
+import type { Fix } from './fix.js';
 import { type FileVersions, findRenames } from './parse-fix.js';
 
 /** A changed file's text is empty on the side that has no such file. */
-export interface ReadChange extends FixChange, Pick<FileVersions, 'before' | 'after'> {
+export interface ReadChange extends FileChange, Pick<FileVersions, 'before' | 'after'> {
   bytes: { before?: Buffer; after?: Buffer };
   /** For an added source file: the deleted one that it continues, with or without edits. */
   renamedFrom?: string;

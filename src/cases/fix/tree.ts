@@ -1,7 +1,7 @@
-import type { Snapshot, SnapshotFile } from '../case.js';
+import type { Snapshot, SnapshotFile, TreeContent } from '../case.js';
 import type { GitRepository } from '../git/repository.js';
 import { tryGit } from '../git/run-git.js';
-import { listCommit, type TreeContent } from '../snapshots/read-commit.js';
+import { listCommit } from '../snapshots/read-commit.js';
 import { contentIn } from '../snapshots/write-tree.js';
 
 /** One side of a fix. Only `onDisk` writes it out as folders and files. */

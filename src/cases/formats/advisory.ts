@@ -66,13 +66,8 @@ export function lineFromAdvisory(advisory: Advisory): ImportedCase | SkippedAdvi
   if (withdrawn) return { id, reason: 'withdrawn', detail: withdrawn.slice(0, 10) };
   const [fix, ...others] = fixCommits(advisory);
   if (fix === undefined) return { id, reason: 'no fix commit' };
-  if (others.length > 0) {
-    return {
-      id,
-      reason: 'several fix commits',
-      detail: [fix, ...others].map(({ sha }) => sha.slice(0, 12)).join(', '),
-    };
-  }
+  const detail = [fix, ...others].map(({ sha }) => sha.slice(0, 12)).join(', ');
+  if (others.length > 0) return { id, reason: 'several fix commits', detail };
   const ecosystem = advisory.affected[0]?.package?.ecosystem.toLowerCase();
   return {
     id,

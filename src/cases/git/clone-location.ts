@@ -46,5 +46,3 @@ export function findMirror(url: string, templates: readonly string[]): string | 
     .map((path) => gitDirOf(resolve(path)))
     .find(Boolean);
 }
-
-export { withoutCredentials } from '../../host/index.js';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { withoutCredentials } from './clone-location.js';
+import { withoutCredentials } from '../../host/index.js';
 import { git, gitComplaint, tryFetch } from './run-git.js';
 
 const WAIT_AN_HOUR = { retries: 7200, factor: 1, minTimeout: 500 };

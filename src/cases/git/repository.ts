@@ -1,7 +1,7 @@
 import { InputError } from '../../errors/index.js';
-import { cacheDir, sha256 } from '../../host/index.js';
+import { cacheDir, sha256, withoutCredentials } from '../../host/index.js';
 import type { SourceOptions } from '../case.js';
-import { findMirror, gitDirOf, isRemote, localPath, withoutCredentials } from './clone-location.js';
+import { findMirror, gitDirOf, isRemote, localPath } from './clone-location.js';
 import { downloadRevision } from './download.js';
 import { git, tryGit } from './run-git.js';
 

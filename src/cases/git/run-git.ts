@@ -1,6 +1,5 @@
 import { dirname } from 'node:path';
-import { type ProgramOptions, type ProgramResult, runProgram } from '../../host/index.js';
-import { withoutCredentials } from './clone-location.js';
+import { type ProgramOptions, type ProgramResult, runProgram, withoutCredentials } from '../../host/index.js';
 
 /** A repository's own settings can name programs. These outrank the ones that a read would start. */
 const NO_PROGRAMS = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null'];

@@ -47,42 +47,28 @@ export async function readTar(path: string, where: string): Promise<SnapshotFile
   const { Parser } = await import('tar');
   const guard = entryGuard(where);
   const files = new Map<string, SnapshotFile>();
-  const input = createReadStream(path);
-  try {
-    await new Promise((resolve, reject) => {
-      const parser = new Parser({ strict: true });
-      parser.on('entry', (entry: import('tar').ReadEntry) => {
-        const name = posix.normalize(entry.path);
-        const keep = (content: Buffer): void => {
-          const linked = entry.type === 'Link' && files.get(posix.normalize(entry.linkpath ?? ''));
-          if (linked) files.set(name, { ...linked, path: name });
-          else if (entry.type === 'SymbolicLink')
-            files.set(name, storeFile(name, 'symlink', Buffer.from(entry.linkpath ?? '')));
-          else if (entry.type.endsWith('File'))
-            files.set(name, storeFile(name, modeOf(entry.mode ?? 0), content));
-        };
-        const rejecting = (step: () => void): void => {
-          try {
-            step();
-          } catch (error) {
-            reject(error);
-          }
-        };
-        rejecting(() => {
-          guard(entry.path, entry.size);
-          const chunks: Buffer[] = [];
-          entry.on('end', () => rejecting(() => keep(Buffer.concat(chunks))));
-          entry.on('data', (chunk) => chunks.push(chunk));
-        });
-      });
-      parser.on('error', reject).on('end', resolve);
-      input.on('error', reject).pipe(parser);
+  const parser = new Parser({ strict: true });
+  parser.on('entry', (entry: import('tar').ReadEntry) => {
+    guard(entry.path, entry.size);
+    const name = posix.normalize(entry.path);
+    const chunks: Buffer[] = [];
+    entry.on('end', () => {
+      const linked = entry.type === 'Link' && files.get(posix.normalize(entry.linkpath ?? ''));
+      if (linked) files.set(name, { ...linked, path: name });
+      else if (entry.type === 'SymbolicLink')
+        files.set(name, storeFile(name, 'symlink', Buffer.from(entry.linkpath ?? '')));
+      else if (entry.type.endsWith('File'))
+        files.set(name, storeFile(name, modeOf(entry.mode ?? 0), Buffer.concat(chunks)));
     });
+    entry.on('data', (chunk) => chunks.push(chunk));
+  });
+  try {
+    // The parser is synchronous, so its own errors and those of the listeners are thrown here.
+    for await (const chunk of createReadStream(path)) parser.write(chunk as Buffer);
+    parser.end();
     return [...files.values()];
   } catch (error) {
     throw archiveError(error, where);
-  } finally {
-    input.destroy();
   }
 }
 

@@ -1,16 +1,12 @@
 import { join } from 'node:path';
 import { withTempDir } from '../../host/index.js';
-import type { SnapshotFile } from '../case.js';
+import type { SnapshotFile, TreeContent } from '../case.js';
+import type { Listing } from '../fix/changed-files.js';
 import { withPlainView } from '../git/plain-view.js';
 import { git } from '../git/run-git.js';
 import { storeBlob, storedSize } from './blobs.js';
 import { readTar } from './read-archive.js';
 import { entryGuard } from './tree-limits.js';
-
-export interface TreeContent {
-  files: SnapshotFile[];
-  missing: string[];
-}
 
 const BATCH_BYTES = 32 * 2 ** 20;
 const MODES: Record<string, SnapshotFile['mode']> = { '100755': 'executable', '120000': 'symlink' };
@@ -19,7 +15,7 @@ export const fileModeOf = (gitMode: string): SnapshotFile['mode'] => MODES[gitMo
 
 /** A commit's files with their sizes. No content is read. */
 export async function listCommit(gitDir: string, commit: string): Promise<TreeContent> {
-  const { present, missing } = await listTree(gitDir, commit);
+  const { files: present, missing } = await listTree(gitDir, commit);
   const output = await git(gitDir, ['cat-file', '--batch-check=%(objectsize)'], idLines(present));
   const sizes = output.toString().split('\n');
   const files = present.map((entry, index) => ({ ...entry, size: Number(sizes[index]) }));
@@ -57,10 +53,7 @@ export async function exportCommit(gitDir: string, commit: string): Promise<Tree
   });
 }
 
-async function listTree(
-  gitDir: string,
-  commit: string,
-): Promise<{ present: Omit<SnapshotFile, 'size'>[]; missing: string[] }> {
+async function listTree(gitDir: string, commit: string): Promise<Listing> {
   const [listing, objects] = await Promise.all([
     git(gitDir, ['ls-tree', '-r', '-z', '--full-tree', commit]),
     // Unlike cat-file, this does not make a partial clone download what it lacks.
@@ -75,7 +68,7 @@ async function listTree(
       return id && path ? { path, id, mode: fileModeOf(bits) } : [];
     });
   return {
-    present: entries.filter(({ id }) => !absent.has(id)),
+    files: entries.filter(({ id }) => !absent.has(id)),
     missing: entries.filter(({ id }) => absent.has(id)).map(({ path }) => path),
   };
 }

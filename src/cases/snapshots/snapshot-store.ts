@@ -1,16 +1,22 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { InputError } from '../../errors/index.js';
-import { cacheDir, canonicalJson, memoizer, sha256, writeAtomic } from '../../host/index.js';
-import type { GitSource, Snapshot, SnapshotFile, Source, SourceOptions } from '../case.js';
-import { commitTree, diskTree, listedTree, type Tree } from '../fix/tree.js';
-import { withoutCredentials } from '../git/clone-location.js';
+import {
+  cacheDir,
+  canonicalJson,
+  memoizer,
+  sha256,
+  withoutCredentials,
+  writeAtomic,
+} from '../../host/index.js';
+import type { Snapshot, SnapshotFile, Source, SourceOptions, TreeContent } from '../case.js';
+import { diskTree, listedTree, type Tree } from '../fix/tree.js';
 import { openRepository } from '../git/repository.js';
 import { blobPath, storedSize } from './blobs.js';
 import { claimCache, keepSnapshot } from './cache/claims.js';
 import { contentMd5, isStamped } from './content-md5.js';
 import { readZip, withoutTopFolder } from './read-archive.js';
-import { exportCommit, readCommit, type TreeContent } from './read-commit.js';
+import { exportCommit, readCommit } from './read-commit.js';
 import { readRelease } from './read-release.js';
 import { settleTree } from './settle-tree.js';
 import { copyTree, despitePruning, linkTree } from './write-tree.js';
@@ -63,18 +69,8 @@ export function describeSource(source: Source): string {
 
 export const declaredHash = (source: Source): string | undefined => source.contentMd5 ?? source.digest;
 
-/** Whether git's objects alone say all about the source. */
-export function isPlainCommit(source: Source): source is GitSource {
-  return source.type === 'git' && !source.exported && !declaredHash(source);
-}
-
 async function openTree(source: Source, options: SourceOptions): Promise<Tree> {
   await claimCache();
-  if (isPlainCommit(source)) {
-    const repository = await openRepository(source.repo, options);
-    const revision = await repository.resolve(source.revision);
-    return commitTree(repository, revision, () => getSnapshot({ ...source, revision }, options));
-  }
   if (await readRecord(await recordPathOf(source, options)))
     return diskTree(await getSnapshot(source, options));
   const content = await readSource(source, options);
@@ -124,12 +120,7 @@ async function getSnapshot(source: Source, options: SourceOptions, atHand?: Tree
   return { dir, ...snapshot };
 }
 
-function checkHash(
-  source: Source,
-  name: string,
-  declared: string | undefined,
-  found: string | undefined,
-): void {
+function checkHash(source: Source, name: string, declared?: string, found?: string): void {
   if (declared === undefined || declared === found) return;
   throw new InputError(
     `hash mismatch: ${describeSource(source)} has ${name} ${found}, but the case declares ${declared}`,

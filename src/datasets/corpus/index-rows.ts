@@ -50,8 +50,8 @@ export interface RowIndex {
 
 const FIELDS: Field[] = ['dataset', 'split', 'pair_of', 'project', 'commit', 'cwe'];
 
-export function rowKey({ dataset, id }: { dataset: string; id: string }): string {
-  return `${dataset}:${id}`;
+export function rowKey({ dataset, id }: { dataset?: string; id: string }): string {
+  return dataset === undefined ? id : `${dataset}:${id}`;
 }
 
 /** VulValidate's ids carry their dataset, as in `bigvul:178130`. */

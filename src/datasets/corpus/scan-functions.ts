@@ -1,18 +1,16 @@
 import { type Cells, scanTable } from '../tables/scan-table.js';
 import { parseCommit, parseCve, parseCwes, present } from './cell-values.js';
-import { type Corpus, type CorpusFile, columnsOf } from './corpus.js';
+import { type Corpus, columnsOf } from './corpus.js';
 import type { Field } from './formats.js';
+import type { Row, RowIndex } from './index-rows.js';
 import { fileOf, languageFor, repositoryOf } from './provenance.js';
+import type { CommitFacts } from './side-file.js';
 
-export interface Provenance {
+export interface Provenance extends CommitFacts {
   project?: string;
   commit?: string;
-  commitUrl?: string;
-  repo?: string;
   file?: string;
   language?: string;
-  cwes: string[];
-  cve?: string;
 }
 
 export const PROVENANCE_FIELDS: Field[] = [
@@ -27,16 +25,22 @@ export const PROVENANCE_FIELDS: Field[] = [
   'cve',
 ];
 
-/** Streams the bodies of a file that has been indexed, with the cells of `fields`. */
+/**
+ * Streams the bodies of an indexed corpus, with the cells of `fields`.
+ * `isRepeat` marks a line of a paired file that repeats a row of another file.
+ */
 export async function scanFunctions(
-  corpus: Corpus,
-  file: CorpusFile,
+  { database, files }: Corpus,
+  { byFile }: RowIndex,
   fields: readonly Field[],
-  visit: (body: string, cells: Cells<Field>, position: number) => void,
+  visit: (row: Row, body: string, cells: Cells<Field>, isRepeat: boolean) => void,
 ): Promise<void> {
-  await scanTable(corpus.database, file.table, columnsOf(file, fields), (cells, position) =>
-    visit(cells.body ?? '', cells, position),
-  );
+  for (const file of files) {
+    await scanTable(database, file.table, columnsOf(file, fields), (cells, position) => {
+      const row = byFile.get(file)?.[position] as Row;
+      visit(row, cells.body ?? '', cells, row.file !== file || row.position !== position);
+    });
+  }
 }
 
 /** A row's own cells come first, and a side file fills the gaps. */

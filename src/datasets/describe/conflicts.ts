@@ -1,10 +1,12 @@
 import { groupBy } from '../../stats/index.js';
 import type { Row } from '../corpus/index-rows.js';
 
-export interface Conflict {
-  normalSha1: string;
-  vulnerable: Row[];
-  nonVulnerable: Row[];
+export interface Conflict<Copy = Row> {
+  norm_sha1: string;
+  within: boolean;
+  across: boolean;
+  vulnerable: Copy[];
+  non_vulnerable: Copy[];
 }
 
 export interface ConflictCounts {
@@ -17,38 +19,25 @@ export interface ConflictCounts {
   conflicts_across: number;
 }
 
-/** The copies of each normalized body that is labelled vulnerable somewhere. Empty bodies are no copies. */
-function copiesOfVulnerableBodies(rows: readonly Row[]): Map<string, Row[]> {
-  const vulnerable = new Set(rows.flatMap(({ label, normalSha1 }) => (label === 1 && normalSha1) || []));
-  return groupBy(
-    rows.filter(({ normalSha1 }) => vulnerable.has(normalSha1 ?? '')),
-    ({ normalSha1 }) => normalSha1 as string,
-  );
-}
-
 export function findConflicts(rows: readonly Row[]): { conflicts: Conflict[]; counts: ConflictCounts } {
-  const bodies = copiesOfVulnerableBodies(rows);
-  const conflicts = [...bodies]
-    .map(([normalSha1, copies]) => ({
-      normalSha1,
-      vulnerable: copies.filter(({ label }) => label === 1),
-      nonVulnerable: copies.filter(({ label }) => label === 0),
-    }))
-    .filter(({ nonVulnerable }) => nonVulnerable.length > 0);
+  // Empty bodies are no copies of each other.
+  const bodies = new Set(rows.flatMap(({ label, normalSha1 }) => (label === 1 && normalSha1) || []));
+  const copies = rows.filter(({ normalSha1 }) => bodies.has(normalSha1 ?? ''));
+  const conflicts = [...groupBy(copies, ({ normalSha1 }) => normalSha1 as string)].flatMap(conflictAmong);
   const counts = {
     vulnerable_bodies: bodies.size,
     conflicts: conflicts.length,
-    conflicts_within: conflicts.filter(isWithinDataset).length,
-    conflicts_across: conflicts.filter(isAcrossDatasets).length,
+    conflicts_within: conflicts.filter(({ within }) => within).length,
+    conflicts_across: conflicts.filter(({ across }) => across).length,
   };
   return { conflicts, counts };
 }
 
-export function isWithinDataset({ vulnerable, nonVulnerable }: Conflict): boolean {
+function conflictAmong([norm_sha1, copies]: [string, Row[]]): Conflict[] {
+  const vulnerable = copies.filter(({ label }) => label === 1);
+  const non_vulnerable = copies.filter(({ label }) => label === 0);
   const datasets = new Set(vulnerable.map(({ dataset }) => dataset));
-  return nonVulnerable.some(({ dataset }) => datasets.has(dataset));
-}
-
-export function isAcrossDatasets({ vulnerable, nonVulnerable }: Conflict): boolean {
-  return new Set([...vulnerable, ...nonVulnerable].map(({ dataset }) => dataset)).size > 1;
+  const within = non_vulnerable.some(({ dataset }) => datasets.has(dataset));
+  const across = copies.some(({ dataset }) => dataset !== copies[0]?.dataset);
+  return non_vulnerable.length > 0 ? [{ norm_sha1, within, across, vulnerable, non_vulnerable }] : [];
 }

@@ -2,23 +2,17 @@ import { assertReplaceable, sheetOutput } from '../../host/index.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
 import { indexRows, rowKey } from '../corpus/index-rows.js';
 import { withDatabase } from '../tables/database.js';
-import { writeSheet } from '../tables/sheet.js';
-import { type ConflictCounts, findConflicts, isAcrossDatasets, isWithinDataset } from './conflicts.js';
+import { writeRecords } from '../tables/sheet.js';
+import { type Conflict, type ConflictCounts, findConflicts } from './conflicts.js';
 import { findLeakage, type Leak } from './leakage.js';
 
 export interface DatasetConflicts extends ConflictCounts {
-  bodies: {
-    norm_sha1: string;
-    within: boolean;
-    across: boolean;
-    /** As `dataset:id`. */
-    vulnerable: string[];
-    non_vulnerable: string[];
-  }[];
+  /** Each row as `dataset:id`. */
+  bodies: Conflict<string>[];
   leakage: Leak[];
 }
 
-const COLUMNS = ['norm_sha1', 'dataset', 'id', 'label', 'split', 'project', 'commit_id', 'sha256'];
+const COLUMNS = ['norm_sha1', 'dataset', 'id', 'label', 'split', 'project', 'commit_id', 'sha256'] as const;
 
 /** Bodies that carry both labels. `out` names a sheet that gets a line for each copy. */
 export function datasetConflicts(options: CorpusOptions & { out?: string }): Promise<DatasetConflicts> {
@@ -29,27 +23,17 @@ export function datasetConflicts(options: CorpusOptions & { out?: string }): Pro
     const { rows } = await indexRows(corpus);
     const { conflicts, counts } = findConflicts(rows);
     if (options.out !== undefined) {
-      const copies = conflicts.flatMap(({ vulnerable, nonVulnerable }) => [...vulnerable, ...nonVulnerable]);
-      await writeSheet(options.out, [
-        COLUMNS,
-        ...copies.map((row) => [
-          row.normalSha1,
-          row.dataset,
-          row.id,
-          row.label,
-          row.split,
-          row.project,
-          row.commit,
-          row.sha256,
-        ]),
+      const copies = conflicts.flatMap(({ vulnerable, non_vulnerable }) => [
+        ...vulnerable,
+        ...non_vulnerable,
       ]);
+      const records = copies.map((row) => ({ ...row, norm_sha1: row.normalSha1, commit_id: row.commit }));
+      await writeRecords(options.out, COLUMNS, records);
     }
     const bodies = conflicts.map((conflict) => ({
-      norm_sha1: conflict.normalSha1,
-      within: isWithinDataset(conflict),
-      across: isAcrossDatasets(conflict),
+      ...conflict,
       vulnerable: conflict.vulnerable.map(rowKey),
-      non_vulnerable: conflict.nonVulnerable.map(rowKey),
+      non_vulnerable: conflict.non_vulnerable.map(rowKey),
     }));
     return { ...counts, bodies, leakage: findLeakage(rows) };
   });

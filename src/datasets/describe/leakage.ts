@@ -1,6 +1,6 @@
 import { groupBy } from '../../stats/index.js';
 import type { Split } from '../corpus/cell-values.js';
-import type { Row } from '../corpus/index-rows.js';
+import { type Row, rowKey } from '../corpus/index-rows.js';
 
 export interface Leak {
   splits: [Split, Split];
@@ -46,7 +46,7 @@ export function findLeakage(
       rows_with_seen_body: bodies.rows.length,
       rows: later.length,
       examples: {
-        bodies: bodies.rows.slice(0, EXAMPLES).map(({ dataset, id }) => `${dataset}:${id}`),
+        bodies: bodies.rows.slice(0, EXAMPLES).map(rowKey),
         commits: commits.slice(0, EXAMPLES),
       },
     };

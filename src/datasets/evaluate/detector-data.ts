@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Corpus } from '../corpus/corpus.js';
-import { type Row, type RowIndex, rowKey } from '../corpus/index-rows.js';
+import { type RowIndex, rowKey } from '../corpus/index-rows.js';
 import { scanFunctions } from '../corpus/scan-functions.js';
 import { LineWriter } from '../tables/line-writer.js';
 import type { Study, Training } from './study.js';
@@ -20,7 +20,7 @@ export function detectorData(dir: string, training: Training): DetectorData {
 
 export async function writeDetectorData(
   corpus: Corpus,
-  { byFile }: RowIndex,
+  index: RowIndex,
   study: Study,
   dir: string,
 ): Promise<void> {
@@ -30,20 +30,17 @@ export async function writeDetectorData(
     return { training, train: new LineWriter(train), valid: new LineWriter(valid) };
   });
   const unwritten = new Map(study.items.map(({ row }, idx) => [row, idx]));
-  for (const file of corpus.files) {
-    await scanFunctions(corpus, file, [], (func, _cells, position) => {
-      const row = byFile.get(file)?.[position] as Row;
-      const idx = unwritten.get(row) ?? -1;
-      const item = study.items[idx];
-      if (!item) return;
-      unwritten.delete(row);
-      const line = { id: rowKey(row), idx, func };
-      if (item.split !== 'train') predict.writeJson(line);
-      for (const writers of labelled) {
-        const target = item.labels[writers.training];
-        if (item.split !== 'test' && target !== null) writers[item.split].writeJson({ ...line, target });
-      }
-    });
-  }
+  await scanFunctions(corpus, index, [], (row, func) => {
+    const idx = unwritten.get(row) ?? -1;
+    const item = study.items[idx];
+    if (!item) return;
+    unwritten.delete(row);
+    const line = { id: rowKey(row), idx, func };
+    if (item.split !== 'train') predict.writeJson(line);
+    for (const writers of labelled) {
+      const target = item.labels[writers.training];
+      if (item.split !== 'test' && target !== null) writers[item.split].writeJson({ ...line, target });
+    }
+  });
   for (const writer of [predict, ...labelled.flatMap(({ train, valid }) => [train, valid])]) writer.close();
 }

@@ -73,12 +73,8 @@ export async function evaluateDetectors(options: EvaluateOptions): Promise<Evalu
       const { name, text } = spec;
       const threshold = thresholds.get(name) ?? options.threshold ?? 'validation';
       const runs = await runsOf(spec, bench, options);
-      const { settings, unscored } = scoreSettings(study, runs, {
-        name,
-        threshold,
-        reselectThreshold,
-        unitOf,
-      });
+      const rules = { name, threshold, reselectThreshold, unitOf };
+      const { settings, unscored } = scoreSettings(study, runs, rules);
       if (unscored > 0)
         bench.warnings.push(
           `${name} has no score for ${unscored} test rows, so its figures are of the others.`,
@@ -86,13 +82,14 @@ export async function evaluateDetectors(options: EvaluateOptions): Promise<Evalu
       tested.set(spec, { name, spec: text, threshold, unscored, settings });
     }
     database.report({ stage: 'resampling' });
+    const testLabels: TestLabels[] = study.trainings.includes('C') ? ['O', 'C', 'E'] : ['O'];
     const evaluation: Evaluation = {
       format: EVALUATION_FORMAT,
       datasets: [...new Set(study.items.map(({ dataset }) => dataset))],
       splits: study.splits,
       resamples,
       reselect_threshold: reselectThreshold,
-      test_sets: testLabelsOf(study).map((labels) => describeTestSet(study, labels)),
+      test_sets: testLabels.map((labels) => describeTestSet(study, labels)),
       ...summarizeDetectors(
         specs.map((spec) => tested.get(spec) as TestedDetector),
         { units, resamples },
@@ -137,13 +134,7 @@ async function runsOf(
         continue;
       }
       const runDir = join(dir, 'detectors', spec.name, `${training}-seed-${seed}`);
-      const { scores, reused } = await runCommandDetector({
-        command: spec.command,
-        data,
-        seed,
-        dir: runDir,
-        retrain,
-      });
+      const { scores, reused } = await runCommandDetector(spec.command, { data, seed, dir: runDir, retrain });
       if (reused)
         database.report({ stage: `reused the model of ${run}; --retrain trains it again`, notable: true });
       const read = await readScores(database, scores, study);
@@ -151,10 +142,6 @@ async function runsOf(
     }
   }
   return runs;
-}
-
-function testLabelsOf({ trainings }: Study): TestLabels[] {
-  return trainings.includes('C') ? ['O', 'C', 'E'] : ['O'];
 }
 
 function assertEnoughRows(study: Study, trains: boolean): void {
@@ -197,9 +184,7 @@ function leakageWarnings({ items }: Study): string[] {
   const leak = findLeakage([...splits.keys()], (row) => splits.get(row)).find(
     ({ splits: [a, b] }) => a === 'train' && b === 'test',
   );
-  return leak?.rows_with_seen_body
-    ? [
-        `${leak.rows_with_seen_body} of ${leak.rows} test rows have a body that is also in the training split.`,
-      ]
-    : [];
+  if (!leak?.rows_with_seen_body) return [];
+  const seen = `${leak.rows_with_seen_body} of ${leak.rows}`;
+  return [`${seen} test rows have a body that is also in the training split.`];
 }

@@ -1,6 +1,7 @@
 import { InputError } from '../../errors/index.js';
 import { parseWord, shown } from '../corpus/cell-values.js';
-import { finder, ID_COLUMNS, instanceKey, parseInstanceId } from '../outcomes/read-outcomes.js';
+import { rowKey } from '../corpus/index-rows.js';
+import { finder, ID_COLUMNS, parseInstanceId } from '../outcomes/read-outcomes.js';
 import { BadRow } from '../tables/bad-rows.js';
 import type { Database } from '../tables/database.js';
 import { readSheet } from '../tables/sheet.js';
@@ -43,17 +44,13 @@ export async function readScores(
     if (!item) return void unknown++;
     const run = runs.get(training + seed) ?? { training, seed, scores: new Map<Item, number>() };
     if ((run.scores.get(item) ?? score) !== score) {
-      throw new BadRow(
-        `${instanceKey(id)} has a second score. Tell runs apart by "train" and "seed" columns`,
-      );
+      throw new BadRow(`${rowKey(id)} has a second score. Tell runs apart by "train" and "seed" columns`);
     }
     runs.set(training + seed, run);
     run.scores.set(item, score);
   });
   if (runs.size === 0) {
-    throw new InputError(
-      `${path}: no score has the id of a row, such as ${items[0] && instanceKey(items[0])}.`,
-    );
+    throw new InputError(`${path}: no score has the id of a row, such as ${items[0] && rowKey(items[0])}.`);
   }
   return { runs: [...runs.values()].sort((a, b) => a.seed - b.seed), unknown };
 }

@@ -10,7 +10,6 @@ import { fileSha256 } from '../release/output-folder.js';
 import type { DetectorData } from './detector-data.js';
 
 export interface CommandRun {
-  command: string;
   data: DetectorData;
   seed: number;
   /** This run's own folder, for its model, log and scores. */
@@ -26,13 +25,10 @@ const SCRIPT_OR_SETTINGS = /\.(sh|r|jl|jar|ya?ml|toml|ini|cfg)$/i;
  * Runs `COMMAND train` and `COMMAND predict`, and returns the file of scores. Training can take days,
  * so a step that has finished for the same command, program, seed and data is not run again.
  */
-export async function runCommandDetector({
-  command,
-  data,
-  seed,
-  dir,
-  retrain,
-}: CommandRun): Promise<{ scores: string; reused: boolean }> {
+export async function runCommandDetector(
+  command: string,
+  { data, seed, dir, retrain }: CommandRun,
+): Promise<{ scores: string; reused: boolean }> {
   const [model, scores] = [join(dir, 'model'), join(dir, 'scores.jsonl')];
   const trainKey = sha256(
     JSON.stringify([command, seed, await fileSha256(data.train), await fileSha256(data.valid)]),

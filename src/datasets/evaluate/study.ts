@@ -99,14 +99,8 @@ async function readLedger(dir: string): Promise<Map<string, Correction>> {
       const { sha256, released, corrected, change, split } = row;
       const known = corrections.get(rowKey(row));
       if (known && known.change !== BROKEN_PAIR) continue;
-      corrections.set(rowKey(row), {
-        sha256,
-        released,
-        corrected,
-        change,
-        split,
-        merged: row.merged_as === rowKey(row),
-      });
+      const merged = row.merged_as === rowKey(row);
+      corrections.set(rowKey(row), { sha256, released, corrected, change, split, merged });
     }
   } catch (cause) {
     if (errorCode(cause) !== 'ENOENT' && errorCode(cause) !== 'ENOTDIR') throw cause;

@@ -14,13 +14,11 @@ import {
   type MetricEstimate,
   type Setting,
 } from './evaluation-format.js';
-import { type MetricValues, measure, type TestedRun, type ThresholdRule } from './score-settings.js';
+import { type MetricValues, measure, type TestedRun } from './score-settings.js';
 
-export interface TestedDetector {
-  name: string;
-  spec: string;
-  threshold: ThresholdRule;
-  unscored: number;
+type Detector = Evaluation['detectors'][number];
+
+export interface TestedDetector extends Omit<Detector, 'settings' | 'changes'> {
   settings: Map<Setting, TestedRun[]>;
 }
 
@@ -102,7 +100,7 @@ function describeRun({
   threshold,
   ranking,
   pairs,
-}: TestedRun): Evaluation['detectors'][number]['settings'][number]['runs'][number] {
+}: TestedRun): Detector['settings'][number]['runs'][number] {
   const counts = { correct: 0, both_vulnerable: 0, both_benign: 0, reversed: 0 };
   for (const { outcome } of pairs) counts[outcome]++;
   return { seed, threshold, confusion: classificationMetrics(ranking, threshold).confusion, pairs: counts };

@@ -1,12 +1,13 @@
 import { InputError } from '../../errors/index.js';
 import { type Agreement, cohensKappa, groupBy } from '../../stats/index.js';
 import { asLabel, present, shown } from '../corpus/cell-values.js';
+import { rowKey } from '../corpus/index-rows.js';
 import { BadRow } from '../tables/bad-rows.js';
 import { type Database, withDatabase } from '../tables/database.js';
 import { readSheet } from '../tables/sheet.js';
 import { columnKey } from '../tables/table.js';
 import { type InstanceId, OUTCOME_WORDS } from './outcome.js';
-import { finder, ID_COLUMNS, instanceKey, parseInstanceId } from './read-outcomes.js';
+import { finder, ID_COLUMNS, parseInstanceId } from './read-outcomes.js';
 
 export interface LabelAgreement extends Agreement {
   /** How many items have each pair of labels. */
@@ -37,7 +38,7 @@ export function agreeOnLabels(firstPath: string, secondPath: string): Promise<La
       const other = findSecond(rating);
       // The look-up back fails if the other table's bare id fits two datasets.
       return other && findFirst(other)
-        ? [{ id: instanceKey(rating), first: rating.label, second: other.label }]
+        ? [{ id: rowKey(rating), first: rating.label, second: other.label }]
         : [];
     });
     if (joined.length === 0) throw new InputError(`${firstPath} and ${secondPath} have no id in common.`);
@@ -89,7 +90,7 @@ async function readRatings(database: Database, path: string): Promise<Rating[]> 
   const ratings = new Map<string, Rating>();
   await readSheet(database, path, COLUMNS, (cells) => {
     const rating = { ...parseInstanceId(cells), label: decisionIn(cells.label) };
-    const key = instanceKey(rating);
+    const key = rowKey(rating);
     if (ratings.has(key) && ratings.get(key)?.label !== rating.label) {
       throw new BadRow(`${key} already has another label`);
     }

@@ -2,7 +2,7 @@ import { findFunctions } from '../../code/index.js';
 import { assertReplaceable, jsonLinesOutput, writeAtomic } from '../../host/index.js';
 import { present } from '../corpus/cell-values.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
-import { indexRows, type Row, rowKey } from '../corpus/index-rows.js';
+import { indexRows, rowKey } from '../corpus/index-rows.js';
 import { PROVENANCE_FIELDS, provenanceOf, scanFunctions } from '../corpus/scan-functions.js';
 import { withDatabase } from '../tables/database.js';
 import { matchToRows } from './match-outcomes.js';
@@ -36,38 +36,35 @@ export function writeInstances(options: CorpusOptions & { out: string }): Promis
   return withDatabase(options, async (database) => {
     await assertReplaceable(options.out, INSTANCE_LIST);
     const corpus = await openCorpus(database, options);
-    const { rows, byFile } = await indexRows(corpus);
-    const positives = rows.filter(({ label }) => label === 1);
+    const index = await indexRows(corpus);
+    const positives = index.rows.filter(({ label }) => label === 1);
     // Outcomes come back by id, so ambiguous ids must be refused before an audit is paid for.
-    matchToRows(rows, [], 'instances');
+    matchToRows(index.rows, [], 'instances');
 
     const instances = new Map<string, DatasetInstance>();
     const skipped: InstancesSummary['skipped'] = [];
-    for (const file of corpus.files) {
-      await scanFunctions(corpus, file, [...PROVENANCE_FIELDS, 'function'], (body, cells, position) => {
-        const row = byFile.get(file)?.[position] as Row;
-        if (row.label === 0 || row.file !== file || row.position !== position) return;
-        const { repo, commit, file: path, language, cve, cwes } = provenanceOf(corpus, cells);
-        const name = present(cells.function);
-        const skip = (reason: string): void => void skipped.push({ id: rowKey(row), reason });
-        if (instances.has(rowKey(row))) return skip('a repeat of an earlier row');
-        if (commit === undefined) return skip('no commit');
-        if (repo === undefined) return skip('no repository');
-        if (row.normalSha1 === undefined && name === undefined) return skip('an empty body');
-        instances.set(rowKey(row), {
-          dataset: row.dataset,
-          instance: row.id,
-          repo,
-          fix_sha: commit,
-          file: path,
-          function: name,
-          body: body || undefined,
-          language,
-          cve,
-          cwe: cwes[0],
-        });
+    await scanFunctions(corpus, index, [...PROVENANCE_FIELDS, 'function'], (row, body, cells, isRepeat) => {
+      if (row.label === 0 || isRepeat) return;
+      const { repo, commit, file: path, language, cve, cwes } = provenanceOf(corpus, cells);
+      const name = present(cells.function);
+      const skip = (reason: string): void => void skipped.push({ id: rowKey(row), reason });
+      if (instances.has(rowKey(row))) return skip('a repeat of an earlier row');
+      if (commit === undefined) return skip('no commit');
+      if (repo === undefined) return skip('no repository');
+      if (row.normalSha1 === undefined && name === undefined) return skip('an empty body');
+      instances.set(rowKey(row), {
+        dataset: row.dataset,
+        instance: row.id,
+        repo,
+        fix_sha: commit,
+        file: path,
+        function: name,
+        body: body || undefined,
+        language,
+        cve,
+        cwe: cwes[0],
       });
-    }
+    });
     let text = '';
     for (const instance of instances.values()) {
       instance.function ??= await functionName(instance);

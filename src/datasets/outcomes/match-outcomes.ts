@@ -1,7 +1,7 @@
 import { InputError } from '../../errors/index.js';
 import { type Row, rowKey } from '../corpus/index-rows.js';
 import { type InstanceId, type InstanceOutcome, isUnsupported } from './outcome.js';
-import { finder, instanceKey } from './read-outcomes.js';
+import { finder } from './read-outcomes.js';
 
 export interface Matched<Item> {
   byRow: Map<Row, Item>;
@@ -30,7 +30,7 @@ export function matchToRows<Item extends InstanceId>(
   }
   if (items[0] && rows[0] && byRow.size === 0) {
     throw new InputError(
-      `None of the ${what} is about these rows: one has the id ${instanceKey(items[0])}, and a row ${rowKey(rows[0])}. To name a file's dataset, give it as NAME=FILE.`,
+      `None of the ${what} is about these rows: one has the id ${rowKey(items[0])}, and a row ${rowKey(rows[0])}. To name a file's dataset, give it as NAME=FILE.`,
     );
   }
   for (const row of rows) {

@@ -40,17 +40,14 @@ export interface InstanceOutcome extends InstanceId {
   rejected?: boolean;
 }
 
-function isDecision(outcome: Outcome): outcome is Decision {
-  return outcome === 'confirmed' || outcome === 'label_correction';
-}
-
 export function isUnsupported({ verdict }: InstanceOutcome): boolean {
   return verdict !== undefined && verdict !== 'supported';
 }
 
 /** Decisions that the review did not support are "conservatively grouped with Attacked but undecided". */
 export function postReviewOutcome(instance: InstanceOutcome): Outcome {
-  return isUnsupported(instance) && isDecision(instance.outcome) ? 'undecided' : instance.outcome;
+  const isDecision = DECISIONS.some((decision) => decision === instance.outcome);
+  return isUnsupported(instance) && isDecision ? 'undecided' : instance.outcome;
 }
 
 export function parseVerdict(cell: string | undefined): ReviewVerdict {

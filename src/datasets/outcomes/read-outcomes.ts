@@ -4,7 +4,7 @@ import { InputError } from '../../errors/index.js';
 import { bodyMatchSchema, EVIDENCE_FORMAT, LATER_FORMAT, OUTCOMES_FILE } from '../../formats/index.js';
 import { parseId, parseWord, present } from '../corpus/cell-values.js';
 import { datasetName } from '../corpus/corpus.js';
-import { withoutDataset } from '../corpus/index-rows.js';
+import { rowKey, withoutDataset } from '../corpus/index-rows.js';
 import { BadRow } from '../tables/bad-rows.js';
 import type { Database } from '../tables/database.js';
 import { readSheet } from '../tables/sheet.js';
@@ -39,9 +39,9 @@ const OUTCOME_COLUMNS = {
 export async function readOutcomes(database: Database, options: OutcomeOptions): Promise<InstanceOutcome[]> {
   const { outcomes, reviews } = outcomeFiles(options);
   const instances = new Map<string, InstanceOutcome>();
-  const fromAudits: AuditLine[][] = [];
+  const rulesOf = new Map<InstanceOutcome, number>();
   for (const path of outcomes) {
-    const lines = await readSheet(database, path, OUTCOME_COLUMNS, (row) => {
+    await readSheet(database, path, OUTCOME_COLUMNS, (row) => {
       const { format, rules, bodyMatch, evidence, ...cells } = row;
       if (Number(format) > EVIDENCE_FORMAT) throw new BadRow(LATER_FORMAT);
       const instance: InstanceOutcome = {
@@ -51,21 +51,20 @@ export async function readOutcomes(database: Database, options: OutcomeOptions):
         sourceDiscrepancy: present(bodyMatch) !== undefined && isSubstantive(bodyMatch),
         evidence: evidence && present(evidence) && resolve(dirname(path), evidence),
       };
-      const earlier = instances.get(instanceKey(instance));
+      const earlier = instances.get(rowKey(instance));
       if (earlier && earlier.outcome !== instance.outcome) {
         throw new BadRow(
-          `${instanceKey(instance)} already has the outcome ${earlier.outcome}. Keep one of the two`,
+          `${rowKey(instance)} already has the outcome ${earlier.outcome}. Keep one of the two`,
         );
       }
-      if (!earlier || instance.sourceDiscrepancy) instances.set(instanceKey(instance), instance);
+      if (!earlier || instance.sourceDiscrepancy) instances.set(rowKey(instance), instance);
       // A plain table is its author's word. What `audit` wrote has a format, or names a package that is there.
       const audited =
         instance.evidence && (format !== undefined || existsSync(join(instance.evidence, 'binding.json')));
-      return audited ? [{ instance, rules: Number(present(rules) ?? 1) }] : [];
+      if (audited) rulesOf.set(instance, Number(present(rules) ?? 1));
     });
-    fromAudits.push(lines.flat());
   }
-  await applyTodaysRules(fromAudits.flat());
+  await applyTodaysRules(rulesOf);
   if (reviews.length > 0 && outcomes.length === 0)
     throw new InputError('--review needs the --outcomes that it judged.');
 
@@ -75,7 +74,7 @@ export async function readOutcomes(database: Database, options: OutcomeOptions):
     await readSheet(database, path, columns, (cells) => {
       const verdict = parseVerdict(cells.verdict);
       const instance = find(parseInstanceId(cells));
-      if (!instance) throw new BadRow(`the outcomes have no instance ${instanceKey(parseInstanceId(cells))}`);
+      if (!instance) throw new BadRow(`the outcomes have no instance ${rowKey(parseInstanceId(cells))}`);
       // One review that withholds support is enough to exclude a row.
       if (instance.verdict === undefined || verdict !== 'supported') instance.verdict = verdict;
     });
@@ -83,16 +82,11 @@ export async function readOutcomes(database: Database, options: OutcomeOptions):
   return [...instances.values()];
 }
 
-interface AuditLine {
-  instance: InstanceOutcome;
-  rules: number;
-}
-
 /** A decision of earlier rules stands only if today's reach it too. */
-async function applyTodaysRules(lines: AuditLine[]): Promise<void> {
-  if (lines.length === 0) return;
+async function applyTodaysRules(rulesOf: Map<InstanceOutcome, number>): Promise<void> {
+  if (rulesOf.size === 0) return;
   const { rejectionOfOutcome } = await import('../../audit/index.js');
-  for (const { instance, rules } of lines) {
+  for (const [instance, rules] of rulesOf) {
     const today = await rejectionOfOutcome({ outcome: instance.outcome, rules }, instance.evidence);
     if (today) Object.assign(instance, { outcome: 'undecided', rejected: true });
   }
@@ -103,7 +97,7 @@ export function rejectionWarnings(instances: readonly InstanceOutcome[]): string
   const rejected = instances.filter((instance) => instance.rejected);
   if (!rejected[0]) return [];
   return [
-    `Decisions of an earlier vulntrial count as undecided where today's rules reject them, or a correction's evidence package is not at hand: ${rejected.length}, such as ${instanceKey(rejected[0])}. \`vulntrial audit verify\` on the audit's folder says why; audit them again in a new folder.`,
+    `Decisions of an earlier vulntrial count as undecided where today's rules reject them, or a correction's evidence package is not at hand: ${rejected.length}, such as ${rowKey(rejected[0])}. \`vulntrial audit verify\` on the audit's folder says why; audit them again in a new folder.`,
   ];
 }
 
@@ -120,10 +114,6 @@ export function parseInstanceId(cells: { dataset?: string; id?: string }): Insta
   return { dataset, id: dataset === undefined ? id : withoutDataset(dataset, id) };
 }
 
-export function instanceKey({ dataset, id }: InstanceId): string {
-  return dataset === undefined ? id : `${dataset}:${id}`;
-}
-
 /** Finds an item by `dataset:id`, or by its id alone where either side names no dataset. */
 export function finder<Item extends InstanceId>(
   items: Iterable<Item>,
@@ -137,14 +127,14 @@ export function finder<Item extends InstanceId>(
     const { dataset, id } = wanted;
     if (dataset !== undefined) {
       const unnamed = byDataset.get(undefined);
-      return byDataset.get(dataset)?.get(id) ?? unnamed?.get(instanceKey(wanted)) ?? unnamed?.get(id);
+      return byDataset.get(dataset)?.get(id) ?? unnamed?.get(rowKey(wanted)) ?? unnamed?.get(id);
     }
     const found = [...byDataset].flatMap(
       ([name, byId]) => byId.get(name ? withoutDataset(name, id) : id) ?? [],
     );
     if (found.length > 1) {
       throw new InputError(
-        `The id ${id} could be ${found.map(instanceKey).join(' or ')}. Add a "dataset" column.`,
+        `The id ${id} could be ${found.map(rowKey).join(' or ')}. Add a "dataset" column.`,
       );
     }
     return found[0];

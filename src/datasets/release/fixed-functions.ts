@@ -16,26 +16,32 @@ export interface FixedFunction {
 /** The fixed side (BigVul's `func_after`) of each confirmed function, unless some row calls it vulnerable. */
 export async function readFixedFunctions(
   corpus: Corpus,
-  { rows, byFile }: RowIndex,
+  index: RowIndex,
   { fateOf, mergedAs }: Correction,
 ): Promise<Map<Row, FixedFunction>> {
   const claimed = new Set(
-    rows.filter((row) => fateOf(row).label === 1 || fateOf(row).unresolved).map((row) => row.normalSha1),
+    index.rows
+      .filter((row) => fateOf(row).label === 1 || fateOf(row).unresolved)
+      .map((row) => row.normalSha1),
   );
   const fixed = new Map<Row, FixedFunction>();
   const byBody = new Map<string, FixedFunction>();
-  for (const file of corpus.files.filter(({ columns }) => columns.fixed_body !== undefined)) {
-    await scanFunctions(corpus, file, ['fixed_body'], (_body, { fixed_body: body = '' }, position) => {
-      const row = mergedAs(byFile.get(file)?.[position] as Row);
+  const files = corpus.files.filter(({ columns }) => columns.fixed_body !== undefined);
+  await scanFunctions(
+    { ...corpus, files },
+    index,
+    ['fixed_body'],
+    (own, _body, { fixed_body: body = '' }) => {
+      const row = mergedAs(own);
       if (!row || fateOf(row).source !== 'dynamic_confirmed' || fixed.has(row)) return;
       const [exact, normal] = [sha256(body), normalSha1(body)];
       if (normal === undefined || claimed.has(normal)) return;
       const counterpart = byBody.get(exact) ?? { body, sha256: exact, normalSha1: normal };
       byBody.set(exact, counterpart);
       fixed.set(row, counterpart);
-    });
-  }
-  for (const row of rows) {
+    },
+  );
+  for (const row of index.rows) {
     const counterpart = byBody.get(row.sha256);
     if (counterpart) counterpart.existing ??= mergedAs(row);
   }

@@ -4,7 +4,6 @@ import { SPLITS } from '../corpus/cell-values.js';
 import { type Pair, type Row, type RowIndex, rowKey } from '../corpus/index-rows.js';
 import { matchOutcomes, matchToRows } from '../outcomes/match-outcomes.js';
 import type { InstanceOutcome } from '../outcomes/outcome.js';
-import { instanceKey } from '../outcomes/read-outcomes.js';
 import { EMPTY, type Fate, fateByPublishedList, fateOfPositive, NON_VULNERABLE } from './fate.js';
 import { oneChange, type PublishedChange } from './published-changes.js';
 import { resolveConflict } from './resolve-conflicts.js';
@@ -79,9 +78,7 @@ function firstFates(
 ): { fates: Map<Row, Fate>; warnings: string[] } {
   const audited = matchOutcomes(rows, outcomes);
   // A row that was given twice is listed as a duplicate of itself, which must not remove both copies.
-  const aboutRows = changes.filter(
-    (line) => line.change !== DUPLICATE || line.outrankedBy !== instanceKey(line),
-  );
+  const aboutRows = changes.filter((line) => line.change !== DUPLICATE || line.outrankedBy !== rowKey(line));
   const listed =
     changes.length > 0
       ? matchToRows(rows, aboutRows, 'label changes', oneChange)

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Label, SPLITS, type Split } from '../corpus/cell-values.js';
-import { type Row, rowKey } from '../corpus/index-rows.js';
+import { type Pair, type Row, rowKey } from '../corpus/index-rows.js';
 import { PROVENANCE_FIELDS, provenanceOf, scanFunctions } from '../corpus/scan-functions.js';
 import { sqlText } from '../tables/database.js';
 import { LineWriter } from '../tables/line-writer.js';
@@ -70,43 +70,36 @@ export async function writeMerged(
     if (partners.has(id)) pairedRows.set(id, line);
   };
 
-  for (const file of corpus.files) {
-    await scanFunctions(corpus, file, PROVENANCE_FIELDS, (body, cells, position) => {
-      const row = index.byFile.get(file)?.[position] as Row;
-      if (correction.mergedAs(row) !== row || row.file !== file || row.position !== position) return;
-      const { label, source } = correction.fateOf(row);
-      const provenance = provenanceOf(corpus, cells);
-      const line: MergedRow = {
-        id: rowKey(row),
-        dataset: row.dataset,
-        source_index: row.id,
-        target: label as Label,
-        func: body,
-        label_source: source as LabelSource,
-        ...pairing(rowKey(row), label as Label),
-        project: provenance.project ?? null,
-        commit_id: provenance.commit ?? null,
-        code_link: provenance.commitUrl ?? null,
-        cwe: provenance.cwes,
-        cve: provenance.cve ?? null,
-        lang: provenance.language ?? null,
-        source_target: row.label,
-        repo_url: provenance.repo ?? null,
-        file_name: provenance.file ?? null,
-      };
-      emit(line, splitOf(row));
-      const fixed = added.get(row);
-      if (fixed) {
-        const own = {
-          target: 0,
-          func: fixed.body,
-          label_source: 'fixed_function_of_confirmed',
-          source_target: null,
-        } as const;
-        emit({ ...line, id: fixed.id, ...own, ...pairing(fixed.id, 0) }, splitOf(row));
-      }
-    });
-  }
+  await scanFunctions(corpus, index, PROVENANCE_FIELDS, (row, body, cells, isRepeat) => {
+    if (correction.mergedAs(row) !== row || isRepeat) return;
+    const { label, source } = correction.fateOf(row);
+    const provenance = provenanceOf(corpus, cells);
+    const line: MergedRow = {
+      id: rowKey(row),
+      dataset: row.dataset,
+      source_index: row.id,
+      target: label as Label,
+      func: body,
+      label_source: source as LabelSource,
+      ...pairing(rowKey(row), label as Label),
+      project: provenance.project ?? null,
+      commit_id: provenance.commit ?? null,
+      code_link: provenance.commitUrl ?? null,
+      cwe: provenance.cwes,
+      cve: provenance.cve ?? null,
+      lang: provenance.language ?? null,
+      source_target: row.label,
+      repo_url: provenance.repo ?? null,
+      file_name: provenance.file ?? null,
+    };
+    emit(line, splitOf(row));
+    const fixed = added.get(row);
+    if (fixed) {
+      const label_source = 'fixed_function_of_confirmed';
+      const own = { id: fixed.id, target: 0, func: fixed.body, label_source, source_target: null } as const;
+      emit({ ...line, ...own, ...pairing(fixed.id, 0) }, splitOf(row));
+    }
+  });
   for (const writer of writers) writer.close();
 
   const columns = Object.entries(COLUMNS).map(([name, type]) => `${name}: '${type}'`);
@@ -139,7 +132,7 @@ interface PairIds {
 
 /** The dataset's own pairs and those that fixed functions make, with the fixed functions that are new rows. */
 function allPairs(
-  ownPairs: readonly { vulnerable: Row; fixed: Row }[],
+  ownPairs: readonly Pair[],
   fixedFunctions: Map<Row, FixedFunction>,
 ): { pairs: PairIds[]; added: Map<Row, { id: string; body: string }> } {
   const pairs = new Map<string, PairIds>();

@@ -1,7 +1,7 @@
 import { sha256 } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
+import { rowKey } from '../corpus/index-rows.js';
 import { DECISIONS, type Decision, type InstanceOutcome } from '../outcomes/outcome.js';
-import { instanceKey } from '../outcomes/read-outcomes.js';
 import type { ReviewKey } from './review-key.js';
 
 export type Sampled = InstanceOutcome & { outcome: Decision };
@@ -39,7 +39,7 @@ export function drawSample(
 /** An instance's lot depends on its id alone, and so not on the order of the outcomes. */
 function byLot(instances: readonly Sampled[], seed: string): Sampled[] {
   return instances
-    .map((instance) => ({ instance, lot: sha256(`${seed} ${instanceKey(instance)}`) }))
+    .map((instance) => ({ instance, lot: sha256(`${seed} ${rowKey(instance)}`) }))
     .sort((a, b) => (a.lot < b.lot ? -1 : 1))
     .map(({ instance }) => instance);
 }

@@ -7,7 +7,7 @@ import { type Decision, REVIEW_VERDICTS, type ReviewVerdict } from '../outcomes/
 import { VERDICTS_FILE } from '../outcomes/read-outcomes.js';
 import { BadRow } from '../tables/bad-rows.js';
 import { type Database, withDatabase } from '../tables/database.js';
-import { readSheet, writeSheet } from '../tables/sheet.js';
+import { readSheet, writeRecords } from '../tables/sheet.js';
 import {
   BLIND_DIR,
   CONSENSUS_SHEET,
@@ -46,7 +46,7 @@ const VERDICT_COLUMNS = [
   'reviewer_1',
   'reviewer_2',
   'packet',
-];
+] as const;
 
 const ASSESSMENT_WORDS: Record<string, Assessment> = {
   confirmed: 'confirmed',
@@ -66,19 +66,14 @@ function verdictOf(decision: Decision, consensus: Assessment): ReviewVerdict {
 export async function scoreReview(dir: string): Promise<ReviewScore> {
   const key = parseJson(reviewKeySchema, await readText(join(dir, KEY_FILE)), join(dir, KEY_FILE));
   await assertReplaceable(join(dir, VERDICTS_FILE), sheetOutput('a list of verdicts', VERDICT_COLUMNS));
-  const sheets = await withDatabase({}, async (database) => {
-    const read = (file: string): Promise<Map<string, Assessment>> =>
-      readAssessments(database, join(dir, BLIND_DIR, file), key);
-    return {
-      first: await read(REVIEWER_SHEETS[0]),
-      second: await read(REVIEWER_SHEETS[1]),
-      consensus: await read(CONSENSUS_SHEET),
-    };
-  });
+  const [firsts, seconds, agreed] = await withDatabase({}, async (database) => [
+    await readAssessments(database, join(dir, BLIND_DIR, REVIEWER_SHEETS[0]), key),
+    await readAssessments(database, join(dir, BLIND_DIR, REVIEWER_SHEETS[1]), key),
+    await readAssessments(database, join(dir, BLIND_DIR, CONSENSUS_SHEET), key),
+  ]);
   const packets = key.packets.map((entry) => {
-    const [first = null, second = null] = [sheets.first.get(entry.packet), sheets.second.get(entry.packet)];
-    const consensus =
-      first && second && (sheets.consensus.get(entry.packet) ?? (first === second ? first : null));
+    const [first = null, second = null] = [firsts.get(entry.packet), seconds.get(entry.packet)];
+    const consensus = first && second && (agreed.get(entry.packet) ?? (first === second ? first : null));
     return { ...entry, first, second, consensus, verdict: consensus && verdictOf(entry.outcome, consensus) };
   });
   const reviewers = cohensKappa(
@@ -92,19 +87,8 @@ export async function scoreReview(dir: string): Promise<ReviewScore> {
     return { complete: false, pending, reviewers, groups: [], pooled: [] };
   }
 
-  await writeSheet(join(dir, VERDICTS_FILE), [
-    VERDICT_COLUMNS,
-    ...packets.map((row) => [
-      row.dataset,
-      row.id,
-      row.outcome,
-      row.verdict,
-      row.consensus,
-      row.first,
-      row.second,
-      row.packet,
-    ]),
-  ]);
+  const records = packets.map((row) => ({ ...row, reviewer_1: row.first, reviewer_2: row.second }));
+  await writeRecords(join(dir, VERDICTS_FILE), VERDICT_COLUMNS, records);
   return {
     complete: true,
     pending,
@@ -137,19 +121,15 @@ async function readAssessments(
 ): Promise<Map<string, Assessment>> {
   const known = new Set(packets.map(({ packet }) => packet));
   const assessments = new Map<string, Assessment>();
-  await readSheet(
-    database,
-    path,
-    { required: { packet: ['packet'], assessment: ['assessment'] } },
-    (cells) => {
-      const packet = cells.packet?.toUpperCase() ?? '';
-      if (!known.has(packet)) throw new BadRow(`this review has no packet ${shown(packet)}`);
-      if (cells.assessment === undefined) return;
-      const assessment = parseWord('assessment', cells.assessment, ASSESSMENT_WORDS);
-      if ((assessments.get(packet) ?? assessment) !== assessment)
-        throw new BadRow(`${packet} already has another assessment`);
-      assessments.set(packet, assessment);
-    },
-  );
+  const columns = { required: { packet: ['packet'], assessment: ['assessment'] } };
+  await readSheet(database, path, columns, (cells) => {
+    const packet = cells.packet?.toUpperCase() ?? '';
+    if (!known.has(packet)) throw new BadRow(`this review has no packet ${shown(packet)}`);
+    if (cells.assessment === undefined) return;
+    const assessment = parseWord('assessment', cells.assessment, ASSESSMENT_WORDS);
+    if ((assessments.get(packet) ?? assessment) !== assessment)
+      throw new BadRow(`${packet} already has another assessment`);
+    assessments.set(packet, assessment);
+  });
   return assessments;
 }

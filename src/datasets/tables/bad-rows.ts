@@ -60,11 +60,8 @@ export async function explainReadError(
   if (message.includes('maximum_object_size')) return new InputError(`${table.path}: ${TOO_LONG}`, { cause });
   const malformed = table.kind === 'jsonl' ? await malformedLines(database, table).catch(() => []) : [];
   if (malformed.length > 0) return badRowsError(table, malformed);
-  if (message.includes('state machine')) {
-    return new InputError(`${table.path}: not valid CSV; check its quotes`, {
-      cause,
-    });
-  }
+  if (message.includes('state machine'))
+    return new InputError(`${table.path}: not valid CSV; check its quotes`, { cause });
   const [summary = ''] = message.replaceAll(table.source, table.path).split('\n');
   return new InputError(`${table.path}: ${summary.replace(/^[\w ]+ Error: /, '')}`, { cause });
 }

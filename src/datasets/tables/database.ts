@@ -69,7 +69,10 @@ export async function withDatabase<Result>(
 
 /** Runs a long statement and reports how far it is. */
 export async function runWithProgress(database: Database, stage: string, sql: string): Promise<void> {
-  const report = (): void => database.report({ stage, fraction: queryFraction(database) });
+  function report(): void {
+    const { percentage } = database.connection.progress;
+    database.report({ stage, fraction: percentage > 0 ? Math.min(percentage / 100, 1) : undefined });
+  }
   const timer = setInterval(report, 500);
   try {
     report();
@@ -77,11 +80,6 @@ export async function runWithProgress(database: Database, stage: string, sql: st
   } finally {
     clearInterval(timer);
   }
-}
-
-function queryFraction({ connection }: Database): number | undefined {
-  const { percentage } = connection.progress;
-  return percentage > 0 ? Math.min(percentage / 100, 1) : undefined;
 }
 
 export function sqlText(text: string): string {

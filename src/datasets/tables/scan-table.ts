@@ -1,6 +1,6 @@
 import { BadRow, badRowsError, type RowProblem, throwOnRejects } from './bad-rows.js';
 import { type Database, sqlName, sqlText } from './database.js';
-import { type Condense, condensedText, type Selection, streamText } from './read-text-cells.js';
+import { type Condense, condensedText, streamText } from './read-text-cells.js';
 import { type CsvTable, csvSource, jsonArguments, parquetSource, type Table } from './table.js';
 
 /** The text of each wanted cell; a JSON or Parquet list comes as JSON. Absent when empty or null. */
@@ -17,7 +17,7 @@ export type Column = string | ColumnWithFallback;
 
 /**
  * Streams a table's rows in order, with `position` counting from 0. `visit` may throw `BadRow`;
- * the scan goes on and then fails with the line of each. Returns the number of rows.
+ * the scan goes on and then fails with the line of each.
  * With `condense`, one field arrives as what `to` makes of its bytes, which is much faster.
  */
 export async function scanTable<Field extends string>(
@@ -26,7 +26,7 @@ export async function scanTable<Field extends string>(
   columns: Partial<Record<Field, Column>>,
   visit: (cells: Cells<Field>, position: number) => void,
   condense?: { field: Field; to: Condense },
-): Promise<number> {
+): Promise<void> {
   const fields = (Object.keys(columns) as Field[]).filter((field) => columns[field] !== undefined);
   const wanted = fields.map((field) => columns[field] as Column);
   const names = wanted.flatMap((column) =>
@@ -35,7 +35,7 @@ export async function scanTable<Field extends string>(
   const problems: RowProblem[] = [];
   let position = 0;
   let blanks = 0;
-  const selection = withFallbacks(selectionOf(table, names), names, wanted);
+  const selection = { cells: wanted.map((column) => cellSql(table, column)), from: sourceSql(table, names) };
   const chunks = condense
     ? condensedText(database, table, selection, fields.indexOf(condense.field), condense.to)
     : streamText(database, table, selection);
@@ -61,7 +61,6 @@ export async function scanTable<Field extends string>(
     if (blanks > 0) await throwOnHalfBlankRows(database, table, names);
   }
   if (problems.length > 0) throw await badRowsError(table, problems);
-  return position;
 }
 
 /** The rows that a scan visits, with all their cells. */
@@ -69,33 +68,24 @@ export function filledCsvRows(table: CsvTable): string {
   return `FROM ${csvSource(table)} WHERE NOT (${allBlank(table.columns.keys())})`;
 }
 
-function withFallbacks({ cells, from }: Selection, names: string[], wanted: Column[]): Selection {
-  const cellOf = (name: string): string => cells[names.indexOf(name)] as string;
-  function sqlOf(column: Column): string {
-    if (typeof column === 'string') return cellOf(column);
-    const allowed = `regexp_matches(trim(${cellOf(column.when.name)}), ${sqlText(column.when.matches.source)}, 'i')`;
-    return `coalesce(nullif(${cellOf(column.name)}, ''), CASE WHEN ${allowed} THEN ${cellOf(column.otherwise)} END)`;
+function cellSql(table: Table, column: Column): string {
+  if (typeof column !== 'string') {
+    const { name, otherwise, when } = column;
+    const allowed = `regexp_matches(trim(${cellSql(table, when.name)}), ${sqlText(when.matches.source)}, 'i')`;
+    return `coalesce(nullif(${cellSql(table, name)}, ''), CASE WHEN ${allowed} THEN ${cellSql(table, otherwise)} END)`;
   }
-  return { cells: wanted.map(sqlOf), from };
+  const index = table.columns.indexOf(column);
+  if (table.kind !== 'parquet') return table.kind === 'csv' ? `c${index}` : sqlName(column);
+  const [cell, type = ''] = [`#${index + 1}`, table.types[index]];
+  if (type === 'BLOB') return `decode(${cell})`;
+  return type.endsWith(']') ? `to_json(${cell})::VARCHAR` : `${cell}::VARCHAR`;
 }
 
-function selectionOf(table: Table, names: string[]): Selection {
-  const indexes = names.map((name) => table.columns.indexOf(name));
-  if (table.kind === 'csv') {
-    return { cells: indexes.map((index) => `c${index}`), from: csvSource(table) };
-  }
-  if (table.kind === 'parquet') {
-    const cells = indexes.map((index) => parquetText(`#${index + 1}`, table.types[index] ?? ''));
-    return { cells, from: parquetSource(table) };
-  }
+function sourceSql(table: Table, names: string[]): string {
+  if (table.kind === 'csv') return csvSource(table);
+  if (table.kind === 'parquet') return parquetSource(table);
   const types = [...new Set(names)].map((name) => `${sqlText(name)}: 'VARCHAR'`);
-  const from = `read_json(${jsonArguments(table)}, records = true, columns = {${types}})`;
-  return { cells: names.map(sqlName), from };
-}
-
-function parquetText(column: string, type: string): string {
-  if (type === 'BLOB') return `decode(${column})`;
-  return type.endsWith(']') ? `to_json(${column})::VARCHAR` : `${column}::VARCHAR`;
+  return `read_json(${jsonArguments(table)}, records = true, columns = {${types}})`;
 }
 
 function allBlank(indexes: Iterable<number>): string {

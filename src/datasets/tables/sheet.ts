@@ -11,6 +11,15 @@ export function writeSheet(path: string, rows: SheetRows): Promise<void> {
   return writeAtomic(path, sheetText(rows));
 }
 
+/** A line for each record, with the fields that `columns` names. */
+export function writeRecords<Column extends string>(
+  path: string,
+  columns: readonly Column[],
+  records: readonly Record<NoInfer<Column>, SheetRows[number][number]>[],
+): Promise<void> {
+  return writeSheet(path, [[...columns], ...records.map((record) => columns.map((name) => record[name]))]);
+}
+
 export interface SheetColumns<Required extends string, Optional extends string> {
   /** Each field with the column names that it may have, best first. */
   required: Record<Required, readonly string[]>;

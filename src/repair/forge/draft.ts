@@ -1,14 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import {
-  type Case,
-  openRepository,
-  type Snapshot,
-  type Source,
-  withoutCredentials,
-} from '../../cases/index.js';
+import { type Case, openRepository, type Snapshot, type Source } from '../../cases/index.js';
 import type { ProjectSetup } from '../../ecosystems/index.js';
-import { readText, removeTree } from '../../host/index.js';
+import { readText, removeTree, withoutCredentials } from '../../host/index.js';
 import { type BuildOptions, openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
 import { listTree } from '../patches/changes.js';

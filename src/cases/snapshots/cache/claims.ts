@@ -36,7 +36,7 @@ export function releaseCache(): void {
 /** Call before looking for a snapshot: if it is there afterwards, it stays. */
 export async function keepSnapshot(digest: string): Promise<void> {
   await claimCache();
-  touch(cacheDir('snapshots', digest));
+  unlessDiskFails(() => utimesSync(cacheDir('snapshots', digest), new Date(), new Date()));
   await afterPruning();
 }
 
@@ -99,10 +99,6 @@ function writeMark(path: string, since: number): true {
   // The file is empty for a moment, which reads as "since ever".
   writeFileSync(path, String(since));
   return true;
-}
-
-function touch(path: string): void {
-  unlessDiskFails(() => utimesSync(path, new Date(), new Date()));
 }
 
 export function unlessDiskFails<Result>(act: () => Result): Result | undefined {

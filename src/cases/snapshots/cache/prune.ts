@@ -6,7 +6,8 @@ import { eachFile } from '../write-tree.js';
 import { unlessDiskFails, usedSince, whilePruning } from './claims.js';
 import { cacheLimit } from './size.js';
 import {
-  bytesByPart,
+  bytesOf,
+  CACHE_PARTS,
   type CacheEntry,
   type CachePart,
   diskBytes,
@@ -40,15 +41,13 @@ export interface Pruning {
   spared: number;
 }
 
-const totalBytes = (survey: Survey): number => sum(Object.values(bytesByPart(survey)));
-
 export async function cacheInfo(): Promise<CacheInfo> {
   const limit = cacheLimit();
   const survey = await surveyCache();
-  const parts = Object.entries(bytesByPart(survey)).map(([part, bytes]) => [part, { bytes }]);
+  const parts = CACHE_PARTS.map((part) => [part, { bytes: bytesOf(survey, [part]) }]);
   return {
     dir: cacheDir(),
-    bytes: totalBytes(survey),
+    bytes: bytesOf(survey),
     limit_bytes: Number.isFinite(limit) ? limit : null,
     parts: Object.fromEntries(parts) as CacheInfo['parts'],
     snapshots: survey.entries.filter(({ part }) => part === 'snapshots').length,
@@ -63,7 +62,7 @@ export async function pruneCache(
 ): Promise<Pruning> {
   await removeAbandonedTempDirs().catch(() => {});
   const survey = await surveyCache();
-  const before = totalBytes(survey);
+  const before = bytesOf(survey);
   const pruning: Pruning = { bytes_before: before, bytes_after: before, removed: [], spared: 0 };
   if (before <= maxBytes) return pruning;
 
@@ -88,7 +87,7 @@ export async function pruneCache(
   if (pruning.removed.length === 0) return { ...pruning, bytes_after: bytes };
   await removeLooseBlobs();
   await removeLooseRecords();
-  return { ...pruning, bytes_after: totalBytes(await surveyCache()) };
+  return { ...pruning, bytes_after: bytesOf(await surveyCache()) };
 }
 
 /** Only snapshots say when they are used; any running process may be using one of the other entries. */

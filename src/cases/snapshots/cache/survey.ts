@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { cacheDir } from '../../../host/index.js';
+import { sum } from '../../../stats/index.js';
 import { unlessDiskFails } from './claims.js';
 
 /** The cache's folders. Whatever else lies beside them is not ours, and is neither counted nor removed. */
@@ -82,8 +83,7 @@ export function lastUse(part: CachePart, path: string): number {
   }, own);
 }
 
-export function bytesByPart({ entries, shared }: Survey): Record<CachePart, number> {
-  const bytes = Object.fromEntries(CACHE_PARTS.map((part) => [part, 0])) as Record<CachePart, number>;
-  for (const each of [entries, shared.values()]) for (const item of each) bytes[item.part] += item.bytes;
-  return bytes;
+export function bytesOf({ entries, shared }: Survey, parts: readonly CachePart[] = CACHE_PARTS): number {
+  const held = [...entries, ...shared.values()].filter(({ part }) => parts.includes(part));
+  return sum(held.map(({ bytes }) => bytes));
 }
