@@ -1,6 +1,6 @@
 import { InputError } from '../errors/index.js';
 import type { ModelSettings } from './model-settings.js';
-import { HOSTED_API_BASES, type Provider } from './providers.js';
+import { HOSTED_API_BASES, isProvider, PROVIDERS, type Provider } from './providers.js';
 
 export function parseApiBase(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -9,6 +9,20 @@ export function parseApiBase(text: string): URL {
     throw new InputError('The API base must be an http or https URL, such as http://localhost:8000/v1.');
   }
   return url;
+}
+
+export interface ProviderAddress {
+  /** Without a provider, the address is any provider's. */
+  provider?: Provider;
+  url: string;
+}
+
+/** Reads the value of `flag`, written as `URL` or `PROVIDER=URL`. */
+export function parseProviderAddress(text: string, flag: string): ProviderAddress {
+  const [, name, url = text] = text.match(/^(\w+)=(.*)$/s) ?? [];
+  parseApiBase(url);
+  if (name === undefined || isProvider(name)) return { provider: name, url };
+  throw new InputError(`${flag}: "${name}" is no provider. Choose one of ${PROVIDERS.join(', ')}.`);
 }
 
 /** The address that the settings give to a provider, if any. */

@@ -1,7 +1,6 @@
 export { agentPin } from './agent-pin.js';
 export {
   type AgentSpec,
-  type ModelSpec,
   parseAgentSpec,
 } from './agent-spec.js';
 export { createToolAgent } from './create-tool-agent.js';

@@ -1,3 +1,5 @@
+import { strike } from '../host/index.js';
+
 /** Local servers are given keys like `EMPTY` or `anything`, which must not be struck from code and prose. */
 const SHORTEST_IN_CONTENT = 16;
 const SHORTEST_IN_ERRORS = 4;
@@ -9,10 +11,9 @@ export interface Redactor {
 }
 
 export function createRedactor(secrets: string[]): Redactor {
-  const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);
   const striking = (shortest: number): ((text: string) => string) => {
-    const struck = longestFirst.filter((secret) => secret.length >= shortest);
-    return (text) => struck.reduce((clean, secret) => clean.replaceAll(secret, '[redacted]'), text);
+    const struck = [...new Set(secrets)].filter((secret) => secret.length >= shortest);
+    return (text) => strike(text, struck);
   };
   return { content: striking(SHORTEST_IN_CONTENT), error: striking(SHORTEST_IN_ERRORS) };
 }

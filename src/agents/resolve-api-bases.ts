@@ -1,8 +1,8 @@
 import { InputError } from '../errors/index.js';
-import { isLoopback, parseApiBase } from './api-base.js';
+import { isLoopback, parseApiBase, parseProviderAddress } from './api-base.js';
 import { readEnvironment } from './environment.js';
 import type { ModelSettings } from './model-settings.js';
-import { HOSTED_API_BASES, isProvider, PROVIDERS, type Provider } from './providers.js';
+import { HOSTED_API_BASES, type Provider } from './providers.js';
 
 type ApiBases = Pick<ModelSettings, 'apiBase' | 'apiBases'>;
 
@@ -14,11 +14,9 @@ export async function resolveApiBases(written: string[], providers: Provider[]):
   const apiBases: ApiBases['apiBases'] = {};
   let apiBase: string | undefined;
   for (const text of written) {
-    const [, name, url = text] = text.match(/^(\w+)=(.*)$/s) ?? [];
-    parseApiBase(url);
-    if (name === undefined) apiBase = url;
-    else if (isProvider(name)) apiBases[name] = url;
-    else throw new InputError(`--api-base: "${name}" is no provider. Choose one of ${PROVIDERS.join(', ')}.`);
+    const { provider, url } = parseProviderAddress(text, '--api-base');
+    if (provider) apiBases[provider] = url;
+    else apiBase = url;
   }
 
   const others = [...new Set(providers)].filter((provider) => !apiBases[provider]);

@@ -14,11 +14,10 @@ const PRESETS = new Map<string, RunnerPreset>([
   ['vllm_antares', { provider: 'antares', settings: { frequencyPenalty: 0.3 } }],
 ]);
 
-const RUNNERS: readonly string[] = [...PRESETS.keys()];
-
 /** What a runner of VLoc Bench's harness stands for. */
 export function runnerPreset(name: string): RunnerPreset {
   const preset = PRESETS.get(name);
-  if (!preset) throw new InputError(`Runner "${name}" is unknown. Choose one of ${RUNNERS.join(', ')}.`);
+  if (!preset)
+    throw new InputError(`Runner "${name}" is unknown. Choose one of ${[...PRESETS.keys()].join(', ')}.`);
   return structuredClone(preset);
 }

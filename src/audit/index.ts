@@ -8,10 +8,7 @@ export {
 export { auditTools } from './controllers/mcp-tools.js';
 export { decideAudit, type OpenedAudit, openAudit, tryPlan } from './controllers/outside-controller.js';
 export type { StaticSettings } from './controllers/static-controller.js';
-export {
-  evidenceMapSchema,
-  REVEALING_PURPOSES,
-} from './evidence/evidence-map.js';
+export { evidenceMapSchema, REVEALING_PURPOSES } from './evidence/evidence-map.js';
 export { releaseIndexSchema } from './evidence/pack.js';
 export { historySchema, storedBindingSchema } from './evidence/record.js';
 export { describeRejection, rejectionOfOutcome } from './evidence/rejudge.js';
@@ -20,16 +17,8 @@ export { verifyPackage } from './evidence/verify.js';
 export { type AttemptView, type InstanceView, readInstanceView, type SideView } from './evidence/view.js';
 export { attemptSchema } from './model/attempt.js';
 export { planSchema, rationaleSchema } from './model/plan.js';
-export {
-  type Check,
-  storedVerdictSchema,
-} from './model/verdict.js';
-export {
-  type AuditedInstance,
-  type AuditSummary,
-  formatAuditSummary,
-  summarizeAudit,
-} from './outcomes.js';
+export { type Check, storedVerdictSchema } from './model/verdict.js';
+export { type AuditedInstance, type AuditSummary, formatAuditSummary, summarizeAudit } from './outcomes.js';
 export { type AuditOptions, runAudit } from './run-audit.js';
 export { instanceLineSchema, loadInstances } from './source/instances.js';
 export type { AuditRequest, CaseRequest, CommitRequest } from './source/requests.js';

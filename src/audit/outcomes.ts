@@ -7,7 +7,7 @@ import {
   type OutcomeLine,
   outcomeLineSchema,
 } from '../formats/index.js';
-import { writeAtomic } from '../host/index.js';
+import { assertReplaceable, jsonLinesOutput, writeAtomic } from '../host/index.js';
 import {
   artifactsPath,
   type Damage,
@@ -204,4 +204,11 @@ export function formatAuditSummary(summary: AuditSummary): string {
       ),
     ...describeDamage(summary.damaged),
   );
+}
+
+const OUTCOME_KEYS = ['format', 'instance', 'outcome', 'agent', 'evidence'];
+
+/** Refuses an output folder whose `outcomes.jsonl` no audit wrote. */
+export function assertOutcomesReplaceable(dir: string): Promise<void> {
+  return assertReplaceable(join(dir, OUTCOMES_FILE), jsonLinesOutput('a list of outcomes', OUTCOME_KEYS));
 }

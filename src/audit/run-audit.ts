@@ -1,6 +1,5 @@
 import { executeRun, type RunControls, type RunOutcome } from '../runs/index.js';
-import { type AuditSummary, writeOutcomes } from './outcomes.js';
-import { assertOutcomesReplaceable } from './outcomes-output.js';
+import { type AuditSummary, assertOutcomesReplaceable, writeOutcomes } from './outcomes.js';
 import { type AuditTargets, requestsFrom } from './source/requests.js';
 import { type AuditSettings, auditTrack, defaultAuditWorkers, planAudit } from './track.js';
 

@@ -2,20 +2,19 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { openSnapshots, type Snapshot, type SnapshotOptions } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
+import { memoizer } from '../host/index.js';
 import type { SandboxChoice } from '../sandbox/index.js';
 import { verdictOf } from './evidence/package.js';
 import {
-  ARCHIVE,
   type AuditRecord,
   appendAttempt,
   createRecord,
+  openLaboratory,
   readRecord,
-  readSources,
 } from './evidence/record.js';
-import { callsOnFixedSide, type ProgramCall } from './lab/program-calls.js';
+import type { Measured, RunOptions } from './lab/measure-run.js';
 import type { AttemptRequest, Laboratory } from './lab/recorder.js';
-import { runAttempt, timeFixedSide } from './lab/run-attempt.js';
-import { openWorkbench } from './lab/workbench.js';
+import { runAttempt, runFixedSide } from './lab/run-attempt.js';
 import type { Attempt } from './model/attempt.js';
 import type { BoundLabel } from './model/binding.js';
 import type { Plan, Rationale } from './model/plan.js';
@@ -36,7 +35,7 @@ export interface SessionOptions {
 export class AuditSession {
   /** By function id. */
   readonly rationales = new Map<string, Rationale>();
-  private laboratory?: Promise<Laboratory>;
+  private readonly once = memoizer<Laboratory>();
 
   private constructor(
     readonly dir: string,
@@ -77,24 +76,11 @@ export class AuditSession {
   }
 
   lab(): Promise<Laboratory> {
-    this.laboratory ??= (async () => {
-      const { dir, binding } = this.record;
-      const { sandbox, signal, notify = () => {} } = this.options;
+    return this.once('lab', async () => {
       if (this.measurable.length === 0) throw new InputError('No label of this audit can be measured.');
       const files = this.measurable.map(({ file = '' }) => file);
-      const bench = await openWorkbench({
-        dir: join(this.dir, 'work'),
-        archive: join(dir, ARCHIVE),
-        files,
-        sandbox,
-        signal,
-      });
-      return { bench, binding, sources: await readSources(dir), notify };
-    })().catch((error: unknown) => {
-      this.laboratory = undefined;
-      throw error;
+      return openLaboratory(this.record, { ...this.options, dir: join(this.dir, 'work'), files });
     });
-    return this.laboratory;
   }
 
   /** Runs a plan and records what was measured. Throws InputError for a plan that is refused, which is no attempt. */
@@ -104,12 +90,8 @@ export class AuditSession {
     return made.attempt;
   }
 
-  async timeFixedSide(plan: Plan): Promise<number | undefined> {
-    return timeFixedSide(await this.lab(), await this.request(plan, 'upstream'));
-  }
-
-  async callsOnFixedSide(plan: Plan): Promise<ProgramCall[]> {
-    return callsOnFixedSide(await this.lab(), await this.request(plan, 'upstream'));
+  async runFixedSide(plan: Plan, options: RunOptions): Promise<Measured | undefined> {
+    return runFixedSide(await this.lab(), await this.request(plan, 'upstream'), options);
   }
 
   argue(rationale: Rationale): void {

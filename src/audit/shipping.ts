@@ -19,16 +19,9 @@ import {
 } from '../fleet/index.js';
 import { memoizer, withoutCredentials, withTempDir } from '../host/index.js';
 import { selectBackend } from '../sandbox/index.js';
-import {
-  type AuditRequest,
-  type AuditResult,
-  type AuditSettings,
-  auditTrack,
-  type CaseRequest,
-  type CommitRequest,
-} from './index.js';
 import { withCommitIds } from './source/open-target.js';
-import { defaultAuditWorkers } from './track.js';
+import type { AuditRequest, CaseRequest, CommitRequest } from './source/requests.js';
+import { type AuditResult, type AuditSettings, auditTrack, defaultAuditWorkers } from './track.js';
 
 const commitPayloadSchema = z.object({ input: z.custom<CommitRequest>(), shipment: gitShipmentSchema });
 const casePayloadSchema = z.object({ input: z.custom<CaseRequest>(), snapshots: caseShipmentSchema });

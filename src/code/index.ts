@@ -6,7 +6,7 @@ export { isLinked, type Language, languageOf, moduleOf } from './language.js';
 export { withoutCComments } from './languages/c-definitions.js';
 export type { FileDefinition, Message } from './languages/inert-rules.js';
 export type { CodeFunction } from './languages/language-module.js';
-export { lineChanges, range } from './line-changes.js';
+export { changedRuns, lineChanges, range } from './line-changes.js';
 export { type PathRole, pathRole, pathRoles, type RoleOf, rolesAmong } from './path-role.js';
 export { rolesOfChange, sourceNamedLikeTests } from './source-named-like-tests.js';
 export { type FunctionStatements, type Statement, statementsOf } from './statements.js';

@@ -1,4 +1,4 @@
-import { diffLines } from 'diff';
+import { type ChangeObject, diffLines } from 'diff';
 
 /** One run of changed lines. Lines count from 1; a side with no lines starts at the line that follows. */
 export interface LineChange {
@@ -7,11 +7,16 @@ export interface LineChange {
 }
 
 export function lineChanges(before: string, after: string): LineChange[] {
+  return changedRuns(diffLines(before, after));
+}
+
+/** Joins the neighbouring removals and additions of a diff, whatever its items are. */
+export function changedRuns(diff: ChangeObject<unknown>[]): LineChange[] {
   const changes: LineChange[] = [];
   let beforeLine = 1;
   let afterLine = 1;
   let open: LineChange | undefined;
-  for (const { added, removed, count } of diffLines(before, after)) {
+  for (const { added, removed, count } of diff) {
     if (!added && !removed) open = undefined;
     else {
       if (!open) {

@@ -1,7 +1,7 @@
 import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { parseJson } from '../host/index.js';
-import { type Notice, noticeSchema, type Presence, presenceSchema } from './messages.js';
+import { type Announcement, type Notice, noticeSchema, type Presence, presenceSchema } from './messages.js';
 import { redisStore } from './store/redis-store.js';
 import type { Store } from './store/store.js';
 
@@ -68,9 +68,9 @@ export class BatchState {
     return renewed === 1;
   }
 
-  async announce(text: string, leaseMs: number, spend: Record<string, string>): Promise<void> {
-    await this.redis.set(this.key('announcement'), text, 'PX', leaseMs);
-    await this.renew(leaseMs, spend);
+  async announce(announcement: Announcement, spend: Record<string, string>): Promise<void> {
+    await this.redis.set(this.key('announcement'), JSON.stringify(announcement), 'PX', announcement.lease_ms);
+    await this.renew(announcement.lease_ms, spend);
   }
 
   announcement(): Promise<string | null> {

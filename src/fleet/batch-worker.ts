@@ -152,11 +152,8 @@ export class BatchWorker {
       const notify = (text?: string): void =>
         void this.state.pushNotice({ id: trialId(key), text }).catch(() => {});
       notify();
-      const attempt = await attemptTrial(
-        this.runner,
-        { key, input: payload },
-        { signal, gate: this.gate, notify },
-      );
+      const context = { signal, gate: this.gate, notify };
+      const attempt = await attemptTrial(this.runner, { key, input: payload }, context);
       if (!signal.aborted) this.parts.onTrial?.(key, attempt);
       return attempt;
     } catch (error) {

@@ -52,7 +52,7 @@ export class Coordinator<Settings extends ShippedSettings, Input, Result> {
   private readonly planned: Iterator<PlannedTrial<Input>, undefined>;
   private remaining: number;
   private spend: Record<string, string>;
-  private readonly sentSettings: ShippedSettings;
+  private readonly announcement: Announcement;
   private pack: (trial: PlannedTrial<Input>) => Promise<unknown>;
 
   constructor(
@@ -61,7 +61,16 @@ export class Coordinator<Settings extends ShippedSettings, Input, Result> {
   ) {
     this.store = parts.store ?? parts.state.store();
     const model = withoutSecrets(batch.settings.model ?? {});
-    this.sentSettings = parts.shipping.settingsToSend({ ...batch.settings, model });
+    this.announcement = {
+      format: QUEUE_FORMAT,
+      version: packageVersion(),
+      track: batch.track.name,
+      settings: parts.shipping.settingsToSend({ ...batch.settings, model }),
+      agents: [...new Set(batch.trials.map(({ key }) => key.agent))],
+      limits: batch.limits,
+      lease_ms: parts.leaseMs,
+      store: parts.store !== undefined,
+    };
     this.pack = parts.shipping.packer(batch.settings, new BlobStore(this.store));
     this.queue = parts.state.openQueue();
     this.workers = new LiveWorkers(parts.leaseMs, parts.onNote);
@@ -71,7 +80,7 @@ export class Coordinator<Settings extends ShippedSettings, Input, Result> {
   }
 
   async run(): Promise<void> {
-    await this.announce();
+    await this.parts.state.announce(this.announcement, this.spend);
     const feeders = Array.from({ length: 2 }, () => this.repeat(POLL_MS, () => this.feed()));
     await Promise.race([this.repeat(BEAT_MS, () => this.beat()), ...feeders, this.collectAll()]);
   }
@@ -88,29 +97,13 @@ export class Coordinator<Settings extends ShippedSettings, Input, Result> {
     while (!this.ended.signal.aborted) if (!(await step())) await sleep(pauseMs);
   }
 
-  private async announce(): Promise<void> {
-    const { track, trials, limits } = this.batch;
-    const { state, leaseMs, store } = this.parts;
-    const announcement: Announcement = {
-      format: QUEUE_FORMAT,
-      version: packageVersion(),
-      track: track.name,
-      settings: this.sentSettings,
-      agents: [...new Set(trials.map(({ key }) => key.agent))],
-      limits,
-      lease_ms: leaseMs,
-      store: store !== undefined,
-    };
-    await state.announce(JSON.stringify(announcement), leaseMs, this.spend);
-  }
-
   private async beat(): Promise<undefined> {
     const { state, leaseMs, shipping } = this.parts;
     if (!(await state.renew(leaseMs, this.spend)) && !this.ended.signal.aborted) {
       // Blobs in Redis may be gone too, so the waiting jobs are made anew.
       this.pack = shipping.packer(this.batch.settings, new BlobStore(this.store));
       await this.queue.drain();
-      await this.announce();
+      await state.announce(this.announcement, this.spend);
     }
     for (const [spender, usd] of Object.entries(await state.spend()))
       if (Number(usd) >= Number(this.spend[spender] ?? 0)) this.spend[spender] = usd;

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModelGate } from '../agents/index.js';
 import { readAsset } from '../host/index.js';
 import { checkCost, concurrencyOf, createLocalGate } from '../runs/local-gate.js';
+import { sum } from '../stats/index.js';
 import type { BatchState } from './batch-state.js';
 import { unlessAborted } from './connect.js';
 import type { Announcement } from './messages.js';
@@ -30,10 +31,7 @@ export function createFleetGate(
     // Then the others' totals are unknown, until the coordinator has written them again.
     while (spend.earlier === undefined)
       spend = await sleep(RETRY_MS, undefined, { signal }).then(() => state.spend());
-    checkCost(
-      limits,
-      Object.values(spend).reduce((total, usd) => total + Number(usd), 0),
-    );
+    checkCost(limits, sum(Object.values(spend).map(Number)));
   }
 
   async function takePlace(provider: string, signal: AbortSignal): Promise<() => void> {

@@ -1,5 +1,4 @@
-export { assertQueueAnswers } from './assert-queue-answers.js';
-export { queueExecutor } from './queue-executor.js';
+export { assertQueueAnswers, queueExecutor } from './queue-executor.js';
 export { runWorker } from './run-worker.js';
 export { type GitShipment, gitShipmentSchema, receiveGit, shipClone, shipCommit } from './shipped-git.js';
 export {

@@ -88,3 +88,12 @@ async function coordinate(
     await unlessAborted(Promise.all(tidying), AbortSignal.timeout(WIND_DOWN_MS)).catch(() => {});
   }
 }
+
+/** Throws as a run would, if the queue or its store cannot be reached. */
+export async function assertQueueAnswers(
+  { queue, store }: Pick<QueueOptions, 'queue' | 'store'>,
+  onNote: (message: string) => void,
+): Promise<void> {
+  (await connect(queue, onNote)).redis.disconnect();
+  if (store !== undefined) await openStore(store);
+}

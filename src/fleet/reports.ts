@@ -57,5 +57,5 @@ export async function receiveAttempt<Result>(
 export async function discardReport(store: Store, sent: unknown): Promise<void> {
   const { trace = [], artifacts = [] } = reportSchema.safeParse(sent).data ?? {};
   const own = [...trace, ...artifacts].filter((key) => key.startsWith('results/'));
-  await new BlobStore(store).discard(own).catch(() => {});
+  await Promise.allSettled(own.map((key) => store.remove(key)));
 }

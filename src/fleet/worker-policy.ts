@@ -1,20 +1,20 @@
-import { givenApiBase, parseApiBase, publicAddress } from '../agents/api-base.js';
+import {
+  givenApiBase,
+  type ProviderAddress,
+  parseApiBase,
+  parseProviderAddress,
+  publicAddress,
+} from '../agents/api-base.js';
 import { readEnvironment } from '../agents/environment.js';
 import { type ModelSettings, type Provider, parseAgentSpec } from '../agents/index.js';
-import { HOSTED_API_BASES, isProvider, PROVIDERS } from '../agents/providers.js';
+import { HOSTED_API_BASES } from '../agents/providers.js';
 import type { SourceOptions } from '../cases/index.js';
 import { InputError, SetupError } from '../errors/index.js';
 import type { SandboxChoice } from '../sandbox/index.js';
 
-export interface AllowedAddress {
-  /** Without a provider, any provider's key may go there. */
-  provider?: Provider;
-  url: string;
-}
-
 /** What a worker's operator has allowed, and what only the operator decides. */
 export interface WorkerPolicy {
-  apiBases: AllowedAddress[];
+  apiBases: ProviderAddress[];
   /** `sarif:` and `command:` specs, word for word. */
   agents: string[];
   /** Whether a repair task's set-up may run. It has the network and the package clients' settings. */
@@ -23,11 +23,8 @@ export interface WorkerPolicy {
   sources: SourceOptions;
 }
 
-export function parseAllowedAddress(text: string): AllowedAddress {
-  const [, name, url = text] = text.match(/^(\w+)=(.*)$/s) ?? [];
-  parseApiBase(url);
-  if (name === undefined || isProvider(name)) return { provider: name, url };
-  throw new InputError(`--allow-api-base: "${name}" is no provider. Choose one of ${PROVIDERS.join(', ')}.`);
+export function parseAllowedAddress(text: string): ProviderAddress {
+  return parseProviderAddress(text, '--allow-api-base');
 }
 
 /** Refuses agents that the operator has not allowed, and resolves to the model settings for the rest. */

@@ -1,5 +1,6 @@
 import { isJsonObject } from '../toolbox.js';
 import type { Message, ModelRequest } from './model.js';
+import { parseBody } from './wire-body.js';
 
 export const ANTARES_STOP = ['<|end_of_text|>', '<|start_of_role|>'];
 
@@ -79,14 +80,10 @@ function splitThinking(prose: string): AntaresReply {
 }
 
 function validCall(text: string): AntaresCall | undefined {
-  try {
-    const call: unknown = JSON.parse(leadingObject(text));
-    if (!isJsonObject(call) || typeof call.name !== 'string') return undefined;
-    const given = call.arguments ?? {};
-    return { name: call.name, arguments: typeof given === 'string' ? given : JSON.stringify(given) };
-  } catch {
-    return undefined;
-  }
+  const call = parseBody(leadingObject(text));
+  if (!isJsonObject(call) || typeof call.name !== 'string') return undefined;
+  const given = call.arguments ?? {};
+  return { name: call.name, arguments: typeof given === 'string' ? given : JSON.stringify(given) };
 }
 
 /** Up to the brace that closes the first, since a string inside may hold the closing tag. */

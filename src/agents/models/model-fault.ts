@@ -94,13 +94,9 @@ const MAX_MESSAGE_CHARS = 600;
 
 /** The server's own words, from any of the shapes in which servers put them. */
 export function serverMessage(body: string): string {
-  let message: unknown;
-  try {
-    message = JSON.parse(body);
-    while (isJsonObject(message)) message = message.error ?? message.message ?? message.detail;
-  } catch {
-    // A proxy's page or plain text is shown as it is.
-  }
+  let message = parseBody(body);
+  while (isJsonObject(message)) message = message.error ?? message.message ?? message.detail;
+  // A proxy's page or plain text is shown as it is.
   const text = typeof message === 'string' ? message : body;
   return text.replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE_CHARS) || '(no message)';
 }

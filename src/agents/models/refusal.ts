@@ -57,12 +57,7 @@ export function refusalInReply(reply: unknown): string | undefined {
 export function isRefusalError(status: number, body: string): boolean {
   if (status === 401) return false;
   const layers = errorLayers(parseBody(body));
-  const fields = layers.flatMap(({ code, type, error_type, provider_code }) => [
-    code,
-    type,
-    error_type,
-    provider_code,
-  ]);
+  const fields = layers.flatMap((layer) => [layer.code, layer.type, layer.error_type, layer.provider_code]);
   if (fields.some(isRefusalCode) || layers.some((layer) => 'flagged_input' in layer)) return true;
   const messages = layers.flatMap(({ message, error, detail }) => [message, error, detail]);
   const words = layers.length > 0 ? messages.filter((text) => typeof text === 'string').join(' ') : body;

@@ -55,10 +55,8 @@ function adapterFor(spec: ModelSpec, endpoint: Endpoint, settings: ModelSettings
   const { provider, model } = spec;
   const url = new URL(endpoint.address);
   if (provider === 'anthropic') return anthropicAdapter(model, endpoint, settings);
-  if (provider === 'openai') {
-    const api = openaiApiAt(url, settings);
-    if (api === 'responses' || OPENAI_MODEL.test(model)) return openaiAdapter(api, model, endpoint, settings);
-  }
+  if (provider === 'openai' && (openaiApiAt(url, settings) === 'responses' || OPENAI_MODEL.test(model)))
+    return openaiAdapter(model, endpoint, settings);
   // Poolside's service lists its models as poolside/NAME.
   const prefix = ownerOf(url) === 'poolside' && !model.includes('/') ? 'poolside/' : '';
   return compatibleAdapter(prefix + model, endpoint, settings);
@@ -77,12 +75,8 @@ async function anthropicAdapter(id: string, endpoint: Endpoint, settings: ModelS
   };
 }
 
-async function openaiAdapter(
-  api: 'chat' | 'responses',
-  id: string,
-  endpoint: Endpoint,
-  settings: ModelSettings,
-): Promise<Adapter> {
+async function openaiAdapter(id: string, endpoint: Endpoint, settings: ModelSettings): Promise<Adapter> {
+  const api = openaiApiAt(new URL(endpoint.address), settings);
   const { createOpenAI } = await import('@ai-sdk/openai');
   const { reasoningEffort } = settings;
   const open: Adapter['open'] = (fetch) =>

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { readText } from '../../host/index.js';
-import { attemptView } from '../evidence/view.js';
+import { type AttemptView, attemptView } from '../evidence/view.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import type { BoundFunction, BoundLabel } from '../model/binding.js';
 import type { AuditSession } from '../session.js';
@@ -67,11 +67,8 @@ export function formatStandings(all: Standing[]): string {
     .join('\n');
 }
 
-export interface Feedback {
+export interface Feedback extends Pick<AttemptView, 'stop' | 'duration_ms' | 'variants'> {
   attempt: number;
-  stop: Attempt['stop'];
-  duration_ms: number;
-  variants: ReturnType<typeof attemptView>['variants'];
   levels: (Levels & { function: string; cold_lines: number[] })[];
   standings: Standing[];
   logs: Record<string, string>;

@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { commandOf, namesFile } from '../lab/program-calls.js';
+import { commandOf, namesFile, notingCalls, parseCalls } from '../lab/program-calls.js';
 import { filesUnder } from '../lab/tree-view.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type BoundFunction, lineOf, SIDES } from '../model/binding.js';
@@ -74,15 +74,9 @@ export async function runStaticController(session: AuditSession, settings: Stati
     if (hasWitness()) break;
     const attempt = await session.attempt({ ...plan, oracle: oracleFor({ oracle }) }, 'upstream');
     if (oracle === 'msan' && unknownToMsan(attempt).length > 0) {
-      const slow = { ...plan, oracle: oracleFor({ oracle: 'valgrind' }) };
-      await session.attempt(
-        await withTimeLimit(
-          session,
-          { ...slow, timeout_seconds: settings.timeoutSeconds ?? TIME_LIMIT.whileTimingSeconds },
-          settings,
-        ),
-        'upstream',
-      );
+      const timeout_seconds = settings.timeoutSeconds ?? TIME_LIMIT.whileTimingSeconds;
+      const slow = { ...plan, oracle: oracleFor({ oracle: 'valgrind' }), timeout_seconds };
+      await session.attempt(await withTimeLimit(session, slow, settings), 'upstream');
     }
   }
   allDecided();
@@ -99,7 +93,8 @@ async function callsOnInputs(
   if (inputs.length === 0 || settings.property !== undefined) return [];
   const timeoutSeconds = Math.max(settings.timeoutSeconds ?? 0, TIME_LIMIT.whileTimingSeconds);
   const run = suite.map((command) => `(${command})`).join('; ');
-  const calls = await session.callsOnFixedSide(planFor(session, { ...settings, run, timeoutSeconds }));
+  const plan = planFor(session, { ...settings, run, timeoutSeconds });
+  const calls = parseCalls((await session.runFixedSide(plan, notingCalls(plan.run)))?.collected ?? '');
   const commands = calls.filter((call) => inputs.some((input) => namesFile(call, input))).map(commandOf);
   return [...new Set(commands)].slice(0, MAX_CALLS);
 }
@@ -153,14 +148,11 @@ function oracleFor({ oracle = 'sanitizers', property, memoryMb }: StaticSettings
   };
 }
 
-async function withTimeLimit(
-  session: AuditSession,
-  plan: Plan,
-  { timeoutSeconds }: StaticSettings,
-): Promise<Plan> {
-  if (timeoutSeconds !== undefined) return plan;
+async function withTimeLimit(session: AuditSession, plan: Plan, settings: StaticSettings): Promise<Plan> {
+  if (settings.timeoutSeconds !== undefined) return plan;
+  const run = await session.runFixedSide(plan, { command: plan.run, traced: false });
   const { factor, leastSeconds, mostSeconds } = TIME_LIMIT;
-  const seconds = Math.ceil((((await session.timeFixedSide(plan)) ?? 0) * factor) / 1000);
+  const seconds = run && !run.limit ? Math.ceil((run.duration_ms * factor) / 1000) : 0;
   return { ...plan, timeout_seconds: Math.min(mostSeconds, Math.max(leastSeconds, seconds)) };
 }
 

@@ -1,5 +1,5 @@
 import type { Attempt } from '../model/attempt.js';
-import { type BoundFunction, type Change, isInert, lineOf } from '../model/binding.js';
+import { type BoundFunction, isInert, lineOf } from '../model/binding.js';
 import type { Rationale } from '../model/plan.js';
 import type { AuditSession } from '../session.js';
 import { attribute } from '../verdict/attribution.js';
@@ -36,7 +36,7 @@ function write(attempt: Attempt, { finding }: Violation, bound: BoundFunction): 
   const citations =
     changed.length > 0 ? changed.slice(0, MAX_CITATIONS) : cite('vulnerable', [bound.vulnerable.start_line]);
   const site = siteOf(finding);
-  const kinds = [...new Set(bound.changes.map(({ kind }) => DESCRIPTIONS[kind]))].join(' and ');
+  const kinds = [...new Set(bound.changes.map(({ kind }) => kind))].join(' and ');
   const text = [
     `The commit's witness shows its fault (${finding.summary}${site ? `, in ${site.symbol} at ${site.file}:${site.line}` : ''}) and runs every changed line of ${bound.name}.`,
     `The fault stays when only ${bound.name} is fixed, and does not return when only it is reverted.`,
@@ -44,8 +44,3 @@ function write(attempt: Attempt, { finding }: Violation, bound: BoundFunction): 
   ];
   return { function: bound.id, attempt: attempt.number, text: text.join(' '), citations };
 }
-
-const DESCRIPTIONS: Partial<Record<Change['kind'], string>> = {
-  cosmetic: 'cosmetic',
-  logging: 'logging',
-};

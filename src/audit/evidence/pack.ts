@@ -59,13 +59,8 @@ export async function packPackage(
     ...(base !== undefined && { BASE: base }),
     ...(packages !== undefined && { PACKAGES: packages }),
   };
-  const id = await backend.buildImage({
-    dockerfile: join(dir, 'Dockerfile'),
-    context: dir,
-    tag,
-    buildArgs,
-    signal,
-  });
+  const dockerfile = join(dir, 'Dockerfile');
+  const id = await backend.buildImage({ dockerfile, context: dir, tag, buildArgs, signal });
   const replay = `${backend.name} run --rm --network none ${tag} sh /evidence/replay.sh ${verdict.attempt}`;
   return { ...entry, image: tag, image_id: id, replay };
 }

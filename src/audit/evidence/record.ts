@@ -9,11 +9,12 @@ import { InputError } from '../../errors/index.js';
 import { EVIDENCE_FORMAT } from '../../formats/index.js';
 import { parseJson, readText, removeTree, sha256, writeJson } from '../../host/index.js';
 import { SOURCE_DATE } from '../lab/build-tree.js';
-import type { AttemptRecord } from '../lab/recorder.js';
+import type { AttemptRecord, Laboratory } from '../lab/recorder.js';
 import { filesUnder } from '../lab/tree-view.js';
+import { openWorkbench, type WorkbenchOptions } from '../lab/workbench.js';
 import { type Attempt, attemptSchema, formatSchema } from '../model/attempt.js';
 import { type Binding, bindingSchema, SIDES } from '../model/binding.js';
-import type { TreeFile } from '../source/compose-tree.js';
+import { type TreeFile, textFile } from '../source/compose-tree.js';
 import type { SourceFile } from '../source/read-fix.js';
 
 // A record is a folder with a commit's sources and attempts. A package is a record with one label's verdict.
@@ -56,22 +57,11 @@ export async function createRecord(
   parent?: Pick<Snapshot, 'dir' | 'files'>,
 ): Promise<AuditRecord> {
   for (const source of sources) await writeTreeFile(join(dir, 'source', source.side, source.path), source);
-  await writeTreeFile(join(dir, 'source/fix.diff'), {
-    content: Buffer.from(diffOf(binding, sources)),
-    executable: false,
-  });
+  await writeTreeFile(join(dir, 'source/fix.diff'), textFile(diffOf(binding, sources)));
   if (parent) {
-    const options = {
-      file: join(dir, ARCHIVE),
-      cwd: parent.dir,
-      gzip: { level: 3 },
-      portable: true,
-      mtime: SOURCE_DATE,
-    };
-    await create(
-      options,
-      parent.files.map(({ path }) => `./${path}`),
-    );
+    const paths = parent.files.map(({ path }) => `./${path}`);
+    const packing = { gzip: { level: 3 }, portable: true, mtime: SOURCE_DATE };
+    await create({ file: join(dir, ARCHIVE), cwd: parent.dir, ...packing }, paths);
   }
   await writeJson(join(dir, 'history.json'), { format: EVIDENCE_FORMAT, attempts: [] });
   await writeBinding(dir, binding);
@@ -121,6 +111,15 @@ export async function readRecord(dir: string): Promise<AuditRecord> {
     attempts.push(parseJson(attemptSchema, await readText(path), path));
   }
   return { dir, binding, attempts };
+}
+
+/** Opens a workbench on the record's parent commit. */
+export async function openLaboratory(
+  { dir, binding }: AuditRecord,
+  { notify = () => {}, ...options }: WorkbenchOptions & Partial<Pick<Laboratory, 'notify'>>,
+): Promise<Laboratory> {
+  const bench = await openWorkbench(join(dir, ARCHIVE), options);
+  return { bench, binding, sources: await readSources(dir), notify };
 }
 
 export async function readSources(dir: string): Promise<SourceFile[]> {

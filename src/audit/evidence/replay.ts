@@ -1,26 +1,22 @@
 import { join } from 'node:path';
 import type { Outcome } from '../../formats/index.js';
 import { canonicalJson, withTempDir } from '../../host/index.js';
-import type { SandboxChoice } from '../../sandbox/index.js';
 import { runAttempt } from '../lab/run-attempt.js';
-import { openWorkbench } from '../lab/workbench.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { SIDES } from '../model/binding.js';
-import type { TreeFile } from '../source/compose-tree.js';
+import type { SessionOptions } from '../session.js';
+import { type TreeFile, textFile } from '../source/compose-tree.js';
 import { distinctFindings, signatureOf } from '../verdict/observations.js';
 import { witnessesOf } from '../verdict/witness.js';
-import { type EvidencePackage, readPackage, verdictOf } from './package.js';
-import { ARCHIVE, readSources, readTreeFile, writeTreeFile } from './record.js';
+import { readPackage, verdictOf } from './package.js';
+import { type AuditRecord, openLaboratory, readTreeFile, writeTreeFile } from './record.js';
 import { isEarlierDecision } from './rejudge.js';
 
-export interface ReplayOptions {
+export interface ReplayOptions extends SessionOptions {
   /** Every attempt, not only those that the verdict rests on. */
   all?: boolean;
   /** Where the new logs and measurements go. Left out, they are not kept. */
   outDir?: string;
-  sandbox?: SandboxChoice;
-  signal?: AbortSignal;
-  notify?(message: string): void;
 }
 
 export interface Replay {
@@ -70,16 +66,12 @@ export async function replayPackage(dir: string, options: ReplayOptions = {}): P
   };
 }
 
-function measureAgain(
-  { dir, binding }: EvidencePackage,
-  attempts: Attempt[],
-  options: ReplayOptions,
-): Promise<Attempt[]> {
+function measureAgain(record: AuditRecord, attempts: Attempt[], options: ReplayOptions): Promise<Attempt[]> {
+  const { dir, binding } = record;
+  const { outDir } = options;
   return withTempDir(async (work) => {
-    const { sandbox, signal, notify = () => {}, outDir } = options;
     const files = binding.functions.map(({ file }) => file);
-    const bench = await openWorkbench({ dir: work, archive: join(dir, ARCHIVE), files, sandbox, signal });
-    const lab = { bench, binding, sources: await readSources(dir), notify };
+    const lab = await openLaboratory(record, { ...options, dir: work, files });
     const again: Attempt[] = [];
     for (const { number, driver: origin, plan, driver_files } of attempts) {
       const driver = new Map<string, TreeFile>();
@@ -88,10 +80,7 @@ function measureAgain(
       const made = await runAttempt(lab, { number, origin, plan, driver });
       again.push(made.attempt);
       if (outDir === undefined) continue;
-      made.files.set(`attempts/${number}/attempt.json`, {
-        content: Buffer.from(JSON.stringify(made.attempt, null, 2)),
-        executable: false,
-      });
+      made.files.set(`attempts/${number}/attempt.json`, textFile(JSON.stringify(made.attempt, null, 2)));
       for (const [path, file] of made.files) await writeTreeFile(join(outDir, path), file);
     }
     return again;

@@ -1,6 +1,6 @@
 import { quote } from 'shlex';
 import { fillTemplate, readAsset } from '../../host/index.js';
-import { buildEnvironment, oracleEnvironment, underOracle } from '../lab/instrumentation.js';
+import { runEnvironment, underOracle } from '../lab/instrumentation.js';
 import { type Attempt, type Finding, runsOf, type Variant } from '../model/attempt.js';
 import { shows, signatureOf, siteOf } from '../verdict/observations.js';
 import { violationsOf } from '../verdict/witness.js';
@@ -32,16 +32,11 @@ export function symptomOf({ plan }: Attempt, finding: Finding | undefined): Symp
   return { output_matches: `UndefinedBehaviorSanitizer: ${finding.kind} \\S*${file}` };
 }
 
-export function plainEnvironment({ plan }: Attempt): Record<string, string> {
-  return { ...buildEnvironment(plan, { traced: false }), ...oracleEnvironment(plan, { traced: false }) };
-}
-
-function settings(attempt: Attempt, symptom: Symptom): string[] {
-  const { plan } = attempt;
+function settings({ plan }: Attempt, symptom: Symptom): string[] {
   const assign = (values: Record<string, string | number | undefined>): string[] =>
     Object.entries(values).map(([name, value]) => `${name}=${quote(String(value ?? ''))}`);
   return [
-    ...assign(plainEnvironment(attempt)).map((assignment) => `export ${assignment}`),
+    ...assign(runEnvironment(plan, { traced: false })).map((assignment) => `export ${assignment}`),
     ...assign({
       SETUP: plan.setup,
       BUILD: plan.build,

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError } from '../../errors/index.js';
 import { sha256 } from '../../host/index.js';
-import { evidenceMapSchema, listEvidence, MAP_FILE, mapText } from './evidence-map.js';
+import { type EvidenceMap, evidenceMapSchema, listEvidence, MAP_FILE, mapText } from './evidence-map.js';
 import { readPackage, verdictOf } from './package.js';
 import { readStored } from './record.js';
 import { isEarlierDecision } from './rejudge.js';
@@ -13,16 +13,16 @@ import { isEarlierDecision } from './rejudge.js';
  */
 export async function verifyPackage(dir: string, digest?: string): Promise<string[]> {
   try {
-    const problems = await changedFiles(dir, digest);
-    return problems.length > 0 ? problems : await inconsistencies(dir);
+    const map = await readStored(dir, MAP_FILE, evidenceMapSchema);
+    const problems = await changedFiles(dir, map, digest);
+    return problems.length > 0 ? problems : await inconsistencies(dir, map);
   } catch (error) {
     if (error instanceof InputError) return [error.message];
     throw error;
   }
 }
 
-async function changedFiles(dir: string, digest?: string): Promise<string[]> {
-  const map = await readStored(dir, MAP_FILE, evidenceMapSchema);
+async function changedFiles(dir: string, map: EvidenceMap, digest?: string): Promise<string[]> {
   const bytes = await readFile(join(dir, MAP_FILE));
   const intact = bytes.equals(Buffer.from(mapText(map.files))) && (digest ?? sha256(bytes)) === sha256(bytes);
   const present = new Map((await listEvidence(dir)).map((file) => [file.path, file]));
@@ -38,9 +38,8 @@ async function changedFiles(dir: string, digest?: string): Promise<string[]> {
   ];
 }
 
-async function inconsistencies(dir: string): Promise<string[]> {
+async function inconsistencies(dir: string, { files }: EvidenceMap): Promise<string[]> {
   const evidence = await readPackage(dir);
-  const { files } = await readStored(dir, MAP_FILE, evidenceMapSchema);
   const held = new Set(files.map(({ path }) => path));
   const needed = evidence.attempts.flatMap(({ number, runs, variants, driver_files }) => [
     ...runs.map(({ log }) => log),

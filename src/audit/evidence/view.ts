@@ -4,7 +4,7 @@ import { InputError } from '../../errors/index.js';
 import type { Rejection } from '../../formats/index.js';
 import { readText } from '../../host/index.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
-import { type BoundFunction, type BoundLabel, SIDES, type Side } from '../model/binding.js';
+import { type Binding, type BoundFunction, type BoundLabel, SIDES, type Side } from '../model/binding.js';
 import type { StoredVerdict } from '../model/verdict.js';
 import {
   coverageOf,
@@ -25,19 +25,12 @@ export interface SideView {
   log: string | null;
 }
 
-export interface AttemptView extends Levels {
-  number: number;
-  plan: Attempt['plan'];
-  stop: Attempt['stop'];
-  duration_ms: number;
+export interface AttemptView extends Levels, Pick<Attempt, 'number' | 'plan' | 'stop' | 'duration_ms'> {
   /** Each side and hybrid, with what it showed. */
   variants: { name: string; built: boolean; exit_code: number | null; violations: string[] }[];
 }
 
-export interface InstanceView {
-  repo: string;
-  fix_sha: string;
-  parent_sha: string;
+export interface InstanceView extends Pick<Binding, 'repo' | 'fix_sha' | 'parent_sha'> {
   label: BoundLabel;
   /** With the seven checks. */
   verdict: StoredVerdict;
@@ -83,12 +76,7 @@ async function sideView(
     const number = (bound[side]?.start_line ?? 0) + index;
     return { number, text, hits: coverage?.lines[number] ?? null, disputed: disputed.includes(number) };
   });
-  return {
-    side,
-    lines,
-    exit_code: runs[0]?.exit_code ?? null,
-    log: log ? await readLog(dir, log) : null,
-  };
+  return { side, lines, exit_code: runs[0]?.exit_code ?? null, log: log ? await readLog(dir, log) : null };
 }
 
 /** The schema keeps the name inside the package. A link could still lead out of it. */

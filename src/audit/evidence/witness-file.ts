@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import { COMPILER_NAMES } from '../../ecosystems/index.js';
 import { EVIDENCE_FORMAT, revisionsSchema, type Witness } from '../../formats/index.js';
 import { readAsset } from '../../host/index.js';
-import { underOracle } from '../lab/instrumentation.js';
+import { runEnvironment, underOracle } from '../lab/instrumentation.js';
 import { runsOf } from '../model/attempt.js';
 import type { BoundLabel } from '../model/binding.js';
 import type { Verdict } from '../model/verdict.js';
-import type { TreeFile } from '../source/compose-tree.js';
+import { textFile } from '../source/compose-tree.js';
 import { violationsOf } from '../verdict/witness.js';
 import { type AuditRecord, readTreeFile } from './record.js';
-import { plainEnvironment, symptomOf, witnessScript } from './scripts.js';
+import { symptomOf, witnessScript } from './scripts.js';
 
 export async function witnessOf(
   { dir, binding, attempts }: AuditRecord,
@@ -22,10 +22,9 @@ export async function witnessOf(
   const { plan } = attempt;
   const symptom = symptomOf(attempt, violation.finding);
 
-  const script = (text: string): TreeFile => ({ content: Buffer.from(text), executable: true });
-  const files = new Map([['.witness/test.sh', script(witnessScript(attempt, symptom))]]);
-  for (const name of COMPILER_NAMES)
-    files.set(`.witness/bin/${name}`, script(readAsset('ecosystems/native/compiler.sh')));
+  const files = new Map([['.witness/test.sh', textFile(witnessScript(attempt, symptom), true)]]);
+  const compiler = textFile(readAsset('ecosystems/native/compiler.sh'), true);
+  for (const name of COMPILER_NAMES) files.set(`.witness/bin/${name}`, compiler);
   const audited = new Set(binding.functions.map(({ file }) => file));
   for (const [path, from] of Object.entries(
     attempt.variants.find(({ name }) => name === 'vulnerable')?.files ?? {},
@@ -52,7 +51,7 @@ export async function witnessOf(
       ]),
     ),
     test: 'sh .witness/test.sh',
-    env: plainEnvironment(attempt),
+    env: runEnvironment(plan, { traced: false }),
     setup: plan.setup ?? null,
     build: plan.build ?? null,
     run: underOracle(plan, plan.run),

@@ -11,9 +11,11 @@ export function buildEnvironment(plan: Experiment, tracing: Tracing): Variables 
   return Object.assign({}, ...MEASURINGS.map(({ buildVariables }) => buildVariables?.(instruments)));
 }
 
-export function oracleEnvironment(plan: Experiment, tracing: Tracing): Variables {
+/** A run may compile too, so it has the build's variables beside the oracles'. */
+export function runEnvironment(plan: Experiment, tracing: Tracing): Variables {
   const instruments = instrumentsOf(plan, tracing);
-  return Object.assign({}, ...MEASURINGS.map(({ crashes }) => crashes?.variables(instruments)));
+  const ofOracles = MEASURINGS.map(({ crashes }) => crashes?.variables(instruments));
+  return Object.assign(buildEnvironment(plan, tracing), ...ofOracles);
 }
 
 export function coverageEnvironment(files: string[]): Variables {

@@ -4,13 +4,7 @@ import type { Coverage, Run } from '../model/attempt.js';
 import type { ComposedTree, Placement } from '../source/compose-tree.js';
 import type { Build } from './build-tree.js';
 import { findingsOf, type TreeView } from './findings.js';
-import {
-  buildEnvironment,
-  coverageEnvironment,
-  type Experiment,
-  oracleEnvironment,
-  underOracle,
-} from './instrumentation.js';
+import { coverageEnvironment, type Experiment, runEnvironment, underOracle } from './instrumentation.js';
 import type { Shell, Workbench } from './workbench.js';
 
 export interface Subject {
@@ -71,8 +65,7 @@ function measureOnce(
       timeoutMs: (options.timeoutSeconds ?? plan.timeout_seconds) * 1000,
       maxOutputBytes: MAX_LOG_BYTES,
       env: {
-        ...buildEnvironment(plan, { traced: true }),
-        ...oracleEnvironment(plan, { traced: true }),
+        ...runEnvironment(plan, { traced: true }),
         ...coverageEnvironment(tree.placements.map(({ file }) => file)),
       },
     });

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { quote } from 'shlex';
 import { LIST_PROGRAMS, TREE } from '../../ecosystems/index.js';
-import { unitsOf } from '../source/compose-tree.js';
-import { type AttemptRequest, type Laboratory, Recorder } from './recorder.js';
+import type { RunOptions } from './measure-run.js';
 
 /** One start of a program that the build made. */
 export interface ProgramCall {
@@ -24,22 +23,14 @@ exec "$self.real" "$@"
 END
 done`;
 
-/** How the plan's run starts the project's programs on the fixed side. Nothing if that does not build. */
-export async function callsOnFixedSide(lab: Laboratory, request: AttemptRequest): Promise<ProgramCall[]> {
-  const recorder = new Recorder(lab, request);
-  if (!(await recorder.buildVulnerable()) || !(await recorder.build('fixed', unitsOf(lab.binding))))
-    return [];
+/** A run of `command` that collects how it starts the project's programs, for `parseCalls`. */
+export function notingCalls(command: string): RunOptions {
   // Nobody reads this run's reports, and naming their frames can take longer than the tests.
   const quiet = 'export UBSAN_OPTIONS=symbolize=0 ASAN_OPTIONS=symbolize=0:detect_leaks=0';
-  const { collected = '' } = await recorder.run('fixed', 'attack', {
-    command: `${INTERPOSE}\n${quiet}\n${request.plan.run}`,
-    traced: false,
-    collect: `cat ${CALLS}`,
-  });
-  return parseCalls(collected);
+  return { command: `${INTERPOSE}\n${quiet}\n${command}`, traced: false, collect: `cat ${CALLS}` };
 }
 
-function parseCalls(text: string): ProgramCall[] {
+export function parseCalls(text: string): ProgramCall[] {
   const words = text.split('\0');
   const calls: ProgramCall[] = [];
   for (let at = 0; /^[1-9]\d*$/.test(words[at] ?? ''); at += Number(words[at]) + 1) {

@@ -35,6 +35,7 @@ export interface AttemptRecord {
 export class Recorder {
   readonly attempt: Attempt;
   altered = false;
+  private readonly start = performance.now();
   private readonly folder: string;
   private readonly files = new Map<string, TreeFile>();
   private readonly subjects = new Map<string, Subject>();
@@ -113,30 +114,20 @@ export class Recorder {
   }
 
   async run(variant: string, input: Run['input'], options: RunOptions): Promise<Measured> {
-    const measured = await measureRun(
-      this.lab.bench,
-      this.request.plan,
-      this.subjects.get(variant) as Subject,
-      options,
-    );
+    const subject = this.subjects.get(variant) as Subject;
+    const measured = await measureRun(this.lab.bench, this.request.plan, subject, options);
     const { logText, collected: _, ...observed } = measured;
-    const log = this.keepLog(
-      `${variant}.${input}.${runsOf(this.attempt, variant, input).length + 1}`,
-      logText,
-    );
+    const serial = runsOf(this.attempt, variant, input).length + 1;
+    const log = this.keepLog(`${variant}.${input}.${serial}`, logText);
     this.attempt.runs.push({ variant, input, log, ...observed });
     return measured;
   }
 
-  finish(stop: Attempt['stop'], elapsedMs: number): AttemptRecord {
+  finish(stop: Attempt['stop']): AttemptRecord {
+    const elapsedMs = Math.round(performance.now() - this.start);
     const { driver } = this.request;
     for (const [path, file] of driver) this.files.set(`${this.folder}/driver/${path}`, file);
-    const attempt = {
-      ...this.attempt,
-      driver_files: [...driver.keys()],
-      stop,
-      duration_ms: Math.round(elapsedMs),
-    };
+    const attempt = { ...this.attempt, driver_files: [...driver.keys()], stop, duration_ms: elapsedMs };
     return { attempt, files: this.files };
   }
 

@@ -6,6 +6,7 @@ import { HYBRID_RUNS, neverReached, quietVariant, shows, siteOf } from '../verdi
 import { violationsOf, witnessesOf } from '../verdict/witness.js';
 import { companionsToTry } from './hybrid-groups.js';
 import type { Experiment } from './instrumentation.js';
+import type { Measured, RunOptions } from './measure-run.js';
 import { changedLogging, withoutChangedLogging } from './quiet-tree.js';
 import { type AttemptRecord, type AttemptRequest, type Laboratory, Recorder } from './recorder.js';
 
@@ -13,22 +14,19 @@ const FOUND = '/tmp/found-input';
 
 /** S3 and S4: runs a plan on both revisions, and on hybrids of them when only one shows a violation. */
 export async function runAttempt(lab: Laboratory, request: AttemptRequest): Promise<AttemptRecord> {
-  const start = performance.now();
   const recorder = new Recorder(lab, request);
-  const stop = await experiment(recorder);
-  return recorder.finish(stop, performance.now() - start);
+  return recorder.finish(await experiment(recorder));
 }
 
-/** How long the fixed side takes, from which a time limit can be set. Nothing if it does not build or end. */
-export async function timeFixedSide(lab: Laboratory, request: AttemptRequest): Promise<number | undefined> {
+/** One run of the fixed side that counts as no attempt. Nothing if that side does not build. */
+export async function runFixedSide(
+  lab: Laboratory,
+  request: AttemptRequest,
+  options: RunOptions,
+): Promise<Measured | undefined> {
   const recorder = new Recorder(lab, request);
-  if (!(await recorder.buildVulnerable()) || !(await recorder.build('fixed', unitsOf(lab.binding))))
-    return undefined;
-  const { limit, duration_ms } = await recorder.run('fixed', 'attack', {
-    command: request.plan.run,
-    traced: false,
-  });
-  return limit ? undefined : duration_ms;
+  const built = (await recorder.buildVulnerable()) && (await recorder.build('fixed', unitsOf(lab.binding)));
+  return built ? recorder.run('fixed', 'attack', options) : undefined;
 }
 
 async function experiment(recorder: Recorder): Promise<Attempt['stop']> {

@@ -37,7 +37,6 @@ export interface Workbench {
 
 export interface WorkbenchOptions {
   dir: string;
-  archive: string;
   /** The audited files, whose languages say what is needed. */
   files: string[];
   sandbox?: SandboxChoice;
@@ -47,13 +46,8 @@ export interface WorkbenchOptions {
 /** A project in any language may be built or run with these. Each is also the name of its Debian package. */
 const BUILD_TOOLS = ['make', 'cmake', 'valgrind'];
 
-export async function openWorkbench({
-  dir,
-  archive,
-  files,
-  sandbox = {},
-  signal,
-}: WorkbenchOptions): Promise<Workbench> {
+export async function openWorkbench(archive: string, options: WorkbenchOptions): Promise<Workbench> {
+  const { dir, files, sandbox, signal } = options;
   const backend = await selectBackend(sandbox);
   const measurings = [...new Set(files.flatMap((file) => measuringOf(file) ?? []))];
   const needed = measurings.flatMap(({ needs }) => needs);

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { noteSchema, OUTCOMES } from '../../formats/index.js';
-import type { Attempt } from './attempt.js';
-import { formatSchema } from './attempt.js';
+import { type Attempt, formatSchema } from './attempt.js';
 import type { BoundFunction, BoundLabel } from './binding.js';
 import { type Rationale, rationaleSchema } from './plan.js';
 

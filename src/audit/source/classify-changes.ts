@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import type { FunctionStatements, Message, Statement } from '../../code/index.js';
+import { changedRuns, type FunctionStatements, type Message, type Statement } from '../../code/index.js';
 import { type Change, isInert } from '../model/binding.js';
 import {
   foldNewTemporaries,
@@ -92,21 +92,10 @@ interface Hunk<Item = Statement> {
 }
 
 function hunks<Item>(before: Item[], after: Item[], key: (item: Item) => string): Hunk<Item>[] {
-  const found: Hunk<Item>[] = [];
-  let open: Hunk<Item> | undefined;
-  let [inBefore, inAfter] = [0, 0];
-  for (const { added, removed, count } of diffArrays(before.map(key), after.map(key))) {
-    if (!added && !removed) open = undefined;
-    else if (!open) {
-      open = { removed: [], added: [] };
-      found.push(open);
-    }
-    if (removed) open?.removed.push(...before.slice(inBefore, inBefore + count));
-    if (added) open?.added.push(...after.slice(inAfter, inAfter + count));
-    if (!added) inBefore += count;
-    if (!removed) inAfter += count;
-  }
-  return found;
+  return changedRuns(diffArrays(before.map(key), after.map(key))).map(({ before: old, after: now }) => ({
+    removed: before.slice(old.start - 1, old.start - 1 + old.count),
+    added: after.slice(now.start - 1, now.start - 1 + now.count),
+  }));
 }
 
 function classifyHunk(hunk: Hunk): Change[] {

@@ -17,6 +17,10 @@ export interface TreeFile {
   executable: boolean;
 }
 
+export function textFile(text: string, executable: boolean = false): TreeFile {
+  return { content: Buffer.from(text), executable };
+}
+
 /** Where a version of a function stands in a composed tree. */
 export interface Placement {
   id: string;
@@ -137,19 +141,13 @@ function splice(
     const extent = bound[version] ?? bound.vulnerable;
     const at = passage.at + lineCount(spliced) - 1;
     const others = functions.filter((other) => other !== bound);
-    const body = splice(
-      {
-        text: extent.text,
-        side: version,
-        file: fileOn(bound, version),
-        firstLine: extent.start_line,
-        path,
-        at,
-      },
-      others,
-      versionOf,
-      placements,
-    );
+    const inner = {
+      text: extent.text,
+      side: version,
+      file: fileOn(bound, version),
+      firstLine: extent.start_line,
+    };
+    const body = splice({ ...inner, path, at }, others, versionOf, placements);
     placements.push(placementOf(bound, version, path, at, body));
     spliced += body;
     from = end;
@@ -201,16 +199,8 @@ function placementOf(
 ): Placement {
   const { id, name } = bound;
   const shift = (bound[version] ?? bound.vulnerable).start_line - startLine;
-  return {
-    id,
-    name,
-    version,
-    file,
-    upstreamFile: fileOn(bound, version),
-    startLine,
-    endLine: startLine + lineCount(text) - 1,
-    shift,
-  };
+  const endLine = startLine + lineCount(text) - 1;
+  return { id, name, version, file, upstreamFile: fileOn(bound, version), startLine, endLine, shift };
 }
 
 function lineCount(text: string): number {

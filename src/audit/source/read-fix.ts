@@ -3,14 +3,13 @@ import { languageOf, pathRoles } from '../../code/index.js';
 import type { ChangedFile, Side } from '../model/binding.js';
 import { treePathSchema } from '../model/plan.js';
 import { isPathOf } from './bind-label.js';
+import type { TreeFile } from './compose-tree.js';
 import { isUnder, mayBeProduction, partOf } from './file-roles.js';
 import { isUsedInProduction } from './production-use.js';
 
-export interface SourceFile {
+export interface SourceFile extends TreeFile {
   side: Side;
   path: string;
-  content: Buffer;
-  executable: boolean;
 }
 
 interface FixFiles {

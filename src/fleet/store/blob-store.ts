@@ -65,10 +65,6 @@ export class BlobStore {
     });
   }
 
-  async discard(keys: BlobKeys): Promise<void> {
-    for (const key of keys) await this.store.remove(key);
-  }
-
   private async *parts(keys: BlobKeys): AsyncGenerator<Buffer> {
     for (const key of keys) {
       const part = await this.store.get(key);

@@ -20,21 +20,16 @@ export interface Layout {
 }
 
 /** The descriptors are those that launch-bubblewrap.sh opens. */
-export function bubblewrapArguments({
-  workspace,
-  network,
-  links,
-  masks,
-  disableUserns,
-  etc,
-}: Layout): string[] {
+export function bubblewrapArguments(layout: Layout): string[] {
+  const { workspace, network, links, masks, disableUserns, etc } = layout;
   const system = systemPaths(network);
   const hidden = hiddenSystemFolders();
-  const mounted = [
-    ...system,
-    ...workspace.mounts.map(({ target }) => target).filter((path) => path !== '/tmp'),
-  ];
-  const isMounted = (path: string): boolean => mounted.some((folder) => isWithin(path, folder));
+  const targets = workspace.mounts.map(({ target }) => target).filter((path) => path !== '/tmp');
+  const ownEtc = ['passwd', 'group', ...(network ? [] : ['hosts'])];
+  // These live in memory, which a watchdog would not see fill up.
+  const inMemory = ['/', '/dev', ...hidden, ...masks.hidden, ...masks.hiddenInKept];
+  const isMounted = (path: string): boolean =>
+    [...system, ...targets].some((folder) => isWithin(path, folder));
   return [
     ...['--unshare-all', '--unshare-user', '--uid', SANDBOX_UID, '--gid', SANDBOX_UID, '--cap-drop', 'ALL'],
     ...(network ? ['--share-net'] : []),
@@ -47,11 +42,7 @@ export function bubblewrapArguments({
     ),
     ...hidden.flatMap((path) => ['--tmpfs', path]),
     ...hiddenSystemFiles().flatMap((path) => ['--ro-bind', `${etc}/empty`, path]),
-    ...['passwd', 'group', ...(network ? [] : ['hosts'])].flatMap((name) => [
-      '--ro-bind',
-      `${etc}/${name}`,
-      `/etc/${name}`,
-    ]),
+    ...ownEtc.flatMap((name) => ['--ro-bind', `${etc}/${name}`, `/etc/${name}`]),
     ...['--clearenv', '--info-fd', '3', '--perms', '0111', '--file', '5', LOOP_SHELL],
     ...['--proc', '/proc', '--dev', '/dev'],
     ...workspace.mounts.flatMap(({ source, target, mode }) => {
@@ -66,11 +57,7 @@ export function bubblewrapArguments({
     ...[...new Map(links.map(({ path, to }) => [path, to]))]
       .filter(([path]) => !isMounted(path))
       .flatMap(([path, to]) => ['--symlink', to, path]),
-    // These live in memory, which a watchdog would not see fill up.
-    ...['/', '/dev', ...hidden, ...masks.hidden, ...masks.hiddenInKept].flatMap((path) => [
-      '--remount-ro',
-      path,
-    ]),
+    ...inMemory.flatMap((path) => ['--remount-ro', path]),
     ...['--chdir', '/'],
   ];
 }

@@ -41,20 +41,15 @@ export async function openBubblewrap(bubblewrap: Bubblewrap, spec: SandboxSpec):
   const network = spec.network ?? false;
   const toolchains = await Promise.all((spec.toolchains ?? []).map(resolveToolchain));
   const clients = network ? await clientSettings(bubblewrap.registryTokens) : NO_CLIENT_SETTINGS;
-  const fromHost = hostMounts([...toolchains.flatMap(({ paths }) => paths), ...clients.paths], spec.mounts);
-  const masks = spec.hidePackages
-    ? await packageMasks(
-        fromHost.map(({ target }) => target),
-        toolchains,
-        spec.hidePackages,
-      )
-    : NO_MASKS;
+  const fromHost = pathsToMount([...toolchains.flatMap(({ paths }) => paths), ...clients.paths], spec.mounts);
+  const masks = spec.hidePackages ? await packageMasks(fromHost, toolchains, spec.hidePackages) : NO_MASKS;
   const binFolders = toolchains
     .flatMap((each) => each.binFolders)
     .filter((path) => !SYSTEM_PATH.includes(path));
   const PATH = [...new Set([...binFolders, ...SYSTEM_PATH])].join(':');
 
-  const workspace = await createWorkspace([...fromHost, ...spec.mounts], bubblewrap.overlayBy, clients.files);
+  const inPlace = fromHost.map((path): Mount => ({ source: path, target: path, mode: 'read-only' }));
+  const workspace = await createWorkspace([...inPlace, ...spec.mounts], bubblewrap.overlayBy, clients.files);
   const layout = { workspace, network, masks, links: toolchains.flatMap(({ links }) => links) };
   return SessionSandbox.open({
     workspace,
@@ -75,13 +70,12 @@ function addressLayout({ toolchains = [] }: SandboxSpec): string[] {
   return setarch ? [setarch, machine(), '-R'] : [];
 }
 
-/** Each path read-only in its own place, unless another mount already shows it there. */
-function hostMounts(paths: string[], requested: Mount[]): Mount[] {
+/** The paths that no other mount already shows in their own place. */
+function pathsToMount(paths: string[], requested: Mount[]): string[] {
   const inPlace = requested.filter(({ source, target }) => source === target).map(({ target }) => target);
   return paths
     .filter((path) => !isSystemPath(path) && !inPlace.some((folder) => isWithin(path, folder)))
-    .filter((path) => !paths.some((other) => other !== path && isWithin(path, other)))
-    .map((path) => ({ source: path, target: path, mode: 'read-only' }));
+    .filter((path) => !paths.some((other) => other !== path && isWithin(path, other)));
 }
 
 async function launch(

@@ -58,11 +58,7 @@ function limitOptions(engine: Engine, { memoryBytes, processes, cpus }: Limits):
 
 /** Both engines read the value as a line of CSV. */
 function mountOption({ source, target, mode }: Mount): string {
-  const fields = [
-    'type=bind',
-    `source=${source}`,
-    `target=${target}`,
-    ...(mode === 'read-only' ? ['readonly'] : []),
-  ];
+  const fields = ['type=bind', `source=${source}`, `target=${target}`];
+  if (mode === 'read-only') fields.push('readonly');
   return `--mount=${fields.map((field) => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)).join(',')}`;
 }

@@ -1,13 +1,5 @@
 import { errorMessage, SetupError } from '../../errors/index.js';
-import {
-  memoizer,
-  packagePath,
-  programOutput,
-  readAsset,
-  redact,
-  runProgram,
-  sha256,
-} from '../../host/index.js';
+import { packagePath, programOutput, readAsset, redact, runProgram, sha256 } from '../../host/index.js';
 import { withoutTokens } from '../host-access/tokens.js';
 import type { HiddenPackages, ImageRequest } from '../sandbox.js';
 import type { Engine } from './engine.js';
@@ -25,37 +17,23 @@ export function packageFoldersOf(image: string, { named = [], buildSources }: Hi
   return [...always, ...named.map((name) => `/usr/share/nodejs/${name}`)];
 }
 
-/** A task's Dockerfile is set-up too, so it gets the proxies without their passwords. */
-export function buildImageWithoutTokens(engine: Engine, request: ImageRequest): Promise<string> {
-  const proxies = proxyVariables(process.env);
-  const addresses = Object.fromEntries(
-    PROXY_VARIABLES.map((name) => [name, withoutTokens(proxies[name] ?? '')]),
-  );
-  return buildImage(
-    engine,
-    { ...request, buildArgs: { ...addresses, ...request.buildArgs } },
-    engine.name === 'podman' ? ['--http-proxy=false'] : [],
-  );
-}
-
-/** `dockerfile` is a path. Resolves to the image's id. */
+/**
+ * Resolves to the image's id. A task's Dockerfile is set-up too, so unless `withTokens` it gets the
+ * proxies without their passwords.
+ */
 export async function buildImage(
-  { program }: Engine,
+  engine: Engine,
   request: ImageRequest,
-  flags: string[] = [],
+  withTokens: boolean,
 ): Promise<string> {
-  const { dockerfile, context, tag, buildArgs = {}, signal } = request;
+  const { program } = engine;
+  const { dockerfile, context, tag, signal } = request;
+  const proxies = proxyVariables(process.env);
+  const addresses = PROXY_VARIABLES.map((name) => [name, withoutTokens(proxies[name] ?? '')]);
+  const buildArgs = { ...Object.fromEntries(withTokens ? [] : addresses), ...request.buildArgs };
   const options = Object.entries(buildArgs).map(([name, value]) => `--build-arg=${name}=${value}`);
-  const build = [
-    'build',
-    '--force-rm',
-    `--file=${dockerfile}`,
-    `--tag=${tag}`,
-    ...options,
-    ...flags,
-    '--',
-    context,
-  ];
+  if (!withTokens && engine.name === 'podman') options.push('--http-proxy=false');
+  const build = ['build', '--force-rm', `--file=${dockerfile}`, `--tag=${tag}`, ...options, '--', context];
   const { exitCode, stdout, stderr } = await runProgram(program, build, { signal });
   if (exitCode !== 0) {
     // Podman prints the failing step's output on one stream and its own verdict on the other.
@@ -65,19 +43,14 @@ export async function buildImage(
   return (await programOutput(program, ['image', 'inspect', '--format={{.Id}}', '--', tag])).trim();
 }
 
-/** Makes sure, once for each image, that it is here: a named one is pulled, the default one built. */
-export function imageProvider(engine: Engine): (image?: string) => Promise<string> {
-  const once = memoizer<string>();
-  return (image) => once(image ?? '', () => provideImage(engine, image));
-}
-
-async function provideImage(engine: Engine, named?: string): Promise<string> {
+/** Makes sure that an image is here: a named one is pulled, the default one built. */
+export async function provideImage(engine: Engine, named?: string): Promise<string> {
   const tag = named ?? `${DEFAULT_IMAGE}:${sha256(readAsset(CONTAINERFILE)).slice(0, 12)}`;
   if ((await runProgram(engine.program, ['image', 'inspect', '--', tag])).exitCode === 0) return tag;
   try {
     const dockerfile = packagePath('assets', CONTAINERFILE);
     if (named) await programOutput(engine.program, ['pull', '--', named]);
-    else await buildImage(engine, { dockerfile, context: packagePath('assets/sandbox'), tag });
+    else await buildImage(engine, { dockerfile, context: packagePath('assets/sandbox'), tag }, true);
     return tag;
   } catch (cause) {
     throw new SetupError(

@@ -1,9 +1,9 @@
 import { errorMessage } from '../../errors/index.js';
-import { findProgram, programOutput } from '../../host/index.js';
+import { findProgram, memoizer, programOutput } from '../../host/index.js';
 import { installAdvice, type Probe, type ProbeChoice, unusable } from '../diagnosis.js';
 import { readKernelFile } from '../limits/limits.js';
 import { type Engine, parseEngineInfo } from './engine.js';
-import { buildImage, buildImageWithoutTokens, imageProvider } from './images.js';
+import { buildImage, provideImage } from './images.js';
 import { openContainer, removeAbandonedContainers } from './open-container.js';
 
 const ANSWER_DEADLINE_MS = 60_000;
@@ -33,20 +33,19 @@ export async function probeContainer(name: Engine['name'], choice: ProbeChoice):
   if (choice.limitedBy === 'watchdog' && process.platform === 'linux') engine.cgroups = false;
   await removeAbandonedContainers(engine);
 
-  const provideImage = imageProvider(engine);
+  const once = memoizer<string>();
   const { registryTokens = false } = choice;
   const limitedBy = engine.cgroups ? 'cgroup' : 'watchdog';
   return {
     backend: {
       name,
       limitedBy,
-      open: async (spec) =>
-        openContainer(
-          engine,
-          { image: await provideImage(spec.image ?? choice.image), registryTokens },
-          spec,
-        ),
-      buildImage: (request) => (registryTokens ? buildImage : buildImageWithoutTokens)(engine, request),
+      async open(spec) {
+        const named = spec.image ?? choice.image;
+        const image = await once(named ?? '', () => provideImage(engine, named));
+        return openContainer(engine, { image, registryTokens }, spec);
+      },
+      buildImage: (request) => buildImage(engine, request, registryTokens),
     },
     diagnosis: {
       name,

@@ -45,17 +45,11 @@ export async function listChanges(
     if (before && !(before.isDirectory() ? now.isDirectory() : isLeaf)) await addDeleted(path);
     if (now.isDirectory()) return visitFolder(path, before?.isDirectory() ?? false);
     if (!isLeaf || (before && (await isUntouchedCopy(path, before, now)))) return;
-    changes.push(
-      now.isSymbolicLink()
-        ? { type: 'symlink', path: asText(path), linkTarget: await readlink(file) }
-        : {
-            type: 'file',
-            path: asText(path),
-            executable: isExecutable(now),
-            size: now.size,
-            read: () => readUnlinked(file),
-          },
-    );
+    const name = asText(path);
+    const executable = (now.mode & 0o100) !== 0;
+    if (now.isSymbolicLink()) changes.push({ type: 'symlink', path: name, linkTarget: await readlink(file) });
+    else
+      changes.push({ type: 'file', path: name, executable, size: now.size, read: () => readUnlinked(file) });
   }
 
   async function isUntouchedCopy(path: RawPath, before: Stats, now: Stats): Promise<boolean> {
@@ -91,10 +85,6 @@ function asText(path: RawPath): string {
 
 function isText(path: RawPath): boolean {
   return !asText(path).includes('\ufffd');
-}
-
-function isExecutable(stats: Stats): boolean {
-  return (stats.mode & 0o100) !== 0;
 }
 
 /** A command may have taken its own user's permissions away. */

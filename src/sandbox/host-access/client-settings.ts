@@ -47,7 +47,9 @@ export const NO_CLIENT_SETTINGS: ClientSettings = { env: {}, files: new Map(), p
 
 /** Unless `withTokens`, the registries' addresses come without anything that logs in to them. */
 export async function clientSettings(withTokens: boolean): Promise<ClientSettings> {
-  const [pipUser, pipSystem] = [pipUserConfig(), existing('/etc/pip.conf', '/etc/xdg/pip/pip.conf')];
+  const pipFiles = [process.env.PIP_CONFIG_FILE, ...configFiles('pip/pip.conf')];
+  const pipUser = existing(...pipFiles, join(homedir(), '.pip/pip.conf'));
+  const pipSystem = existing('/etc/pip.conf', '/etc/xdg/pip/pip.conf');
   const [npmUser, npmGlobal] = npmConfigs();
   const iniFiles = await Promise.all(
     [pipUser, pipSystem, npmUser, npmGlobal]
@@ -171,14 +173,6 @@ function existing(...paths: (string | undefined)[]): string | undefined {
 function configFiles(path: string): string[] {
   const folders = [process.env.XDG_CONFIG_HOME || join(homedir(), '.config')];
   return [...folders, join(homedir(), 'Library/Application Support')].map((folder) => join(folder, path));
-}
-
-function pipUserConfig(): string | undefined {
-  return existing(
-    process.env.PIP_CONFIG_FILE,
-    ...configFiles('pip/pip.conf'),
-    join(homedir(), '.pip/pip.conf'),
-  );
 }
 
 function npmConfigs(): (string | undefined)[] {

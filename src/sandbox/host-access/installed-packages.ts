@@ -58,12 +58,8 @@ export async function packageMasks(
 const searched = memoizer<string[]>();
 
 function packageFoldersIn(root: string): Promise<string[]> {
-  const query = [
-    ...anyPath(NOT_SEARCHED),
-    '-prune',
-    '-o',
-    ...anyPath([...PACKAGE_FOLDERS, ...BUILD_SOURCES]),
-  ];
+  const wanted = anyPath([...PACKAGE_FOLDERS, ...BUILD_SOURCES]);
+  const query = [...anyPath(NOT_SEARCHED), '-prune', '-o', ...wanted];
   return searched(root, () => findFolders(root, query));
 }
 

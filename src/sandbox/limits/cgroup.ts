@@ -19,31 +19,18 @@ export interface Confinement {
   release(): Promise<void>;
 }
 
-interface Setting {
-  controller: 'memory' | 'pids' | 'cpu';
-  file: string;
-  value: string | number;
-  /** The kernel may not account for swap, and refuses a quota above the parent's, which then holds. */
-  optional?: boolean;
-}
+/** The kernel may not account for swap, and refuses a quota above the parent's, which then holds. */
+const MAY_BE_REFUSED = /^(memory\.(swap|memsw)|cpu)\./;
 
-function cgroupSettings(version: 1 | 2, { memoryBytes, processes, cpus }: Limits): Setting[] {
-  const quota = cpus && Math.max(1000, Math.round(cpus * CPU_PERIOD_US));
-  const settings: Setting[] =
+/** The value of each file, whose name begins with its controller's. */
+function cgroupSettings(version: 1 | 2, { memoryBytes, processes, cpus }: Limits): [string, number][] {
+  const memory =
     version === 2
-      ? [
-          { controller: 'memory', file: 'memory.max', value: memoryBytes },
-          { controller: 'memory', file: 'memory.swap.max', value: 0, optional: true },
-        ]
-      : [
-          { controller: 'memory', file: 'memory.limit_in_bytes', value: memoryBytes },
-          { controller: 'memory', file: 'memory.memsw.limit_in_bytes', value: memoryBytes, optional: true },
-        ];
-  settings.push({ controller: 'pids', file: 'pids.max', value: processes });
-  if (quota) {
-    const file = version === 2 ? 'cpu.max' : 'cpu.cfs_quota_us';
-    settings.push({ controller: 'cpu', file, value: quota, optional: true });
-  }
+      ? { 'memory.max': memoryBytes, 'memory.swap.max': 0 }
+      : { 'memory.limit_in_bytes': memoryBytes, 'memory.memsw.limit_in_bytes': memoryBytes };
+  const settings: [string, number][] = [...Object.entries(memory), ['pids.max', processes]];
+  const quota = cpus && Math.max(1000, Math.round(cpus * CPU_PERIOD_US));
+  if (quota) settings.push([version === 2 ? 'cpu.max' : 'cpu.cfs_quota_us', quota]);
   return settings;
 }
 
@@ -55,8 +42,8 @@ export async function createCgroup(parents: CgroupFolders, limits: Limits): Prom
     for (const folder of folders) await removeCgroup(folder);
   };
   try {
-    for (const { controller, file, value, optional } of cgroupSettings(parents.version, limits)) {
-      const parent = parents[controller];
+    for (const [file, value] of cgroupSettings(parents.version, limits)) {
+      const parent = parents[file.split('.')[0] as 'memory' | 'pids' | 'cpu'];
       if (!parent) continue;
       const folder = join(parent, name);
       if (!folders.has(folder)) mkdirSync(folder);
@@ -64,7 +51,7 @@ export async function createCgroup(parents: CgroupFolders, limits: Limits): Prom
       try {
         writeFileSync(join(folder, file), String(value));
       } catch (error) {
-        if (!optional) throw error;
+        if (!MAY_BE_REFUSED.test(file)) throw error;
       }
     }
   } catch (error) {

@@ -17,9 +17,6 @@ const FASTEST_BYTES_PER_MS = 4 * 2 ** 20;
  * is shared with other programs, so it only says when the sandbox's own files are worth adding up.
  */
 export class DiskWatch {
-  readonly #dir: string;
-  readonly #limit: number;
-  readonly #measure: () => Promise<number>;
   #room: Room;
   #written = 0;
   /** What anyone has written to the disk since the last measurement began. */
@@ -31,10 +28,11 @@ export class DiskWatch {
   #passed = false;
   #metFullDisk = false;
 
-  constructor(dir: string, limit: number, measure: () => Promise<number>) {
-    this.#dir = dir;
-    this.#limit = limit;
-    this.#measure = measure;
+  constructor(
+    private readonly dir: string,
+    private readonly limit: number,
+    private readonly measure: () => Promise<number>,
+  ) {
     this.#room = roomIn(dir);
   }
 
@@ -44,7 +42,7 @@ export class DiskWatch {
     this.#metFullDisk = false;
     this.#dueAt = performance.now() + MEASURE_EVERY_MS;
     // Past the limit, a command may still read and delete.
-    return this.#written > this.#limit ? 0 : this.#limit * (1 + SLACK);
+    return this.#written > this.limit ? 0 : this.limit * (1 + SLACK);
   }
 
   /** Asked often while the command runs. */
@@ -59,17 +57,17 @@ export class DiskWatch {
     this.#look();
     await this.#measuring;
     this.#unmeasuredMs += durationMs;
-    const hadTime = this.#written + this.#unmeasuredMs * FASTEST_BYTES_PER_MS > this.#limit;
+    const hadTime = this.#written + this.#unmeasuredMs * FASTEST_BYTES_PER_MS > this.limit;
     if (hadTime || this.#mayHavePassed() || this.#metFullDisk) await this.#measureNow();
     if (this.#passed || !this.#metFullDisk) return this.#passed;
-    const message = `the disk is full under ${this.#dir}. Free some space, as with \`vulntrial cache prune\`.`;
+    const message = `the disk is full under ${this.dir}. Free some space, as with \`vulntrial cache prune\`.`;
     // Other trials can go on if there is room again, or will be once this sandbox closes.
-    const recovers = !roomIn(this.#dir).full || this.#written > 4 * FULL_BELOW_BYTES;
+    const recovers = !roomIn(this.dir).full || this.#written > 4 * FULL_BELOW_BYTES;
     throw recovers ? new Error(message) : new SetupError(message);
   }
 
   #look(): void {
-    const room = roomIn(this.#dir);
+    const room = roomIn(this.dir);
     const taken = Math.max(this.#room.bytes - room.bytes, (this.#room.entries - room.entries) * ENTRY_BYTES);
     this.#unexplained += Math.max(0, taken);
     this.#metFullDisk ||= room.full;
@@ -77,15 +75,15 @@ export class DiskWatch {
   }
 
   #mayHavePassed(): boolean {
-    return this.#unexplained > Math.max(this.#limit - this.#written, this.#limit * SLACK);
+    return this.#unexplained > Math.max(this.limit - this.#written, this.limit * SLACK);
   }
 
   async #measureNow(): Promise<void> {
     const started = performance.now();
     this.#unexplained = 0;
     this.#unmeasuredMs = 0;
-    const written = await this.#measure();
-    this.#passed ||= written > Math.max(this.#limit, this.#written);
+    const written = await this.measure();
+    this.#passed ||= written > Math.max(this.limit, this.#written);
     this.#written = written;
     const now = performance.now();
     this.#dueAt = now + Math.max(MEASURE_EVERY_MS, (now - started) * REST_FACTOR);

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { sum } from '../../stats/index.js';
 import { counter, type LimitMonitor, type Limits, type ResourceLimit, readKernelFile } from './limits.js';
 
 /** Adds up the processes that the sandbox's own /proc lists. `pid` is its first process, as the host sees it. */
@@ -36,8 +37,4 @@ export function watchdog(pid: number, limits: Limits): LimitMonitor {
 
 function total(texts: string[], names: string[]): number {
   return sum(texts.flatMap((text) => names.map((name) => counter(text, name))));
-}
-
-function sum(numbers: number[]): number {
-  return numbers.reduce((a, b) => a + b, 0);
 }
