@@ -70,12 +70,8 @@ export async function scan(path: string, options: ScanOptions = {}): Promise<Sca
   const tree = { ...whole, files: whole.files.filter((file) => !isCredentialFile(file.path)) };
   const cwes = weaknessesToScan(options, tree.files).map(({ id }) => id);
   const changed = since === undefined ? undefined : await changedSince(tree, since);
-  const { replies, withheld, struck, usage } = await ask(
-    agent,
-    tree,
-    changed?.size === 0 ? [] : cwes,
-    options,
-  );
+  const asked = changed?.size === 0 ? [] : cwes;
+  const { replies, withheld, struck, usage } = await ask(agent, tree, asked, options);
 
   const present = new Set(tree.files.map((file) => file.path));
   const named = new Set(namedWeaknesses(options.cwe).map(({ id }) => id));
@@ -144,34 +140,25 @@ function ask(
           if (event.type === 'assistant' && event.usage) usage = addUsage(usage, event.usage);
         },
       };
-      const answerAll = async (some: string[]): Promise<Reply[]> =>
-        (
-          await locator.answer(
-            tree,
-            some.map((cwe) => questionOf([cwe])),
-            context,
-          )
-        ).map((answer, index) => {
+      async function answerAll(some: string[]): Promise<Reply[]> {
+        const questions = some.map((cwe) => questionOf([cwe]));
+        const answers = await locator.answer(tree, questions, context);
+        return answers.map((answer, index) => {
           const cwe = some[index] ?? '';
           if (answer.files.length > 0 && !answer.files.some(({ path }) => present.has(path)))
             return { cwe, error: `the agent named no scanned file; its first was ${answer.files[0]?.path}` };
-          return answer.type === 'silent'
-            ? {
-                cwe,
-                error: `the agent gave no answer (${answer.effort?.stop})`,
-                refused: answer.effort?.stop === 'refused',
-              }
-            : { cwe, answer };
+          if (answer.type !== 'silent') return { cwe, answer };
+          const stop = answer.effort?.stop;
+          return { cwe, error: `the agent gave no answer (${stop})`, refused: stop === 'refused' };
         });
+      }
       // A model's answers are paid for one by one, so one failure must not lose the others.
+      const answerOne = (cwe: string): Promise<Reply[] | Reply> =>
+        answerAll([cwe]).catch((error) => ({ cwe, error: errorMessage(error) }));
       const replies = usesTools(spec)
-        ? (
-            await pLimit(QUESTIONS_AT_ONCE).map(cwes, (cwe) =>
-              answerAll([cwe]).catch((error) => ({ cwe, error: errorMessage(error) })),
-            )
-          ).flat()
+        ? await pLimit(QUESTIONS_AT_ONCE).map(cwes, answerOne)
         : await answerAll(cwes);
-      return { ...copy, replies, usage };
+      return { ...copy, replies: replies.flat(), usage };
     } finally {
       await locators.close();
     }

@@ -50,15 +50,11 @@ async function unignoredPaths(dir: string): Promise<string[]> {
     (path) => !NOT_IN_TREE.test(path),
   );
   // Git lists a repository within a repository as one folder.
-  const nested = await Promise.all(
-    listed
-      .filter(
-        (path) =>
-          path.endsWith('/') &&
-          lstatSync(join(dir, path.slice(0, -1)), { throwIfNoEntry: false })?.isDirectory(),
-      )
-      .map(async (folder) => (await unignoredPaths(join(dir, folder))).map((path) => folder + path)),
-  );
+  const isFolder = (path: string): boolean | undefined =>
+    path.endsWith('/') && lstatSync(join(dir, path.slice(0, -1)), { throwIfNoEntry: false })?.isDirectory();
+  const pathsIn = async (folder: string): Promise<string[]> =>
+    (await unignoredPaths(join(dir, folder))).map((path) => folder + path);
+  const nested = await Promise.all(listed.filter(isFolder).map(pathsIn));
   return [...listed.filter((path) => !path.endsWith('/')), ...nested.flat()];
 }
 

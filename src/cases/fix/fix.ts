@@ -1,5 +1,5 @@
 import type { Case, GitSource, Snapshot, Source } from '../case.js';
-import { type GitRepository, openRepository } from '../git/repository.js';
+import { openRepository } from '../git/repository.js';
 import { git } from '../git/run-git.js';
 import { fileModeOf } from '../snapshots/read-commit.js';
 import {
@@ -39,7 +39,10 @@ export async function openFix({ vulnerable, fixed }: Revisions, options: Snapsho
   const repository = await openRepository(fixed.repo, options);
   const parent = await repository.resolve(vulnerable.revision);
   const fix = await repository.resolve(fixed.revision);
-  return commitFix(repository, { parent, fix }, (revision) => snapshots.get({ ...fixed, revision }));
+  const treeAt = (revision: string): Tree =>
+    commitTree(repository, revision, () => snapshots.get({ ...fixed, revision }));
+  const changes = await commitChanges(repository.gitDir, parent, fix);
+  return { before: treeAt(parent), after: treeAt(fix), changes };
 }
 
 /** Whether git's objects alone say all about the source. */
@@ -56,16 +59,9 @@ export function snapshotFix(before: Snapshot, after: Snapshot): FixOnDisk {
   return { before: diskTree(before), after: diskTree(after), changes: changedFiles(before, after) };
 }
 
-/**
- * Between two full commit ids. Git compares them without listing either, so the changes include files
- * whose content the clone lacks.
- */
-async function commitFix(
-  repository: GitRepository,
-  { parent, fix }: { parent: string; fix: string },
-  onDisk: (commit: string) => Promise<Snapshot>,
-): Promise<Fix> {
-  const output = await git(repository.gitDir, ['diff-tree', '-r', '-z', '--no-renames', parent, fix]);
+/** Git compares two commits without listing either, so the changes include files whose content the clone lacks. */
+async function commitChanges(gitDir: string, parent: string, fix: string): Promise<FileChange[]> {
+  const output = await git(gitDir, ['diff-tree', '-r', '-z', '--no-renames', parent, fix]);
   const old: Listing = { files: [], missing: [] };
   const current: Listing = { files: [], missing: [] };
   for (const entry of output.toString().matchAll(DIFF_ENTRY)) {
@@ -73,9 +69,5 @@ async function commitFix(
     if (BLOB_MODE.test(oldMode)) old.files.push({ path, id: oldId, mode: fileModeOf(oldMode) });
     if (BLOB_MODE.test(newMode)) current.files.push({ path, id: newId, mode: fileModeOf(newMode) });
   }
-  return {
-    before: commitTree(repository, parent, () => onDisk(parent)),
-    after: commitTree(repository, fix, () => onDisk(fix)),
-    changes: changedFiles(old, current),
-  };
+  return changedFiles(old, current);
 }

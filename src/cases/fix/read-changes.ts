@@ -35,8 +35,6 @@ export async function readChanges(fix: Fix): Promise<{ changes: ReadChange[]; mi
     changes.filter(({ type }) => type === 'deleted'),
     changes.filter(({ type }) => type === 'added'),
   );
-  return {
-    changes: changes.map((change) => ({ ...change, renamedFrom: renames.get(change.path) })),
-    missing,
-  };
+  for (const change of changes) change.renamedFrom = renames.get(change.path);
+  return { changes, missing };
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { cweVersion, findCwe, normalizeCweId } from '../../cwe/index.js';
 import { InputError } from '../../errors/index.js';
 import { parseWith } from '../../host/index.js';
-import type { Case, Source } from '../case.js';
+import type { Case, ReleaseSource, Source } from '../case.js';
 import { isRemote, localPath, repositoryName } from '../git/clone-location.js';
 import { checkRelease } from '../snapshots/read-release.js';
 import { hexHash, labelList, optional, revision, text, year } from './fields.js';
@@ -83,12 +83,8 @@ function sourceOf(line: CaseLine, side: 'vulnerable' | 'fixed', baseDir: string)
   if (line.fixed_zip ?? line.vulnerable_zip)
     return { type: 'zip', path: resolve(baseDir, need(`${side}_zip`)), ...hashes };
   if (line.package && line.fixed_sha === undefined) {
-    const release = {
-      type: 'release',
-      ...line.package,
-      version: need(`${side}_version`),
-      ...hashes,
-    } as const;
+    const version = need(`${side}_version`);
+    const release: ReleaseSource = { type: 'release', ...line.package, version, ...hashes };
     checkRelease(release);
     return release;
   }

@@ -1,6 +1,6 @@
+import { existsSync } from 'node:fs';
 import { copyFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { errorCode } from '../../errors/index.js';
 import { withTempDir } from '../../host/index.js';
 import { git, gitOutput, runIsolatedGit, tryGit } from './run-git.js';
 
@@ -26,9 +26,8 @@ export function withPlainView<Result>(
     await writeFile(join(view, 'packed-refs'), refs);
     const head = await tryGit(gitDir, ['symbolic-ref', '--quiet', 'HEAD']);
     if (head.exitCode === 0) await writeFile(join(view, 'HEAD'), `ref: ${head.stdout}`);
-    await copyFile(await pathOf('shallow'), join(view, 'shallow')).catch((error: unknown) => {
-      if (errorCode(error) !== 'ENOENT') throw error;
-    });
+    const shallow = await pathOf('shallow');
+    if (existsSync(shallow)) await copyFile(shallow, join(view, 'shallow'));
     return use(run);
   });
 }

@@ -59,9 +59,7 @@ export async function openRepository(repo: string, options: SourceOptions = {}):
   async function parents(commit: string): Promise<string[]> {
     // The commit's own text names its parents even at the edge of a shallow clone.
     const text = (await git(gitDir, ['cat-file', 'commit', await resolve(commit)])).toString();
-    return [...text.slice(0, text.indexOf('\n\n')).matchAll(/^parent (\w+)$/gm)].map(
-      (match) => match[1] ?? '',
-    );
+    return text.slice(0, text.indexOf('\n\n')).match(/(?<=^parent )\w+$/gm) ?? [];
   }
 
   return {
@@ -69,11 +67,8 @@ export async function openRepository(repo: string, options: SourceOptions = {}):
     resolve,
     parents,
     async readFile(commit, path) {
-      const { exitCode, stdout } = await tryGit(gitDir, [
-        'cat-file',
-        'blob',
-        `${await resolve(commit)}:${path}`,
-      ]);
+      const object = `${await resolve(commit)}:${path}`;
+      const { exitCode, stdout } = await tryGit(gitDir, ['cat-file', 'blob', object]);
       return exitCode === 0 ? stdout : undefined;
     },
   };

@@ -21,10 +21,8 @@ export async function assertEvaluationReplaceable(
   await assertReplaceable(join(out, EVALUATION_FILE), EVALUATION);
   const commands = specs.filter(({ type }) => type === 'command');
   if (commands.length === 0) return;
-  for (const path of new Set(
-    Object.values(detectorData(out, 'O')).concat(Object.values(detectorData(out, 'C'))),
-  ))
-    await assertReplaceable(path, DETECTOR_DATA);
+  const paths = new Set([detectorData(out, 'O'), detectorData(out, 'C')].flatMap(Object.values));
+  for (const path of paths) await assertReplaceable(path, DETECTOR_DATA);
   for (const { name } of commands) {
     const dir = join(out, 'detectors', name);
     const folders = await readdir(dir).catch(() => []);

@@ -45,14 +45,11 @@ export function agreeOnLabels(firstPath: string, secondPath: string): Promise<La
     const decided = joined.flatMap(({ id, first, second }) =>
       first === undefined || second === undefined ? [] : [{ id, first, second }],
     );
-    const labels = (side: 'first' | 'second'): string[] => [...new Set(decided.map((item) => item[side]))];
-    if (
-      labels('first').length > 1 &&
-      labels('second').length > 1 &&
-      !labels('first').some((label) => labels('second').includes(label))
-    ) {
+    const firsts = [...new Set(decided.map((item) => item.first))];
+    const seconds = [...new Set(decided.map((item) => item.second))];
+    if (firsts.length > 1 && seconds.length > 1 && !firsts.some((label) => seconds.includes(label))) {
       throw new InputError(
-        `The tables use different labels (${labels('first').slice(0, 5).join(', ')} and ${labels('second').slice(0, 5).join(', ')}). Write both as 0 and 1.`,
+        `The tables use different labels (${firsts.slice(0, 5).join(', ')} and ${seconds.slice(0, 5).join(', ')}). Write both as 0 and 1.`,
       );
     }
     const cells = groupBy(decided, (item) => JSON.stringify([item.first, item.second]));
@@ -69,10 +66,7 @@ export function agreeOnLabels(firstPath: string, secondPath: string): Promise<La
       undecided: joined.length - decided.length,
       only_in_first: first.length - joined.length,
       only_in_second: second.length - joined.length,
-      warnings: [
-        ...strayLabels(firstPath, labels('first'), labels('second')),
-        ...strayLabels(secondPath, labels('second'), labels('first')),
-      ],
+      warnings: [...strayLabels(firstPath, firsts, seconds), ...strayLabels(secondPath, seconds, firsts)],
     };
   });
 }

@@ -47,12 +47,10 @@ export function assignSplits(rows: readonly Row[], rules: SplitRules): (row: Row
     group.positives += label ?? 0;
     groups.set(name, group);
   }
-  const strata = groupBy(groups.values(), ({ positives, counted }) =>
-    positives > 0 ? 'positive' : counted > 0 ? 'negative' : 'removed',
-  );
-  const [positive = [], negative = [], removed = []] = (['positive', 'negative', 'removed'] as const).map(
-    (name) => inSeededOrder(strata.get(name) ?? [], rules.seed),
-  );
+  const ordered = inSeededOrder([...groups.values()], rules.seed);
+  const positive = ordered.filter(({ positives }) => positives > 0);
+  const negative = ordered.filter(({ positives, counted }) => positives === 0 && counted > 0);
+  const removed = ordered.filter(({ counted }) => counted === 0);
   fill(positive, ({ positives }) => positives);
   fill([...positive, ...negative], ({ counted }) => counted);
   fill(removed, (group) => group.rows);

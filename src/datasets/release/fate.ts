@@ -56,12 +56,8 @@ export function fateByPublishedList(
   listed: PublishedChange | undefined,
   listRemoves: boolean,
 ): Fate {
-  if (!listed)
-    return row.label === 0
-      ? NON_VULNERABLE
-      : listRemoves
-        ? CONFIRMED
-        : { ...UNVERIFIED, change: 'unchanged' };
+  if (!listed && row.label === 0) return NON_VULNERABLE;
+  if (!listed) return listRemoves ? CONFIRMED : { ...UNVERIFIED, change: 'unchanged' };
   if (listed.change === UNVERIFIED.change) return UNVERIFIED;
   const { corrected: label, change, evidence, outrankedBy } = listed;
   const source = label === 1 ? 'dynamic_confirmed' : 'dynamic_label_noise_corrected';

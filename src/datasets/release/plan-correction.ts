@@ -79,10 +79,8 @@ function firstFates(
   const audited = matchOutcomes(rows, outcomes);
   // A row that was given twice is listed as a duplicate of itself, which must not remove both copies.
   const aboutRows = changes.filter((line) => line.change !== DUPLICATE || line.outrankedBy !== rowKey(line));
-  const listed =
-    changes.length > 0
-      ? matchToRows(rows, aboutRows, 'label changes', oneChange)
-      : { byRow: new Map<Row, PublishedChange>(), unmatched: 0 };
+  // `matchOutcomes` has checked the ids, so with no list there is nothing to look up.
+  const listed = matchToRows(changes.length > 0 ? rows : [], aboutRows, 'label changes', oneChange);
   const listRemoves = new Map<string, boolean>();
   const listedWithoutName = new Set<string>();
   let otherBodies = 0;

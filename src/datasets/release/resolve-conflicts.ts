@@ -13,21 +13,16 @@ export function resolveConflict(copies: readonly Row[], fateOf: (row: Row) => Fa
   const kept = copies.filter((row) => fateOf(row).label !== null);
   if (decider) {
     const { label, source } = fateOf(decider);
-    const rejected = kept.filter((row) => fateOf(row).label !== label);
-    return removeAll(rejected, {
+    const fate = {
+      label: null,
       change: 'removed_rejected_label',
       evidence: source,
       outrankedBy: rowKey(decider),
-    });
+    };
+    return new Map(kept.filter((row) => fateOf(row).label !== label).map((row) => [row, fate]));
   }
   const claim = copies.find((row) => fateOf(row).label === 1 || fateOf(row).unresolved);
-  const contradicted = claim !== undefined && from('original_non_vulnerable') !== undefined;
-  return removeAll(contradicted ? kept : [], {
-    change: 'removed_unresolved_conflict',
-    outrankedBy: claim && rowKey(claim),
-  });
-}
-
-function removeAll(rows: readonly Row[], why: Omit<Fate, 'label'>): Map<Row, Fate> {
-  return new Map(rows.map((row) => [row, { label: null, ...why }]));
+  if (!claim || !from('original_non_vulnerable')) return new Map();
+  const fate = { label: null, change: 'removed_unresolved_conflict', outrankedBy: rowKey(claim) };
+  return new Map(kept.map((row) => [row, fate]));
 }

@@ -17,23 +17,18 @@ export function drawSample(
   const byDataset = [...groupBy(instances, ({ dataset }) => dataset ?? '')].sort(([a], [b]) =>
     a < b ? -1 : 1,
   );
-  const strata = byDataset.flatMap(([dataset, members]) =>
-    DECISIONS.map((outcome) => {
+  const groups: ReviewKey['groups'] = [];
+  const sample: Sampled[] = [];
+  for (const [dataset, members] of byDataset) {
+    for (const outcome of DECISIONS) {
       const pool = members.filter((instance): instance is Sampled => instance.outcome === outcome);
+      if (pool.length === 0) continue;
       const drawn = byLot(pool, `draw ${seed}`).slice(0, perGroup);
-      return {
-        drawn,
-        group: { dataset: dataset || null, outcome, population: pool.length, sampled: drawn.length },
-      };
-    }),
-  );
-  return {
-    groups: strata.map(({ group }) => group).filter(({ population }) => population > 0),
-    sample: byLot(
-      strata.flatMap(({ drawn }) => drawn),
-      `mix ${seed}`,
-    ),
-  };
+      groups.push({ dataset: dataset || null, outcome, population: pool.length, sampled: drawn.length });
+      for (const instance of drawn) sample.push(instance);
+    }
+  }
+  return { groups, sample: byLot(sample, `mix ${seed}`) };
 }
 
 /** An instance's lot depends on its id alone, and so not on the order of the outcomes. */

@@ -11,6 +11,15 @@ import { jsonObjects, parquetSource, type Table, type TableFile, tableBytes } fr
 
 const HEAD_BYTES = 64 * 2 ** 10;
 const JSON_ROWS_SAMPLED = 1000;
+/** What people mistake for a table, by its first bytes. */
+const NOT_TABLES = [
+  ['PK\x03\x04', 'a zip archive or a workbook. Unpack it, or save the sheet as CSV.'],
+  ['version https://git-lfs', 'a Git LFS pointer, not the data. Run `git lfs pull`.'],
+  [
+    'SQLite format 3',
+    'an SQLite database. Export its functions as CSV; docs/datasets.md has the query for CVEfixes.',
+  ],
+] as const;
 
 /**
  * Opens CSV, JSON Lines, a JSON array (each also gzipped) or Parquet, by content and not by name.
@@ -27,19 +36,8 @@ export async function openTable(
   });
   const text = decodeText(head);
   if (text.trim() === '') throw new InputError(`${path}: the file is empty`);
-  if (text.startsWith('PK\x03\x04')) {
-    throw new InputError(
-      `${path}: this is a zip archive or a workbook. Unpack it, or save the sheet as CSV.`,
-    );
-  }
-  if (text.startsWith('version https://git-lfs')) {
-    throw new InputError(`${path}: this is a Git LFS pointer, not the data. Run \`git lfs pull\`.`);
-  }
-  if (text.startsWith('SQLite format 3')) {
-    throw new InputError(
-      `${path}: this is an SQLite database. Export its functions as CSV; docs/datasets.md has the query for CVEfixes.`,
-    );
-  }
+  const [, refusal] = NOT_TABLES.find(([start]) => text.startsWith(start)) ?? [];
+  if (refusal) throw new InputError(`${path}: this is ${refusal}`);
   if (text.startsWith('PAR1')) return describeParquet(database, file);
   if (/^\s*\{/.test(text)) return describeJson(database, file, 'jsonl');
   if (/^\s*\[\s*[{\]]/.test(text)) {
