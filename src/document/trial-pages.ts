@@ -9,7 +9,15 @@ import {
   trialCost,
 } from '../runs/index.js';
 import { groupBy, sum } from '../stats/index.js';
-import { type Cell, type Column, formatNumber, type Table, type Tone, tableOf } from '../tables/index.js';
+import {
+  type Cell,
+  type Column,
+  formatNumber,
+  type Table,
+  type Tone,
+  tableIfAny,
+  tableOf,
+} from '../tables/index.js';
 import { type Block, type Chapter, type Detail, type DetailBlock, note, type Page } from './document.js';
 import type { Entry } from './entries.js';
 import type { Folder } from './folder.js';
@@ -156,9 +164,10 @@ export function errorTable(entries: Entry<unknown>[]): Table[] {
     const failed = entry.trials.filter((trial) => trial.status === 'error');
     return [...groupBy(failed, ({ error }) => error)].map(([error, trials]) => ({ entry, error, trials }));
   });
-  if (causes.length === 0) return [];
-  return [
-    tableOf({ id: 'errors', title: 'Errors', caption: 'The same command runs these trials again.' }, causes, [
+  return tableIfAny(
+    { id: 'errors', title: 'Errors', caption: 'The same command runs these trials again.' },
+    causes,
+    [
       { title: 'Agent', cell: ({ entry }) => entry.name },
       {
         title: 'First task',
@@ -167,6 +176,6 @@ export function errorTable(entries: Entry<unknown>[]): Table[] {
       },
       { title: 'Trials', format: 'count', cell: ({ trials }) => trials.length },
       { title: 'Cause', cell: ({ error }) => (error.length > 300 ? `${error.slice(0, 300)}…` : error) },
-    ]),
-  ];
+    ],
+  );
 }

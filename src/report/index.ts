@@ -1,10 +1,6 @@
 export type { ReportOptions } from '../tracks.js';
 export { buildReport, type Report } from './build-report.js';
-export {
-  type CompareOptions,
-  compareRuns,
-} from './compare/compare-runs.js';
-
+export { type CompareOptions, compareRuns } from './compare/compare-runs.js';
 export { type FolderOptions, withFolders } from './inputs/folders.js';
 export { readSources, type Source } from './inputs/sources.js';
 export { formatReport } from './output/format-report.js';

@@ -41,3 +41,8 @@ function isFilled(cell: Cell): boolean {
   const { text, value } = richCell(cell);
   return Boolean(text) || typeof value === 'number';
 }
+
+/** For a list of blocks: the table, or nothing if it has no row. */
+export function tableIfAny<Row>(...[heading, rows, columns]: Parameters<typeof tableOf<Row>>): Table[] {
+  return rows.length > 0 ? [tableOf(heading, rows, columns)] : [];
+}

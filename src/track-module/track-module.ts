@@ -54,9 +54,10 @@ export interface UpstreamFormat {
 
 /** Facts that upstream's result files may lack. */
 export interface ImportOptions {
+  /** For files that name no model. By default the folder's name stands for it. */
   agent?: string;
   repeat?: number;
-  /** The cases of the results, for the repository and year of each. */
+  /** The cases of the results, for the repository and year of each. Without them, each is its own cluster. */
   cases?: Case[];
 }
 

@@ -18,7 +18,7 @@ import {
 } from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
-import { type Table, tableOf } from '../../tables/index.js';
+import { type Table, tableIfAny, tableOf } from '../../tables/index.js';
 import { type AuditedInstance, type AuditResult, type AuditSummary, OUTCOMES } from '../index.js';
 import { instanceDetail } from './instance-detail.js';
 import { instanceRoute, instancesOf, type ReportedInstance } from './instances.js';
@@ -89,18 +89,11 @@ function outcomeBlocks(id: string, { summary: { instances, agents } }: AuditSour
   }));
   const figure = (rowTitle: string, rows: Shares['rows'], caption?: string): Block => {
     const name = rowTitle.toLowerCase();
-    return sharesFigure({
-      id: `by-${name}`,
-      title: `Outcomes by ${name}`,
-      caption,
-      rowTitle,
-      unit: 'instances',
-      series,
-      rows,
-    });
+    const heading = { id: `by-${name}`, title: `Outcomes by ${name}`, caption };
+    return sharesFigure({ ...heading, rowTitle, unit: 'instances', series, rows });
   };
-  const by = (column: string, keyOf: (instance: AuditedInstance) => string): Shares['rows'] =>
-    [...groupBy(instances, keyOf)]
+  const by = (column: 'Dataset' | 'Project'): Shares['rows'] =>
+    [...groupBy(instances, (one) => (column === 'Dataset' ? one.dataset : one.project))]
       .sort(([, a], [, b]) => b.length - a.length)
       .map(([label, own]) => ({
         label,
@@ -111,29 +104,21 @@ function outcomeBlocks(id: string, { summary: { instances, agents } }: AuditSour
     label: confined ? agent : `${agent} (unconfined)`,
     counts: OUTCOMES.map((outcome) => counts[outcome]),
   }));
+  const caption =
+    'Each label counts once, by its strongest evidence. Undecided and not measured say nothing against a label.';
   return [
-    figure(
-      'Dataset',
-      by('Dataset', ({ dataset }) => dataset),
-      'Each label counts once, by its strongest evidence. Undecided and not measured say nothing against a label.',
-    ),
-    figure(
-      'Project',
-      by('Project', ({ project }) => project),
-    ),
+    figure('Dataset', by('Dataset'), caption),
+    figure('Project', by('Project')),
     ...(agents.length > 1 ? [figure('Agent', byAgent, 'Each on the labels that it audited.')] : []),
   ];
 }
 
 function refusalTable({ summary: { agents, refused } }: AuditSource): Table[] {
-  if (refused === 0) return [];
   const caption = 'The model or its provider declined. Each outcome rests on what was measured by then.';
-  return [
-    tableOf({ id: 'refused', title: 'Refused trials', caption }, agents, [
-      { title: 'Agent', cell: ({ agent }) => agent },
-      { title: 'Refused', format: 'count', cell: (agent) => agent.refused },
-    ]),
-  ];
+  return tableIfAny({ id: 'refused', title: 'Refused trials', caption }, refused > 0 ? agents : [], [
+    { title: 'Agent', cell: ({ agent }) => agent },
+    { title: 'Refused', format: 'count', cell: (agent) => agent.refused },
+  ]);
 }
 
 function instanceTable(
@@ -167,14 +152,11 @@ function instanceTable(
 }
 
 function skippedTable({ summary: { skipped } }: AuditSource): Table[] {
-  if (skipped.length === 0) return [];
-  return [
-    tableOf({ id: 'skipped', title: 'Changed functions that are no instances' }, skipped, [
-      { title: 'Function', cell: (one) => one.function },
-      { title: 'File', cell: ({ file }) => file },
-      { title: 'Reason', cell: ({ reason }) => reason },
-    ]),
-  ];
+  return tableIfAny({ id: 'skipped', title: 'Changed functions that are no instances' }, skipped, [
+    { title: 'Function', cell: (one) => one.function },
+    { title: 'File', cell: ({ file }) => file },
+    { title: 'Reason', cell: ({ reason }) => reason },
+  ]);
 }
 
 const auditTrialView: TrialView<AuditResult> = {

@@ -9,7 +9,7 @@ import {
   trialRoute,
 } from '../../document/index.js';
 import { artifactsPath } from '../../runs/index.js';
-import { type Cell, spaced, type Table, tableOf } from '../../tables/index.js';
+import { type Cell, spaced, type Table, tableIfAny } from '../../tables/index.js';
 import {
   type AttemptView,
   type Check,
@@ -67,22 +67,19 @@ function evidenceBlocks({ sides, verdict, history }: InstanceView): DetailBlock[
       : [{ type: 'text', title: `${SIDE_NAMES[side]} side: ${what}`, text: log, half: true }];
   });
   const { argued } = verdict;
-  const citations = argued?.citations.map(({ side, line, quote }) => `${side}, line ${line}: ${quote}`) ?? [];
   return [
     ...sides.map(functionListing),
     ...logs,
-    ...(verdict.checks.length > 0 ? [checkTable(verdict.checks)] : []),
-    ...(argued
-      ? [
-          {
-            type: 'text',
-            title: 'The agent’s case for a correction',
-            text: [argued.text, '', ...citations].join('\n'),
-          } as const,
-        ]
-      : []),
-    ...(history.length > 0 ? [historyTable(history, verdict.attempt), ...history.map(attemptText)] : []),
+    ...checkTable(verdict.checks),
+    ...(argued ? [argumentText(argued)] : []),
+    ...historyTable(history, verdict.attempt),
+    ...history.map(attemptText),
   ];
+}
+
+function argumentText({ text, citations }: NonNullable<InstanceView['verdict']['argued']>): DetailBlock {
+  const lines = [text, '', ...citations.map(({ side, line, quote }) => `${side}, line ${line}: ${quote}`)];
+  return { type: 'text', title: 'The agent’s case for a correction', text: lines.join('\n') };
 }
 
 function functionListing({ side, lines }: SideView): Listing {
@@ -104,28 +101,21 @@ function functionListing({ side, lines }: SideView): Listing {
   };
 }
 
-function checkTable(checks: Check[]): Table {
-  return tableOf(
+function checkTable(checks: Check[]): Table[] {
+  const caption = 'A label correction needs all seven. A confirmation rests on its witness instead.';
+  return tableIfAny({ id: 'checks', title: 'The seven checks', caption }, checks, [
+    { title: 'Check', cell: ({ number, name }) => `${number}. ${name}` },
     {
-      id: 'checks',
-      title: 'The seven checks',
-      caption: 'A label correction needs all seven. A confirmation rests on its witness instead.',
+      title: 'Result',
+      cell: ({ passed }) => (passed ? { text: 'passed', tone: 'good' } : { text: 'not met', tone: 'warn' }),
     },
-    checks,
-    [
-      { title: 'Check', cell: ({ number, name }) => `${number}. ${name}` },
-      {
-        title: 'Result',
-        cell: ({ passed }) => (passed ? { text: 'passed', tone: 'good' } : { text: 'not met', tone: 'warn' }),
-      },
-      { title: 'What was measured', cell: ({ detail }) => detail },
-    ],
-  );
+    { title: 'What was measured', cell: ({ detail }) => detail },
+  ]);
 }
 
-function historyTable(history: AttemptView[], shown: number | null): Table {
+function historyTable(history: AttemptView[], shown: number | null): Table[] {
   const seen = (yes: boolean): Cell => (yes ? { text: 'yes', tone: 'good' } : { text: 'no', tone: 'muted' });
-  return tableOf({ id: 'attempts', title: 'Attempts' }, history, [
+  return tableIfAny({ id: 'attempts', title: 'Attempts' }, history, [
     {
       title: 'Attempt',
       cell: ({ number }) => ({ text: String(number), tags: number === shown ? ['shown above'] : [] }),

@@ -8,15 +8,8 @@ export type ReportedInstance = AuditResult['instances'][number] &
 
 export function instancesOf({ id, key, result }: ScoredTrial<AuditResult>): ReportedInstance[] {
   const { project, fix_sha, confined, instances } = result;
-  return instances.map((one, index) => ({
-    ...one,
-    project,
-    fix_sha,
-    confined,
-    trial: id,
-    agent: key.agent,
-    number: index + 1,
-  }));
+  const shared = { project, fix_sha, confined, trial: id, agent: key.agent };
+  return instances.map((one, index) => ({ ...one, ...shared, number: index + 1 }));
 }
 
 export function instanceRoute(folder: Folder, { trial, number }: ReportedInstance): string {

@@ -4,8 +4,8 @@ import {
   type Figure,
   type Folder,
   folderChapters,
+  intervalsFigure,
   note,
-  SCATTER_HEIGHT,
   seriesOf,
 } from '../../document/index.js';
 import { counted } from '../../host/index.js';
@@ -48,12 +48,8 @@ function f1Figure({ detectors }: Evaluation): Figure {
       return value === null ? [] : { series: names.indexOf(setting), value, interval };
     }),
   }));
-  const chart = {
-    type: 'intervals',
-    label: 'F1',
-    series: seriesOf(names),
-    rows,
-    height: SCATTER_HEIGHT,
-  } as const;
-  return { type: 'figure', id: 'f1', title: 'F1 in each setting', chart };
+  return intervalsFigure(
+    { id: 'f1', title: 'F1 in each setting' },
+    { label: 'F1', series: seriesOf(names), rows },
+  );
 }

@@ -3,20 +3,13 @@ import type { Question } from './locator.js';
 
 /** A case's own descriptions go before MITRE's. */
 export function questionOf(cwe: string[], ownText?: string[]): Question {
-  if (ownText?.length) {
-    const paired = ownText.length === cwe.length;
-    return {
-      cwe,
-      weaknesses: ownText.map((text, index) =>
-        paired && !/^CWE-/.test(text) ? `${cwe[index]}: ${text}` : text,
-      ),
-    };
-  }
-  return {
-    cwe,
-    weaknesses: cwe.map((id) => {
-      const entry = findCwe(id);
-      return entry ? `${id}: ${entry.name} — ${entry.description}` : id;
-    }),
+  const paired = ownText?.length === cwe.length;
+  const own = ownText?.map((text, index) =>
+    paired && !/^CWE-/.test(text) ? `${cwe[index]}: ${text}` : text,
+  );
+  const mitre = (id: string): string => {
+    const entry = findCwe(id);
+    return entry ? `${id}: ${entry.name} — ${entry.description}` : id;
   };
+  return { cwe, weaknesses: own?.length ? own : cwe.map(mitre) };
 }

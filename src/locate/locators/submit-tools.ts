@@ -1,9 +1,9 @@
+import { posix } from 'node:path';
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../agents/index.js';
-import type { Protocol } from '../settings.js';
+import { type Protocol, REPO_ROOT } from '../settings.js';
 import type { ToolTexts } from '../tool-texts.js';
 import { type Answer, answerWith } from './locator.js';
-import { submittedPath } from './submitted-path.js';
 
 /** The two ways to end a trial. */
 export function submitTools(protocol: Protocol, texts: ToolTexts, submit: (answer: Answer) => void): Tool[] {
@@ -36,4 +36,10 @@ export function submitTools(protocol: Protocol, texts: ToolTexts, submit: (answe
       },
     }),
   ];
+}
+
+/** `./src/a.js` and `/workspace/repo/src/a.js` both mean `src/a.js`. */
+function submittedPath(given: string): string {
+  const path = posix.normalize(given.trim());
+  return path.startsWith(`${REPO_ROOT}/`) ? path.slice(REPO_ROOT.length + 1) : path;
 }

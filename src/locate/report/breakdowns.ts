@@ -2,8 +2,8 @@ import { findCwe } from '../../cwe/index.js';
 import { type Block, COLORS, type Figure, isOracle, note, seriesOf } from '../../document/index.js';
 import { type Estimate, groupBy } from '../../stats/index.js';
 import { tableOf } from '../../tables/index.js';
-import { estimateOverCases } from '../index.js';
 import { scoreOf } from '../scoring/score-columns.js';
+import { estimateOverCases, fileF1 } from '../scoring/summarize.js';
 import type { LocateBoard, LocateEntry, Task } from './locate-board.js';
 
 const AGENTS_DRAWN = 4;
@@ -153,13 +153,10 @@ function estimatesOf(
     const own = groups.get(trial.key.case) ?? [];
     return (own.length > 0 ? own : [undefined]).map((group) => ({ group: group ?? UNKNOWN, trial }));
   });
-  return new Map(
-    [...groupBy(members, ({ group }) => group)].map(([group, own]) => [
-      group,
-      estimateOverCases(
-        own.map(({ trial }) => trial),
-        ({ score }) => score.file_f1,
-      ),
-    ]),
-  );
+  const estimates = new Map<string, Estimate>();
+  for (const [group, own] of groupBy(members, ({ group }) => group)) {
+    const trials = own.map(({ trial }) => trial);
+    estimates.set(group, estimateOverCases(trials, fileF1));
+  }
+  return estimates;
 }

@@ -24,40 +24,32 @@ export interface CaseScore {
   f1: number;
 }
 
-export interface NumericFeature {
+interface Feature {
   name: string;
   group: FeatureGroup;
+}
+
+export interface NumericFeature extends Feature {
   /** Sizes span orders of magnitude, so they enter by their logarithm. */
   logged?: boolean;
   valueOf(task: MeasuredTask): number;
 }
 
+function stored(name: string, field: Exclude<keyof RepositoryFeatures, 'language'>): NumericFeature {
+  return { name, group: 'repository', valueOf: ({ features }) => features[field] };
+}
+
 export const NUMERIC_FEATURES: NumericFeature[] = [
-  { name: 'code concentration', group: 'repository', valueOf: ({ features }) => features.concentration },
-  {
-    name: 'source bytes',
-    group: 'repository',
-    logged: true,
-    valueOf: ({ features }) => features.source_bytes,
-  },
-  {
-    name: 'source files',
-    group: 'repository',
-    logged: true,
-    valueOf: ({ features }) => features.source_files,
-  },
-  { name: 'all bytes', group: 'repository', logged: true, valueOf: ({ features }) => features.bytes },
-  { name: 'all files', group: 'repository', logged: true, valueOf: ({ features }) => features.files },
-  { name: 'folders', group: 'repository', logged: true, valueOf: ({ features }) => features.folders },
-  {
-    name: 'median file bytes',
-    group: 'repository',
-    logged: true,
-    valueOf: ({ features }) => features.median_source_bytes,
-  },
-  { name: 'greatest depth', group: 'repository', valueOf: ({ features }) => features.max_depth },
-  { name: 'mean depth', group: 'repository', valueOf: ({ features }) => features.mean_depth },
-  { name: 'languages', group: 'repository', valueOf: ({ features }) => features.languages },
+  stored('code concentration', 'concentration'),
+  { ...stored('source bytes', 'source_bytes'), logged: true },
+  { ...stored('source files', 'source_files'), logged: true },
+  { ...stored('all bytes', 'bytes'), logged: true },
+  { ...stored('all files', 'files'), logged: true },
+  { ...stored('folders', 'folders'), logged: true },
+  { ...stored('median file bytes', 'median_source_bytes'), logged: true },
+  stored('greatest depth', 'max_depth'),
+  stored('mean depth', 'mean_depth'),
+  stored('languages', 'languages'),
   {
     name: 'share of test files',
     group: 'repository',
@@ -66,11 +58,7 @@ export const NUMERIC_FEATURES: NumericFeature[] = [
   { name: 'labelled files', group: 'task', logged: true, valueOf: ({ labels }) => labels },
 ];
 
-const CATEGORIES: {
-  name: string;
-  group: FeatureGroup;
-  levelsOf(task: MeasuredTask): (string | null | undefined)[];
-}[] = [
+const CATEGORIES: (Feature & { levelsOf(task: MeasuredTask): (string | null | undefined)[] })[] = [
   { name: 'language', group: 'repository', levelsOf: ({ features }) => [features.language] },
   { name: 'ecosystem', group: 'repository', levelsOf: ({ ecosystem }) => [ecosystem?.toLowerCase()] },
   { name: 'weakness', group: 'task', levelsOf: ({ cwe }) => cwe },
@@ -89,11 +77,7 @@ export interface Difficulty {
   alpha: number;
 }
 
-interface DesignColumn {
-  name: string;
-  group: FeatureGroup;
-  values: number[];
-}
+type DesignColumn = Feature & { values: number[] };
 
 /** VLoc Bench's regression: File F1 of each agent on each task, from what is known before any run. */
 export function fitDifficulty(outcomes: CaseScore[]): Difficulty {
@@ -132,29 +116,23 @@ export function fitDifficulty(outcomes: CaseScore[]): Difficulty {
 
 function designColumns(outcomes: CaseScore[]): DesignColumn[] {
   const tasks = [...new Set(outcomes.map(({ task }) => task))];
-  const column = (
-    name: string,
-    group: FeatureGroup,
-    read: (outcome: CaseScore) => number | boolean,
-  ): DesignColumn[] => {
+  const column = (feature: Feature, read: (outcome: CaseScore) => number | boolean): DesignColumn[] => {
     const values = standardize(outcomes.map((outcome) => Number(read(outcome))));
-    return values ? [{ name, group, values }] : [];
+    return values ? [{ ...feature, values }] : [];
   };
   return [
-    ...NUMERIC_FEATURES.flatMap((feature) =>
-      column(feature.name, feature.group, ({ task }) => scaledValue(feature, task)),
-    ),
+    ...NUMERIC_FEATURES.flatMap((feature) => column(feature, ({ task }) => scaledValue(feature, task))),
     ...CATEGORIES.flatMap(({ name, group, levelsOf }) =>
       [...groupBy(tasks.flatMap(levelsOf), (level) => level)]
         .filter(([level, members]) => level && members.length >= LEAST_TASKS)
         .sort(([, a], [, b]) => b.length - a.length)
         .slice(0, MOST_LEVELS)
         .flatMap(([level]) =>
-          column(`${name}: ${level}`, group, ({ task }) => levelsOf(task).includes(level)),
+          column({ name: `${name}: ${level}`, group }, ({ task }) => levelsOf(task).includes(level)),
         ),
     ),
     ...[...new Set(outcomes.map(({ agent }) => agent))].flatMap((name) =>
-      column(name, 'agent', ({ agent }) => agent === name),
+      column({ name, group: 'agent' }, ({ agent }) => agent === name),
     ),
   ];
 }

@@ -71,23 +71,14 @@ function regressionBlocks(difficulty: Difficulty, observations: number): Block[]
     ]),
   };
   const caption = `A Lasso on ${counted(observations, 'score')} of an agent on a task, with standardized features. Its penalty (${difficulty.alpha.toPrecision(2)}) is chosen by ${FOLDS}-fold cross-validation that holds out whole repositories. R² is on those folds, for each group alone. Weight is the sum of absolute weights in the regression on all, which favours a group with more features.`;
-  return [
-    note(finding(difficulty)),
-    ...(kept.length > 0 ? [figure] : []),
-    tableOf(
-      { id: 'difficulty-groups', title: 'The repository beside the agent', caption, half: true },
-      difficulty.groups,
-      [
-        {
-          title: 'Predictors',
-          cell: ({ group }) => GROUPS.find((one) => one.group === group)?.name ?? group,
-        },
-        { title: 'Features', format: 'count', cell: ({ features }) => features },
-        { title: 'Held-out R²', format: 'score', cell: ({ r2 }) => r2 },
-        { title: 'Weight', format: 'score', cell: ({ weight }) => weight },
-      ],
-    ),
-  ];
+  const beside = { id: 'difficulty-groups', title: 'The repository beside the agent', caption, half: true };
+  const groupTable = tableOf(beside, difficulty.groups, [
+    { title: 'Predictors', cell: ({ group }) => GROUPS.find((one) => one.group === group)?.name ?? group },
+    { title: 'Features', format: 'count', cell: ({ features }) => features },
+    { title: 'Held-out R²', format: 'score', cell: ({ r2 }) => r2 },
+    { title: 'Weight', format: 'score', cell: ({ weight }) => weight },
+  ]);
+  return [note(finding(difficulty)), ...(kept.length > 0 ? [figure] : []), groupTable];
 }
 
 function finding({ groups }: Difficulty): string {

@@ -66,32 +66,19 @@ function effortBlocks(entries: LocateEntry[]): Block[] {
     .filter(({ efforts }) => efforts.length > 0);
   if (users.length === 0)
     return [note('No agent here used the terminal, so there are no commands to count.', 'muted')];
+  const caption = 'Over both phases. Commands and turns are means for a trial.';
+  const counts = (efforts: Effort[], field: 'commands' | 'turns' | 'tool_calls'): number[] =>
+    efforts.map((effort) => effort[field]);
   return [
-    ...commandFigure(users.map(({ name, efforts }) => ({ name, mix: commandMix(efforts) }))),
-    tableOf(
-      {
-        id: 'effort',
-        title: 'Use of the tools',
-        caption: 'Over both phases. Commands and turns are means for a trial.',
-      },
-      users,
-      [
-        { title: 'Agent', cell: ({ name }) => name },
-        { title: 'Trials', format: 'count', cell: ({ efforts }) => efforts.length },
-        {
-          title: 'Commands',
-          format: 'decimal',
-          cell: ({ efforts }) => mean(efforts.map(({ commands }) => commands)),
-        },
-        { title: 'Turns', format: 'decimal', cell: ({ efforts }) => mean(efforts.map(({ turns }) => turns)) },
-        {
-          title: 'Tool calls',
-          format: 'count',
-          cell: ({ efforts }) => sum(efforts.map(({ tool_calls }) => tool_calls)),
-        },
-        { title: 'Tool-error rate', format: 'percent', cell: ({ efforts }) => toolErrorRate(efforts) },
-      ],
-    ),
+    ...commandFigure(users),
+    tableOf({ id: 'effort', title: 'Use of the tools', caption }, users, [
+      { title: 'Agent', cell: ({ name }) => name },
+      { title: 'Trials', format: 'count', cell: ({ efforts }) => efforts.length },
+      { title: 'Commands', format: 'decimal', cell: ({ efforts }) => mean(counts(efforts, 'commands')) },
+      { title: 'Turns', format: 'decimal', cell: ({ efforts }) => mean(counts(efforts, 'turns')) },
+      { title: 'Tool calls', format: 'count', cell: ({ efforts }) => sum(counts(efforts, 'tool_calls')) },
+      { title: 'Tool-error rate', format: 'percent', cell: ({ efforts }) => toolErrorRate(efforts) },
+    ]),
   ];
 }
 
@@ -103,36 +90,24 @@ function toolErrorRate(efforts: Effort[]): number | null {
 }
 
 function commandMix(efforts: Effort[]): Map<string, number> {
-  return tally(efforts.flatMap(({ command_mix }) => Object.entries(command_mix)));
-}
-
-function tally(counts: [string, number][]): Map<string, number> {
   const totals = new Map<string, number>();
-  for (const [name, count] of counts) totals.set(name, (totals.get(name) ?? 0) + count);
+  for (const [name, count] of efforts.flatMap(({ command_mix }) => Object.entries(command_mix)))
+    totals.set(name, (totals.get(name) ?? 0) + count);
   return totals;
 }
 
-function commandFigure(users: { name: string; mix: Map<string, number> }[]): Block[] {
-  const programs = [...tally(users.flatMap(({ mix }) => [...mix]))]
+function commandFigure(users: { name: string; efforts: Effort[] }[]): Block[] {
+  const programs = [...commandMix(users.flatMap(({ efforts }) => efforts))]
     .sort(([, a], [, b]) => b - a)
     .slice(0, PROGRAMS_NAMED)
     .map(([program]) => program);
   if (programs.length === 0) return [];
-  const rows = users
-    .filter(({ mix }) => mix.size > 0)
-    .map(({ name, mix }) => {
-      const named = programs.map((program) => mix.get(program) ?? 0);
-      return { label: name, counts: [...named, sum(mix.values()) - sum(named)] };
-    });
+  const rows = users.flatMap(({ name, efforts }) => {
+    const mix = commandMix(efforts);
+    const named = programs.map((program) => mix.get(program) ?? 0);
+    return mix.size > 0 ? { label: name, counts: [...named, sum(mix.values()) - sum(named)] } : [];
+  });
   const series = [...seriesOf(programs), { name: 'others', color: COLORS.grey }];
-  return [
-    sharesFigure({
-      id: 'commands',
-      title: 'The mix of commands',
-      rowTitle: 'Agent',
-      unit: 'commands',
-      series,
-      rows,
-    }),
-  ];
+  const heading = { id: 'commands', title: 'The mix of commands' };
+  return [sharesFigure({ ...heading, rowTitle: 'Agent', unit: 'commands', series, rows })];
 }

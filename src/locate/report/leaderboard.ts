@@ -7,14 +7,14 @@ import {
   errorTable,
   type Figure,
   filteredRoute,
+  intervalsFigure,
   note,
   ranksOf,
-  SCATTER_HEIGHT,
   type ScatterPoint,
 } from '../../document/index.js';
 import { type Table, tableOf } from '../../tables/index.js';
 import { scoreColumns } from '../scoring/score-columns.js';
-import { standingOf } from '../scoring/standing.js';
+import { standingOf } from '../scoring/summarize.js';
 import { type LocateBoard, lacksRepositories } from './locate-board.js';
 import type { Published } from './published.js';
 import { derivedBaselines, measuredStanding, publishedStanding, type Standing } from './standings.js';
@@ -58,7 +58,7 @@ function publishedObstacle(board: LocateBoard, { protocol, tasks }: Published): 
 
 function bestFirst(standings: Standing[]): Standing[] {
   const order = ({ kind, f1, cleared }: Standing): number =>
-    standingOf({ fileF1: f1.value, trueNegativeRate: cleared.value, isOracle: kind === 'oracle' });
+    standingOf(f1.value, cleared.value, kind === 'oracle');
   return standings.toSorted((a, b) => order(b) - order(a));
 }
 
@@ -118,14 +118,7 @@ function intervalFigure(standings: Standing[]): Figure[] {
     { name: 'baseline', color: COLORS.grey },
     { name: 'published', color: COLORS.orange },
   ];
-  if (rows.length === 0) return [];
-  return [
-    {
-      type: 'figure',
-      id: 'file-f1',
-      title: 'File F1 with 95% intervals',
-      caption: 'Where intervals overlap, “vulntrial compare” can still tell two agents apart.',
-      chart: { type: 'intervals', label: 'File F1', series, rows, height: SCATTER_HEIGHT },
-    },
-  ];
+  const caption = 'Where intervals overlap, “vulntrial compare” can still tell two agents apart.';
+  const heading = { id: 'file-f1', title: 'File F1 with 95% intervals', caption };
+  return rows.length > 0 ? [intervalsFigure(heading, { label: 'File F1', series, rows })] : [];
 }

@@ -9,15 +9,14 @@ import {
   type RunSource,
 } from '../../document/index.js';
 import { groupBy, mean } from '../../stats/index.js';
+import type { LocateResult, RepositoryFeatures } from '../result.js';
 import {
   type AgentSummary,
-  type LocateResult,
-  type RepositoryFeatures,
+  agentStanding,
   type ScoredLocateTrial,
   scoredTrials,
-  summarizeLocateRun,
-} from '../index.js';
-import { agentStanding } from '../scoring/summarize.js';
+  summarizeAgent,
+} from '../scoring/summarize.js';
 
 export interface LocateEntry extends Entry<LocateResult> {
   summary: AgentSummary;
@@ -55,19 +54,13 @@ export function locateBoards(sources: readonly RunSource<LocateResult>[]): Locat
 const standing = (entry: LocateEntry): number => agentStanding(entry.summary, isOracle(entry));
 
 function locateEntry(entry: Entry<LocateResult>): LocateEntry {
-  const { source, planned, trials, pending } = entry;
-  const { agents } = summarizeLocateRun({
-    ...source.run,
-    manifest: { ...source.run.manifest, planned },
-    trials,
-    pending,
-  });
+  const { agent, planned, trials } = entry;
   const phases = groupBy(scoredTrials(trials), ({ result }) => result.phase);
   const vulnerable = phases.get('a') ?? [];
   const repeats = [...groupBy(vulnerable, ({ key }) => key.case)];
   return {
     ...entry,
-    summary: agents[0] as AgentSummary,
+    summary: summarizeAgent(agent, planned, trials),
     vulnerable,
     patched: phases.get('b') ?? [],
     taskF1: new Map(repeats.map(([task, own]) => [task, mean(own.map(({ score }) => score.file_f1))])),
@@ -100,11 +93,12 @@ function taskFacts(entries: LocateEntry[]): Map<string, Task> {
   const facts = new Map<string, Task>();
   for (const { key, result } of entries.flatMap(({ vulnerable }) => vulnerable)) {
     if (facts.get(key.case)?.features) continue;
+    const { labels, snapshot } = result;
     facts.set(key.case, {
       id: key.case,
       ...result.case,
-      labels: result.labels.length,
-      features: result.snapshot?.features,
+      labels: labels.length,
+      features: snapshot?.features,
     });
   }
   return facts;

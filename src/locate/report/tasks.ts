@@ -1,7 +1,7 @@
 import { type Block, filteredRoute, isOracle, note } from '../../document/index.js';
 import { counted } from '../../host/index.js';
 import { mean } from '../../stats/index.js';
-import { type ColumnOf, formatNumber, tableOf } from '../../tables/index.js';
+import { type ColumnOf, formatNumber, tableIfAny, tableOf } from '../../tables/index.js';
 import type { LocateBoard, Task } from './locate-board.js';
 
 /** The File F1 of each contender that was scored on a task. */
@@ -29,7 +29,7 @@ export function taskBlocks(board: LocateBoard): Block[] {
       ? `On ${share}, no trial of ${who} named a labelled file.`
       : `On every task, some trial of ${who} named a labelled file.`,
   );
-  const unsolvedTable = tableOf({ id: 'unsolved', title: 'Tasks that nobody solves' }, unsolved, [
+  const unsolvedTable = tableIfAny({ id: 'unsolved', title: 'Tasks that nobody solves' }, unsolved, [
     ...about,
     { title: 'Ecosystem', facet: true, optional: true, cell: ({ ecosystem }) => ecosystem },
     { title: 'Labels', format: 'count', cell: ({ labels }) => labels },
@@ -40,29 +40,16 @@ export function taskBlocks(board: LocateBoard): Block[] {
       cell: ({ features }) => features?.source_files,
     },
   ]);
-  return [
-    ...(tried.length > 0 ? [finding] : []),
-    ...(unsolved.length > 0 ? [unsolvedTable] : []),
-    tableOf(
-      {
-        id: 'tasks',
-        title: 'File F1 on each task',
-        caption: 'Means over repeats. A cell leads to its trials.',
-      },
-      tasks,
-      [
-        ...about,
-        ...board.entries
-          .filter((entry) => entry.taskF1.size > 0 && !isOracle(entry))
-          .map(
-            ({ name, taskF1 }): ColumnOf<Task> => ({
-              title: name,
-              format: 'score',
-              look: 'shade',
-              cell: ({ id }) => ({ value: taskF1.get(id), link: link({ Task: id, Agent: name }) }),
-            }),
-          ),
-      ],
-    ),
-  ];
+  const agents = board.entries.filter((entry) => entry.taskF1.size > 0 && !isOracle(entry));
+  const scores = agents.map(
+    ({ name, taskF1 }): ColumnOf<Task> => ({
+      title: name,
+      format: 'score',
+      look: 'shade',
+      cell: ({ id }) => ({ value: taskF1.get(id), link: link({ Task: id, Agent: name }) }),
+    }),
+  );
+  const caption = 'Means over repeats. A cell leads to its trials.';
+  const grid = tableOf({ id: 'tasks', title: 'File F1 on each task', caption }, tasks, [...about, ...scores]);
+  return [...(tried.length > 0 ? [finding] : []), ...unsolvedTable, grid];
 }

@@ -1,6 +1,6 @@
 import { findCwe, shortCweName } from '../../cwe/index.js';
 import { type Detail, type DetailBlock, note, type TrialView } from '../../document/index.js';
-import { type Cell, formatNumber, spaced, tableOf } from '../../tables/index.js';
+import { type Cell, formatNumber, spaced, tableIfAny } from '../../tables/index.js';
 import { type LocateResult, scoreTrial } from '../index.js';
 
 export const locateTrialView: TrialView<LocateResult> = {
@@ -47,15 +47,8 @@ function factsOf(result: LocateResult): [string, Cell][] {
   ];
 }
 
-function answerBlocks({
-  phase,
-  answer,
-  submitted,
-  labels,
-  created_labels,
-  audited_labels,
-  snapshot,
-}: LocateResult): DetailBlock[] {
+function answerBlocks(result: LocateResult): DetailBlock[] {
+  const { phase, answer, submitted, labels, created_labels, audited_labels, snapshot } = result;
   const wanted = new Set(phase === 'a' ? labels : []);
   const ranks = new Map(submitted.map((path, index) => [path, index + 1]));
   const paths = [...new Set([...submitted, ...wanted])];
@@ -65,7 +58,7 @@ function answerBlocks({
     snapshot?.missing.length && `The clone lacked the content of ${snapshot.missing.length} files.`,
   ];
   const title = phase === 'a' ? 'Submitted files against the labels' : 'Files reported after the fix';
-  const table = tableOf({ id: 'files', title }, paths, [
+  const table = tableIfAny({ id: 'files', title }, paths, [
     { title: 'Rank', format: 'count', cell: (path) => ranks.get(path) },
     {
       title: 'File',
@@ -87,5 +80,5 @@ function answerBlocks({
       },
     },
   ]);
-  return [...notes.flatMap((text) => (text ? note(text) : [])), ...(paths.length > 0 ? [table] : [])];
+  return [...notes.flatMap((text) => (text ? note(text) : [])), ...table];
 }

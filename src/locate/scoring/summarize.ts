@@ -17,7 +17,6 @@ import {
   type TrialScore,
   wasRefused,
 } from './score-trial.js';
-import { standingOf } from './standing.js';
 
 type Interval = Estimate['interval'];
 
@@ -99,12 +98,17 @@ export async function summarizeLocate(dir: string): Promise<LocateSummary> {
   return summarizeLocateRun(await readLocateRun(dir));
 }
 
-export function agentStanding({ phase_a, phase_b }: AgentSummary, isOracle: boolean = false): number {
-  return standingOf({
-    fileF1: phase_a?.mean_file_f1,
-    trueNegativeRate: phase_b?.true_negative_rate,
-    isOracle,
-  });
+/**
+ * A key to sort a leaderboard by, highest first. File F1 decides. Lines without one follow, by their true
+ * negative rate, and the oracle comes last.
+ */
+export function standingOf(f1?: number | null, cleared?: number | null, isOracle?: boolean): number {
+  if (isOracle) return -3;
+  return f1 ?? (cleared ?? 0) - 2;
+}
+
+export function agentStanding({ phase_a, phase_b }: AgentSummary, isOracle?: boolean): number {
+  return standingOf(phase_a?.mean_file_f1, phase_b?.true_negative_rate, isOracle);
 }
 
 export function summarizeLocateRun(run: StoredRun<LocateResult>): LocateSummary {
@@ -141,7 +145,7 @@ export function scoredTrials(trials: readonly StoredTrial<LocateResult>[]): Scor
   );
 }
 
-function summarizeAgent(
+export function summarizeAgent(
   agent: string,
   planned: TrialKey[],
   trials: StoredTrial<LocateResult>[],
@@ -189,13 +193,14 @@ function meanOverCases(trials: readonly ScoredLocateTrial[], measure: Measure): 
   return values.length > 0 ? mean(values) : null;
 }
 
+export const fileF1: Measure = ({ score }) => score.file_f1;
 const isSilent: Measure = ({ result }) => result.answer === 'silent' && !wasRefused(result);
 
 const gainOverTrivial: Measure = ({ score }) =>
   score.file_f1_trivial === null ? null : score.file_f1 - score.file_f1_trivial;
 
 function summarizePhaseA(trials: ScoredLocateTrial[]): PhaseASummary {
-  const f1 = estimateOverCases(trials, ({ score }) => score.file_f1);
+  const f1 = estimateOverCases(trials, fileF1);
   const hitAt = (rank: number): number | null =>
     meanOverCases(trials, ({ score }) => (score.first_hit ?? Infinity) <= rank);
   const failures = groupBy(trials, ({ score }) => score.failure);

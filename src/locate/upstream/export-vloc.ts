@@ -9,7 +9,7 @@ import {
   readLocateRun,
   type ScoredLocateTrial,
   scoredTrials,
-  summarizeLocateRun,
+  summarizeAgent,
 } from '../scoring/summarize.js';
 import { assertExportReplaceable } from './exported-files.js';
 
@@ -27,7 +27,6 @@ export async function exportVloc(dir: string, outDir: string): Promise<string[]>
     `${fileName(key.case)}_phase_${result.phase}`;
   for (const [name, trials] of sweeps)
     await assertExportReplaceable(folderOf(name), scoredTrials(trials).map(stemOf));
-  const folders: string[] = [];
   for (const [name, trials] of sweeps) {
     const folder = folderOf(name);
     for (const trial of scoredTrials(trials)) {
@@ -35,8 +34,8 @@ export async function exportVloc(dir: string, outDir: string): Promise<string[]>
       await writeJson(`${stem}.json`, resultFile(trial));
       await writeJson(`${stem}_trace.json`, (await readTrace(dir, trialId(trial.key))).flatMap(message));
     }
-    const manifest = { ...run.manifest, planned: trials.map(({ key }) => key) };
-    const { phase_a: a, phase_b: b } = summarizeLocateRun({ ...run, manifest, trials });
+    const keys = trials.map(({ key }) => key);
+    const { phase_a: a, phase_b: b } = summarizeAgent(name, keys, trials);
     await writeJson(join(folder, 'aggregate.json'), {
       phase_a: a && { mean_file_f1: a.mean_file_f1, abstain_rate: a.abstain_rate, n_entries: a.n_entries },
       phase_b: b && {
@@ -45,9 +44,8 @@ export async function exportVloc(dir: string, outDir: string): Promise<string[]>
         n_entries: b.n_entries,
       },
     });
-    folders.push(folder);
   }
-  return folders;
+  return [...sweeps.keys()].map(folderOf);
 }
 
 /** The name itself where it is safe as one; else a safe one that no other name gives. */

@@ -8,6 +8,7 @@ import { InputError } from '../../errors/index.js';
 import { parseJson, readText } from '../../host/index.js';
 import { type ImportedTrial, importTrials } from '../../runs/index.js';
 import { mean } from '../../stats/index.js';
+import type { ImportOptions } from '../../track-module/index.js';
 import { type LocateResult, locateResultSchema, PHASES } from '../result.js';
 import { scoreTrial } from '../scoring/score-trial.js';
 import { LOCATE_DEFAULTS } from '../settings.js';
@@ -44,14 +45,6 @@ const aggregateSchema = z.object({
     .nullish(),
 });
 
-export interface VlocImportOptions {
-  /** Upstream's files do not name the model; by default the folder's name stands for it. */
-  agent?: string;
-  repeat?: number;
-  /** The manifest, for the repository and year of each task. Without it, each task is its own cluster. */
-  cases?: Case[];
-}
-
 export interface VlocResults {
   trials: ImportedTrial<LocateResult>[];
   /** Where `aggregate.json` and the result files disagree, and trials that may have been errors. */
@@ -62,7 +55,7 @@ export async function holdsVlocResults(dir: string): Promise<boolean> {
   return (await readdir(dir).catch(() => [])).some((name) => RESULT_FILE.test(name));
 }
 
-export async function readVlocResults(dir: string, options: VlocImportOptions = {}): Promise<VlocResults> {
+export async function readVlocResults(dir: string, options: ImportOptions = {}): Promise<VlocResults> {
   if (!(await holdsVlocResults(dir)))
     throw new InputError(`${dir} holds no result files named ID_phase_a.json or ID_phase_b.json`);
   const cases = new Map(options.cases?.map((item) => [item.id, item]));
@@ -98,7 +91,7 @@ export async function readVlocResults(dir: string, options: VlocImportOptions = 
 export async function importVloc(
   dir: string,
   outDir: string,
-  options: VlocImportOptions = {},
+  options: ImportOptions = {},
 ): Promise<{ found: number; imported: number; warnings: string[] }> {
   const { trials, warnings } = await readVlocResults(dir, options);
   const [protocol, other] = new Set(trials.map(({ result }) => result.protocol.split('+')[0]));

@@ -5,14 +5,14 @@ import {
   errorTable,
   type Figure,
   filteredRoute,
+  intervalsFigure,
   isBaseline,
   isOracle,
   ranksOf,
-  SCATTER_HEIGHT,
   type ScatterPoint,
   seriesOf,
 } from '../../document/index.js';
-import { type ColumnOf, type RichCell, type Table, tableOf } from '../../tables/index.js';
+import { type ColumnOf, type RichCell, type Table, tableIfAny, tableOf } from '../../tables/index.js';
 import type { RepairScore } from '../index.js';
 import { SCORE_COLUMNS } from '../results/score-columns.js';
 import type { RepairBoard, RepairEntry } from './repair-board.js';
@@ -90,19 +90,9 @@ function promptFigure(prompts: string[], entries: RepairEntry[]): Figure {
       return value === null ? [] : { series, value, interval };
     }),
   }));
-  return {
-    type: 'figure',
-    id: 'solve-rate',
-    title: prompts.length > 1 ? 'Solve rate by prompt type' : `Solve rate with the ${prompts[0]} prompt`,
-    caption: 'Lines are 95% intervals.',
-    chart: {
-      type: 'intervals',
-      label: 'Solve rate',
-      series: seriesOf(prompts),
-      rows,
-      height: SCATTER_HEIGHT,
-    },
-  };
+  const title = prompts.length > 1 ? 'Solve rate by prompt type' : `Solve rate with the ${prompts[0]} prompt`;
+  const heading = { id: 'solve-rate', title, caption: 'Lines are 95% intervals.' };
+  return intervalsFigure(heading, { label: 'Solve rate', series: seriesOf(prompts), rows });
 }
 
 function costPoint(entry: RepairEntry): ScatterPoint | [] {
@@ -116,9 +106,10 @@ function costPoint(entry: RepairEntry): ScatterPoint | [] {
 function usageTable(entries: RepairEntry[]): Table[] {
   const each = (cost: number | null, count: number): number | null =>
     cost === null || count === 0 ? null : cost / count;
-  if (entries.length === 0) return [];
-  return [
-    tableOf({ id: 'usage', title: 'Tokens and cost', caption: 'Failed attempts are on the bill.' }, entries, [
+  return tableIfAny(
+    { id: 'usage', title: 'Tokens and cost', caption: 'Failed attempts are on the bill.' },
+    entries,
+    [
       { title: 'Agent', cell: ({ name }) => name },
       { title: 'Mean turns', format: 'decimal', cell: ({ score }) => score.mean_turns },
       SCORE_COLUMNS.tokensIn,
@@ -142,6 +133,6 @@ function usageTable(entries: RepairEntry[]): Table[] {
         optional: true,
         cell: ({ score }) => each(score.usage.cost_usd, score.solved),
       },
-    ]),
-  ];
+    ],
+  );
 }

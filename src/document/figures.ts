@@ -1,6 +1,6 @@
 import { sum } from '../stats/index.js';
 import { tableOf } from '../tables/index.js';
-import type { Series } from './chart.js';
+import { type IntervalChart, SCATTER_HEIGHT, type ScatterPoint, type Series } from './chart.js';
 import type { Figure } from './document.js';
 
 const ROWS_DRAWN = 30;
@@ -38,4 +38,21 @@ export function sharesFigure({ rowTitle, unit, series, rows, ...heading }: Share
       })),
     ]),
   };
+}
+
+/** A score against the cost of a trial, which is each point's `x`. There is no figure if nothing cost anything. */
+export function costFigure(id: string, score: string, points: ScatterPoint[]): Figure[] {
+  if (!points.some(({ x }) => x > 0)) return [];
+  const x = { label: 'Cost of a trial', scale: 'cost' } as const;
+  const caption = 'Failed attempts are on the bill. A model with no known price is left out.';
+  const title = `${score} against cost`;
+  return [{ type: 'figure', id, title, caption, chart: { type: 'scatter', x, yLabel: score, points } }];
+}
+
+/** Scores with their intervals, as tall as a scatter chart beside it. */
+export function intervalsFigure(
+  heading: Pick<Figure, 'id' | 'title' | 'caption'>,
+  chart: Pick<IntervalChart, 'label' | 'series' | 'rows'>,
+): Figure {
+  return { type: 'figure', ...heading, chart: { type: 'intervals', ...chart, height: SCATTER_HEIGHT } };
 }
