@@ -1,6 +1,6 @@
 import type { TrackModule } from '../track-module/index.js';
 import { EVALUATION_FILE } from './evaluate/evaluation-file.js';
-import type { EvaluationSource } from './report/detector-chapters.js';
+import type { EvaluationSource } from './report/index.js';
 
 export const detectorsModule: TrackModule<EvaluationSource> = {
   name: 'detectors',

@@ -45,11 +45,7 @@ export function trialsPage<Result>(entries: Entry<Result>[], view: TrialView<Res
 
 function trialTable<Result>(entries: Entry<Result>[], view: TrialView<Result>): Table {
   const rows = entries.flatMap((entry) => [
-    ...entry.trials.map((trial) => ({
-      entry,
-      key: trial.key,
-      trial: trial as StoredTrial<Result> | undefined,
-    })),
+    ...entry.trials.map((trial) => ({ entry, key: trial.key, trial })),
     ...entry.pending.map((key) => ({ entry, key, trial: undefined })),
   ]);
   const repeated = rows.some(({ key }) => key.repeat > 1);

@@ -1,5 +1,4 @@
 export { largestFiles } from './locators/baselines.js';
-
 export { type LocateOptions, planLocate } from './plan.js';
 export { requireScorable } from './require-scorable.js';
 export {
@@ -11,19 +10,10 @@ export {
 } from './result.js';
 export { runLocate } from './run-locate.js';
 export { formatLocateSummary } from './scoring/format-summary.js';
+export { FAILURE_CLASSES, type FailureClass, fileScores, scoreTrial } from './scoring/score-trial.js';
 export {
-  FAILURE_CLASSES,
-  type FailureClass,
-  fileScores,
-  scoreTrial,
-} from './scoring/score-trial.js';
-export {
-  type AgentSummary,
-  estimateOverCases,
   type LocateSummary,
   readLocateRun,
-  type ScoredLocateTrial,
-  scoredTrials,
   summarizeLocate,
   summarizeLocateRun,
 } from './scoring/summarize.js';

@@ -13,6 +13,7 @@ export function repositoryFeatures(files: Tree['files']): RepositoryFeatures {
   const languages = [...groupBy(source, ({ path }) => languageOf(path))].sort(
     ([, a], [, b]) => bytesOf(b) - bytesOf(a),
   );
+  const sizes = source.map(({ size }) => size);
   const depths = source.map(({ path }) => path.split('/').length - 1);
   return {
     language: languages[0]?.[0] ?? null,
@@ -23,11 +24,7 @@ export function repositoryFeatures(files: Tree['files']): RepositoryFeatures {
     folders: new Set(files.map(({ path }) => posix.dirname(path))).size,
     bytes: bytesOf(files),
     source_bytes: bytesOf(source),
-    median_source_bytes:
-      quantile(
-        source.map(({ size }) => size),
-        0.5,
-      ) || 0,
+    median_source_bytes: quantile(sizes, 0.5) || 0,
     max_depth: depths.reduce((deepest, depth) => Math.max(deepest, depth), 0),
     mean_depth: mean(depths) || 0,
     concentration: bytesOf(source.slice(0, 5)) / bytesOf(source) || 0,

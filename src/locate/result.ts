@@ -76,3 +76,6 @@ export const locateResultSchema = z.object({
     .optional(),
 });
 export type LocateResult = z.infer<typeof locateResultSchema>;
+
+/** What it takes to read or import trials, without the code that runs them. */
+export const STORED_LOCATE = { name: 'locate', resultSchema: locateResultSchema };

@@ -8,7 +8,7 @@ import { openLocators, usesTools } from './locators/open-locators.js';
 import { describeFiles } from './locators/prompts.js';
 import { questionOf } from './locators/question.js';
 import { type PreparedTask, prepareTask } from './prepare-task.js';
-import { type LocateResult, locateResultSchema, type Phase } from './result.js';
+import { type LocateResult, type Phase, STORED_LOCATE } from './result.js';
 import type { LocateSettings } from './settings.js';
 
 export interface LocateInput {
@@ -22,8 +22,7 @@ const TASKS_KEPT = 8;
 
 /** `agents` are set up before the first trial, so that a missing key or sandbox is refused at once. */
 export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInput, LocateResult> = {
-  name: 'locate',
-  resultSchema: locateResultSchema,
+  ...STORED_LOCATE,
   async open(settings) {
     const snapshots = openSnapshots(settings.sources);
     const locators = openLocators(settings);
@@ -47,11 +46,8 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
         const { tree, facts } = await taskFor(input, context);
         const locator = key.agent === ORACLE ? oracle(facts) : await locators.get(key.agent);
         const ready = performance.now();
-        const [answer] = await locator.answer(
-          tree,
-          [questionOf(input.case.cwe, input.case.cweText)],
-          context,
-        );
+        const question = questionOf(input.case.cwe, input.case.cweText);
+        const [answer] = await locator.answer(tree, [question], context);
         if (answer === undefined) throw new Error(`${key.agent} gave no answer`);
         if (answer.effort === undefined) {
           context.record({ type: 'assistant', text: describeFiles(answer.files) || 'No file.', calls: [] });

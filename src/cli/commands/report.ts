@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { nonNegativeNumber } from '../options/values.js';
-import type { OutputFlags } from '../report/report.js';
-import { addReportOptions, type ReportFlags } from '../report/report-flags.js';
+import { addReportOptions } from '../report/report-flags.js';
 
 export function register(program: Command): void {
   addReportOptions(
@@ -15,7 +14,5 @@ export function register(program: Command): void {
       .option('--html <file>', 'write one page that opens from disk, with every trial')
       .option('--max-size <megabytes>', 'room in that page for trials (default: 25)', nonNegativeNumber)
       .option('--out <dir>', 'write report.md, tables as CSV and charts as SVG'),
-  ).action(async (dirs: string[], flags: ReportFlags & OutputFlags) => {
-    await (await import('../report/report.js')).report(dirs, flags);
-  });
+  ).action(async (dirs, flags) => (await import('../report/report.js')).report(dirs, flags));
 }

@@ -56,23 +56,12 @@ async function work(flags: WorkerFlags): Promise<void> {
   // This removes the sandboxes that a killed worker left. Without a back end, runs that need one are declined.
   await (await import('../../sandbox/index.js')).selectBackend(policy.sandbox).catch(() => {});
   const counts = { scored: 0, errors: 0 };
-  await withInterrupt((signal) =>
-    tendingCache(() =>
-      runWorker({
-        queue,
-        store,
-        slots,
-        signal,
-        shippings,
-        policy,
-        onNote: printNote,
-        onTrial(key, { outcome }) {
-          counts[outcome.status === 'scored' ? 'scored' : 'errors'] += 1;
-          const how = outcome.status === 'scored' ? 'scored' : `error: ${outcome.error}`;
-          printNote(`${key.case} (${key.agent}, ${key.variant}): ${how}`);
-        },
-      }),
-    ),
-  );
+  const onTrial: Parameters<typeof runWorker>[0]['onTrial'] = (key, { outcome }) => {
+    counts[outcome.status === 'scored' ? 'scored' : 'errors'] += 1;
+    const how = outcome.status === 'scored' ? 'scored' : `error: ${outcome.error}`;
+    printNote(`${key.case} (${key.agent}, ${key.variant}): ${how}`);
+  };
+  const options = { queue, store, slots, shippings, policy, onNote: printNote, onTrial };
+  await withInterrupt((signal) => tendingCache(() => runWorker({ ...options, signal })));
   printResult(flags, counts, () => `${counts.scored} trials scored here, and ${counts.errors} errors.`);
 }

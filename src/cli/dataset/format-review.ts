@@ -2,12 +2,7 @@ import type { ReviewSample, ReviewScore } from '../../datasets/index.js';
 import { formatNumber, paragraphs, plainGrid, textTable } from '../../tables/index.js';
 
 export function formatSample({ blind, packets, groups, without_evidence }: ReviewSample): string {
-  const rows = groups.map(({ dataset, outcome, population, sampled }) => [
-    dataset,
-    outcome,
-    population,
-    sampled,
-  ]);
+  const rows = groups.map((group) => [group.dataset, group.outcome, group.population, group.sampled]);
   return paragraphs(
     textTable(plainGrid(['Dataset', 'Decision', 'Population', 'Sampled'], rows)),
     without_evidence > 0 &&

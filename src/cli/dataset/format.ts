@@ -131,15 +131,13 @@ function conflictSentence(counts: Omit<DatasetConflicts, 'bodies'>): string {
 }
 
 function leakageTable({ leakage }: Pick<DatasetStats, 'leakage'>): string | false {
-  return tableIfAny(
-    ['Leakage', 'Exact bodies', 'Normalized bodies', 'Commits'],
-    leakage.map((leak) => [
-      leak.splits.join(' and '),
-      leak.exact_bodies,
-      leak.normalized_bodies,
-      leak.commits,
-    ]),
-  );
+  const rows = leakage.map((leak) => [
+    leak.splits.join(' and '),
+    leak.exact_bodies,
+    leak.normalized_bodies,
+    leak.commits,
+  ]);
+  return tableIfAny(['Leakage', 'Exact bodies', 'Normalized bodies', 'Commits'], rows);
 }
 
 function tableIfAny(titles: string[], rows: Cell[][]): string | false {

@@ -1,20 +1,17 @@
 import { runnerPreset } from '../../agents/index.js';
-import type { LabelRule } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
-import type { Protocol } from '../../locate/index.js';
+import type { LocateOptions } from '../../locate/index.js';
 import type { VlocConfig } from '../../locate/upstream/config.js';
 import { runsImages } from '../../sandbox/backends.js';
 import type { CaseFlags } from '../cases/choose-cases.js';
 import type { LocatorFlags } from '../options/locator.js';
 import type { RunFlags } from '../options/run.js';
 
-export interface LocateFlags extends CaseFlags, LocatorFlags, RunFlags {
+type Shared = Pick<LocateOptions, 'repeats' | 'protocol' | 'labels' | 'sarifByCwe'>;
+
+export interface LocateFlags extends CaseFlags, LocatorFlags, RunFlags, Shared {
   out?: string;
   phases?: 'a' | 'b' | 'ab';
-  repeats?: number;
-  protocol?: Protocol;
-  labels?: LabelRule;
-  sarifByCwe?: boolean;
   config?: string;
   modelName?: string;
   runner?: string;

@@ -5,16 +5,14 @@ import { choice, collect, fraction, nonNegativeNumber, numberThat, positiveInteg
 /** Commander turns a null from a parser into an empty string, so the word is kept until `agentsFrom`. */
 type OrNone = number | 'none';
 
-export interface AgentFlags extends Partial<Record<keyof Sampling, OrNone>> {
+export interface AgentFlags
+  extends Partial<Record<keyof Sampling, OrNone>>,
+    Pick<ModelSettings, 'openaiApi' | 'reasoningEffort' | 'toolChoice' | 'retries'> {
   agent?: string[];
   model?: string[];
   apiBase?: string[];
-  openaiApi?: ModelSettings['openaiApi'];
-  reasoningEffort?: string;
-  toolChoice?: ModelSettings['toolChoice'];
   providerOption?: Record<string, unknown>;
   requestTimeout?: number;
-  retries?: number;
   agentTimeout?: number;
   prices?: string;
   /** From the run options. */

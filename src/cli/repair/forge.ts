@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { counted } from '../../host/index.js';
+import { InputError } from '../../errors/index.js';
+import { counted, readText } from '../../host/index.js';
 import type { ForgeResult } from '../../repair/forge/forge-tasks.js';
 import type { ForgeOptions } from '../../repair/index.js';
 import { withInterrupt } from '../interrupt.js';
@@ -21,7 +22,6 @@ interface ForgeFlags extends EnvironmentFlags, AgentFlags, SubjectFlags {
   with?: string[];
   testCommand?: string;
   force?: boolean;
-  workers?: number;
 }
 
 export function registerForge(repair: Command): void {
@@ -71,8 +71,6 @@ async function forge(flags: ForgeFlags): Promise<void> {
 }
 
 async function diagnosisFrom(flags: ForgeFlags, cases: number): Promise<ForgeOptions['diagnosis']> {
-  const { InputError } = await import('../../errors/index.js');
-  const { readText } = await import('../../host/index.js');
   const { createToolAgent, parseAgentSpec } = await import('../../agents/index.js');
   const { agents, model } = await agentsFrom(flags);
   if (agents.length + (flags.diagnose ? 1 : 0) > 1)

@@ -11,6 +11,7 @@ import { positiveInteger } from '../options/values.js';
 import type { JsonFlag } from '../output.js';
 
 export interface EnvironmentFlags extends SandboxFlags, SourceFlags, JsonFlag {
+  workers?: number;
   skipBuild?: boolean;
   testTimeout?: number;
 }
@@ -18,7 +19,6 @@ export interface EnvironmentFlags extends SandboxFlags, SourceFlags, JsonFlag {
 export interface TaskFlags extends EnvironmentFlags {
   tasks?: string;
   task?: string[];
-  workers?: number;
 }
 
 export const WORKERS_OPTION = [

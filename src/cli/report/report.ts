@@ -28,10 +28,10 @@ export async function report(dirs: string[], flags: ReportFlags & OutputFlags): 
     const summaries = await Promise.all(
       folders.map((folder, index) => trackOf(folder).summarize(folder.dir, sources[index]?.content)),
     );
-    const runs = folders.map(({ path, track }, index) => ({
-      dir: path,
+    const runs = folders.map(({ path: dir, track }, at) => ({
+      dir,
       track,
-      summary: summaries[index]?.document,
+      summary: summaries[at]?.document,
     }));
     const document = runs.length === 1 ? runs[0]?.summary : { format: 1, runs };
     printResult(flags, document, () => summaries.map(({ text }) => text).join('\n'));

@@ -5,11 +5,8 @@ export function staticLocator(ranker: Ranker, threshold: number | undefined): Lo
   return {
     confined: true,
     async answer({ dir, files }, questions) {
-      const rankings = await ranker.rank(
-        { dir, files },
-        questions.map(({ cwe }) => cwe),
-        { threshold },
-      );
+      const weaknesses = questions.map(({ cwe }) => cwe);
+      const rankings = await ranker.rank({ dir, files }, weaknesses, { threshold });
       return rankings.map(({ files: ranked, submit, confidence }) => ({
         ...answerWith(ranked.slice(0, submit)),
         others: ranked.slice(submit),

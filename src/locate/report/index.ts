@@ -1,6 +1,7 @@
 import type { RunSource } from '../../document/index.js';
 import { contestantOf, followRun, type Scoring, type TrackReport } from '../../track-module/index.js';
-import { type LocateResult, locateTrack, scoreTrial } from '../index.js';
+import { type LocateResult, locateTrack } from '../index.js';
+import { scoreTrial, wasRefused } from '../scoring/score-trial.js';
 import { locateBasis } from './locate-board.js';
 import { type LocateReportOptions, locateChapters } from './locate-chapters.js';
 
@@ -13,7 +14,7 @@ const SCORING: Scoring<LocateResult> = {
       ? [{ ...subject, metric: 'file_f1', value: score.file_f1 }]
       : [{ ...subject, metric: 'true_negative_rate', value: Number(score.true_negative) }];
   },
-  wasRefused: ({ effort }) => effort?.stop === 'refused',
+  wasRefused,
 };
 
 export const locateReport: TrackReport<RunSource<LocateResult>, LocateReportOptions> = {

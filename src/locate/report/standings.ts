@@ -1,6 +1,7 @@
 import { isBaseline, isOracle, type ScatterPoint } from '../../document/index.js';
-import { estimateOverCases, LOCATE_DEFAULTS } from '../index.js';
 import { type Scores, scoreOf, scoresOf } from '../scoring/score-columns.js';
+import { estimateOverCases } from '../scoring/summarize.js';
+import { LOCATE_DEFAULTS } from '../settings.js';
 import type { LocateBoard, LocateEntry } from './locate-board.js';
 import type { PublishedScore } from './published.js';
 

@@ -8,7 +8,7 @@ import {
   type TrialKey,
 } from '../../runs/index.js';
 import { clusteredMean, type Estimate, groupBy, mean, sum } from '../../stats/index.js';
-import { type LocateResult, locateResultSchema } from '../result.js';
+import { type LocateResult, STORED_LOCATE } from '../result.js';
 import {
   FAILURE_CLASSES,
   type FailureClass,
@@ -90,7 +90,7 @@ export interface LocateSummary extends Pick<AgentSummary, 'phase_a' | 'phase_b' 
 }
 
 export function readLocateRun(dir: string): Promise<StoredRun<LocateResult>> {
-  return readRun(dir, { name: 'locate', resultSchema: locateResultSchema });
+  return readRun(dir, STORED_LOCATE);
 }
 
 /** Covers every trial in the folder, whichever command stored it. */

@@ -9,7 +9,7 @@ import { parseJson, readText } from '../../host/index.js';
 import { type ImportedTrial, importTrials } from '../../runs/index.js';
 import { mean } from '../../stats/index.js';
 import type { ImportOptions } from '../../track-module/index.js';
-import { type LocateResult, locateResultSchema, PHASES } from '../result.js';
+import { type LocateResult, locateResultSchema, PHASES, STORED_LOCATE } from '../result.js';
 import { scoreTrial } from '../scoring/score-trial.js';
 import { LOCATE_DEFAULTS } from '../settings.js';
 
@@ -101,11 +101,7 @@ export async function importVloc(
     protocol,
     ...Object.fromEntries(trials.map(({ key }) => [`agent ${key.agent}`, { type: 'imported' }])),
   };
-  const imported = await importTrials(
-    outDir,
-    { name: 'locate', resultSchema: locateResultSchema },
-    { pins, trials },
-  );
+  const imported = await importTrials(outDir, STORED_LOCATE, { pins, trials });
   return { found: trials.length, imported, warnings };
 }
 

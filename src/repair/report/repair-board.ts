@@ -47,17 +47,12 @@ export const problemOf = (key: { case: string; variant: string }): string => `${
 
 /** A task is easier with one prompt type than another, so the two together must match. */
 export function repairBasis({ source, planned, trials }: Entry<RepairResult>): Basis {
-  return {
-    protocol: protocolName(source.run.manifest.pins.protocol),
-    tasks: new Set(planned.map(problemOf)),
-    answers: new Map(
-      trials.flatMap((trial) =>
-        trial.status === 'scored' && trial.result.graded_by
-          ? [[problemOf(trial.key), trial.result.graded_by]]
-          : [],
-      ),
-    ),
-  };
+  const answers = new Map<string, string>();
+  for (const trial of trials)
+    if (trial.status === 'scored' && trial.result.graded_by)
+      answers.set(problemOf(trial.key), trial.result.graded_by);
+  const protocol = protocolName(source.run.manifest.pins.protocol);
+  return { protocol, tasks: new Set(planned.map(problemOf)), answers };
 }
 
 function protocolName(pin: unknown): string {

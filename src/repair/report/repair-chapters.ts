@@ -85,25 +85,20 @@ function failureBlocks({ id, entries, prompts }: RepairBoard): Block[] {
     ...REPAIR_FAILURES.map((failure) => ({ name: spaced(failure), color: FAILURE_COLORS[failure] })),
   ];
   const attempts = entries.filter((entry) => !isOracle(entry)).flatMap(({ trials }) => trials);
+  const byAgent = entries.flatMap(({ name, trials }) => row(name, trials, { Agent: name }));
+  const byPrompt = (prompts.length > 1 ? prompts : []).flatMap((prompt) => {
+    const own = attempts.filter(({ key }) => key.variant === prompt);
+    return row(prompt, own, { Prompt: prompt });
+  });
+  const caption = 'Over all agents but the oracle.';
   const figures = [
-    {
-      id: 'failures',
-      title: 'How trials ended, by agent',
-      rowTitle: 'Agent',
-      rows: entries.flatMap(({ name, trials }) => row(name, trials, { Agent: name })),
-    },
+    { id: 'failures', title: 'How trials ended, by agent', rowTitle: 'Agent', rows: byAgent },
     {
       id: 'failures-by-prompt',
       title: 'How trials ended, by prompt type',
-      caption: 'Over all agents but the oracle.',
+      caption,
       rowTitle: 'Prompt',
-      rows: (prompts.length > 1 ? prompts : []).flatMap((prompt) =>
-        row(
-          prompt,
-          attempts.filter(({ key }) => key.variant === prompt),
-          { Prompt: prompt },
-        ),
-      ),
+      rows: byPrompt,
     },
   ].filter(({ rows }) => rows.length > 0);
   if (figures.length === 0) return [note('No trial is scored yet.', 'muted')];

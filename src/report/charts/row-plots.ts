@@ -14,6 +14,7 @@ function rowFrame(rows: { label: string }[], rowHeight: number): Drawing['option
     marginTop: 4,
     marginBottom: MARGIN_BOTTOM,
     marginRight: 22,
+    color: { type: 'identity' },
     marginLeft: Math.max(...labels.map(textWidth), 20) * 1.08 + 14,
     y: {
       type: 'linear',
@@ -43,7 +44,6 @@ export function intervalPlot({ label, series, rows, height }: IntervalChart): Dr
     options: {
       ...rowFrame(rows, Math.max(26, most * 11 + 8, Math.min(90, (height ?? 0) / rows.length))),
       x: { label, ticks: 5, domain: [0, fractionTop(marks.map((mark) => mark.interval?.[1] ?? mark.value))] },
-      color: { type: 'identity' },
       marks: [
         Plot.gridX({ ...GRID, ticks: 5 }),
         Plot.ruleY(most > 1 ? rows.slice(1).map((_row, index) => index + 0.5) : [], GRID),
@@ -75,7 +75,6 @@ export function sharePlot({ unit, series, rows }: ShareChart): Drawing {
     options: {
       ...rowFrame(rows, 28),
       x: { label: `Share of ${unit}`, domain: [0, 1], ticks: 4, tickFormat: '.0%' },
-      color: { type: 'identity' },
       marks: [
         Plot.rect(parts, {
           ...band(0.38),
@@ -101,7 +100,6 @@ export function barPlot({ label, series, rows }: BarChart): Drawing {
     options: {
       ...rowFrame(rows, 22),
       x: { label, ticks: 5, nice: true },
-      color: { type: 'identity' },
       marks: [
         Plot.gridX({ ...GRID, ticks: 5 }),
         Plot.rect(bars, { ...band(0.34), x1: 0, x2: 'value', fill: 'color' }),

@@ -93,23 +93,20 @@ export function compareRuns(first: Source, second: Source, options: CompareOptio
     metrics.some(({ repositories }) => repositories < LEAST_REPOSITORIES) &&
       `With fewer than ${LEAST_REPOSITORIES} repositories, no difference can be significant.`,
   ];
-  const side = (dir: string, { agent, basis, unscored, refused }: Contestant): Comparison['a'] => ({
-    dir,
-    agent,
-    protocol: basis.protocol,
-    unscored,
-    refused,
-  });
   return {
     format: 1,
     track: first.folder.track,
-    a: side(pathA, a),
-    b: side(pathB, b),
+    a: sideOf(pathA, a),
+    b: sideOf(pathB, b),
     refused: a.refused + b.refused,
     metrics,
     regression: metrics.some(({ verdict }) => verdict === 'regression'),
     warnings: warnings.filter((warning) => warning !== false),
   };
+}
+
+function sideOf(dir: string, { agent, basis, unscored, refused }: Contestant): Comparison['a'] {
+  return { dir, agent, protocol: basis.protocol, unscored, refused };
 }
 
 function sample({ measures: [first] }: Contestant): string {

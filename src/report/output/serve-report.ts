@@ -45,12 +45,8 @@ export async function serveReport(
     if (last?.sources.every(({ content }, index) => content === sources[index]?.content)) return last;
     const { title, chapters } = buildReport(sources, options);
     // By the clock, so that a page left open also notices a server that was started again.
-    return {
-      version: Math.max(Date.now(), (last?.version ?? 0) + 1),
-      sources,
-      title,
-      site: siteOf(chapters),
-    };
+    const version = Math.max(Date.now(), (last?.version ?? 0) + 1);
+    return { version, sources, title, site: siteOf(chapters) };
   }
   let edition = await nextEdition();
   let refreshing: Promise<void> | undefined;
@@ -74,12 +70,8 @@ export async function serveReport(
     const { version, title, site } = edition;
     if (path === '/state')
       return [200, 'application/json', JSON.stringify({ version, navigation: site.navigation })];
-    if (path === '/')
-      return [
-        200,
-        'text/html',
-        await shellHtml({ title, site, version, missing: 'These runs have no such page.' }),
-      ];
+    const missing = 'These runs have no such page.';
+    if (path === '/') return [200, 'text/html', await shellHtml({ title, site, version, missing })];
     const page = path.startsWith('/pages/') ? await site.render(path.slice('/pages/'.length)) : undefined;
     // As plain text: only the page, under its content security policy, is to make markup of it.
     return page === undefined ? [404, 'text/plain', 'No such page.'] : [200, 'text/plain', page];
