@@ -3,8 +3,9 @@ import { basename, join } from 'node:path';
 import { languageOf } from '../../code/index.js';
 import { linesOnlyIn, textOf } from '../patches/changed-lines.js';
 import { type Changes, textAt } from '../patches/changes.js';
-import { holdsAnswer, type RepairTask } from '../tasks/load-task.js';
+import { holdsAnswer } from '../tasks/load-task.js';
 import { FIX_FILE, isHiddenTest, readScript } from '../tasks/task-files.js';
+import type { BuildSite } from './environment.js';
 
 /** Less text than this may stand in any file by chance. */
 const TELLING_CHARACTERS = 20;
@@ -17,7 +18,7 @@ export interface Answers {
   additions: { name: string; lines: string[] }[];
 }
 
-export async function answersOf(task: RepairTask, repoDir: string, changes: Changes): Promise<Answers> {
+export async function answersOf({ task, repo }: BuildSite, changes: Changes): Promise<Answers> {
   const files: Buffer[] = [];
   for (const name of task.entries.filter(holdsAnswer)) {
     const path = join(task.dir, name);
@@ -27,7 +28,7 @@ export async function answersOf(task: RepairTask, repoDir: string, changes: Chan
   // A report of the hidden tests, from a set-up that tried them, quotes their source.
   const additions = task.entries.filter(isHiddenTest).map((name) => ({ name, lines: [`${name}::`] }));
   for (const [path, after] of changes) {
-    const lines = linesOnlyIn(textOf(after), await textAt(repoDir, path)).map(squeeze);
+    const lines = linesOnlyIn(textOf(after), await textAt(repo, path)).map(squeeze);
     if (languageOf(path) && lines.join('').length >= TELLING_CHARACTERS)
       additions.push({ name: basename(path), lines });
   }

@@ -57,12 +57,14 @@ export interface EnvironmentPaths {
   record: string;
 }
 
-/** A built task. Its folders are only ever read. */
-export interface Environment extends EnvironmentPaths {
+/** A task, and where it is built. */
+export interface BuildSite extends EnvironmentPaths {
   task: RepairTask;
   backend: SandboxBackend;
-  built: EnvironmentRecord;
 }
+
+/** A built task. Its folders are only ever read. */
+export type Environment = BuildSite & { built: EnvironmentRecord };
 
 export function environmentPaths(dir: string): EnvironmentPaths {
   return {
@@ -90,16 +92,12 @@ export function environmentDir(
 }
 
 /** Nothing when the task is not built, or the interpreter that it was built with has gone. */
-export async function readEnvironment(
-  task: RepairTask,
-  backend: SandboxBackend,
-  dir: string,
-): Promise<Environment | undefined> {
-  const paths = environmentPaths(dir);
-  if (!existsSync(paths.record)) return undefined;
-  const built = parseJson(environmentRecordSchema, await readText(paths.record), paths.record);
-  if (built.toolchains.some((program) => program.startsWith('/') && !existsSync(program))) return undefined;
-  return { ...paths, task, backend, built };
+export async function readRecord({ record }: EnvironmentPaths): Promise<EnvironmentRecord | undefined> {
+  if (!existsSync(record)) return undefined;
+  const built = parseJson(environmentRecordSchema, await readText(record), record);
+  return built.toolchains.some((program) => program.startsWith('/') && !existsSync(program))
+    ? undefined
+    : built;
 }
 
 /** Keeps what tools download inside the task, where the tests find it later. */

@@ -5,18 +5,19 @@ import { z } from 'zod';
 import { TOOLS } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { packagePath, redact, withTempDir } from '../../host/index.js';
-import {
-  buildWriteBytes,
-  type ExecResult,
-  type Mount,
-  type Sandbox,
-  type SandboxBackend,
-} from '../../sandbox/index.js';
+import { buildWriteBytes, type ExecResult, type Mount, type Sandbox } from '../../sandbox/index.js';
 import { kindAt } from '../patches/changes.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { SETUP_SCRIPT } from '../tasks/task-files.js';
 import type { BuildOptions } from './build-environment.js';
-import { type EnvironmentOptions, REPO, TASK_ROOT, TEST_PATH, TOOL_HOMES } from './environment.js';
+import {
+  type BuildSite,
+  type EnvironmentOptions,
+  REPO,
+  TASK_ROOT,
+  TEST_PATH,
+  TOOL_HOMES,
+} from './environment.js';
 import { configsWithoutTokens, type RepositoryAccess, repositoryAccess } from './repository-access.js';
 
 const SETUP_TIMEOUT_MS = 60 * 60_000;
@@ -35,11 +36,7 @@ const REFUSAL = new RegExp(REFUSALS.join('|'), 'i');
 
 const pythonSchema = z.object({ roots: z.array(z.string()), modules: z.array(z.string()) });
 
-export interface SetupRequest {
-  task: RepairTask;
-  backend: SandboxBackend;
-  /** Holds the task's files, and takes what set-up makes. */
-  workDir: string;
+interface SetupRequest extends BuildSite {
   toolchains: string[];
   image?: string;
   /** The user's secrets, if set-up gets them. */
@@ -70,7 +67,7 @@ export function lastLines({ stdout, stderr }: ExecResult, secrets: readonly stri
 
 /** Runs `setup.sh`: the only step with the network and the user's package-client settings. */
 export function runSetup(request: SetupRequest, options: BuildOptions): Promise<SetupFindings> {
-  const { task, backend, workDir, toolchains, image, tokens } = request;
+  const { task, backend, tree, toolchains, image, tokens } = request;
   const { signal } = options;
   return withTempDir(async (dir) => {
     const outDir = join(dir, 'out');
@@ -78,7 +75,7 @@ export function runSetup(request: SetupRequest, options: BuildOptions): Promise<
     const { mounts, gitConfig } = await accessFor(task, options);
     const sandbox = await backend.open({
       mounts: [
-        { source: workDir, target: TASK_ROOT, mode: 'writable' },
+        { source: tree, target: TASK_ROOT, mode: 'writable' },
         { source: outDir, target: '/out', mode: 'writable' },
         assetsMount(),
         ...mounts,
@@ -107,7 +104,7 @@ export function runSetup(request: SetupRequest, options: BuildOptions): Promise<
         const ending = result.limit ? `passed its ${result.limit} limit` : `exited with ${result.exitCode}`;
         throw failure(options.offline ? `${ending} (--offline: it had no network)` : ending);
       }
-      if ((await kindAt(workDir, REPO)) !== 'folder')
+      if ((await kindAt(tree, REPO)) !== 'folder')
         throw failure(`made no folder ${REPO}/ with the vulnerable revision`);
       return await inspect(sandbox, task, outDir, signal);
     } finally {

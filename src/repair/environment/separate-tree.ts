@@ -2,9 +2,9 @@ import { mkdir, readdir, readFile, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeTree } from '../../host/index.js';
 import { isRegularFile, listTree } from '../patches/changes.js';
-import { holdsAnswer, type RepairTask } from '../tasks/load-task.js';
+import { holdsAnswer } from '../tasks/load-task.js';
 import { DOCKERFILE } from '../tasks/task-files.js';
-import { type EnvironmentPaths, REPO, TASK_ROOT } from './environment.js';
+import { type BuildSite, REPO, TASK_ROOT } from './environment.js';
 
 /** What the project's own tests run on. */
 const AGENT_ENTRIES = [REPO, '.venv', 'venv', 'node_modules', '.go', '.python'];
@@ -12,7 +12,7 @@ const AGENT_ENTRIES = [REPO, '.venv', 'venv', 'node_modules', '.go', '.python'];
 const PATH_FILE = /site-packages\/([^/]+\.(pth|egg-link)|__editable__[^/]+\.py)$/;
 
 /** Leaves in the tree only what is known to be needed there, so a folder of any other name cannot leak. */
-export async function separateTree(task: RepairTask, { tree, extras }: EnvironmentPaths): Promise<void> {
+export async function separateTree({ task, tree, extras }: BuildSite): Promise<void> {
   const needed = [...AGENT_ENTRIES, ...task.meta.keep, ...(await editableFolders(tree))];
   await mkdir(extras);
   for (const name of await readdir(tree)) {

@@ -8,22 +8,24 @@ import { copyTaskEntries, DOCKERFILE, readScript } from '../tasks/task-files.js'
 import { isRepository } from './repository-access.js';
 
 export const UPSTREAM_BASE = /(?<![\w/.-])cve-bench\/base(:[\w.-]+)?/g;
-
-type ImageBuilder = NonNullable<SandboxBackend['buildImage']>;
+const BASE_TAG = 'localhost/vulntrial-repair-base:1';
 
 export async function buildTaskImage(
   task: RepairTask,
-  buildImage: ImageBuilder,
+  buildImage: NonNullable<SandboxBackend['buildImage']>,
   { baseImage, signal }: { baseImage?: string; signal?: AbortSignal },
 ): Promise<string> {
   const original = join(task.dir, DOCKERFILE);
   const text = await readScript(original);
-  const base = text.search(UPSTREAM_BASE) < 0 ? '' : (baseImage ?? (await buildBase(buildImage, signal)));
+  if (baseImage === undefined && text.search(UPSTREAM_BASE) >= 0) {
+    const context = packagePath('assets/repair');
+    await buildImage({ dockerfile: join(context, 'Containerfile'), context, tag: BASE_TAG, signal });
+  }
   return withTempDir(async (dir) => {
     const [context, dockerfile] = [join(dir, 'context'), join(dir, DOCKERFILE)];
     const tag = `localhost/vulntrial-task:${task.setupDigest.slice(0, 12)}`;
     await writeImageContext(task, context);
-    await writeFile(dockerfile, text.replace(UPSTREAM_BASE, base));
+    await writeFile(dockerfile, text.replace(UPSTREAM_BASE, baseImage ?? BASE_TAG));
     await buildImage({ dockerfile, context, tag, buildArgs: imageArguments(task), signal }).catch((cause) => {
       throw new InputError(errorMessage(cause).replaceAll(dockerfile, original), { cause });
     });
@@ -48,11 +50,4 @@ export async function writeImageContext(task: RepairTask, context: string): Prom
       await writeFile(join(folder, name), name.endsWith('.sh') ? '#!/bin/sh\n' : '', { mode: 0o755 });
     }
   }
-}
-
-async function buildBase(buildImage: ImageBuilder, signal?: AbortSignal): Promise<string> {
-  const tag = 'localhost/vulntrial-repair-base:1';
-  const context = packagePath('assets/repair');
-  await buildImage({ dockerfile: join(context, 'Containerfile'), context, tag, signal });
-  return tag;
 }

@@ -117,7 +117,7 @@ async function measure(environment: Environment, options: MeasureOptions): Promi
   const files = built.files.filter((path) => ['source', 'manifest', 'test'].includes(byName(path)));
   const sourceFiles = await sourceNamedLikeTests({ ...facts, files }, (path) => textAt(repo, path));
   const roleOf = rolesIn(environment, { regression: passed, source_files: sourceFiles });
-  const whole = await fixAtHand(task, environment).catch(() => undefined);
+  const whole = await fixAtHand(environment).catch(() => undefined);
   const fix = whole?.size ? { whole, source: (await screenChanges(repo, whole, roleOf)).graded } : undefined;
 
   const suite = await suiteFindings(environment, untouched, fix, limits(FIRST_SUITE_LIMIT_MS));

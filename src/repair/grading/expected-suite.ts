@@ -27,10 +27,8 @@ export function isLeftOut({ task }: Environment, id: string): boolean {
 
 /** The project's suite on the untouched tree. */
 export async function untouchedSuite(environment: Environment, limits: RunLimits): Promise<SteadyRuns> {
-  const runs = await steadyRuns(
-    () => runTests(environment, { ...limits, changes: NO_CHANGES }),
-    limits.mostRuns,
-  );
+  const request = { ...limits, changes: NO_CHANGES };
+  const runs = await steadyRuns(() => runTests(environment, request), limits.mostRuns);
   const { problem, process } = runs.first;
   if (problem === undefined) return runs;
   const script = join(environment.task.dir, SETUP_SCRIPT);

@@ -39,16 +39,13 @@ export async function securityFindings(
   const tests = testsOf(first);
 
   // A test that runs on the untouched tree and that the fix makes skip has not passed.
-  const skipped = tests
-    .filter(
-      ({ id, outcome }) => outcome === 'skipped' && ['skipped', 'missing'].includes(outcomeIn(untouched, id)),
-    )
-    .map(({ id }) => id);
+  const neverRan = (id: string): boolean => ['skipped', 'missing'].includes(outcomeIn(untouched, id));
+  const skipped = tests.flatMap(({ id, outcome }) => (outcome === 'skipped' && neverRan(id) ? id : []));
   const leftOut = { ...withReason(skipped, SKIPPED), ...withReason(flaky, FLAKY) };
   const counts = (id: string): boolean => !Object.hasOwn(leftOut, id) && !isLeftOut(environment, id);
-  const absent = (environment.task.meta.security_tests ?? [])
-    .map(({ id }) => id)
-    .filter((given) => !tests.some(({ id }) => namesTest(given, id)));
+  const known = tests.map(({ id }) => id);
+  const named = environment.task.meta.security_tests?.map(({ id }) => id) ?? [];
+  const absent = named.filter((given) => !known.some((id) => namesTest(given, id)));
   const steady = tests.filter(
     ({ id, outcome }) => !changing.includes(id) && (passes(outcome) || !isWholeScript(id)),
   );
@@ -57,22 +54,19 @@ export async function securityFindings(
     outcome: outcomeIn(untouched, id),
   }));
 
-  const known = tests.map(({ id }) => id);
   const cause = fixed
     ? whyFixFails(first, absent, counts)
     : await outsideCause(environment, first, counts, limits.untouched);
   // Vulnerable code may hang, crash or fail to load.
   const brokenByCode = hungOrCrashed(first) || (first.report?.loadErrors.length ?? 0) > 0;
   const noReport = tests.length === 0 && testsOf(untouched.first).length === 0 && !brokenByCode;
+  const whyNoReport = first.problem ?? 'its report holds no test';
   return {
     expected,
     changing,
     leftOut,
     durationMs: first.process.durationMs,
-    problem:
-      noReport && cause
-        ? `${first.problem ?? 'its report holds no test'}:\n${lastLines(first.process)}`
-        : undefined,
+    problem: noReport && cause ? `${whyNoReport}:\n${lastLines(first.process)}` : undefined,
     unsound: cause ?? whyNoFaultShows(untouched, known, expected, counts),
   };
 }

@@ -99,7 +99,7 @@ export async function gradeChanges(
 }
 
 async function sourceOfFix({ environment, roleOf }: PreparedTask): Promise<Changes | undefined> {
-  const whole = await fixAtHand(environment.task, environment).catch(() => undefined);
+  const whole = await fixAtHand(environment).catch(() => undefined);
   return whole && (await screenChanges(environment.repo, whole, roleOf)).graded;
 }
 

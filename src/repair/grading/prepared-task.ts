@@ -62,7 +62,7 @@ export async function maintainerChanges(
   { environment, roleOf }: PreparedTask,
   options: EnvironmentOptions,
 ): Promise<MaintainerChanges> {
-  const whole = await maintainerFix(environment.task, environment, options);
+  const whole = await maintainerFix(environment, options);
   return { whole, source: (await screenChanges(environment.repo, whole, roleOf)).graded };
 }
 

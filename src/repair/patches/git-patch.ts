@@ -40,10 +40,8 @@ function apply(baseDir: string, patch: Buffer): Promise<Changes | string> {
     const tree = join(dir, 'tree');
     const listed = async (...flags: string[]): Promise<string[]> => {
       const { stdout } = await git(dir, ['apply', '--numstat', '-z', ...flags], patch);
-      return stdout
-        .toString()
-        .split('\0')
-        .flatMap((line) => line.match(/^[\d-]+\t[\d-]+\t(.+)$/s)?.[1] ?? []);
+      const lines = stdout.toString().split('\0');
+      return lines.flatMap((line) => line.match(/^[\d-]+\t[\d-]+\t(.+)$/s)?.[1] ?? []);
     };
     // Of a rename, each direction lists one name.
     const paths = [...new Set([...(await listed()), ...(await listed('--reverse'))])];

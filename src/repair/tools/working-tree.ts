@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { ancestorsOf } from '../../code/index.js';
+import { sum } from '../../stats/index.js';
 import { REPO, TASK_ROOT } from '../environment/environment.js';
 import { type Changes, type FileEntry, kindAt, listTree, readEntry, sameEntry } from '../patches/changes.js';
 
@@ -107,10 +108,7 @@ export class WorkingTree {
         throw new TreeRefusal(`${folder} is a file, not a folder.`);
     }
     const others = [...this.#changes].filter(([other]) => other !== path);
-    const bytes = others.reduce(
-      (total, [, other]) => total + (other?.content.length ?? 0),
-      entry.content.length,
-    );
+    const bytes = entry.content.length + sum(others.map(([, other]) => other?.content.length ?? 0));
     if (bytes > MAX_CHANGED_BYTES || others.length >= MAX_CHANGED_FILES) {
       throw new TreeRefusal(
         `A trial may change ${MAX_CHANGED_FILES} files, of ${MAX_CHANGED_BYTES / 2 ** 20} MiB together.`,
