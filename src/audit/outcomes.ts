@@ -17,6 +17,7 @@ import {
   type StoredRun,
   trialCost,
 } from '../runs/index.js';
+import { groupBy, mean } from '../stats/index.js';
 import { type ColumnOf, gridOf, paragraphs, textTable } from '../tables/index.js';
 import { describeRejection, rejectionOfOutcome } from './evidence/rejudge.js';
 import { type AuditResult, auditTrack } from './track.js';
@@ -99,16 +100,15 @@ export async function summarizeAuditRun(
   const failures = trials.flatMap((trial) =>
     trial.status === 'error' ? { case: trial.key.case, agent: trial.key.agent, error: trial.error } : [],
   );
-  const agents = [...new Set(all.map(({ agent }) => agent))].map((agent) => {
-    const own = strongest(all.filter((one) => one.agent === agent));
-    const total = own.reduce((sum, { harness_ms }) => sum + harness_ms, 0);
+  const agents = [...groupBy(all, ({ agent }) => agent)].map(([agent, audited]) => {
+    const own = strongest(audited);
     return {
       agent,
       confined: own.every(({ confined }) => confined),
       instances: own.length,
       refused: refused.filter(({ key }) => key.agent === agent).length,
       counts: countsOf(own),
-      mean_harness_ms: Math.round(total / own.length),
+      mean_harness_ms: Math.round(mean(own.map(({ harness_ms }) => harness_ms))),
     };
   });
   return {

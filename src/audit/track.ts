@@ -8,6 +8,7 @@ import { EVIDENCE_FORMAT, outcomeLineSchema } from '../formats/index.js';
 import { canonicalJson, sha256, withoutCredentials, withTempDir } from '../host/index.js';
 import type { PlannedTrial, RunPlan, Track, TrialContext, TrialKey } from '../runs/index.js';
 import type { SandboxChoice } from '../sandbox/index.js';
+import { sum } from '../stats/index.js';
 import { auditEpisode, DEFAULT_ATTEMPTS } from './controllers/agent-controller.js';
 import { runStaticController, type StaticSettings } from './controllers/static-controller.js';
 import { writePackage } from './evidence/package.js';
@@ -85,12 +86,7 @@ async function auditFix(
   const start = performance.now();
   let session: AuditSession;
   try {
-    session = await AuditSession.create(dir, input, {
-      source: settings.source,
-      sandbox: settings.sandbox,
-      signal: context.signal,
-      notify,
-    });
+    session = await AuditSession.create(dir, input, { ...settings, signal: context.signal, notify });
   } catch (error) {
     if (error instanceof UnboundCommitError && 'fix' in input) return unbound(input, error.message);
     throw error;
@@ -102,10 +98,8 @@ async function auditFix(
       refused = (await agent.run(episode, context)).stop === 'refused';
     } else await runStaticController(session, { ...settings.static, ...definedOf(input.recipe) });
   }
-  const result = await concludeAudit(session, context, {
-    agent: key.agent,
-    confined: agent?.confined ?? true,
-  });
+  const confined = agent?.confined ?? true;
+  const result = await concludeAudit(session, context, { agent: key.agent, confined });
   // With no model, all of the time is the harness's.
   return agent ? { ...result, refused } : { ...result, harness_ms: Math.round(performance.now() - start) };
 }
@@ -125,13 +119,9 @@ export async function concludeAudit(
   const instances: AuditResult['instances'] = [];
   for (const [index, label] of labels.entries()) {
     const folder = `${index + 1}-${(label.function ?? 'unbound').replace(/\W+/g, '_').slice(0, 80)}`;
-    const rationale = session.rationales.get(label.function_id ?? '');
-    const { verdict, digest } = await writePackage(join(await context.artifactsDir(), folder), {
-      record,
-      label,
-      rationale,
-      agent,
-    });
+    const argued = session.rationales.get(label.function_id ?? '') ?? null;
+    const dir = join(await context.artifactsDir(), folder);
+    const { verdict, digest } = await writePackage(dir, record, label, { agent, argued });
     instances.push({
       dataset: label.dataset,
       instance: label.instance,
@@ -146,17 +136,9 @@ export async function concludeAudit(
       package: { folder, sha256: digest },
     });
   }
-  const harness_ms = record.attempts.reduce((total, { duration_ms }) => total + duration_ms, 0);
-  return {
-    repo,
-    project,
-    fix_sha,
-    confined,
-    attempts: record.attempts.length,
-    harness_ms,
-    skipped,
-    instances,
-  };
+  const attempts = record.attempts.length;
+  const harness_ms = sum(record.attempts.map(({ duration_ms }) => duration_ms));
+  return { repo, project, fix_sha, confined, attempts, harness_ms, skipped, instances };
 }
 
 /** Source that cannot be recovered is one of the paper's barriers. */
@@ -202,14 +184,10 @@ export function planAudit(
   const unfit = specs.find(({ type }) => type === 'baseline' || type === 'sarif');
   if (unfit)
     throw new InputError(`Agent "${unfit.text}" cannot audit. Use static, a model or a command: agent.`);
+  const pins = specs.map((spec) => [`agent ${spec.text}`, agentPin(spec, settings.model ?? {})]);
   return {
     settings,
-    pins: {
-      ...PROTOCOL_PIN,
-      ...Object.fromEntries(
-        specs.map((spec) => [`agent ${spec.text}`, agentPin(spec, settings.model ?? {})]),
-      ),
-    },
+    pins: { ...PROTOCOL_PIN, ...Object.fromEntries(pins) },
     trials: specs.flatMap(({ text, type }) =>
       requests.map((input) => ({
         key: trialKeyOf(input, text, type === 'static' ? settings.static : settings.maxAttempts),

@@ -21,8 +21,6 @@ export const gitShipmentSchema = z.object({
 });
 export type GitShipment = z.infer<typeof gitShipmentSchema>;
 
-const NOTHING: GitShipment = { pack: [], refs: [], shallow: [] };
-
 const lines = (output: Buffer | string): string[] => output.toString().split('\n').filter(Boolean);
 
 /** Ships a commit and its first parent, which is all that an audit reads. */
@@ -35,17 +33,13 @@ export async function shipCommit(
     // That is a finding of the audit, which the worker will make from what it gets.
     if (errorCode(error) !== 'unknown-commit') throw error;
   });
-  if (head === undefined) return NOTHING;
+  if (head === undefined) return { pack: [], refs: [], shallow: [] };
   const [parent] = await repository.parents(head);
   const commits = [head, ...(parent ? [await repository.resolve(parent)] : [])];
   const trees = commits.map((commit) => `${commit}^{tree}`);
   const objects = [...commits, ...(await objectsOf(repository.gitDir, trees))];
-  return {
-    pack: await sendPack(repository.gitDir, objects, blobs),
-    head,
-    refs: [],
-    shallow: commits.slice(-1),
-  };
+  const pack = await sendPack(repository.gitDir, objects, blobs);
+  return { pack, head, refs: [], shallow: commits.slice(-1) };
 }
 
 /** Ships a repository with its whole history, for a set-up script that clones it. */
@@ -91,11 +85,8 @@ function sendPack(gitDir: string, objects: string[], blobs: BlobStore): Promise<
     await git(dir, ['init', '--quiet', '--bare']);
     await writeFile(join(dir, 'objects/info/alternates'), await gitPath(gitDir, 'objects'));
     // One thread gives the same bytes each time, which the store then holds once.
-    await git(
-      dir,
-      ['pack-objects', '--quiet', '--threads=1', join(dir, 'shipment')],
-      objects.map((line) => `${line}\n`).join(''),
-    );
+    const listing = objects.map((line) => `${line}\n`).join('');
+    await git(dir, ['pack-objects', '--quiet', '--threads=1', join(dir, 'shipment')], listing);
     const pack = (await readdir(dir)).find((name) => name.endsWith('.pack')) ?? '';
     return blobs.send(createReadStream(join(dir, pack)));
   });

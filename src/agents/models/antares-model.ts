@@ -36,12 +36,9 @@ export function openAntaresModel(spec: ModelSpec, endpoint: Endpoint, settings: 
   );
 
   return async (request, signal) => {
+    const prompt = renderAntaresPrompt(request, toolsTemplate);
     // Without max_tokens this endpoint stops after 16 tokens; null lifts the limit.
-    const body = JSON.stringify({
-      max_tokens: null,
-      ...fields,
-      prompt: renderAntaresPrompt(request, toolsTemplate),
-    });
+    const body = JSON.stringify({ max_tokens: null, ...fields, prompt });
     const responseBody = await post(endpoint, { url: `${endpoint.address}/completions`, body, signal });
     try {
       const reply: unknown = JSON.parse(responseBody);
@@ -52,10 +49,8 @@ export function openAntaresModel(spec: ModelSpec, endpoint: Endpoint, settings: 
   };
 }
 
-function toGeneration({
-  choices: [choice],
-  usage,
-}: z.infer<typeof completionSchema>): Omit<Generation, 'warnings'> {
+function toGeneration({ choices, usage }: z.infer<typeof completionSchema>): Omit<Generation, 'warnings'> {
+  const [choice] = choices;
   const { reasoning, text, call } = parseAntaresReply(choice.text);
   const content: Generation['content'] = [
     { type: 'reasoning', text: reasoning },

@@ -23,15 +23,12 @@ export function readTurn({ content, body }: Answer, usedIds: Set<string>): Assis
     if (part.type === 'reasoning' || (part.type === 'text' && part.text.trim())) {
       parts.push({ type: part.type, text: part.text, providerOptions });
     } else if (part.type === 'tool-call' && !part.providerExecuted) {
-      const call = {
-        id: uniqueId(part.toolCallId, usedIds),
-        name: part.toolName,
-        ...readArguments(part.input),
-      };
+      const toolCallId = uniqueId(part.toolCallId, usedIds);
+      const call = { id: toolCallId, name: part.toolName, ...readArguments(part.input) };
       calls.push(call);
       parts.push({
         type: 'tool-call',
-        toolCallId: call.id,
+        toolCallId,
         toolName: wireName(call),
         input: call.input,
         providerOptions,

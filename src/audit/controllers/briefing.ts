@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { readText } from '../../host/index.js';
 import { type AttemptView, attemptView } from '../evidence/view.js';
-import { type Attempt, runsOf } from '../model/attempt.js';
+import { type Attempt, hostileRuns, runsOf } from '../model/attempt.js';
 import type { BoundFunction, BoundLabel } from '../model/binding.js';
 import type { AuditSession } from '../session.js';
 import { coverageOf, disputedLines, hitsAt, type Levels, levelsOf } from '../verdict/observations.js';
@@ -79,10 +79,7 @@ export async function feedback(session: AuditSession, attempt: Attempt): Promise
   const levels = session.measurable.flatMap((label) => {
     const bound = boundOf(session, label);
     if (!bound) return [];
-    const coverage = coverageOf(
-      attempt.runs.filter(({ variant, input }) => variant === 'vulnerable' && input !== 'control'),
-      bound.id,
-    );
+    const coverage = coverageOf(hostileRuns(attempt), bound.id);
     const cold = disputedLines(attempt, bound, 'vulnerable').filter(
       (line) => !coverage || hitsAt(coverage, bound.vulnerable, line) === 0,
     );

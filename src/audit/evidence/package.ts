@@ -7,6 +7,7 @@ import { readAsset, writeJson } from '../../host/index.js';
 import type { BoundLabel } from '../model/binding.js';
 import type { Rationale } from '../model/plan.js';
 import { RULES_EDITION, type StoredVerdict, storedVerdictSchema, type Verdict } from '../model/verdict.js';
+import { textFile } from '../source/compose-tree.js';
 import { adjudicate } from '../verdict/adjudicate.js';
 import { MAP_FILE, writeEvidenceMap } from './evidence-map.js';
 import { type AuditRecord, readRecord, readStored, writeBinding, writeTreeFile } from './record.js';
@@ -30,25 +31,16 @@ export function verdictOf(
 /** Writes one label's package. Resolves to its verdict and the digest of its evidence map. */
 export async function writePackage(
   dir: string,
-  {
-    record,
-    label,
-    rationale,
-    agent,
-  }: { record: AuditRecord; label: BoundLabel; rationale?: Rationale; agent: string },
+  record: AuditRecord,
+  label: BoundLabel,
+  controller: Pick<StoredVerdict, 'agent' | 'argued'>,
 ): Promise<{ verdict: Verdict; digest: string }> {
   const folders = ['source', 'history.json', ...record.attempts.map(({ number }) => `attempts/${number}`)];
   for (const name of folders) await cp(join(record.dir, name), join(dir, name), { recursive: true });
   await writeBinding(dir, { ...record.binding, labels: [label] });
 
-  const verdict = verdictOf(record, label, rationale);
-  const stored: StoredVerdict = {
-    format: EVIDENCE_FORMAT,
-    rules: RULES_EDITION,
-    ...verdict,
-    agent,
-    argued: rationale ?? null,
-  };
+  const verdict = verdictOf(record, label, controller.argued);
+  const stored: StoredVerdict = { format: EVIDENCE_FORMAT, rules: RULES_EDITION, ...verdict, ...controller };
   await writeJson(join(dir, 'verdict.json'), stored);
   const witness = await witnessOf(record, label, verdict);
   if (witness) await writeJson(join(dir, 'witness.json'), witness);
@@ -58,9 +50,8 @@ export async function writePackage(
     'replay/compiler.sh': readAsset('ecosystems/native/compiler.sh'),
     Dockerfile: readAsset('audit/Dockerfile'),
   };
-  for (const [name, text] of Object.entries(texts)) {
-    await writeTreeFile(join(dir, name), { content: Buffer.from(text), executable: name.endsWith('.sh') });
-  }
+  for (const [name, text] of Object.entries(texts))
+    await writeTreeFile(join(dir, name), textFile(text, name.endsWith('.sh')));
   return { verdict, digest: await writeEvidenceMap(dir) };
 }
 

@@ -68,12 +68,8 @@ function stackless(oracle: Finding['oracle'], kind: string, summary: string): Fi
 }
 
 function limitFinding({ limit }: ExecResult): Finding[] {
-  if (limit === undefined) return [];
-  return stackless(
-    limit === 'time' ? 'hang' : 'resource',
-    `${limit}-limit`,
-    `The run met its ${limit} limit`,
-  );
+  const oracle = limit === 'time' ? 'hang' : 'resource';
+  return limit ? stackless(oracle, `${limit}-limit`, `The run met its ${limit} limit`) : [];
 }
 
 function assertionFinding({ exitCode, limit, stdout, stderr }: ExecResult, oracle: Oracle): Finding[] {

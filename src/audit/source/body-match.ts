@@ -19,12 +19,8 @@ export async function matchBody(path: string, body: string, upstream: string): P
   if (plain(body) === plain(upstream)) return 'identical';
   const [ours, theirs] = [await codeLines(path, body), await codeLines(path, upstream)];
   // Datasets often begin at the name, when the return type or a decorator has a line of its own.
-  const fromName = theirs.slice(
-    Math.max(
-      0,
-      theirs.findIndex((line) => line.includes('(') && !line.startsWith('@')),
-    ),
-  );
+  const nameAt = theirs.findIndex((line) => line.includes('(') && !line.startsWith('@'));
+  const fromName = theirs.slice(Math.max(0, nameAt));
   if ([theirs, fromName].some((lines) => lines.join('') === ours.join(''))) return 'cosmetic';
   const cut = ours.length > 0 && (isSubsequence(ours, theirs) || theirs.join('').includes(ours.join('')));
   return cut ? 'truncated' : 'different';

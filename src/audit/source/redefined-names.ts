@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import type { Parsed } from '../../cases/index.js';
 import type { FileDefinition } from '../../code/index.js';
+import { groupBy } from '../../stats/index.js';
 
 /** The definitions outside any function that the fix removed or changed, or added where old code meets them. */
 export function redefinitions(before: Parsed, after: Parsed): FileDefinition[] {
@@ -22,15 +23,12 @@ function count({ definitions }: Parsed, wanted: string): number {
 /** The names of `changed`, and of each macro or global among `all` that is made from one of them. */
 export function redefinedNames(changed: FileDefinition[], all: FileDefinition[]): Set<string> {
   const names = new Set(changed.flatMap((definition) => definition.names));
-  const users = new Map<string, FileDefinition[]>();
-  for (const definition of all.filter(({ captures }) => captures)) {
-    for (const word of new Set(definition.text.match(/[\w$]+/g))) {
-      if (!users.has(word)) users.set(word, []);
-      users.get(word)?.push(definition);
-    }
-  }
+  const uses = all
+    .filter(({ captures }) => captures)
+    .flatMap((user) => [...new Set(user.text.match(/[\w$]+/g))].map((word) => ({ word, user })));
+  const users = groupBy(uses, ({ word }) => word);
   // A set's iterator also visits what is added on the way.
   for (const name of names)
-    for (const user of users.get(name) ?? []) for (const own of user.names) names.add(own);
+    for (const { user } of users.get(name) ?? []) for (const own of user.names) names.add(own);
   return names;
 }

@@ -3,7 +3,7 @@ import { type Attempt, runsOf } from '../model/attempt.js';
 import type { BoundFunction } from '../model/binding.js';
 import type { Check, Evidence, Verdict } from '../model/verdict.js';
 import { againstTheLabel } from './against-the-label.js';
-import { attribute } from './attribution.js';
+import { attribute, mayFollow } from './attribution.js';
 import { rationaleDefects, unresolvedSignals } from './correction.js';
 import { attacksTurnedAway } from './for-the-label.js';
 import { cweMismatch, equalBuilds, sourceDiscrepancy } from './notes.js';
@@ -108,17 +108,15 @@ function confirmationGaps(
   if (attribution.type === 'cleared' || attribution.type === 'unrelated')
     return [`a violation that is this function's: ${attribution.reason}`];
   const { control, injection } = attempt.plan;
-  return [
-    ...violation.defects,
-    ...(reached(runsOf(attempt, 'vulnerable'), bound.id) ? [] : ['coverage that shows the function running']),
-    ...(control === undefined || reached(runsOf(attempt, 'vulnerable', 'control'), bound.id)
-      ? []
-      : ['a control input that reaches the function']),
-    ...(injection === undefined || bound.changed_lines.fixed.includes(injection.fix_line)
-      ? []
-      : ["a line of this function's fix that addresses the injected failure"]),
-    ...(attribution.type === 'open' ? [attribution.missing] : []),
-  ];
+  const gaps = [...violation.defects];
+  if (!reached(runsOf(attempt, 'vulnerable'), bound.id))
+    gaps.push('coverage that shows the function running');
+  if (control !== undefined && !reached(runsOf(attempt, 'vulnerable', 'control'), bound.id))
+    gaps.push('a control input that reaches the function');
+  if (injection !== undefined && !bound.changed_lines.fixed.includes(injection.fix_line))
+    gaps.push("a line of this function's fix that addresses the injected failure");
+  if (attribution.type === 'open') gaps.push(attribution.missing);
+  return gaps;
 }
 
 /** Equation 2: all seven checks and the rationale. Anything less is undecided. */
@@ -132,23 +130,19 @@ function correctOrLeave(evidence: Evidence, bound: BoundFunction, measured: Atte
   const suspect = signals.length > 0 || turnedAway !== undefined;
   const against = suspect ? [] : againstTheLabel(evidence, attempt, bound);
   const inverted = invertedDifferential(attempt, bound);
-  const missing = [
-    ...(signals.length > 0 ? nearMisses(evidence, bound) : []),
-    ...signals.map(
-      ({ attempt: number, signature }) => `an explanation of the fault in attempt ${number} (${signature})`,
-    ),
-    ...(turnedAway && signals.length === 0
-      ? [
-          `an oracle that sees what the fix prevents, such as an assertion: ${turnedAway}, which speaks for the label`,
-        ]
-      : []),
-    ...checks
-      .filter(({ passed }) => !passed)
-      .map(({ number, name, detail }) => `check ${number}, ${name.toLowerCase()}: ${detail}`),
-    ...(suspect || against.length > 0
-      ? []
-      : ['evidence against the label, such as a witness that clears the function: silence is no correction']),
-  ];
+  const missing = signals.length > 0 ? nearMisses(evidence, bound) : [];
+  for (const { attempt: number, signature } of signals)
+    missing.push(`an explanation of the fault in attempt ${number} (${signature})`);
+  if (turnedAway && signals.length === 0)
+    missing.push(
+      `an oracle that sees what the fix prevents, such as an assertion: ${turnedAway}, which speaks for the label`,
+    );
+  for (const { number, name, detail, passed } of checks)
+    if (!passed) missing.push(`check ${number}, ${name.toLowerCase()}: ${detail}`);
+  if (!suspect && against.length === 0)
+    missing.push(
+      'evidence against the label, such as a witness that clears the function: silence is no correction',
+    );
   if (rationale && argued) missing.push(...rationaleDefects(rationale, attempt, bound));
   else if (rationale)
     missing.push(`a rationale about an attempt that ran the function: ${rationale.attempt} did not`);
@@ -169,11 +163,7 @@ function correctOrLeave(evidence: Evidence, bound: BoundFunction, measured: Atte
 function nearMisses(evidence: Evidence, bound: BoundFunction): string[] {
   const gaps = evidence.attempts.flatMap((attempt) =>
     violationsOf(attempt)
-      .filter((violation) =>
-        ['attributed', 'open'].includes(
-          attribute({ attempt, violation, bound, functions: evidence.functions }).type,
-        ),
-      )
+      .filter((violation) => mayFollow({ attempt, violation, bound, functions: evidence.functions }))
       .map((violation) => confirmationGaps(evidence, attempt, violation, bound)),
   );
   return gaps.at(-1) ?? [];

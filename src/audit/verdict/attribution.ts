@@ -47,6 +47,15 @@ export function attribute(question: Question): Attribution {
   return attributeByExperiment(question) ?? clearByExperiment(question) ?? open(question);
 }
 
+/** The violation is the function's, or nothing has shown yet that it is not. */
+export function mayFollow(question: Question): boolean {
+  return ['attributed', 'open'].includes(attribute(question).type);
+}
+
+function attributed(reason: string, joint: boolean = false): Attribution {
+  return { type: 'attributed', reason, joint };
+}
+
 /** No counter saw a call. The program may still have run a copy of the function, such as a generated one. */
 function attributeUncounted(question: Question): Attribution {
   const { attempt, violation, bound, functions } = question;
@@ -74,7 +83,7 @@ function pinnedOnAnother(question: Question): boolean {
 /** With no side free of the fault there is nothing to vary, so only the faulting frame speaks. */
 function attributeByFrame(question: Question): Attribution {
   return isSite(question) && question.violation.finding.kind !== 'leak'
-    ? { type: 'attributed', reason: 'the fault is in its own lines, on both sides', joint: false }
+    ? attributed('the fault is in its own lines, on both sides')
     : { type: 'open', missing: 'a fault in its own lines: this one is on both sides, and not there' };
 }
 
@@ -88,7 +97,6 @@ function attributeByExperiment(question: Question): Attribution | undefined {
   const revert = hybridOf(attempt, bound.id, 'revert');
   const removes = fix?.runs.every((run) => !shows(run, violation.signature) && !brokeOff(run)) ?? false;
   const restores = revert?.runs.every((run) => shows(run, violation.signature)) ?? false;
-  const attributed = (reason: string, joint = false): Attribution => ({ type: 'attributed', reason, joint });
 
   if (restores && revert?.alone) {
     if (removes && fix?.alone) {
@@ -126,11 +134,7 @@ function attributeRemoved(question: Question): Attribution | undefined {
     (other) => onStack({ ...question, bound: other }) && doesMoreThanSwapCallees(other),
   );
   return isSite(question) && !repairedElsewhere && !callerRepaired && runsOf(attempt, 'fixed').every(finished)
-    ? {
-        type: 'attributed',
-        reason: 'the fault is in its own lines, and the fix removes the function',
-        joint: false,
-      }
+    ? attributed('the fault is in its own lines, and the fix removes the function')
     : undefined;
 }
 

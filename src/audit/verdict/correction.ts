@@ -2,7 +2,7 @@ import { type Attempt, type Finding, runsOf } from '../model/attempt.js';
 import { type BoundFunction, lineOf } from '../model/binding.js';
 import type { Rationale } from '../model/plan.js';
 import type { Evidence } from '../model/verdict.js';
-import { attribute } from './attribution.js';
+import { mayFollow } from './attribution.js';
 import { distinctFindings, mayBeFrameOf, signatureOf, siteOf } from './observations.js';
 import { lineRan } from './patch-execution.js';
 import { type Violation, violationsOf } from './witness.js';
@@ -19,9 +19,7 @@ export function unresolvedSignals({ attempts, functions }: Evidence, bound: Boun
     const violations = violationsOf(attempt);
     const open = violations
       .filter((violation) => !isBystander(violation, bound))
-      .filter((violation) =>
-        ['attributed', 'open'].includes(attribute({ attempt, violation, bound, functions }).type),
-      )
+      .filter((violation) => mayFollow({ attempt, violation, bound, functions }))
       .map(({ finding }) => finding);
     const aside = faultsBesideTheAttack(attempt, bound).filter(
       (finding) => !violations.some(({ signature }) => signature === signatureOf(finding)),

@@ -25,12 +25,7 @@ export function equalBuilds(attempt: Attempt): Note[] {
 }
 
 export function sourceDiscrepancy({ body_match }: BoundLabel): Note[] {
-  return body_match === 'truncated' || body_match === 'different'
-    ? [
-        {
-          type: 'source-discrepancy',
-          text: `The dataset's body is ${body_match}; upstream's function was audited.`,
-        },
-      ]
-    : [];
+  if (body_match !== 'truncated' && body_match !== 'different') return [];
+  const text = `The dataset's body is ${body_match}; upstream's function was audited.`;
+  return [{ type: 'source-discrepancy', text }];
 }

@@ -1,5 +1,13 @@
 import { measuringOf } from '../../ecosystems/index.js';
-import { type Attempt, type Coverage, type Finding, type Frame, type Run, runsOf } from '../model/attempt.js';
+import {
+  type Attempt,
+  type Coverage,
+  type Finding,
+  type Frame,
+  hostileRuns,
+  type Run,
+  runsOf,
+} from '../model/attempt.js';
 import { type BoundFunction, type Extent, SIDES, type Side } from '../model/binding.js';
 
 /** A time limit means a hang only if the run that it is compared with needs this many times less. */
@@ -82,15 +90,9 @@ export function neverReached(attempt: Attempt, id: string): boolean {
 
 /** How often a line ran. One that compiles to nothing goes by the statement where it stands. */
 export function hitsAt(coverage: Coverage, extent: Extent, line: number): number {
-  const counted = (at: number): number | undefined => coverage.lines[at];
-  for (let at = line; at <= extent.end_line; at++) {
-    const hits = counted(at);
-    if (hits !== undefined) return hits;
-  }
-  for (let at = line; at >= extent.start_line; at--) {
-    const hits = counted(at);
-    if (hits !== undefined) return hits;
-  }
+  const { lines } = coverage;
+  for (let at = line; at <= extent.end_line; at++) if (at in lines) return lines[at] as number;
+  for (let at = line; at >= extent.start_line; at--) if (at in lines) return lines[at] as number;
   return 0;
 }
 
@@ -107,7 +109,7 @@ export interface Levels {
 
 /** The paper's three levels of execution, on the vulnerable side. */
 export function levelsOf(attempt: Attempt, bound: BoundFunction): Levels {
-  const runs = attempt.runs.filter((run) => run.variant === 'vulnerable' && run.input !== 'control');
+  const runs = hostileRuns(attempt);
   const coverage = coverageOf(runs, bound.id);
   const lines = disputedLines(attempt, bound, 'vulnerable');
   return {

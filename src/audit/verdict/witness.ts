@@ -1,5 +1,5 @@
 import { languageOf } from '../../code/index.js';
-import { type Attempt, type Finding, runsOf } from '../model/attempt.js';
+import { type Attempt, type Finding, hostileRuns, runsOf } from '../model/attempt.js';
 import { type BoundFunction, SIDES } from '../model/binding.js';
 import {
   distinctFindings,
@@ -23,8 +23,7 @@ export interface Violation {
 }
 
 export function violationsOf(attempt: Attempt): Violation[] {
-  const onVulnerable = attempt.runs.filter((run) => run.variant === 'vulnerable' && run.input !== 'control');
-  return distinctFindings(onVulnerable).map((finding) => {
+  return distinctFindings(hostileRuns(attempt)).map((finding) => {
     const signature = signatureOf(finding);
     const persists = runsOf(attempt, 'fixed').some((run) => shows(run, signature));
     const violation = { finding, signature, persists };

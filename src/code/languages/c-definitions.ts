@@ -1,11 +1,7 @@
-/** A function definition, by offsets into the text. */
-export interface Definition {
-  name: string;
-  /** For one that a macro declares, such as `PHP_FUNCTION(strlen)`. */
-  qualifiedName: string;
-  start: number;
-  end: number;
-}
+import type { CodeFunction } from './language-module.js';
+
+/** One that a macro declares has a qualified name such as `PHP_FUNCTION(strlen)`. */
+type Definition = Pick<CodeFunction, 'name' | 'qualifiedName' | 'startOffset' | 'endOffset'>;
 
 interface Token {
   text: string;
@@ -17,7 +13,7 @@ interface ScanState {
   depth: number;
   /** The tokens at file level since the last closing brace. */
   header: Token[];
-  open?: Omit<Definition, 'end'>;
+  open?: Omit<Definition, 'endOffset'>;
 }
 
 const COMMENT = /\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|\/\/(?:\\\r?\n|.)*/.source;
@@ -62,7 +58,7 @@ export function scanDefinitions(text: string): Definition[] {
     else if (token === '}') {
       state.depth = Math.max(0, state.depth - 1);
       if (state.depth > 0) continue;
-      if (state.open) found.set(state.open.start, { ...state.open, end: start + 1 });
+      if (state.open) found.set(state.open.startOffset, { ...state.open, endOffset: start + 1 });
       state = { depth: 0, header: [] };
     } else if (state.depth === 0) {
       if (state.header.length > 2 * MAX_HEADER_TOKENS) state.header.splice(0, MAX_HEADER_TOKENS);
@@ -111,7 +107,7 @@ function namesOnly(tokens: Token[], close: number): boolean {
   return /^\w+( , \w+)*$/.test(list.join(' ')) && list.some((name) => name !== ',' && declaredBelow(name));
 }
 
-function definitionOf(header: Token[]): Omit<Definition, 'end'> | undefined {
+function definitionOf(header: Token[]): Omit<Definition, 'endOffset'> | undefined {
   const calls: number[] = [];
   let depth = 0;
   for (const [at, { text }] of header.entries()) {
@@ -135,9 +131,6 @@ function definitionOf(header: Token[]): Omit<Definition, 'end'> | undefined {
   const paragraph = header.findLastIndex(({ afterBlankLine }, index) => afterBlankLine && index < at);
   const first = header[at]?.afterBlankLine && MACRO.test(name) ? at : Math.max(0, paragraph);
   const byMacro = MACRO.test(name) && header.slice(first, at).every(({ text }) => text === 'static');
-  return {
-    name,
-    qualifiedName: byMacro ? `${name}(${header[at + 2]?.text})` : name,
-    start: header[first]?.start ?? 0,
-  };
+  const qualifiedName = byMacro ? `${name}(${header[at + 2]?.text})` : name;
+  return { name, qualifiedName, startOffset: header[first]?.start ?? 0 };
 }

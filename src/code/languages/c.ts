@@ -68,17 +68,15 @@ function scannedFunctions(text: string): CodeFunction[] {
   let line = 1;
   const newlines = (from: number, to: number): number => text.slice(from, to).split('\n').length - 1;
   return scanDefinitions(text)
-    .sort((a, b) => a.start - b.start)
-    .map(({ name, qualifiedName, start, end }) => {
+    .sort((a, b) => a.startOffset - b.startOffset)
+    .map((found) => {
+      const { startOffset: start, endOffset: end } = found;
       line += newlines(offset, start);
       offset = start;
       return {
-        name,
-        qualifiedName,
+        ...found,
         startLine: line,
         endLine: line + newlines(start, end),
-        startOffset: start,
-        endOffset: end,
         text: text.slice(start, end),
       };
     });

@@ -3,6 +3,7 @@ import type { CodeFunction, Syntax } from './language-module.js';
 import { COMMENT_TYPES } from './nodes.js';
 
 const OWNER_TYPE = /^(class|class_(definition|declaration|specifier)|struct_specifier|impl_item|module)$/;
+const NAMING_TYPE = /^(variable_declarator|assignment_expression|pair|\w*field_definition)$/;
 
 export function grammarFile(name: string): string {
   return `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`;
@@ -59,12 +60,7 @@ function nameOf(node: SyntaxNode): string | undefined {
   }
   // An anonymous function goes by what it is assigned to.
   const { parent } = node;
-  if (
-    !parent ||
-    !/^(variable_declarator|assignment_expression|pair|\w*field_definition)$/.test(parent.type)
-  ) {
-    return undefined;
-  }
+  if (!parent || !NAMING_TYPE.test(parent.type)) return undefined;
   return parent.firstNamedChild?.text.replace(/^['"]|['"]$/g, '');
 }
 

@@ -36,11 +36,10 @@ export async function openContainer(
     env: { ...BASE_ENV, ...(!asRoot && { HOME: HOME_PATH }), ...proxies, ...clients.env, ...spec.env },
     writeBytes: limits.writeBytes,
     async launch() {
-      const mounts = [
-        ...(await settingsMounts(clients.paths, workspace)),
-        ...(await emptyMounts(hidden, workspace)),
-        ...workspace.mounts,
-      ];
+      const source = join(workspace.dir, 'empty');
+      await mkdir(source, { recursive: true });
+      const masks = hidden.map((target): Mount => ({ source, target, mode: 'read-only' }));
+      const mounts = [...(await settingsMounts(clients.paths, workspace)), ...masks, ...workspace.mounts];
       return launch(engine, { name: ownedName(), image, user, mounts, network, limits }, workspace.dir);
     },
   });
@@ -55,12 +54,6 @@ function settingsMounts(paths: string[], workspace: Workspace): Promise<Mount[]>
       return { source, target: path, mode: 'read-only' };
     }),
   );
-}
-
-async function emptyMounts(targets: string[], workspace: Workspace): Promise<Mount[]> {
-  const source = join(workspace.dir, 'empty');
-  await mkdir(source, { recursive: true });
-  return targets.map((target) => ({ source, target, mode: 'read-only' }));
 }
 
 function launch(engine: Engine, container: Container, cwd: string): Launch {

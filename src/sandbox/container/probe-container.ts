@@ -22,10 +22,8 @@ export async function probeContainer(name: Engine['name'], choice: ProbeChoice):
   let engine: Engine;
   try {
     const signal = AbortSignal.timeout(ANSWER_DEADLINE_MS);
-    engine = parseEngineInfo(
-      program,
-      await programOutput(program, ['info', '--format={{json .}}'], { signal }),
-    );
+    const info = await programOutput(program, ['info', '--format={{json .}}'], { signal });
+    engine = parseEngineInfo(program, info);
   } catch (error) {
     return unusable(name, errorMessage(error), START_ADVICE[name]);
   }

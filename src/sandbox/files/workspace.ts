@@ -74,12 +74,11 @@ export async function createWorkspace(
       const covered = mounts
         .filter((other) => other.target !== target && isWithin(other.target, target))
         .map((other) => posix.relative(target, other.target));
+      if (overlayBy === 'copy') await programOutput('cp', ['-RPp', `${source}/.`, upper]);
+      chmodSync(upper, statSync(source).mode | 0o700);
       if (overlayBy === 'mount') {
-        chmodSync(upper, statSync(source).mode | 0o700);
         overlays.push({ type: 'mount', source, target, upper, covered, work: folder(`work-${index}`) });
       } else {
-        await programOutput('cp', ['-RPp', `${source}/.`, upper]);
-        chmodSync(upper, statSync(source).mode | 0o700);
         overlays.push({ type: 'copy', source, target, upper, covered });
         mounts[index] = { source: upper, target, mode: 'writable' };
       }
