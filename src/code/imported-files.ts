@@ -72,10 +72,6 @@ function importsOf(importer: string, text: string): string[] {
     .filter((path) => path.startsWith('.'))
     .map((path) => `script:${posix.join(folder, path).replace(/\.[cm]?js$|\/$/, '')}`);
   const computed = quoted.map((name) => `name:${name}`);
-  return [
-    ...files,
-    ...scripts,
-    ...computed,
-    ...(moduleOf(importer)?.imports?.loadedBy(importer, code) ?? []),
-  ];
+  const loaded = moduleOf(importer)?.imports?.loadedBy(importer, code) ?? [];
+  return [...files, ...scripts, ...computed, ...loaded];
 }

@@ -19,10 +19,8 @@ export async function sendAttempt(
     const artifacts = artifactsDir === undefined ? undefined : await blobs.sendFolder(artifactsDir);
     return { ...rest, trace, artifacts };
   } catch (error) {
-    return {
-      ...rest,
-      outcome: failure(error, `cannot send the trial to ${store.name}: ${errorMessage(error)}`),
-    };
+    const message = `cannot send the trial to ${store.name}: ${errorMessage(error)}`;
+    return { ...rest, outcome: failure(error, message) };
   }
 }
 

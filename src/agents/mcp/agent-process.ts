@@ -23,10 +23,8 @@ export interface AgentProcess {
   stop(): Promise<{ stdout: string; stderr: string }>;
 }
 
-export function startAgentProcess(
-  command: string,
-  { cwd, env, input, mark }: AgentProcessOptions,
-): AgentProcess {
+export function startAgentProcess(command: string, options: AgentProcessOptions): AgentProcess {
+  const { cwd, env, input, mark } = options;
   const child = spawn('/bin/sh', ['-c', WATCHED_SHELL, 'sh', command], {
     cwd,
     env: { ...process.env, ...env },

@@ -39,10 +39,8 @@ export async function openAudit(
       : await AuditSession.create(dir, request, options);
     const tree = session.measurable.length > 0 ? join(dir, 'tree') : null;
     if (tree && !existsSync(tree)) {
-      await cp(join((await session.lab()).bench.pristine, 'src'), tree, {
-        recursive: true,
-        verbatimSymlinks: true,
-      });
+      const { bench } = await session.lab();
+      await cp(join(bench.pristine, 'src'), tree, { recursive: true, verbatimSymlinks: true });
     }
     return { session: dir, tree, briefing: await briefing(session), standings: standings(session) };
   });

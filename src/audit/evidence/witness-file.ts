@@ -26,9 +26,8 @@ export async function witnessOf(
   const compiler = textFile(readAsset('ecosystems/native/compiler.sh'), true);
   for (const name of COMPILER_NAMES) files.set(`.witness/bin/${name}`, compiler);
   const audited = new Set(binding.functions.map(({ file }) => file));
-  for (const [path, from] of Object.entries(
-    attempt.variants.find(({ name }) => name === 'vulnerable')?.files ?? {},
-  )) {
+  const vulnerable = attempt.variants.find(({ name }) => name === 'vulnerable');
+  for (const [path, from] of Object.entries(vulnerable?.files ?? {})) {
     const stored = attempt.driver_files.includes(path) ? `attempts/${attempt.number}/driver/${path}` : from;
     if (stored && !audited.has(path)) files.set(path, await readTreeFile(join(dir, stored)));
   }

@@ -54,10 +54,9 @@ export async function measureRun(
 function measureOnce(
   bench: Workbench,
   plan: Experiment,
-  subject: Subject,
+  { build, tree, view }: Subject,
   options: RunOptions,
 ): Promise<Measured> {
-  const { build, tree, view } = subject;
   const memoryBytes = plan.oracle.type === 'resource' ? plan.oracle.memory_mb * 2 ** 20 : undefined;
   return bench.inSandbox({ build: build.dir, mode: 'overlay', memoryBytes }, async (shell) => {
     await shell(`rm -rf ${REPORTS} && mkdir ${REPORTS}`, READING);
@@ -118,10 +117,8 @@ async function readCoverage(
     }
   }
 
-  const binaries = [...printed.matchAll(/^([\da-f]{64}) {2}(.*)$/gm)].map(([, digest, path]) => [
-    path,
-    digest,
-  ]);
+  const digests = [...printed.matchAll(/^([\da-f]{64}) {2}(.*)$/gm)];
+  const binaries = digests.map(([, digest, path]) => [path, digest]);
   const libraries = new Set(printed.match(/(?<=^LIBRARY:).*/gm));
   return { coverage, binaries: Object.fromEntries(binaries), system_libraries: [...libraries].sort() };
 }

@@ -81,13 +81,10 @@ export async function openWorkbench(archive: string, options: WorkbenchOptions):
       limits: { memoryBytes, writeBytes: mode === 'writable' ? buildWriteBytes() : undefined },
     });
     try {
-      return await use((script, request, ...args) =>
-        box.exec({
-          ...request,
-          signal,
-          command: ['sh', '-c', `PATH=${TOOLS}/bin:$PATH; ${script}`, 'sh', ...args],
-        }),
-      );
+      return await use((script, request, ...args) => {
+        const command = ['sh', '-c', `PATH=${TOOLS}/bin:$PATH; ${script}`, 'sh', ...args];
+        return box.exec({ ...request, signal, command });
+      });
     } finally {
       await box.close();
     }

@@ -59,16 +59,6 @@ export async function bindFix(
         reason: isTest(file) ? 'test code' : 'added by the fix',
       })),
   );
-  return {
-    binding: {
-      ...names,
-      files,
-      functions: [...functions.values()],
-      labels,
-      skipped,
-      test_paths: testPaths,
-      missing_paths: missing,
-    },
-    sources,
-  };
+  const bound = { files, functions: [...functions.values()], labels, skipped };
+  return { binding: { ...names, ...bound, test_paths: testPaths, missing_paths: missing }, sources };
 }

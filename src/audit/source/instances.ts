@@ -44,11 +44,8 @@ export async function loadInstances(path: string): Promise<CommitRequest[]> {
   const groups = new Map<string, (CommitRequest & { labels: Label[] })[]>();
   const seen = new Map<string, string>();
   for (const { value, origin } of await readRows(path)) {
-    const { repo, fix_sha, cwe, setup, build, run, control, ...rest } = parseWith(
-      instanceLineSchema,
-      value,
-      origin,
-    );
+    const line = parseWith(instanceLineSchema, value, origin);
+    const { repo, fix_sha, cwe, setup, build, run, control, ...rest } = line;
     const key = `${rest.dataset} ${rest.instance}`;
     if (seen.has(key)) throw new InputError(`${origin}: instance ${key} is also at ${seen.get(key)}`);
     seen.set(key, origin);

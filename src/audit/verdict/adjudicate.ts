@@ -73,8 +73,12 @@ function confirm(evidence: Evidence, bound: BoundFunction): Verdict | undefined 
   const site = siteOf(violation.finding);
   const where = site ? ` at ${site.file}:${site.line}` : '';
   const codes = ['vulnerable', 'fixed'].map((side) => runsOf(attempt, side)[0]?.exit_code).join(' against ');
-  const note = (applies: unknown, type: Note['type'], text: string): Note[] =>
-    applies ? [{ type, text }] : [];
+  const notes = cweMismatch(evidence.label, violation.finding);
+  const note = (type: Note['type'], text: string): void => void notes.push({ type, text });
+  if (violation.persists) note('persists-after-fix', 'The fixed revision shows the same fault.');
+  if (attribution.joint) note('joint-fix', "This function's edit is one part of the repair.");
+  if (attempt.plan.injection)
+    note('injected-failure', 'The failure was injected; that an attacker can cause it is not shown.');
   return {
     outcome: 'confirmed',
     missing: [],
@@ -83,17 +87,7 @@ function confirm(evidence: Evidence, bound: BoundFunction): Verdict | undefined 
     signature: violation.signature,
     checks: sevenChecks(attempt, bound, evidence),
     against: [],
-    notes: [
-      ...cweMismatch(evidence.label, violation.finding),
-      ...note(violation.persists, 'persists-after-fix', 'The fixed revision shows the same fault.'),
-      ...note(attribution.joint, 'joint-fix', "This function's edit is one part of the repair."),
-      ...note(
-        attempt.plan.injection,
-        'injected-failure',
-        'The failure was injected; that an attacker can cause it is not shown.',
-      ),
-      ...equalBuilds(attempt),
-    ],
+    notes: [...notes, ...equalBuilds(attempt)],
   };
 }
 

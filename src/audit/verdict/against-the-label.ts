@@ -33,14 +33,10 @@ export function againstTheLabel(
 }
 
 /** A witness says nothing of a function, or of lines, that it was not seen to run. */
-function clearingWitnesses(
-  { functions }: Evidence,
-  attempt: Attempt,
-  bound: BoundFunction,
-): Counterevidence[] {
+function clearingWitnesses(evidence: Evidence, attempt: Attempt, bound: BoundFunction): Counterevidence[] {
   if (!ranDisputedLines(attempt, bound)) return [];
   return witnessesOf(attempt).flatMap((violation) => {
-    const attribution = attribute({ attempt, violation, bound, functions });
+    const attribution = attribute({ attempt, violation, bound, functions: evidence.functions });
     if (attribution.type !== 'cleared') return [];
     const text = `${violation.finding.summary}: ${attribution.reason}.`;
     return { type: 'cleared-by-witness' as const, attempt: attempt.number, text };

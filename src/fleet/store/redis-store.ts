@@ -1,5 +1,6 @@
 import type { Redis } from 'ioredis';
 import { SetupError } from '../../errors/index.js';
+import { sum } from '../../stats/index.js';
 import type { Store } from './store.js';
 
 const MAX_INPUT_BYTES = 2 ** 30;
@@ -7,15 +8,11 @@ const MAX_INPUT_BYTES = 2 ** 30;
 /** For a small run with no `--store`: one hash, which goes when its batch does. */
 export function redisStore(redis: Redis, hash: string): Store {
   const inputs = new Map<string, number>();
-  let inputBytes = 0;
   return {
     name: 'Redis',
     async put(key, content) {
-      if (key.startsWith('inputs/') && !inputs.has(key)) {
-        inputs.set(key, content.length);
-        inputBytes += content.length;
-      }
-      if (inputBytes > MAX_INPUT_BYTES)
+      if (key.startsWith('inputs/')) inputs.set(key, content.length);
+      if (sum(inputs.values()) > MAX_INPUT_BYTES)
         throw new SetupError(
           "This run's code is past the 1 GiB that may travel through Redis. Give --store.",
         );

@@ -3,6 +3,7 @@ import { findProgram, runProgram, withTempDir } from '../../host/index.js';
 import { installAdvice, type Probe, type ProbeChoice, unusable } from '../diagnosis.js';
 import { findLimiter, WATCHDOG } from '../limits/find-limiter.js';
 import { readKernelFile } from '../limits/limits.js';
+import type { SandboxBackend } from '../sandbox.js';
 import { type Bubblewrap, openBubblewrap } from './open-bubblewrap.js';
 
 /** Finds out what works by opening a sandbox: much depends on the kernel and on the cache's file system. */
@@ -38,13 +39,10 @@ export async function probeBubblewrap(choice: ProbeChoice): Promise<Probe> {
       continue;
     }
     const { overlayBy, limiter } = bubblewrap;
+    const open: SandboxBackend['open'] = (spec) => openBubblewrap(bubblewrap, spec);
     const trees = overlayBy === 'mount' ? 'overlay mounts' : 'copies in place of overlay mounts';
     return {
-      backend: {
-        name: 'bubblewrap',
-        limitedBy: limiter.type,
-        open: (spec) => openBubblewrap(bubblewrap, spec),
-      },
+      backend: { name: 'bubblewrap', limitedBy: limiter.type, open },
       diagnosis: {
         name: 'bubblewrap',
         works: true,

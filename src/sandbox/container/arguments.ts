@@ -20,10 +20,8 @@ const COUNTER_FILES = ['memory.events', 'pids.events', 'memory/memory.oom_contro
   (file) => `/sys/fs/cgroup/${file}`,
 );
 
-export function runArguments(
-  engine: Engine,
-  { name, image, user, mounts, network, limits }: Container,
-): string[] {
+export function runArguments(engine: Engine, container: Container): string[] {
+  const { name, image, user, mounts, network, limits } = container;
   const noProxies =
     engine.name === 'podman' ? ['--http-proxy=false'] : PROXY_VARIABLES.map((each) => `--env=${each}=`);
   return [

@@ -194,8 +194,6 @@ async function gitSettings(): Promise<Setting[]> {
   if (!findProgram('git')) return [];
   const query = ['config', '--null', '--get-regexp', '^(http|url)\\.'];
   const { stdout } = await runProgram('git', query, { cwd: '/' });
-  return [...stdout.toString().matchAll(/([^\0\n]+)\n([^\0]*)\0/g)].map(([, key = '', value = '']) => [
-    key,
-    value,
-  ]);
+  const entries = stdout.toString().matchAll(/([^\0\n]+)\n([^\0]*)\0/g);
+  return [...entries].map(([, key = '', value = '']) => [key, value]);
 }

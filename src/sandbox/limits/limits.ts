@@ -2,11 +2,7 @@ import { readFileSync } from 'node:fs';
 import { InputError, SetupError } from '../../errors/index.js';
 import type { SandboxLimits } from '../sandbox.js';
 
-export interface Limits extends SandboxLimits {
-  memoryBytes: number;
-  processes: number;
-  writeBytes: number;
-}
+export type Limits = Required<Omit<SandboxLimits, 'cpus'>> & SandboxLimits;
 
 export type ResourceLimit = 'memory' | 'processes';
 
