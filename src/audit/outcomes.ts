@@ -111,16 +111,13 @@ export async function summarizeAuditRun(
       mean_harness_ms: Math.round(mean(own.map(({ harness_ms }) => harness_ms))),
     };
   });
+  const skipped = scored.flatMap(({ result }) => result.skipped);
   return {
     track: 'audit',
     instances,
     counts: countsOf(instances),
     agents,
-    skipped: [
-      ...new Map(
-        scored.flatMap(({ result }) => result.skipped).map((one) => [`${one.file}:${one.function}`, one]),
-      ).values(),
-    ],
+    skipped: [...new Map(skipped.map((one) => [`${one.file}:${one.function}`, one])).values()],
     errors: failures.length + pending.length,
     pending: pending.length,
     refused: refused.length,
@@ -151,9 +148,8 @@ export function strongest(instances: AuditedInstance[]): AuditedInstance[] {
 }
 
 function countsOf(instances: AuditedInstance[]): OutcomeCounts {
-  return Object.fromEntries(
-    OUTCOMES.map((outcome) => [outcome, instances.filter((one) => one.outcome === outcome).length]),
-  ) as OutcomeCounts;
+  const counts = OUTCOMES.map((name) => [name, instances.filter(({ outcome }) => outcome === name).length]);
+  return Object.fromEntries(counts);
 }
 
 export function outcomesText({ instances }: AuditSummary): string {

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { readText } from '../../host/index.js';
 import { type AttemptView, attemptView } from '../evidence/view.js';
-import { type Attempt, hostileRuns, runsOf } from '../model/attempt.js';
+import { type Attempt, runsOf } from '../model/attempt.js';
 import type { BoundFunction, BoundLabel } from '../model/binding.js';
+import type { Verdict } from '../model/verdict.js';
 import type { AuditSession } from '../session.js';
-import { coverageOf, disputedLines, hitsAt, type Levels, levelsOf } from '../verdict/observations.js';
+import { coldLines, type Levels, levelsOf } from '../verdict/observations.js';
 
 // What a controller is told. It is built from the binding and the measurements, which hold no expected answer.
 
@@ -45,11 +46,7 @@ export async function briefing(session: AuditSession): Promise<string> {
   return [`# ${binding.project}, fix ${binding.fix_sha}`, ...labels, `## The fix\n${diff}`].join('\n\n');
 }
 
-export interface Standing {
-  function: string;
-  outcome: string;
-  missing: string[];
-}
+export type Standing = Pick<Verdict, 'outcome' | 'missing'> & { function: string };
 
 export function standings(session: AuditSession): Standing[] {
   return session.record.binding.labels.map((label) => {
@@ -79,11 +76,7 @@ export async function feedback(session: AuditSession, attempt: Attempt): Promise
   const levels = session.measurable.flatMap((label) => {
     const bound = boundOf(session, label);
     if (!bound) return [];
-    const coverage = coverageOf(hostileRuns(attempt), bound.id);
-    const cold = disputedLines(attempt, bound, 'vulnerable').filter(
-      (line) => !coverage || hitsAt(coverage, bound.vulnerable, line) === 0,
-    );
-    return { function: bound.id, ...levelsOf(attempt, bound), cold_lines: cold };
+    return { function: bound.id, ...levelsOf(attempt, bound), cold_lines: coldLines(attempt, bound) };
   });
   const paths = [
     ...attempt.variants

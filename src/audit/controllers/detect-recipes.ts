@@ -5,10 +5,8 @@ import type { Binding } from '../model/binding.js';
 import type { Recipe } from '../source/requests.js';
 
 /** The fixed revision's tree. */
-export interface Project {
+export interface Project extends Pick<FixedProject, 'paths' | 'read'> {
   binding: Binding;
-  paths: string[];
-  read(path: string): string;
 }
 
 const MAX_INPUTS = 8;

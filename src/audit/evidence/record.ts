@@ -101,13 +101,9 @@ export async function readRecord(dir: string): Promise<AuditRecord> {
   const attempts: Attempt[] = [];
   for (const [index, recorded] of (await readStored(dir, 'history.json', historySchema)).attempts.entries()) {
     const path = attemptPath(dir, index + 1);
-    if (
-      recorded.number !== index + 1 ||
-      !existsSync(path) ||
-      sha256(await readFile(path)) !== recorded.sha256
-    ) {
+    const intact = existsSync(path) && sha256(await readFile(path)) === recorded.sha256;
+    if (recorded.number !== index + 1 || !intact)
       throw new InputError(`${dir} is invalid: it lacks attempt ${index + 1} as its history records it`);
-    }
     attempts.push(parseJson(attemptSchema, await readText(path), path));
   }
   return { dir, binding, attempts };

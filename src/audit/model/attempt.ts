@@ -103,8 +103,3 @@ export type Attempt = z.infer<typeof attemptSchema>;
 export function runsOf(attempt: Attempt, variant: string, input: Run['input'] = 'attack'): Run[] {
   return attempt.runs.filter((run) => run.variant === variant && run.input === input);
 }
-
-/** The vulnerable side's runs of the attack and of a search. */
-export function hostileRuns(attempt: Attempt): Run[] {
-  return attempt.runs.filter((run) => run.variant === 'vulnerable' && run.input !== 'control');
-}

@@ -19,11 +19,8 @@ export function checkPlan(
   }
   const paths = [...driver.keys(), ...(plan.search ? [plan.search.save_as] : [])];
   for (const path of paths) {
-    if (
-      clashes(path, tree) ||
-      binding.files.some((file) => file.path === path) ||
-      paths.some((other) => other.startsWith(`${path}/`))
-    ) {
+    const ofTheProject = clashes(path, tree) || binding.files.some((file) => file.path === path);
+    if (ofTheProject || paths.some((other) => other.startsWith(`${path}/`))) {
       throw new InputError(
         `files: ${path} is taken by the project or by another file. A plan only adds files; choose another path.`,
       );

@@ -25,10 +25,8 @@ export async function isUsedInProduction(
   // A C file is linked, not imported. In a folder of tests it may be a stand-in for a library.
   if (!isLinked(path) || inTestFolder(path) || hasEntry(text)) return false;
   const exported = (await findFunctions(path, text))
-    .filter(
-      (code) =>
-        !/^static\b/.test(code.text) && /^[a-z]\w*$/i.test(code.name) && code.name === code.qualifiedName,
-    )
+    .filter((code) => !/^static\b/.test(code.text))
+    .filter((code) => /^[a-z]\w*$/i.test(code.name) && code.name === code.qualifiedName)
     .map((code) => code.name)
     .slice(0, MAX_NAMES);
   const calls = exported.map((callee) => `(^|[^A-Za-z0-9_])${callee} *[(]`);

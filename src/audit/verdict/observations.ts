@@ -1,13 +1,5 @@
 import { measuringOf } from '../../ecosystems/index.js';
-import {
-  type Attempt,
-  type Coverage,
-  type Finding,
-  type Frame,
-  hostileRuns,
-  type Run,
-  runsOf,
-} from '../model/attempt.js';
+import { type Attempt, type Coverage, type Finding, type Frame, type Run, runsOf } from '../model/attempt.js';
 import { type BoundFunction, type Extent, SIDES, type Side } from '../model/binding.js';
 
 /** A time limit means a hang only if the run that it is compared with needs this many times less. */
@@ -53,6 +45,11 @@ export function signatureOf(finding: Finding): string {
   const site = siteOf(finding);
   const place = site && (site.function_id ?? `${site.file}:${site.symbol}`);
   return [finding.oracle, finding.kind, place].filter(Boolean).join(' ');
+}
+
+/** The vulnerable side's runs of the attack and of a search. */
+export function hostileRuns(attempt: Attempt): Run[] {
+  return attempt.runs.filter((run) => run.variant === 'vulnerable' && run.input !== 'control');
 }
 
 export function shows(run: Run, signature: string): boolean {
@@ -101,6 +98,13 @@ export function disputedLines(attempt: Attempt, bound: BoundFunction, side: Side
   return [...new Set([...bound.changed_lines[side], ...named])].sort((a, b) => a - b);
 }
 
+/** The disputed lines that the vulnerable side did not run. */
+export function coldLines(attempt: Attempt, bound: BoundFunction): number[] {
+  const coverage = coverageOf(hostileRuns(attempt), bound.id);
+  const lines = disputedLines(attempt, bound, 'vulnerable');
+  return lines.filter((line) => !coverage || hitsAt(coverage, bound.vulnerable, line) === 0);
+}
+
 export interface Levels {
   function_reached: boolean;
   disputed_lines_executed: boolean;
@@ -110,12 +114,10 @@ export interface Levels {
 /** The paper's three levels of execution, on the vulnerable side. */
 export function levelsOf(attempt: Attempt, bound: BoundFunction): Levels {
   const runs = hostileRuns(attempt);
-  const coverage = coverageOf(runs, bound.id);
   const lines = disputedLines(attempt, bound, 'vulnerable');
   return {
     function_reached: reached(runs, bound.id),
-    disputed_lines_executed:
-      coverage !== undefined && lines.some((line) => hitsAt(coverage, bound.vulnerable, line) > 0),
+    disputed_lines_executed: coldLines(attempt, bound).length < lines.length,
     violation_seen: runs.some((run) => run.findings.length > 0),
   };
 }

@@ -1,10 +1,11 @@
 import { languageOf } from '../../code/index.js';
-import { type Attempt, type Finding, hostileRuns, runsOf } from '../model/attempt.js';
+import { type Attempt, type Finding, runsOf } from '../model/attempt.js';
 import { type BoundFunction, SIDES } from '../model/binding.js';
 import {
   distinctFindings,
   finished,
   HANG_MARGIN,
+  hostileRuns,
   INTERFACE_MISMATCH,
   quietVariant,
   shows,
