@@ -102,7 +102,7 @@ export function disputedLines(attempt: Attempt, bound: BoundFunction, side: Side
 export function coldLines(attempt: Attempt, bound: BoundFunction): number[] {
   const coverage = coverageOf(hostileRuns(attempt), bound.id);
   const lines = disputedLines(attempt, bound, 'vulnerable');
-  return lines.filter((line) => !coverage || hitsAt(coverage, bound.vulnerable, line) === 0);
+  return lines.filter((line) => !coverage || hitsAt(coverage, bound.vulnerable, line) <= 0);
 }
 
 export interface Levels {
