@@ -1,5 +1,6 @@
 import { InputError } from '../errors/index.js';
 import type { Case, GitSource, SourceOptions } from './case.js';
+import { dayOf } from './formats/fields.js';
 import { type GitRepository, openRepository } from './git/repository.js';
 import { git, tryGit } from './git/run-git.js';
 
@@ -22,11 +23,17 @@ export async function isReversed({ vulnerable, fixed }: Case, options: SourceOpt
   return reversed ?? false;
 }
 
-/** When the fix was committed, if it is a commit of a clone at hand. */
-export async function fixDate({ fixed }: Case, options: SourceOptions): Promise<Date | undefined> {
-  if (fixed.type !== 'git') return undefined;
+/**
+ * The day of the fix, as YYYY-MM-DD: the one that the case states, or else that of its commit in a clone at hand.
+ * It downloads nothing, so a remote commit has a date only after its snapshot was fetched.
+ */
+export async function fixDateOf(
+  { fixDate, fixed }: Pick<Case, 'fixDate' | 'fixed'>,
+  options: SourceOptions = {},
+): Promise<string | undefined> {
+  if (fixDate !== undefined || fixed.type !== 'git') return fixDate;
   return askClone(fixed, options, async ({ gitDir, resolve }) =>
-    commitDate(gitDir, await resolve(fixed.revision)),
+    dayOf(await commitDate(gitDir, await resolve(fixed.revision))),
   );
 }
 

@@ -46,6 +46,8 @@ export interface Case {
   ecosystem?: string;
   severity?: string;
   year?: number;
+  /** The day of the fix in UTC, as YYYY-MM-DD. `fixDateOf` asks git when the case does not say. */
+  fixDate?: string;
   vulnerable: Source;
   fixed: Source;
   /** The file and line that the case came from, for messages. */

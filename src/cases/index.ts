@@ -1,6 +1,7 @@
 export { withAuditedLabels } from './audited-labels.js';
 export type * from './case.js';
 export { fixFault, revisionFault } from './case-faults.js';
+export { fixDateOf } from './case-history.js';
 export { caseLabels } from './case-labels.js';
 export { checkCase, type SnapshotCheck } from './check-cases.js';
 export { changedFiles } from './fix/changed-files.js';

@@ -3,7 +3,7 @@ import { errorMessage } from '../errors/index.js';
 import { canonicalJson } from '../host/index.js';
 import type { Case, Source, SourceOptions } from './case.js';
 import { type CaseFault, fixFault, revisionFault } from './case-faults.js';
-import { fixDate } from './case-history.js';
+import { fixDateOf } from './case-history.js';
 import { caseLabels } from './case-labels.js';
 import { openFixOnDisk } from './fix/fix.js';
 import { yearsInIds } from './formats/advisory.js';
@@ -59,7 +59,7 @@ export function caseLinter(
         if (fault) problems.push([fault.kind, `locate will not score it: ${fault.message}`]);
         const changed = new Set([...changes.map(({ path }) => path), ...before.missing, ...after.missing]);
         problems.push(...labelProblems(labels, createdLabels(labels, before), changed));
-        problems.push(...ageProblems(item, await fixDate(item, sources)));
+        problems.push(...ageProblems(item, await fixDateOf({ fixed: item.fixed }, sources)));
       }
     } catch (error) {
       problems.push(['snapshot_unavailable', errorMessage(error)]);
@@ -87,12 +87,12 @@ function cweProblems({ cwe, cweText }: Case): Problem[] {
 }
 
 /** Some advisories link the commit that brought the fault in as if it were the fix. */
-function ageProblems({ id, aliases, year }: Case, fixed: Date | undefined): Problem[] {
+function ageProblems({ id, aliases, year }: Case, fixed: string | undefined): Problem[] {
   // Databases take in old advisories under new dates, so the earliest year counts.
   const years = [...(year === undefined ? [] : [year]), ...yearsInIds([id, ...aliases])];
   const advised = Math.min(...years);
-  if (!fixed || years.length === 0 || !(advised - fixed.getUTCFullYear() >= SUSPECT_YEARS)) return [];
-  const dates = `its fix is of ${fixed.toISOString().slice(0, 10)} and its advisory of ${advised}`;
+  if (!fixed || years.length === 0 || !(advised - Number(fixed.slice(0, 4)) >= SUSPECT_YEARS)) return [];
+  const dates = `its fix is of ${fixed} and its advisory of ${advised}`;
   return [['fix_older_than_advisory', `${dates}; check that this commit did not bring the fault in`]];
 }
 

@@ -6,7 +6,7 @@ import { parseWith } from '../../host/index.js';
 import type { Case, ReleaseSource, Source } from '../case.js';
 import { isRemote, localPath, repositoryName } from '../git/clone-location.js';
 import { checkRelease } from '../snapshots/read-release.js';
-import { hexHash, labelList, optional, revision, text, year } from './fields.js';
+import { day, hexHash, labelList, optional, revision, text, year } from './fields.js';
 
 const oneOrMany = (value: unknown): unknown =>
   value === undefined || Array.isArray(value) ? value : [value];
@@ -37,6 +37,7 @@ export const caseLineSchema = z.object({
   ecosystem: optional(text),
   severity: optional(text),
   year: optional(year),
+  fix_date: optional(day),
 });
 export type CaseLine = z.infer<typeof caseLineSchema>;
 
@@ -56,6 +57,7 @@ export function caseFromLine(value: unknown, origin: string, baseDir: string): C
       ecosystem: line.ecosystem?.toLowerCase() ?? line.package?.registry,
       severity: line.severity?.toLowerCase(),
       year: line.year,
+      fixDate: line.fix_date,
       vulnerable: sourceOf(line, 'vulnerable', baseDir),
       fixed,
       origin,

@@ -14,6 +14,22 @@ export const revision = text
 
 export const year = z.coerce.number({ error: 'is not a year' }).int('is not a year');
 
+const DAY = /^\d{4}-\d\d-\d\d/;
+
+/** The day in UTC of a moment. */
+export const dayOf = (moment: Date): string => moment.toISOString().slice(0, 10);
+
+/** A day such as 2024-03-09, or a time that begins with one. A time with no zone keeps its day. */
+export const day = z.string({ error: 'is not a date such as 2024-03-09' }).transform((given, context) => {
+  const value = given.trim();
+  const written = value.match(DAY)?.[0] ?? '';
+  const moment = new Date(value.replace(' ', 'T').replace(' ', ''));
+  if (z.iso.date().safeParse(written).success && !Number.isNaN(moment.getTime()))
+    return /[T ].*(Z|[-+]\d\d:?\d\d)$/.test(value) ? dayOf(moment) : written;
+  context.addIssue({ code: 'custom', message: 'is not a date such as 2024-03-09' });
+  return z.NEVER;
+});
+
 export function hexHash(digits: number): z.ZodType<string> {
   return text.toLowerCase().regex(new RegExp(`^[0-9a-f]{${digits}}$`), `is not ${digits} hexadecimal digits`);
 }

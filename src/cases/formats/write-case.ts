@@ -30,5 +30,6 @@ export function lineFromCase(item: Case, baseDir: string): CaseLine {
     audited_files: item.auditedFiles,
     severity: item.severity,
     year: item.year,
+    fix_date: item.fixDate,
   } as CaseLine;
 }
