@@ -13,6 +13,12 @@ export interface ToolService {
 }
 
 /**
+ * A client must assume that a tool with no annotations can destroy things and reach the outside world,
+ * and `codex exec` then cancels the call, as nobody is there to approve it. Ours touch only the trial's own copy.
+ */
+const ANNOTATIONS = { destructiveHint: false, openWorldHint: false };
+
+/**
  * Serves one MCP client on a pair of streams. The SDK's low-level server is used because its high-level
  * one answers an unknown tool or wrong arguments by itself, and those calls would escape the budget.
  */
@@ -25,7 +31,9 @@ export async function connectToolServer(
     { name: 'vulntrial', version: packageVersion() },
     { capabilities: { tools: {} }, instructions: service.instructions },
   );
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: service.tools.map(declareTool) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: service.tools.map((tool) => ({ ...declareTool(tool), annotations: ANNOTATIONS })),
+  }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
     const { text, error } = await service.answer(params.name, params.arguments ?? {});
     return { content: [{ type: 'text', text }], isError: error !== undefined };
