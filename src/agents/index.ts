@@ -1,7 +1,9 @@
+export { agentName, withoutName } from './agent-name.js';
 export { agentPin } from './agent-pin.js';
 export {
   type AgentSpec,
   parseAgentSpec,
+  providersOf,
 } from './agent-spec.js';
 export { createToolAgent } from './create-tool-agent.js';
 export * from './episode.js';
