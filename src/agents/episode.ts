@@ -62,6 +62,8 @@ export interface ModelGate {
   /** Waits for a free place at the provider and resolves to its release. Throws StopRunError past the cost limit. */
   enter(provider: string, signal: AbortSignal): Promise<() => void>;
   charge(usd: number): Promise<void>;
+  /** The run has a cost limit, so a model with no price must not be asked. */
+  limitsCost?: boolean;
 }
 
 export interface GateLimits {

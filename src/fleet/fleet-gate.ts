@@ -55,6 +55,7 @@ export function createFleetGate(
   }
 
   return {
+    limitsCost: limits.maxCostUsd !== undefined,
     async enter(provider, signal) {
       const releases = [await local.enter(provider, signal)];
       const release = (): void => {

@@ -18,6 +18,7 @@ export function createLocalGate(limits: GateLimits = {}, alreadySpentUsd: number
   const places = new Map<string, LimitFunction>();
   let spentUsd = alreadySpentUsd;
   return {
+    limitsCost: limits.maxCostUsd !== undefined,
     enter(provider, signal) {
       const limit = places.get(provider) ?? pLimit(concurrencyOf(limits, provider));
       places.set(provider, limit);

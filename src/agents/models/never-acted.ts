@@ -22,7 +22,10 @@ const CALL_MARKUP = anyOf(
  * Why a model that made no call in a whole episode could not have made one, if that is so. Prose
  * with no call is the model's own doing, and is scored.
  */
-export function whyNeverActed(turns: readonly IdleTurn[], tools: readonly Tool[]): string | undefined {
+export function whyNeverActed(
+  turns: readonly IdleTurn[],
+  tools: readonly Pick<Tool, 'name'>[],
+): string | undefined {
   const written = writtenCall(tools);
   const holdsCall = (text: string): boolean => CALL_MARKUP.test(text) || written.test(text);
   if (turns.some(({ text, reasoning }) => holdsCall(text.trim() ? text : reasoning))) {
@@ -38,7 +41,7 @@ export function whyNeverActed(turns: readonly IdleTurn[], tools: readonly Tool[]
 }
 
 /** A call to one of the tools with no markup: as JSON, as Python, or as a tag of the tool's name. */
-function writtenCall(tools: readonly Tool[]): RegExp {
+function writtenCall(tools: readonly Pick<Tool, 'name'>[]): RegExp {
   const name = `(${tools.map((tool) => tool.name.replace(/\W/g, '\\$&')).join('|')})`;
   return anyOf(
     `["'](name|tool|tool_name|function|action)["']\\s*:\\s*["'](functions\\.)?${name}["']`,
