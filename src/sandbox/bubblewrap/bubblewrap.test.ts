@@ -86,7 +86,7 @@ test('an ordinary user gets overlays, limits and a clean end', async () => {
   // The checkout and the tests' own folder may be closed to other users.
   const root = mkdtempSync(join(tmpdir(), 'vulntrial-user-'));
   onTestFinished(() => removeTree(root));
-  for (const part of ['dist/sandbox', 'dist/host', 'dist/errors', 'assets/sandbox', 'package.json']) {
+  for (const part of ['dist', 'assets/sandbox', 'package.json']) {
     cpSync(packagePath(part), join(root, part), { recursive: true });
   }
   symlinkSync(packagePath('node_modules'), join(root, 'node_modules'));
