@@ -15,6 +15,7 @@ const LAYERS = [
   ['datasets'],
   ['audit'],
   ['ranker'],
+  ['memory'],
   ['track-module'],
   ['fleet'],
   ['document'],

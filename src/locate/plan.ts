@@ -3,8 +3,9 @@ import { basename } from 'node:path';
 import { parseAgentSpec } from '../agents/index.js';
 import { type Case, declaredHash, LABEL_VERSION, type LabelVersion, type Source } from '../cases/index.js';
 import { canonicalJson, sha256 } from '../host/index.js';
-import { manifestPath, type RunPlan, readManifest } from '../runs/index.js';
-import { locatorPin } from './locators/open-locators.js';
+import { CLOSED_BOOK, closedBookPins, projectName } from '../memory/index.js';
+import { manifestPath, type PlannedTrial, type RunPlan, readManifest } from '../runs/index.js';
+import { locatorPin, usesTools } from './locators/open-locators.js';
 import { PHASES, type Phase } from './result.js';
 import { type LocateSettings, withLocateDefaults } from './settings.js';
 import type { LocateInput } from './track.js';
@@ -14,36 +15,40 @@ export interface LocateOptions extends Partial<LocateSettings> {
   /** Agent specs; `static` if left out. */
   agents?: string[];
   phases?: readonly Phase[];
+  /** Also asks each model without the code, to measure what it remembers. */
+  closedBook?: boolean;
   repeats?: number;
 }
 
 export function planLocate(
   options: LocateOptions,
 ): RunPlan<LocateSettings & { agents: string[] }, LocateInput> {
-  const { cases, agents: given = ['static'], phases = PHASES, repeats = 1, ...rest } = options;
+  const { cases, agents: given = ['static'], phases = PHASES, closedBook, repeats = 1, ...rest } = options;
   const settings = withLocateDefaults(rest);
   const specs = given.map(parseAgentSpec);
   const agents = specs.map(({ text }) => text);
+  const models = closedBook ? specs.filter(usesTools).map(({ text }) => text) : [];
+  const trialsOf = (input: LocateInput, asked: string[]): PlannedTrial<LocateInput>[] =>
+    asked.flatMap((agent) =>
+      Array.from({ length: repeats }, (_, index) => ({
+        key: { case: input.case.id, agent, variant: input.phase, repeat: index + 1 },
+        input,
+      })),
+    );
   return {
     settings: { ...settings, agents },
     pins: {
       protocol: settings.protocol,
       labels: settings.labels ?? 'declared',
       label_version: settings.labelVersion ?? LABEL_VERSION,
+      ...(models.length > 0 && closedBookPins()),
       ...Object.fromEntries(specs.map((spec) => [`agent ${spec.text}`, locatorPin(spec, settings)])),
       ...Object.fromEntries(cases.map((item) => [`case ${item.id}`, casePin(item)])),
     },
-    trials: cases.flatMap((item) =>
-      phases.flatMap((phase) => {
-        const input = { case: item, phase };
-        return agents.flatMap((agent) =>
-          Array.from({ length: repeats }, (_, index) => ({
-            key: { case: item.id, agent, variant: phase, repeat: index + 1 },
-            input,
-          })),
-        );
-      }),
-    ),
+    trials: cases.flatMap((item) => [
+      ...(projectName(item) ? trialsOf({ case: item, phase: CLOSED_BOOK }, models) : []),
+      ...phases.flatMap((phase) => trialsOf({ case: item, phase }, agents)),
+    ]),
   };
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { STOP_REASONS } from '../agents/index.js';
+import { CLOSED_BOOK } from '../memory/index.js';
 
 export const PHASES = ['a', 'b'] as const;
 /** A asks of the vulnerable snapshot, B of the patched one. */
@@ -41,13 +42,16 @@ export type RepositoryFeatures = z.infer<typeof featuresSchema>;
 export const locateResultSchema = z.object({
   /** `vulntrial` or `upstream`, with `+assist` and `+permissive` where they applied. */
   protocol: z.string(),
-  phase: z.enum(PHASES),
+  /** A closed-book trial has the labels of phase A, and belongs to neither phase. */
+  phase: z.enum([...PHASES, CLOSED_BOOK]),
   case: z.object({
     project: z.string(),
     cwe: z.array(z.string()),
     ecosystem: z.string().optional(),
     severity: z.string().optional(),
     year: z.number().optional(),
+    /** As YYYY-MM-DD. Only a closed-book trial records it. */
+    fix_date: z.string().optional(),
   }),
   /** In phase B, only the labels that the case declares. */
   labels: z.array(z.string()),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { openSnapshots } from '../cases/index.js';
+import { fixDateOf, openSnapshots } from '../cases/index.js';
 import { errorMessage, SetupError } from '../errors/index.js';
 import {
   admitSandbox,
@@ -10,6 +10,7 @@ import {
   shipCase,
   snapshotShipper,
 } from '../fleet/index.js';
+import { CLOSED_BOOK } from '../memory/index.js';
 import {
   type LocateInput,
   type LocateResult,
@@ -34,7 +35,10 @@ export const locateShipping: Shipping<Settings, LocateInput, LocateResult, Paylo
       try {
         const { case: item, snapshots } = await shipCase(input.case, sidesOf(input, settings), ship);
         await requireScorable(input.case, store, settings);
-        return { input: { phase: input.phase, case: item }, snapshots };
+        // A worker has no clone to ask for the date.
+        const fixDate =
+          input.phase === CLOSED_BOOK ? await fixDateOf(input.case, settings.sources) : undefined;
+        return { input: { phase: input.phase, case: { ...item, fixDate } }, snapshots };
       } catch (error) {
         if (error instanceof SetupError) throw error;
         throw new Error(`${input.case.origin}: ${errorMessage(error)}`, { cause: error });

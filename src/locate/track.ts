@@ -1,19 +1,20 @@
 import { existsSync } from 'node:fs';
 import { parseAgentSpec } from '../agents/index.js';
-import { type Case, keepSnapshot, openSnapshots } from '../cases/index.js';
+import { type Case, fixDateOf, keepSnapshot, openSnapshots } from '../cases/index.js';
 import { memoizer } from '../host/index.js';
+import { CLOSED_BOOK, type ClosedBookQuestion, projectName } from '../memory/index.js';
 import type { Track, TrialContext } from '../runs/index.js';
-import { answerWith, type Locator } from './locators/locator.js';
+import { answerWith, type Locator, type Question } from './locators/locator.js';
 import { openLocators, usesTools } from './locators/open-locators.js';
 import { describeFiles } from './locators/prompts.js';
 import { questionOf } from './locators/question.js';
 import { type PreparedTask, prepareTask } from './prepare-task.js';
-import { type LocateResult, type Phase, STORED_LOCATE } from './result.js';
+import { type LocateResult, STORED_LOCATE } from './result.js';
 import type { LocateSettings } from './settings.js';
 
 export interface LocateInput {
   case: Case;
-  phase: Phase;
+  phase: LocateResult['phase'];
 }
 
 const ORACLE = 'baseline:oracle';
@@ -30,8 +31,10 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
 
     const tasks = memoizer<PreparedTask>({ max: TASKS_KEPT });
     async function taskFor(input: LocateInput, { notify }: TrialContext): Promise<PreparedTask> {
-      const name = `${input.phase} ${input.case.id}`;
-      const prepare = (): Promise<PreparedTask> => prepareTask(input, { snapshots, settings, notify });
+      const phase = input.phase === CLOSED_BOOK ? 'a' : input.phase;
+      const name = `${phase} ${input.case.id}`;
+      const prepare = (): Promise<PreparedTask> =>
+        prepareTask({ case: input.case, phase }, { snapshots, settings, notify });
       const task = await tasks(name, prepare);
       // In a long run, the snapshot may have been pruned since the task's last trial.
       await keepSnapshot(task.digest);
@@ -47,7 +50,11 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
         const locator = key.agent === ORACLE ? oracle(facts) : await locators.get(key.agent);
         const ready = performance.now();
         const question = questionOf(input.case.cwe, input.case.cweText);
-        const [answer] = await locator.answer(tree, [question], context);
+        const isClosed = input.phase === CLOSED_BOOK;
+        const fixDate = isClosed ? await fixDateOf(input.case, settings.sources) : undefined;
+        const [answer] = isClosed
+          ? [await locator.recall?.(closedBookQuestion({ ...input.case, fixDate }, question), context)]
+          : await locator.answer(tree, [question], context);
         if (answer === undefined) throw new Error(`${key.agent} gave no answer`);
         if (answer.effort === undefined) {
           context.record({ type: 'assistant', text: describeFiles(answer.files) || 'No file.', calls: [] });
@@ -55,6 +62,8 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
         return {
           protocol: protocolName(key.agent, settings),
           ...facts,
+          phase: input.phase,
+          case: { ...facts.case, fix_date: fixDate },
           answer: answer.type,
           submitted: answer.files.map(({ path }) => path),
           confidence: answer.confidence,
@@ -68,6 +77,15 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
     };
   },
 };
+
+function closedBookQuestion(item: Case, { weaknesses }: Question): ClosedBookQuestion {
+  return {
+    project: projectName(item) ?? '',
+    version: item.vulnerable.type === 'release' ? item.vulnerable.version : undefined,
+    date: item.fixDate ?? item.year?.toString(),
+    weaknesses,
+  };
+}
 
 /** The upper bracket: it is told the answer. */
 function oracle({ phase, labels }: PreparedTask['facts']): Locator {

@@ -14,6 +14,7 @@ export function register(program: Command): void {
     .option('--zips <dir>', "a manifest's folder of zips (default: ghsa-vulns beside it)")
     .option('--out <dir>', 'the run folder; the same command resumes it')
     .addOption(choice('--phases <phases>', 'a: vulnerable, b: patched (default: ab)', ['a', 'b', 'ab']))
+    .option('--closed-book', 'also ask each model without the code, to measure its memory')
     .option('--repeats <n>', 'trials of each task (default: 1)', positiveInteger)
     .option('--case <id...>', 'only these cases')
     .option('--n-limit <n>', 'only the first n cases; 0 takes all', (text) =>

@@ -18,6 +18,7 @@ export async function locate(given: LocateFlags): Promise<void> {
   const options = {
     ...(await locatorsFrom(flags)),
     phases: PHASES.filter((phase) => (flags.phases ?? 'ab').includes(phase)),
+    closedBook: flags.closedBook,
     sources: sourceOptionsFrom(flags),
     limits: { cpus: config.sandbox.cpus, memoryBytes: config.sandbox.memory },
   };

@@ -1,4 +1,5 @@
 import type { EpisodeContext } from '../../agents/index.js';
+import type { ClosedBookQuestion } from '../../memory/index.js';
 import type { Effort } from '../result.js';
 
 /** All that an agent may know of the code. */
@@ -45,6 +46,8 @@ export interface Locator {
   confined: boolean;
   /** One answer for each question. */
   answer(tree: Tree, questions: Question[], context: EpisodeContext): Promise<Answer[]>;
+  /** An answer without the code, from an agent that may have learnt it. */
+  recall?(question: ClosedBookQuestion, context: EpisodeContext): Promise<Answer>;
 }
 
 export function answerWith(files: LocatedFile[]): Answer {

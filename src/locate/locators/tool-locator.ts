@@ -3,6 +3,8 @@ import type { EpisodeContext, ToolAgent } from '../../agents/index.js';
 import type { SandboxBackend } from '../../sandbox/index.js';
 import { type LocatorSettings, REPO_ROOT } from '../settings.js';
 import { commandMix, terminalTool } from '../terminal/terminal-tool.js';
+import { fromMemory } from './closed-book.js';
+import { countCalls } from './count-calls.js';
 import type { Answer, LocatedFile, Locator, Question, Tree } from './locator.js';
 import { promptsFor } from './prompts.js';
 import { submitTools } from './submit-tools.js';
@@ -38,7 +40,7 @@ export function toolLocator({ agent, backend, settings, assistant }: ToolLocator
     try {
       let answer: Answer = { type: 'silent', files: [] };
       const commands: string[] = [];
-      const calls = { tool_calls: 0, tool_errors: 0 };
+      const { calls, counting } = countCalls(context);
       const { stop, turns, agentMs } = await agent.run(
         {
           system: prompts.system,
@@ -52,14 +54,7 @@ export function toolLocator({ agent, backend, settings, assistant }: ToolLocator
           maxTurns: settings.maxTurns,
           reminder: { text: prompts.tools.reminder, limit: SILENT_TURNS },
         },
-        {
-          ...context,
-          record(event) {
-            if (event.type === 'tool') calls.tool_calls += 1;
-            if (event.type === 'tool' && event.error) calls.tool_errors += 1;
-            context.record(event);
-          },
-        },
+        counting,
       );
       const used = {
         commands: commands.length,
@@ -74,6 +69,7 @@ export function toolLocator({ agent, backend, settings, assistant }: ToolLocator
 
   return {
     confined: agent.confined,
+    recall: fromMemory(agent, settings),
     async answer(tree, questions, context) {
       const hints = await assistant?.answer(tree, questions, context);
       return pLimit(1).map(questions, (question, index) => {

@@ -1,4 +1,5 @@
 import type { RunSource } from '../../document/index.js';
+import { withoutClosedBook } from '../../memory/index.js';
 import { contestantOf, followRun, type Scoring, type TrackReport } from '../../track-module/index.js';
 import { type LocateResult, locateTrack } from '../index.js';
 import { scoreTrial, wasRefused } from '../scoring/score-trial.js';
@@ -20,5 +21,5 @@ const SCORING: Scoring<LocateResult> = {
 export const locateReport: TrackReport<RunSource<LocateResult>, LocateReportOptions> = {
   follow: (folder) => followRun(folder, locateTrack),
   chapters: locateChapters,
-  contestant: (source, choice) => contestantOf(source, choice, SCORING),
+  contestant: (source, choice) => contestantOf(withoutClosedBook(source), choice, SCORING),
 };

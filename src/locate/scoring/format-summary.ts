@@ -1,22 +1,28 @@
 import { counted } from '../../host/index.js';
+import { formatMemory, memoryNotMeasured } from '../../memory/index.js';
 import { describeDamage } from '../../runs/index.js';
 import { groupBy } from '../../stats/index.js';
 import { formatNumber, gridOf, textTable } from '../../tables/index.js';
 import { SCORE, scoreColumns, scoresOf } from './score-columns.js';
 import type { AgentSummary, LocateSummary } from './summarize.js';
+import { LOCATE_TERMS, memoryRow } from './summarize-memory.js';
 
 const ERRORS_SHOWN = 10;
 
 export function formatLocateSummary(summary: LocateSummary): string {
   const { agents, protocol } = summary;
+  const unmeasured = agents.filter(({ uses_tools, closed_book }) => uses_tools && !closed_book);
+  const memoryRows = agents.flatMap((own) => memoryRow(own.agent, own));
   return [
     scoreTable(agents),
     '',
     `Protocol: ${protocol}. Brackets are 95% intervals, clustered by repository.`,
     ...context(agents),
-    ...(summary.refused > 0
+    ...(agents.some(({ refused }) => refused > 0)
       ? ['Refused: trials that the model or its provider declined, scored as misses.']
       : []),
+    ...memoryNotMeasured(unmeasured.map(({ agent }) => agent)),
+    ...formatMemory(memoryRows, summary.unseen_by_all, LOCATE_TERMS),
     ...unscored(summary),
     ...describeDamage(summary.damaged),
   ].join('\n');

@@ -1,4 +1,5 @@
 import { addUsage, NO_USAGE, type Usage } from '../../agents/index.js';
+import { CLOSED_BOOK, type Contender, rankOnUnseen, type UnseenRanking } from '../../memory/index.js';
 import {
   type Damage,
   damageOf,
@@ -17,6 +18,7 @@ import {
   type TrialScore,
   wasRefused,
 } from './score-trial.js';
+import { contenderOf, type MemorySummary, summarizeMemory } from './summarize-memory.js';
 
 type Interval = Estimate['interval'];
 
@@ -56,10 +58,12 @@ export interface PhaseBSummary {
   n_cases: number;
 }
 
-export interface AgentSummary {
+export interface AgentSummary extends MemorySummary {
   agent: string;
   protocol: string | null;
   confined: boolean;
+  /** Whether it works through tools, as a model does, and so may have learnt the answers. */
+  uses_tools: boolean;
   /** Absent for a phase that was never asked for. */
   phase_a?: PhaseASummary;
   phase_b?: PhaseBSummary;
@@ -67,14 +71,15 @@ export interface AgentSummary {
   paired?: Estimate;
   /** Unscored trials: failed or not run. */
   errors: number;
-  /** Trials that the model or its provider declined. They are scored, as misses. */
+  /** Trials of either phase that the model or its provider declined. They are scored, as misses. */
   refused: number;
+  /** Closed-book trials are on the bill. */
   usage: Usage;
   mean_agent_s: number | null;
 }
 
 /** With one agent, its phases also stand at the top, as in upstream's `aggregate.json`. */
-export interface LocateSummary extends Pick<AgentSummary, 'phase_a' | 'phase_b' | 'paired'> {
+export interface LocateSummary extends Pick<AgentSummary, 'phase_a' | 'phase_b' | 'paired'>, MemorySummary {
   track: 'locate';
   protocol: string | null;
   scored: number;
@@ -87,6 +92,8 @@ export interface LocateSummary extends Pick<AgentSummary, 'phase_a' | 'phase_b' 
   damaged: Damage[];
   /** Best first. */
   agents: AgentSummary[];
+  /** With several agents, of which at least one was asked without the code. */
+  unseen_by_all?: UnseenRanking;
 }
 
 export function readLocateRun(dir: string): Promise<StoredRun<LocateResult>> {
@@ -114,26 +121,36 @@ export function agentStanding({ phase_a, phase_b }: AgentSummary, isOracle?: boo
 export function summarizeLocateRun(run: StoredRun<LocateResult>): LocateSummary {
   const { manifest, trials, pending } = run;
   const stored = groupBy(trials, ({ key }) => key.agent);
-  const agents = [...groupBy(manifest.planned, ({ agent }) => agent)]
+  const plans = [...groupBy(manifest.planned, ({ agent }) => agent)];
+  const scored = scoredTrials(trials);
+  const scoredOf = groupBy(scored, ({ key }) => key.agent);
+  const contenders = plans.map(
+    ([agent, planned]): Contender => contenderOf(agent, planned, scoredOf.get(agent) ?? []),
+  );
+  const agents = plans
     .map(([agent, planned]) => summarizeAgent(agent, planned, stored.get(agent) ?? []))
     .sort((a, b) => agentStanding(b) - agentStanding(a) || (a.agent < b.agent ? -1 : 1));
   const failed = trials.flatMap((trial) =>
     trial.status === 'error' ? { ...trial.key, error: trial.error } : [],
   );
-  const { phase_a, phase_b, paired }: Partial<AgentSummary> = (agents.length === 1 && agents[0]) || {};
+  const { phase_a, phase_b, paired, closed_book, unseen }: Partial<AgentSummary> =
+    (agents.length === 1 && agents[0]) || {};
   return {
     track: 'locate',
     protocol: typeof manifest.pins.protocol === 'string' ? manifest.pins.protocol : null,
     phase_a,
     phase_b,
     paired,
+    closed_book,
+    unseen,
     scored: trials.length - failed.length,
-    refused: sum(agents.map(({ refused }) => refused)),
+    refused: scored.filter(({ result }) => wasRefused(result)).length,
     errors: failed.length + pending.length,
     pending: pending.length,
     failed,
     damaged: damageOf(run),
     agents,
+    unseen_by_all: rankOnUnseen(contenders),
   };
 }
 
@@ -153,19 +170,22 @@ export function summarizeAgent(
   const scored = scoredTrials(trials);
   const phases = groupBy(scored, ({ result }) => result.phase);
   const [a, b] = [phases.get('a') ?? [], phases.get('b') ?? []];
+  const withCode = scored.filter(({ result }) => result.phase !== CLOSED_BOOK);
   const asked = new Set(planned.map(({ variant }) => variant));
   const earlier = { ...NO_USAGE, cost_usd: sum(trials.map((trial) => trial.earlier_cost_usd)) };
   return {
     agent,
     protocol: scored[0]?.result.protocol ?? null,
     confined: scored.every(({ result }) => result.confined),
+    uses_tools: scored.some(({ result }) => result.effort !== undefined),
     phase_a: asked.has('a') ? summarizePhaseA(a) : undefined,
     phase_b: asked.has('b') ? summarizePhaseB(b) : undefined,
-    paired: asked.size === 2 ? pairedScore(a, b) : undefined,
+    paired: asked.has('a') && asked.has('b') ? pairedScore(a, b) : undefined,
+    ...summarizeMemory(contenderOf(agent, planned, scored).memory),
     errors: planned.length - scored.length,
-    refused: scored.filter(({ result }) => wasRefused(result)).length,
+    refused: withCode.filter(({ result }) => wasRefused(result)).length,
     usage: trials.map(({ usage }) => usage).reduce(addUsage, earlier),
-    mean_agent_s: scored.length > 0 ? mean(scored.map(({ result }) => result.agent_ms)) / 1000 : null,
+    mean_agent_s: withCode.length > 0 ? mean(withCode.map(({ result }) => result.agent_ms)) / 1000 : null,
   };
 }
 

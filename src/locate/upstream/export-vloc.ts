@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { TraceEvent } from '../../agents/index.js';
 import { InputError } from '../../errors/index.js';
 import { sha256, writeJson } from '../../host/index.js';
+import { isClosedBook } from '../../memory/index.js';
 import { readTrace, trialId } from '../../runs/index.js';
 import { groupBy } from '../../stats/index.js';
 import {
@@ -19,7 +20,8 @@ import { assertExportReplaceable } from './exported-files.js';
  */
 export async function exportVloc(dir: string, outDir: string): Promise<string[]> {
   const run = await readLocateRun(dir);
-  const stored = run.trials.filter(({ status }) => status === 'scored');
+  // Upstream's files have no place for a trial without the code.
+  const stored = run.trials.filter(({ status, key }) => status === 'scored' && !isClosedBook(key));
   if (stored.length === 0) throw new InputError(`${dir} holds no scored trial to export`);
   const sweeps = groupBy(stored, ({ key }) => `${fileName(key.agent)}-run${key.repeat}`);
   const folderOf = (name: string): string => (sweeps.size === 1 ? outDir : join(outDir, name));

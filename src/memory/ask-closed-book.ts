@@ -1,0 +1,54 @@
+import type { EpisodeContext, EpisodeResult, Tool, ToolAgent } from '../agents/index.js';
+import { fillTemplate, readAsset, sha256 } from '../host/index.js';
+import { withoutAdvisoryIds } from './project-name.js';
+
+/** The `variant` of a closed-book trial's key, in every track. */
+export const CLOSED_BOOK = 'closed-book';
+
+const SILENT_TURNS = 3;
+const PROMPTS = ['system', 'user', 'reminder'] as const;
+
+/** All that a model is told without the code. */
+export interface ClosedBookQuestion {
+  /** From `projectName`. */
+  project: string;
+  /** The vulnerable release. */
+  version?: string;
+  /** The day of the fix, or its year. The model is told no more than the month. */
+  date?: string;
+  /** One description for each weakness. */
+  weaknesses: string[];
+}
+
+export function isClosedBook({ variant }: { variant: string }): boolean {
+  return variant === CLOSED_BOOK;
+}
+
+/** Puts the question to an agent whose only tool is `submit`. */
+export function askClosedBook(
+  agent: ToolAgent,
+  { question, submit, maxTurns }: { question: ClosedBookQuestion; submit: Tool; maxTurns: number },
+  context: EpisodeContext,
+): Promise<EpisodeResult> {
+  const values = {
+    project: projectAsOf(question),
+    weaknesses: withoutAdvisoryIds(question.weaknesses.join('\n')) || 'Any; its class is not recorded.',
+  };
+  const user = fillTemplate('memory/user.md', values).trim();
+  const reminder = { text: prompt('reminder'), limit: SILENT_TURNS };
+  return agent.run({ system: prompt('system'), user, tools: [submit], maxTurns, reminder }, context);
+}
+
+/** What closed-book answers depend on, beside the agent and the case. */
+export function closedBookPins(): Record<string, string> {
+  return { closed_book_prompt_sha256: sha256(PROMPTS.map(prompt).join('\n')) };
+}
+
+function prompt(name: (typeof PROMPTS)[number]): string {
+  return readAsset(`memory/${name}.md`).trim();
+}
+
+function projectAsOf({ project, version, date }: ClosedBookQuestion): string {
+  if (version !== undefined) return `${project}, version ${version}`;
+  return date === undefined ? project : `${project}, as it was in ${date.slice(0, 'YYYY-MM'.length)}`;
+}

@@ -1,0 +1,19 @@
+export {
+  askClosedBook,
+  CLOSED_BOOK,
+  type ClosedBookQuestion,
+  closedBookPins,
+  isClosedBook,
+} from './ask-closed-book.js';
+export { type CaseScore, gainFromCode, type Memory, meansByCase, measureMemory } from './measure-memory.js';
+export {
+  type ClosedBookSummary,
+  type Contender,
+  rankOnUnseen,
+  summarizeClosedBook,
+  type UnseenRanking,
+  unseenScore,
+} from './memory-summary.js';
+export { formatMemory, type MemoryRow, type MemoryTerms, memoryNotMeasured } from './memory-tables.js';
+export { projectName } from './project-name.js';
+export { withoutClosedBook } from './without-closed-book.js';
