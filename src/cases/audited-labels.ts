@@ -5,13 +5,13 @@ import type { Case } from './case.js';
 import { readRows } from './load-cases.js';
 
 const outcomeSchema = outcomeLineSchema
-  .pick({ outcome: true, file: true, repo: true })
-  .partial({ file: true, repo: true })
+  .pick({ outcome: true, file: true, function: true, repo: true })
+  .partial({ file: true, function: true, repo: true })
   .extend({ fix_sha: outcomeLineSchema.shape.fix_sha.nullish(), instance: z.coerce.string().optional() });
 
 const SHORTEST_ID = 7;
 
-/** Gives each case whose fix was audited the files of its confirmed functions, from the audit's `outcomes.jsonl`. */
+/** Gives each case whose fix was audited its confirmed functions and their files, from the audit's `outcomes.jsonl`. */
 export async function withAuditedLabels(
   cases: readonly Case[],
   outcomeFiles: readonly string[],
@@ -21,9 +21,15 @@ export async function withAuditedLabels(
     .map(({ value, origin }) => parseWith(outcomeSchema, value, origin))
     .filter(({ outcome }) => outcome === 'confirmed');
   return cases.map((item) => {
-    const files = confirmed.filter((line) => isAuditOf(item, line)).flatMap(({ file }) => file || []);
-    return files.length > 0 ? { ...item, auditedFiles: [...new Set(files)].sort() } : item;
+    const own = confirmed.filter((line) => isAuditOf(item, line));
+    const auditedFiles = sortedSet(own.flatMap(({ file }) => file || []));
+    const functions = own.flatMap(({ file, function: name }) => (file && name ? `${file}::${name}` : []));
+    return auditedFiles ? { ...item, auditedFiles, auditedFunctions: sortedSet(functions) } : item;
   });
+}
+
+function sortedSet(items: string[]): string[] | undefined {
+  return items.length > 0 ? [...new Set(items)].sort() : undefined;
 }
 
 function isAuditOf({ id, fixed }: Case, { repo, fix_sha, instance }: z.infer<typeof outcomeSchema>): boolean {

@@ -43,6 +43,8 @@ export interface Case {
   files?: string[];
   /** The files that an audit confirmed to hold the fault. */
   auditedFiles?: string[];
+  /** The functions that it confirmed, each as `path::name`. */
+  auditedFunctions?: string[];
   ecosystem?: string;
   severity?: string;
   year?: number;

@@ -28,6 +28,7 @@ export function lineFromCase(item: Case, baseDir: string): CaseLine {
     ...side('fixed', item.fixed),
     files: item.files,
     audited_files: item.auditedFiles,
+    audited_functions: item.auditedFunctions,
     severity: item.severity,
     year: item.year,
     fix_date: item.fixDate,
