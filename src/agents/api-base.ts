@@ -1,6 +1,6 @@
 import { InputError } from '../errors/index.js';
 import type { ModelSettings } from './model-settings.js';
-import { HOSTED_API_BASES, isProvider, PROVIDERS, type Provider } from './providers.js';
+import { HOSTED_API_BASES, HOSTED_DOMAINS, isProvider, PROVIDERS, type Provider } from './providers.js';
 
 export function parseApiBase(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -40,8 +40,11 @@ export function isLoopback(url: URL): boolean {
 }
 
 /** The provider whose own service this is. */
-export function ownerOf(url: URL): string | undefined {
-  return Object.entries(HOSTED_API_BASES).find(([, base]) => new URL(base).hostname === url.hostname)?.[0];
+export function ownerOf({ hostname }: URL): Provider | undefined {
+  return PROVIDERS.find((provider) => {
+    const base = HOSTED_API_BASES[provider];
+    return base ? new URL(base).hostname === hostname : HOSTED_DOMAINS[provider]?.test(hostname);
+  });
 }
 
 /** Stand-ins and proxies all speak chat; OpenAI's reasoning models need responses to keep their reasoning. */

@@ -23,6 +23,7 @@ export interface ModelSettings extends Sampling {
   toolChoice?: 'auto' | 'required';
   /** Merged into each request's JSON body, under the names of the wire. Null removes a field. */
   providerOptions?: Record<string, unknown>;
+  /** How long a server may send nothing. A reply that keeps coming has no limit. */
   requestTimeoutSeconds?: number;
   /** Further tries of one request. */
   retries?: number;
@@ -32,7 +33,7 @@ export interface ModelSettings extends Sampling {
   agentTimeoutSeconds?: number;
 }
 
-export const DEFAULT_LIMITS = { requestTimeoutSeconds: 180, retries: 5, agentTimeoutSeconds: 1800 };
+export const DEFAULT_LIMITS = { requestTimeoutSeconds: 600, retries: 5, agentTimeoutSeconds: 1800 };
 
 /** Fills in what the user did not mention. What the user set to null stays left out. */
 export function withModelDefaults(settings: ModelSettings, defaults: ModelSettings): ModelSettings {

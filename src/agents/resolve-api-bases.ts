@@ -2,7 +2,7 @@ import { InputError } from '../errors/index.js';
 import { isLoopback, parseApiBase, parseProviderAddress } from './api-base.js';
 import { readEnvironment } from './environment.js';
 import type { ModelSettings } from './model-settings.js';
-import { HOSTED_API_BASES, type Provider } from './providers.js';
+import { isHosted, type Provider } from './providers.js';
 
 type ApiBases = Pick<ModelSettings, 'apiBase' | 'apiBases'>;
 
@@ -33,7 +33,7 @@ export async function resolveApiBases(written: string[], providers: Provider[]):
 
 /** One address for several providers would hand one's key to another's server, unless it is a local gateway. */
 function checkSharing(providers: Provider[], apiBase: string): void {
-  const hosted = providers.filter((provider) => provider in HOSTED_API_BASES);
+  const hosted = providers.filter(isHosted);
   if (providers.length < 2 || hosted.length === 0) return;
   if (hosted.length === providers.length && isLoopback(parseApiBase(apiBase))) return;
   throw new InputError(

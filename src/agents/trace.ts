@@ -50,6 +50,11 @@ export const traceEventSchema = z.discriminatedUnion('type', [
     ms: z.number(),
   }),
   /** The harness's own remark, such as a retry. The agent never sees it. */
-  z.object({ type: z.literal('note'), text: z.string() }),
+  z.object({
+    type: z.literal('note'),
+    text: z.string(),
+    /** What a reply that broke off has used, as far as that can be told. */
+    usage: usageSchema.optional(),
+  }),
 ]);
 export type TraceEvent = z.infer<typeof traceEventSchema>;

@@ -6,7 +6,7 @@ import { ANTARES_STOP, parseAntaresReply, renderAntaresPrompt } from './antares-
 import type { Endpoint } from './endpoint.js';
 import { mergeFields } from './merge-fields.js';
 import type { Generate, Generation } from './model.js';
-import { post } from './post.js';
+import { createStreamingPost } from './post-streaming.js';
 
 const choiceSchema = z.object({ text: z.string(), finish_reason: z.string().nullish() });
 const completionSchema = z.object({
@@ -23,10 +23,8 @@ const completionSchema = z.object({
 /** The SDK's completion model puts its own role labels around a prompt, so this one posts by itself. */
 export function openAntaresModel(spec: ModelSpec, endpoint: Endpoint, settings: ModelSettings): Generate {
   const toolsTemplate = readAsset('agents/antares-tools.txt');
-  const fields = [samplingFields(settings), settings.providerOptions ?? {}].reduce(mergeFields, {
-    model: spec.model,
-    stop: ANTARES_STOP,
-  });
+  const post = createStreamingPost(endpoint, settings.providerOptions);
+  const fields = mergeFields({ model: spec.model, stop: ANTARES_STOP }, samplingFields(settings));
   const unsupported = [
     settings.reasoningEffort && 'reasoningEffort',
     settings.toolChoice === 'required' && 'toolChoice',
@@ -38,8 +36,8 @@ export function openAntaresModel(spec: ModelSpec, endpoint: Endpoint, settings: 
   return async (request, signal) => {
     const prompt = renderAntaresPrompt(request, toolsTemplate);
     // Without max_tokens this endpoint stops after 16 tokens; null lifts the limit.
-    const body = JSON.stringify({ max_tokens: null, ...fields, prompt });
-    const responseBody = await post(endpoint, { url: `${endpoint.address}/completions`, body, signal });
+    const body = { max_tokens: null, ...fields, prompt };
+    const responseBody = await post({ url: `${endpoint.address}/completions`, signal }, body);
     try {
       const reply: unknown = JSON.parse(responseBody);
       return { ...toGeneration(completionSchema.parse(reply)), warnings, response: { body: reply } };

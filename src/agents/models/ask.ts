@@ -1,18 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorMessage, StopRunError } from '../../errors/index.js';
+import { errorMessage, SetupError, StopRunError } from '../../errors/index.js';
 import type { ModelSpec } from '../agent-spec.js';
 import type { EpisodeContext } from '../episode.js';
 import { DEFAULT_LIMITS, type ModelSettings } from '../model-settings.js';
 import { priceOf } from '../prices.js';
-import { timerMs } from '../timer-ms.js';
 import type { Usage } from '../trace.js';
 import type { Endpoint } from './endpoint.js';
 import type { Generate, Generation, ModelRequest } from './model.js';
-import { ModelFault, serverMessage } from './model-fault.js';
+import { ModelFault, NEEDS_RESPONSES, serverMessage } from './model-fault.js';
 import { refusalInReply } from './refusal.js';
 import { createRemarker, remarksOn } from './remarks.js';
-import { retryWaitMs } from './retry-wait.js';
-import { guessedCostUsd, usageOf } from './usage.js';
+import { loadingWaitMs, retryWaitMs } from './retry-wait.js';
+import { guessedCostUsd, usageOf, usageOfCutReply } from './usage.js';
 import { parseBody } from './wire-body.js';
 
 export interface Answer {
@@ -40,25 +39,27 @@ export interface Unanswered {
 const REFUSED = 'the model or its provider refused';
 const CONTEXT_FULL = ['model_context_window_exceeded', 'model_length'];
 
-export type Ask = (request: ModelRequest, context: EpisodeContext) => Promise<Answer | Unanswered>;
+export type Ask<Request = ModelRequest> = (
+  request: Request,
+  context: EpisodeContext,
+) => Promise<Answer | Unanswered>;
 
-/** Puts the gate, the time limit, retries and prices around a model's requests. */
-export function createAsk(
-  generate: Generate,
+/** Puts the gate, retries and prices around a model's requests. */
+export function createAsk<Request>(
+  generate: Generate<Request>,
   spec: ModelSpec,
   endpoint: Endpoint,
   settings: ModelSettings,
-): Ask {
+): Ask<Request> {
   const retries = settings.retries ?? DEFAULT_LIMITS.retries;
-  const seconds = settings.requestTimeoutSeconds ?? DEFAULT_LIMITS.requestTimeoutSeconds;
   const price = priceOf(spec, settings);
   const remark = createRemarker(spec);
 
-  async function tryOnce(request: ModelRequest, context: EpisodeContext): Promise<Answer | ModelFault> {
+  async function tryOnce(request: Request, context: EpisodeContext): Promise<Answer | ModelFault> {
     const release = await context.gate.enter(spec.provider, context.signal);
     try {
       const started = performance.now();
-      const generation = await generateInTime(request, context.signal);
+      const generation = await generateOrFail(request, context);
       if (generation instanceof ModelFault) return generation;
       const ms = performance.now() - started;
       const usage = usageOf(generation, price);
@@ -83,30 +84,38 @@ export function createAsk(
     }
   }
 
-  async function generateInTime(
-    request: ModelRequest,
-    signal: AbortSignal,
-  ): Promise<Generation | ModelFault> {
-    signal.throwIfAborted();
-    const cancel = new AbortController();
-    const abort = (): void => cancel.abort();
-    const timer = setTimeout(abort, timerMs(seconds));
-    signal.addEventListener('abort', abort);
+  async function generateOrFail(request: Request, context: EpisodeContext): Promise<Generation | ModelFault> {
     try {
-      return await generate(request, cancel.signal);
+      return await generate(request, context.signal);
     } catch (error) {
-      signal.throwIfAborted();
-      if (!cancel.signal.aborted) return asFault(error, endpoint);
-      return new ModelFault('rejected', `no reply within ${seconds} s; --request-timeout raises the limit`);
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', abort);
+      context.signal.throwIfAborted();
+      if (error instanceof SetupError) throw new StopRunError(error.message);
+      const fault = asFault(error, endpoint);
+      if (!fault.partialReply) return fault;
+      const usage = usageOfCutReply(request, fault.partialReply, price);
+      const text = `a reply broke off after about ${usage.output_tokens} tokens, which count towards the cost`;
+      context.record({ type: 'note', text, usage });
+      if (usage.cost_usd) await context.gate.charge(usage.cost_usd);
+      return fault;
+    }
+  }
+
+  /** A model that is loading has not failed, so the wait uses up no retries. */
+  async function tryWhenLoaded(request: Request, context: EpisodeContext): Promise<Answer | ModelFault> {
+    for (let waitedMs = 0; ; ) {
+      const outcome = await tryOnce(request, context);
+      const loading = outcome instanceof ModelFault && outcome.kind === 'loading';
+      const waitMs = loading && retries > 0 ? loadingWaitMs(waitedMs) : undefined;
+      if (waitMs === undefined) return outcome;
+      remark(context, 'waiting for the server to load the model');
+      await sleep(waitMs, undefined, { signal: context.signal });
+      waitedMs += waitMs;
     }
   }
 
   return async (request, context) => {
     for (let tries = 1; ; tries++) {
-      const outcome = await tryOnce(request, context);
+      const outcome = await tryWhenLoaded(request, context);
       if (!(outcome instanceof ModelFault)) return outcome;
       if (outcome.kind === 'context-exceeded') {
         context.record({ type: 'note', text: outcome.message });
@@ -117,7 +126,7 @@ export function createAsk(
         return { stop: outcome.kind, cause: outcome.message };
       }
       const failure = `${spec.text} at ${endpoint.address}: ${outcome.message}`;
-      if (outcome.kind === 'fatal') throw new StopRunError(failure);
+      if (outcome.kind === 'fatal') throw new StopRunError(failure + adviceOn(outcome, spec));
       const waitMs = retryWaitMs(outcome, tries, retries);
       if (waitMs === undefined) throw new Error(failure + givingUp(outcome, tries));
       const text = `${failure}; retry ${tries} of ${retries} in ${(waitMs / 1000).toFixed(1)} s`;
@@ -126,6 +135,12 @@ export function createAsk(
       await sleep(waitMs, undefined, { signal: context.signal });
     }
   };
+}
+
+function adviceOn({ message }: ModelFault, { provider, model }: ModelSpec): string {
+  if (!NEEDS_RESPONSES.test(message)) return '';
+  const agent = provider === 'openai' || provider === 'azure' ? '' : `--agent openai:${model} with `;
+  return ` Try ${agent}--openai-api responses.`;
 }
 
 function givingUp({ retryAfterMs }: ModelFault, tries: number): string {

@@ -246,7 +246,8 @@ describe('other faults', () => {
     [529, 'Overloaded', 'rate-limit'],
     [400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set', 'fatal'],
     [400, 'gemma:2b does not support tools', 'fatal'],
-    [503, 'Loading model', 'transient'],
+    [503, 'Loading model', 'loading'],
+    [503, 'Service Unavailable', 'unavailable'],
     [
       500,
       'Failed to parse input at pos 0: <tool_call>{"text": "model not found, quota exceeded"',

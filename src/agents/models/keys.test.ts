@@ -3,7 +3,7 @@ import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
 import { scratch } from '../../testing/index.js';
 import { parseAgentSpec } from '../agent-spec.js';
-import { readEnvironment } from '../environment.js';
+import { keyVariable, readEnvironment } from '../environment.js';
 import { defineTool, type ModelSettings, type ModelSpec, PROVIDERS } from '../index.js';
 import { startModelServer } from '../testing/model-server.js';
 import { play, ROUTES, SUBMIT } from '../testing/play.js';
@@ -11,7 +11,7 @@ import { resolveEndpoint } from './endpoint.js';
 
 const keyOf = (provider: string) => `sk-${provider}-0123456789abcdef`;
 const setAllKeys = () => {
-  for (const provider of PROVIDERS) vi.stubEnv(`${provider.toUpperCase()}_API_KEY`, keyOf(provider));
+  for (const provider of PROVIDERS) vi.stubEnv(keyVariable(provider), keyOf(provider));
 };
 const dotenv = (content: string | Uint8Array) => readEnvironment(`${scratch({ '.env': content })}/.env`);
 

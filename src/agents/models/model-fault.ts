@@ -1,11 +1,14 @@
-import { isJsonObject } from '../toolbox.js';
+import { isJsonObject, type JsonObject } from '../toolbox.js';
 import { isRefusalError, refusalInReply } from './refusal.js';
 import { anyOf, objectsIn, parseBody } from './wire-body.js';
 
 export type FaultKind =
-  /** These three may pass by themselves. */
+  /** These may pass by themselves. */
   | 'rate-limit'
   | 'transient'
+  | 'unavailable'
+  | 'loading'
+  | 'silence'
   | 'unreachable'
   | 'context-exceeded'
   /** The model or its provider declined. */
@@ -17,6 +20,8 @@ export type FaultKind =
 
 export class ModelFault extends Error {
   override readonly name = 'ModelFault';
+  /** What had come of a streamed reply. The provider charges for it. */
+  partialReply?: JsonObject;
 
   constructor(
     readonly kind: FaultKind,
@@ -36,6 +41,7 @@ const CONTEXT_EXCEEDED = anyOf(
   "longer than the model's context length|maximum allowed input length", // SGLang, Poolside
   'greater than the context length|input token count.{0,40}exceeds', // LM Studio, Gemini
   'maximum prompt length|reduce the length of the messages', // xAI, Groq
+  'input is too long|too many input tokens', // Bedrock
 );
 const QUOTA_SPENT = anyOf(
   'insufficient[_ ](quota|credits|balance)',
@@ -50,19 +56,33 @@ const UNUSABLE_MODEL = anyOf(
   'model_not_found|(invalid|unknown) model|not a valid model',
   'model.{0,200}(not found|does not exist)',
   'does not support tools|--enable-auto-tool-choice',
+  'model identifier is invalid|on-demand throughput isn.t supported|doesn.t support tool use', // Bedrock
+  'API key (not valid|expired)|location is not supported|function calling is not enabled', // Gemini
+);
+/** How OpenAI and Azure say that a model takes tools, or any request, only on the responses API. */
+export const NEEDS_RESPONSES = anyOf(
+  '(use|only supported (in|on|by)) (the )?/?(v1/responses|responses API)',
+  'not supported.{0,80}v1/chat/completions',
+  'chatCompletion operation does not work',
+);
+const LOADING = anyOf(
+  'loading (the )?model', // llama.cpp, Ollama
+  'model.{0,120}(is (currently |still )?(loading|being loaded)|is not ready)', // Hugging Face, Bedrock
 );
 
 export function faultKind(status: number, body: string): FaultKind {
   if (isRefusalError(status, body)) return 'refused';
-  if (status === 401 || status === 402 || status === 403) return 'fatal';
+  if (status === 401 || status === 402 || status === 403 || status === 407) return 'fatal';
   if (status !== 429 && CONTEXT_EXCEEDED.test(body)) return 'context-exceeded';
   if (status === 529) return 'rate-limit';
+  if ((status === 503 || status === 429) && LOADING.test(body)) return 'loading';
+  if (status === 503) return 'unavailable';
   // llama.cpp quotes the model's output in a 500, so words in one must not stop the run.
-  if (status >= 500 || status === 408 || status === 409) return 'transient';
+  if (status >= 500 || [408, 409, 424].includes(status)) return 'transient';
   if (QUOTA_SPENT.test(body) && !SHORT_WINDOW.test(body)) return 'fatal';
   if (status === 429) return 'rate-limit';
   const wrongAddress = status === 404 || status === 405 || (status >= 300 && status < 400);
-  return wrongAddress || UNUSABLE_MODEL.test(body) ? 'fatal' : 'rejected';
+  return wrongAddress || UNUSABLE_MODEL.test(body) || NEEDS_RESPONSES.test(body) ? 'fatal' : 'rejected';
 }
 
 /** Finish reasons and statuses of a reply that the server could not complete. */
@@ -99,6 +119,12 @@ export function serverMessage(body: string): string {
   // A proxy's page or plain text is shown as it is.
   const text = typeof message === 'string' ? message : body;
   return text.replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE_CHARS) || '(no message)';
+}
+
+/** Google states the wait in the error's details, as `"retryDelay": "17s"`. */
+export function retryDelayMs(body: string): number | undefined {
+  const seconds = /"retryDelay":\s*"(\d+(?:\.\d+)?)s"/.exec(body)?.[1];
+  return seconds === undefined ? undefined : Number(seconds) * 1000;
 }
 
 export function retryAfterMs(headers: Record<string, unknown>, now: number = Date.now()): number | undefined {

@@ -16,4 +16,4 @@ export interface ModelRequest {
 }
 
 /** One request to one model, with its settings applied, in the AI SDK's terms. */
-export type Generate = (request: ModelRequest, signal: AbortSignal) => Promise<Generation>;
+export type Generate<Request = ModelRequest> = (request: Request, signal: AbortSignal) => Promise<Generation>;

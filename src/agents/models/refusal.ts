@@ -48,9 +48,12 @@ export function refusalInReply(reply: unknown): string | undefined {
   const blocked = feedback?.blockReason ?? feedback?.block_reason;
   if (typeof blocked === 'string') return blocked;
   const [incomplete] = objectsIn(reply.incomplete_details);
-  return [choice.finish_reason, choice.native_finish_reason, reply.stop_reason, incomplete?.reason].find(
-    isRefusalCode,
-  );
+  const [candidate] = objectsIn(reply.candidates);
+  const endings = [
+    ...[choice.finish_reason, choice.native_finish_reason, incomplete?.reason], // OpenAI, OpenRouter
+    ...[reply.stop_reason, candidate?.finishReason, reply.stopReason], // Anthropic, Gemini, Bedrock
+  ];
+  return endings.find(isRefusalCode);
 }
 
 /** Only an error's own codes and message count: its other fields may echo the prompt, which holds any words. */

@@ -1,24 +1,19 @@
 import type { JsonObject } from '../toolbox.js';
-import type { Endpoint } from './endpoint.js';
-import { mergeFields } from './merge-fields.js';
-import { post } from './post.js';
+import type { PostFields } from './post-streaming.js';
 
-/** Extra fields go into the finished body, because the SDK drops the options that it does not know. */
-export function sdkFetch(
-  endpoint: Endpoint,
-  extras: (JsonObject | undefined)[],
-  amend?: (body: JsonObject) => JsonObject,
-): typeof fetch {
-  const patches = extras
-    .map((fields) => fields ?? {})
-    .filter((fields) => Object.values(fields).some((value) => value !== undefined));
+/** The SDK fills these with a placeholder. The endpoint adds the real credentials. */
+const KEY_HEADERS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'];
+
+/**
+ * What the SDK takes for `fetch`. `finish` changes the finished body, because the SDK drops the options
+ * that it does not know. The SDK always gets a whole reply, whether or not it came as a stream.
+ */
+export function sdkFetch(post: PostFields, finish: (body: JsonObject) => JsonObject): typeof fetch {
   return async (url, init) => {
-    const made = String(init?.body);
-    const finish = (fields: JsonObject): JsonObject => patches.reduce(mergeFields, amend?.(fields) ?? fields);
-    const body = patches.length > 0 || amend ? JSON.stringify(finish(JSON.parse(made))) : made;
-    const { authorization: _, 'x-api-key': __, ...headers } = Object.fromEntries(new Headers(init?.headers));
-    return new Response(
-      await post(endpoint, { url: String(url), body, headers, signal: init?.signal ?? undefined }),
+    const headers = Object.fromEntries(
+      [...new Headers(init?.headers)].filter(([name]) => !KEY_HEADERS.includes(name)),
     );
+    const request = { url: String(url), headers, signal: init?.signal ?? undefined };
+    return new Response(await post(request, finish(JSON.parse(String(init?.body)))));
   };
 }

@@ -1,7 +1,7 @@
 import { costUsd, type Price } from '../prices.js';
-import { isJsonObject } from '../toolbox.js';
+import { isJsonObject, type JsonObject } from '../toolbox.js';
 import type { Usage } from '../trace.js';
-import type { Generation, ModelRequest } from './model.js';
+import type { Generation } from './model.js';
 import { objectsIn } from './wire-body.js';
 
 /** Fewer than code or prose has, so that a guess errs towards stopping early. */
@@ -24,7 +24,6 @@ export function usageOf(generation: Generation, price: Price | undefined): Usage
 function outputTokens({ usage, response }: Generation, input: number): number {
   const stated = usage.outputTokens.total ?? 0;
   const [wire = {}] = objectsIn(isJsonObject(response?.body) && response.body.usage);
-  const count = (field: unknown): number => (typeof field === 'number' ? field : 0);
   const beyondInput = input > 0 ? count(wire.total_tokens) - input : 0;
   if (beyondInput > stated) return beyondInput;
   // More thinking than output cannot be a part of the output.
@@ -33,7 +32,32 @@ function outputTokens({ usage, response }: Generation, input: number): number {
 }
 
 /** For the cost limit alone, when a server counts no tokens. It is never stored as a cost. */
-export function guessedCostUsd(request: ModelRequest, { content }: Generation, price: Price): number {
-  const tokens = (sent: unknown): number => JSON.stringify(sent).length / CHARACTERS_PER_TOKEN;
-  return costUsd({ input: tokens(request), cachedInput: 0, cacheWrite: 0, output: tokens(content) }, price);
+export function guessedCostUsd(request: unknown, { content }: Generation, price: Price): number {
+  const [input, output] = [guessedTokens(request), guessedTokens(content)];
+  return costUsd({ input, cachedInput: 0, cacheWrite: 0, output }, price);
+}
+
+/** What a reply that was cut off has used: by the server's counts as far as they came, and else by its length. */
+export function usageOfCutReply(request: unknown, partial: JsonObject, price: Price | undefined): Usage {
+  const [wire = {}] = objectsIn(partial.usage ?? partial.usageMetadata);
+  const cachedInput = count(wire.cache_read_input_tokens);
+  const cacheWrite = count(wire.cache_creation_input_tokens);
+  const fresh = count(wire.input_tokens ?? wire.prompt_tokens ?? wire.promptTokenCount);
+  const input = fresh + cachedInput + cacheWrite || guessedTokens(request);
+  const written = partial.choices ?? partial.content ?? partial.candidates ?? partial.output ?? '';
+  const output = Math.max(count(wire.output_tokens ?? wire.completion_tokens), guessedTokens(written));
+  return {
+    input_tokens: input,
+    cached_input_tokens: cachedInput,
+    output_tokens: output,
+    cost_usd: price ? costUsd({ input, cachedInput, cacheWrite, output }, price) : null,
+  };
+}
+
+function guessedTokens(value: unknown): number {
+  return Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN);
+}
+
+function count(field: unknown): number {
+  return typeof field === 'number' ? field : 0;
 }

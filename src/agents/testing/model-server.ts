@@ -3,6 +3,7 @@ import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { eventStream, wireEvents } from './wire-events.js';
 import { type ScriptedTurn, type Wire, wireReply } from './wire-replies.js';
 import { type Conversation, type Json, readConversation } from './wire-requests.js';
 
@@ -23,6 +24,8 @@ export interface ScriptedReply extends ScriptedTurn {
   delayMs?: number;
   /** Closes the connection with no reply. */
   drop?: boolean;
+  /** Answers with plain JSON, although the request asks for a stream. */
+  plain?: boolean;
 }
 
 /** A list gives each trial its turns in order, and then repeats the last; so parallel trials do not disturb each other. */
@@ -37,7 +40,8 @@ export interface ModelServer {
 }
 
 /**
- * A scripted model on a local port. It speaks OpenAI's chat, responses and completions and Anthropic's messages.
+ * A scripted model on a local port. It speaks OpenAI's chat, responses and completions and Anthropic's messages,
+ * and streams when it is asked to.
  *
  *     await startModelServer([{ calls: [{ name: 'terminal', arguments: { command: 'ls' } }] }, { text: 'Done.' }]);
  */
@@ -63,7 +67,11 @@ export async function startModelServer(script: ModelScript): Promise<ModelServer
       if (reply.drop) incoming.socket.destroy();
       else if (reply.status)
         send(reply.status, reply.body ?? { error: { message: 'Scripted fault' } }, reply.headers);
-      else send(200, wireReply(wire, reply, request.index));
+      else if (reply.plain || !request.body.stream) send(200, wireReply(wire, reply, request.index));
+      else {
+        const events = wireEvents(wire, wireReply(wire, reply, request.index));
+        send(200, eventStream(events), { 'content-type': 'text/event-stream' });
+      }
     } catch (error) {
       send(400, { error: { message: `The script failed: ${error}` } });
     }

@@ -31,7 +31,10 @@ export function addAgentOptions(command: Command): Command {
       collect,
     )
     .addOption(
-      choice('--openai-api <api>', 'default: responses at OpenAI, chat elsewhere', ['chat', 'responses']),
+      choice('--openai-api <api>', 'default: responses at OpenAI and for azure:, chat elsewhere', [
+        'chat',
+        'responses',
+      ]),
     )
     .addOption(sampling('--temperature <x>', 'sampling temperature', nonNegativeNumber))
     .addOption(sampling('--top-p <x>', 'nucleus sampling', fraction))
@@ -45,7 +48,11 @@ export function addAgentOptions(command: Command): Command {
       choice('--tool-choice <mode>', 'required forces a tool call in each turn', ['auto', 'required']),
     )
     .option('--provider-option <name=json>', 'a further field of each request; repeatable', field)
-    .option('--request-timeout <seconds>', `for one request (default: ${requestTimeoutSeconds})`, seconds)
+    .option(
+      '--request-timeout <seconds>',
+      `how long a model may send nothing (default: ${requestTimeoutSeconds})`,
+      seconds,
+    )
     .option('--retries <n>', `further tries of a failed request (default: ${retries})`, count)
     .option(
       '--agent-timeout <seconds>',
