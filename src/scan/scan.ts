@@ -137,7 +137,7 @@ function ask(
         gate: createLocalGate(options.gate),
         notify: options.notify ?? (() => {}),
         record(event: TraceEvent): void {
-          if (event.type === 'assistant' && event.usage) usage = addUsage(usage, event.usage);
+          if ('usage' in event && event.usage) usage = addUsage(usage, event.usage);
         },
       };
       async function answerAll(some: string[]): Promise<Reply[]> {

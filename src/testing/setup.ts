@@ -11,7 +11,8 @@ process.env.VULNTRIAL_CACHE = join(home, 'cache');
 process.env.VULNTRIAL_TEST_TOOLS ??= packagePath('.test-tools');
 process.env.PATH = [join(process.env.VULNTRIAL_TEST_TOOLS, 'bin'), process.env.PATH].join(delimiter);
 // No test may reach a hosted model with the developer's own keys.
-for (const name of Object.keys(process.env)) if (/_API_KEY$|_BASE_URL$/.test(name)) delete process.env[name];
+const PROVIDER_VARIABLE = /_API_KEY$|_BASE_URL$|^AWS_|^AZURE_/;
+for (const name of Object.keys(process.env)) if (PROVIDER_VARIABLE.test(name)) delete process.env[name];
 fc.configureGlobal({ seed: 20_260_101 });
 
 afterAll(() => removeTree(home));

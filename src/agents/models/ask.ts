@@ -7,7 +7,7 @@ import { priceOf } from '../prices.js';
 import type { Usage } from '../trace.js';
 import type { Endpoint } from './endpoint.js';
 import type { Generate, Generation, ModelRequest } from './model.js';
-import { ModelFault, NEEDS_RESPONSES, serverMessage } from './model-fault.js';
+import { type FaultKind, ModelFault, NEEDS_RESPONSES, serverMessage } from './model-fault.js';
 import { refusalInReply } from './refusal.js';
 import { createRemarker, remarksOn } from './remarks.js';
 import { loadingWaitMs, retryWaitMs } from './retry-wait.js';
@@ -114,6 +114,8 @@ export function createAsk<Request>(
   }
 
   return async (request, context) => {
+    let earlier: FaultKind | undefined;
+    let repeats = 0;
     for (let tries = 1; ; tries++) {
       const outcome = await tryWhenLoaded(request, context);
       if (!(outcome instanceof ModelFault)) return outcome;
@@ -127,7 +129,9 @@ export function createAsk<Request>(
       }
       const failure = `${spec.text} at ${endpoint.address}: ${outcome.message}`;
       if (outcome.kind === 'fatal') throw new StopRunError(failure + adviceOn(outcome, spec));
-      const waitMs = retryWaitMs(outcome, tries, retries);
+      repeats = outcome.kind === earlier ? repeats + 1 : 0;
+      earlier = outcome.kind;
+      const waitMs = retryWaitMs(outcome, tries, retries, repeats);
       if (waitMs === undefined) throw new Error(failure + givingUp(outcome, tries));
       const text = `${failure}; retry ${tries} of ${retries} in ${(waitMs / 1000).toFixed(1)} s`;
       context.record({ type: 'note', text });

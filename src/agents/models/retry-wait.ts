@@ -25,15 +25,23 @@ export function loadingWaitMs(waitedMs: number): number | undefined {
   return waitedMs < MAX_LOADING_MS ? Math.min(MAX_LOADING_WAIT_MS, 250 + waitedMs / 2) : undefined;
 }
 
-/** How long to wait before retry number `retry` (from 1), or undefined to give up. */
-export function retryWaitMs(fault: ModelFault, retry: number, retries: number): number | undefined {
+/**
+ * How long to wait before retry number `retry` (from 1), or undefined to give up.
+ * `repeats` counts the tries just before this one that failed in the same way.
+ */
+export function retryWaitMs(
+  fault: ModelFault,
+  retry: number,
+  retries: number,
+  repeats = 0,
+): number | undefined {
   const first = FIRST_WAIT_MS[fault.kind];
   if (first === undefined || retry > retries) return undefined;
   if (retry > (MAX_RETRIES[fault.kind] ?? retries)) return undefined;
   if (fault.retryAfterMs !== undefined)
     return fault.retryAfterMs > MAX_RETRY_AFTER_MS ? undefined : fault.retryAfterMs;
-  // A bare 503 often comes from a server that is starting, which takes longer than a hiccup does.
-  const growth = fault.kind === 'unavailable' ? 4 : 2;
+  // One 503 after another often comes from a server that is starting, which takes longer than a hiccup does.
+  const doublings = retry - 1 + (fault.kind === 'unavailable' ? repeats : 0);
   // The jitter keeps parallel trials from coming back all at once.
-  return Math.min(MAX_BACKOFF_MS, first * growth ** (retry - 1)) * (0.75 + Math.random() / 4);
+  return Math.min(MAX_BACKOFF_MS, first * 2 ** doublings) * (0.75 + Math.random() / 4);
 }

@@ -1,8 +1,11 @@
 import { keyVariable, readEnvironment } from '../../agents/environment.js';
+import type { ModelSettings } from '../../agents/index.js';
+import { isHosted, PROVIDERS } from '../../agents/providers.js';
 import { errorMessage } from '../../errors/index.js';
 import { cacheDir, findProgram, withTempDir } from '../../host/index.js';
 import { BACKENDS, type BackendDiagnosis, runsImages, sandboxDiagnostics } from '../../sandbox/index.js';
 import { alignColumns } from '../../tables/index.js';
+import { agentCheck } from './agent-check.js';
 import { PROGRAMS } from './programs.js';
 
 const OLDEST_NODE = '20.19';
@@ -22,7 +25,7 @@ export interface Diagnosis {
   sandboxes: BackendDiagnosis[];
 }
 
-export async function diagnose(): Promise<Diagnosis> {
+export async function diagnose(agents: string[], model: ModelSettings): Promise<Diagnosis> {
   const sandboxes = await sandboxDiagnostics();
   const checks = [
     nodeCheck(),
@@ -30,6 +33,7 @@ export async function diagnose(): Promise<Diagnosis> {
     ...sandboxChecks(sandboxes),
     ...programChecks(sandboxes),
     ...(await keyChecks()),
+    ...(await Promise.all(agents.map((agent) => agentCheck(agent, model)))),
   ];
   return { ok: checks.every(({ ok, required }) => ok || !required), checks, sandboxes };
 }
@@ -98,9 +102,10 @@ function programChecks(sandboxes: BackendDiagnosis[]): Check[] {
 
 async function keyChecks(): Promise<Check[]> {
   const environment = await readEnvironment();
-  return (['openai', 'anthropic', 'poolside'] as const).map((provider) => {
+  return PROVIDERS.filter(isHosted).map((provider) => {
     const check = { name: keyVariable(provider), required: false };
-    if (environment.of(provider).key) return { ...check, ok: true, detail: 'set' };
+    const { key, signing } = environment.of(provider);
+    if (key) return { ...check, ok: true, detail: signing ? 'an AWS access key stands in for it' : 'set' };
     return {
       ...check,
       ok: false,

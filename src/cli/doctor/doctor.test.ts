@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { startModelServer } from '../../agents/testing/model-server.js';
 import { findProgram } from '../../host/index.js';
 import { newOut, traversalCase } from '../../locate/testing/index.js';
 import { cli, scratch } from '../../testing/index.js';
@@ -33,4 +34,43 @@ test('with no sandbox, a model is refused and the built-in agents still run', as
   const model = await locate('--agent', 'compatible:m', '--api-base', 'http://127.0.0.1:1/v1');
   expect([model.code, model.stderr]).toEqual([2, expect.stringMatching(/install.*bubblewrap/i)]);
   expect((await locate('--agent', 'static', 'baseline:bm25')).code).toBe(0);
+});
+
+test('--agent makes one request for each model, and says what is wrong with it', async () => {
+  const replies = {
+    good: { calls: [{ name: 'ping', arguments: { text: 'hello' } }] },
+    prose: { text: 'Hello.' },
+    unparsed: { text: '<tool_call>{"name": "ping"}</tool_call>' },
+    wrong: { calls: [{ name: 'pong' }] },
+    locked: { status: 401, body: { error: { message: 'Wrong key sk-0123456789abcdef' } } },
+    down: { status: 500 },
+  };
+  const server = await startModelServer(({ body }) => replies[body.model]);
+  onTestFinished(() => server.close());
+  const agents = Object.keys(replies).map((model) => `compatible:${model}`);
+  const { code, json } = await cli(
+    [
+      'doctor',
+      '--json',
+      '--api-base',
+      `compatible=${server.url}`,
+      '--agent',
+      ...agents,
+      'bedrock:m',
+      'static',
+    ],
+    { env: { COMPATIBLE_API_KEY: 'sk-0123456789abcdef' } },
+  );
+  const said = (ok, words) => ({ ok, detail: expect.stringContaining(words) });
+  expect(json().checks.slice(-8)).toMatchObject([
+    said(true, '100 tokens in and 10 out; it has no price'),
+    said(false, 'no tool call'),
+    said(false, '--tool-call-parser'),
+    said(false, 'no tool "pong"'),
+    said(false, 'HTTP 401: Wrong key [redacted]'),
+    said(false, 'HTTP 500'),
+    said(false, 'Set AWS_REGION'),
+    said(true, 'no request'),
+  ]);
+  expect([code, server.requests.length]).toEqual([1, 6]);
 });

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_LIMITS, type ModelSettings, type Sampling } from '../../agents/model-settings.js';
+import { InputError } from '../../errors/index.js';
 import { choice, collect, fraction, nonNegativeNumber, numberThat, positiveInteger } from './values.js';
 
 /** Commander turns a null from a parser into an empty string, so the word is kept until `agentsFrom`. */
@@ -22,7 +23,10 @@ export interface AgentFlags
 export function addAgentOptions(command: Command): Command {
   const { requestTimeoutSeconds, retries, agentTimeoutSeconds } = DEFAULT_LIMITS;
   return command
-    .option('--agent <spec...>', 'static, baseline:NAME, PROVIDER:MODEL, sarif:COMMAND or command:COMMAND')
+    .option(
+      '--agent <spec...>',
+      'static, baseline:NAME, PROVIDER:MODEL, claude-code:MODEL, codex:MODEL, sandboxed:COMMAND, sarif:COMMAND or command:COMMAND; NAME=SPEC names one',
+    )
     .option('--model <spec...>', 'the same as --agent')
     .optionsGroup('Model options:')
     .option(
@@ -56,7 +60,7 @@ export function addAgentOptions(command: Command): Command {
     .option('--retries <n>', `further tries of a failed request (default: ${retries})`, count)
     .option(
       '--agent-timeout <seconds>',
-      `for a command: agent's trial (default: ${agentTimeoutSeconds})`,
+      `for one trial of an outside program (default: ${agentTimeoutSeconds})`,
       seconds,
     )
     .option('--prices <file>', 'prices that add to or replace the shipped ones')
@@ -65,12 +69,11 @@ export function addAgentOptions(command: Command): Command {
 
 /** The agents named, which may be none, and their settings. With --max-cost, an agent with no price is refused. */
 export async function agentsFrom(flags: AgentFlags): Promise<{ agents: string[]; model: ModelSettings }> {
-  const { parseAgentSpec, readPrices, requirePrices, withModelDefaults } = await import(
-    '../../agents/index.js'
-  );
+  const { agentName, parseAgentSpec, providersOf, readPrices, requirePrices, withModelDefaults } =
+    await import('../../agents/index.js');
   const { resolveApiBases } = await import('../../agents/resolve-api-bases.js');
   const specs = [...(flags.agent ?? []), ...(flags.model ?? [])].map(parseAgentSpec);
-  const providers = specs.flatMap((spec) => (spec.type === 'model' ? spec.provider : []));
+  const providers = specs.flatMap(providersOf);
   const given: ModelSettings = {
     ...(await resolveApiBases(flags.apiBase ?? [], providers)),
     openaiApi: flags.openaiApi,
@@ -90,6 +93,9 @@ export async function agentsFrom(flags: AgentFlags): Promise<{ agents: string[];
     prices: flags.prices === undefined ? undefined : await readPrices(flags.prices),
   };
   const agents = [...new Set(specs.map(({ text }) => text))];
+  const repeated = agents.map(agentName).find((name, index, names) => names.indexOf(name) < index);
+  if (repeated !== undefined)
+    throw new InputError(`Two agents are named "${repeated}". Give each its own name.`);
   if (flags.maxCost !== undefined) requirePrices(agents, given);
   return { agents, model: withModelDefaults(given, {}) };
 }
