@@ -2,6 +2,7 @@ import { EventStreamCodec } from '@smithy/eventstream-codec';
 import { AwsV4Signer } from 'aws4fetch';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { StopRunError } from '../../errors/index.js';
+import { admitAgents } from '../../fleet/worker-policy.js';
 import { scratch } from '../../testing/index.js';
 import { type ModelSpec, parseAgentSpec } from '../agent-spec.js';
 import { readEnvironment } from '../environment.js';
@@ -359,6 +360,23 @@ describe('the address', () => {
     await expect(endpoint('bedrock:m')).rejects.toThrow(
       'AWS_REGION or AWS_DEFAULT_REGION must be a plain name',
     );
+  });
+
+  it.each([
+    ['google', { GEMINI_API_KEY: KEY }, 'https://generativelanguage.googleapis.com/v1beta'],
+    ['openrouter', { OPENROUTER_API_KEY: KEY }, 'https://openrouter.ai/api/v1'],
+    ['azure', { AZURE_API_KEY: KEY, AZURE_RESOURCE_NAME: 'mine' }, 'https://mine.openai.azure.com/openai/v1'],
+    [
+      'bedrock',
+      { AWS_ACCESS_KEY_ID: 'ID', AWS_SECRET_ACCESS_KEY: KEY, AWS_REGION: 'eu-west-1' },
+      'https://bedrock-runtime.eu-west-1.amazonaws.com',
+    ],
+  ])("of %s must be the worker's own to get its key", async (provider, variables, own) => {
+    setVariables(variables);
+    const admit = (apiBase: string) =>
+      admitAgents([`${provider}:m`], { apiBase }, { apiBases: [], agents: [] });
+    expect((await admit(own)).apiBases).toEqual({ [provider]: own });
+    await expect(admit('https://other.openai.azure.com/openai/v1')).rejects.toThrow('--allow-api-base');
   });
 
   it('is recorded with the run when it comes from a region', async () => {

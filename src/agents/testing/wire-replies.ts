@@ -5,6 +5,8 @@ export interface ScriptedCall {
   /** A string goes on the wire as it is, so it can be broken JSON. */
   arguments?: unknown;
   id?: string;
+  /** On the responses API, the group of tools that the name belongs to. */
+  namespace?: string;
 }
 
 export interface ScriptedTurn {
@@ -20,9 +22,10 @@ export interface ScriptedTurn {
 export function wireReply(wire: Wire, turn: ScriptedTurn, serial: number): object {
   const { text, reasoning, finishReason } = turn;
   const { input, output, cached = 0, cacheWrite = 0 } = turn.usage ?? { input: 100, output: 10 };
-  const calls = (turn.calls ?? []).map(({ name, arguments: given = {}, id }, index) => ({
+  const calls = (turn.calls ?? []).map(({ name, arguments: given = {}, id, namespace }, index) => ({
     id: id ?? `call_${serial}_${index}`,
     name,
+    namespace,
     given,
     json: typeof given === 'string' ? given : JSON.stringify(given),
   }));
@@ -101,11 +104,12 @@ export function wireReply(wire: Wire, turn: ScriptedTurn, serial: number): objec
       status: 'completed',
       content: [{ type: 'output_text', text, annotations: [] }],
     },
-    ...calls.map(({ id, name, json }, index) => ({
+    ...calls.map(({ id, name, namespace, json }, index) => ({
       type: 'function_call',
       id: `fc_${serial}_${index}`,
       call_id: id,
       name,
+      namespace,
       arguments: json,
       status: 'completed',
     })),
