@@ -9,7 +9,7 @@ import { anyOf } from './wire-body.js';
 
 const STREAM = '\\bstream(ing|_options)?\\b';
 const NOT_TAKEN =
-  "\\b(not (yet )?(support|allow|permit|implement)|n't support|unsupported|unknown|unrecognized|cannot use|extra_forbidden)";
+  "\\b((not|doesn't|isn't) (yet )?(support|allow|permit|implement)|unsupported|unknown|unrecognized|cannot use|extra_forbidden)";
 const NO_STREAMING = anyOf(
   `${STREAM}.{0,80}${NOT_TAKEN}`,
   `${NOT_TAKEN}.{0,80}${STREAM}`,
