@@ -6,6 +6,8 @@ import type { ModelSettings } from './model-settings.js';
 
 const MAX_PRICE_FILE_BYTES = 16 * 2 ** 20;
 const SHIPPED = 'agents/prices.json';
+/** Anthropic bills a write to its one-hour cache at this multiple of the input rate. */
+const HOUR_CACHE_FACTOR = 2;
 
 const usdPerMillionTokens = z.number().nonnegative();
 
@@ -36,6 +38,8 @@ export interface TokenCounts {
   input: number;
   cachedInput: number;
   cacheWrite: number;
+  /** The part of `cacheWrite` that is kept for an hour. */
+  hourCacheWrite?: number;
   output: number;
 }
 
@@ -43,7 +47,10 @@ export async function readPrices(path: string): Promise<Prices> {
   return parseJson(priceFileSchema, await readText(path, MAX_PRICE_FILE_BYTES), path).models;
 }
 
-export function priceOf({ provider, model }: ModelSpec, settings: ModelSettings): Price | undefined {
+export function priceOf(
+  { provider, model }: Pick<ModelSpec, 'provider' | 'model'>,
+  settings: ModelSettings,
+): Price | undefined {
   const name = `${provider}:${model}`;
   return settings.prices?.[name] ?? parseJson(priceFileSchema, readAsset(SHIPPED), SHIPPED).models[name];
 }
@@ -51,10 +58,12 @@ export function priceOf({ provider, model }: ModelSpec, settings: ModelSettings)
 export function costUsd(tokens: TokenCounts, price: Price): number {
   const rates = price.long_prompt && tokens.input > price.long_prompt.above ? price.long_prompt : price;
   const fresh = Math.max(0, tokens.input - tokens.cachedInput - tokens.cacheWrite);
+  const { hourCacheWrite = 0 } = tokens;
   const perMillion =
     fresh * rates.input +
     tokens.cachedInput * (rates.cached_input ?? rates.input) +
-    tokens.cacheWrite * (rates.cache_write ?? rates.input) +
+    (tokens.cacheWrite - hourCacheWrite) * (rates.cache_write ?? rates.input) +
+    hourCacheWrite * rates.input * HOUR_CACHE_FACTOR +
     tokens.output * rates.output;
   return perMillion / 1e6;
 }
@@ -67,7 +76,9 @@ export function requirePrices(agents: string[], settings: ModelSettings): void {
         `--max-cost cannot limit ${spec.text}, which pays for its own model. Leave it out.`,
       );
     }
-    if (spec.type === 'model' && !priceOf(spec, settings)) {
+    // A sandboxed command names no model, so its gateway checks each one that is asked.
+    const { provider, model } = spec.type === 'model' || spec.type === 'sandboxed' ? spec : {};
+    if (provider && model && !priceOf({ provider, model }, settings)) {
       throw new InputError(
         `--max-cost needs a price for ${spec.text}. Add it to a copy of ${packagePath('assets', SHIPPED)} and pass that with --prices.`,
       );
