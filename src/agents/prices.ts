@@ -80,7 +80,7 @@ export function requirePrices(agents: string[], settings: ModelSettings): void {
     const { provider, model } = spec.type === 'model' || spec.type === 'sandboxed' ? spec : {};
     if (provider && model && !priceOf({ provider, model }, settings)) {
       throw new InputError(
-        `--max-cost needs a price for ${spec.text}. Add it to a copy of ${packagePath('assets', SHIPPED)} and pass that with --prices.`,
+        `--max-cost needs a price for ${provider}:${model}. Add it to a copy of ${packagePath('assets', SHIPPED)} and pass that with --prices.`,
       );
     }
   }

@@ -1,12 +1,9 @@
 import type { ServerResponse } from 'node:http';
+import type { ServerEvent } from '../models/streams/event-reader.js';
 import { objectsIn, parseBody } from '../models/wire-body.js';
-import type { JsonObject } from '../toolbox.js';
+import type { Redactor } from '../redact.js';
 import type { Api } from './routes.js';
-
-export interface StreamEvent {
-  event?: string;
-  data: string;
-}
+import { KIND_OF, pieceOf } from './stream-events.js';
 
 /** Agents give up on a stream that is silent for long, as one is while a long call is held. */
 const KEEP_ALIVE_MS = 10_000;
@@ -30,20 +27,24 @@ export function sendJson(response: ServerResponse, text: string): void {
   response.writeHead(200, { 'content-type': 'application/json' }).end(text);
 }
 
-export interface AgentStream {
-  push(event: StreamEvent): void;
-  /** Sends what was held, and ends the reply. */
-  release(): void;
+export interface AgentReply {
+  /** Begins a try, and gives what takes its events. */
+  listen(redact: Redactor): (event: ServerEvent) => void;
+  /** Whether the agent has seen a part of the reply. */
+  begun(): boolean;
+  /** Sends what was held, or `body` if the reply was no stream. */
+  release(body: unknown): void;
 }
 
 /**
  * Passes text and reasoning on as they come. The opening events wait for the first of those, so that a
  * request that fails early can be tried again unseen. All from the first tool call on waits for `release`:
  * an agent runs a call as soon as it has it, and only the end of a reply says whether it was refused.
+ * A key that comes whole is struck out. Text that may be the first pieces of one of `keys` waits too.
  */
-export function createAgentStream(api: Api, response: ServerResponse): AgentStream {
+export function createAgentReply(api: Api, response: ServerResponse, keys: string[]): AgentReply {
   let held: string[] = [];
-  let holding = false;
+  let holdsKey = false;
 
   function flush(): void {
     if (!response.headersSent && !response.destroyed) {
@@ -59,55 +60,44 @@ export function createAgentStream(api: Api, response: ServerResponse): AgentStre
   }
 
   return {
-    push({ event, data }) {
-      const lines = data.split('\n').map((line) => `data: ${line}\n`);
-      held.push(`${event ? `event: ${event}\n` : ''}${lines.join('')}\n`);
-      const [parsed] = objectsIn(parseBody(data));
-      const kind = parsed ? KIND_OF[api](parsed) : 'held';
-      holding ||= kind === 'held';
-      if (!holding && kind === 'prose') flush();
+    listen(redact) {
+      const secrets = keys.filter((key) => redact.content(key) !== key);
+      let holding = false;
+      let keyStart = '';
+      held = [];
+      holdsKey = false;
+      return ({ event, data }) => {
+        const safe = redact.content(data);
+        const lines = safe.split('\n').map((line) => `data: ${line}\n`);
+        held.push(`${event ? `event: ${event}\n` : ''}${lines.join('')}\n`);
+        const [parsed] = objectsIn(parseBody(safe));
+        const kind = parsed ? KIND_OF[api](parsed) : 'held';
+        const text = keyStart + pieceOf(parsed ?? {});
+        holdsKey ||= secrets.some((key) => text.includes(key));
+        keyStart = endThatBegins(text, secrets);
+        holding ||= kind === 'held' || holdsKey;
+        if (!holding && !keyStart && kind === 'prose') flush();
+      };
     },
-    release() {
+    begun: () => response.headersSent,
+    release(body) {
+      if (holdsKey)
+        throw new Error(
+          "The model's server put a key into its reply, which was withheld. Check that server.",
+        );
+      if (held.length === 0 && !response.headersSent) return sendJson(response, JSON.stringify(body));
       flush();
       response.end();
     },
   };
 }
 
-/** `held` is whatever is not known to be prose or the frame around it, and so may be a call, an error or the end. */
-type EventKind = 'prose' | 'frame' | 'held';
-
-const PROSE_ITEMS: unknown[] = ['text', 'thinking', 'redacted_thinking', 'message', 'reasoning'];
-const MESSAGES_FRAME: unknown[] = ['message_start', 'content_block_stop', 'ping'];
-const RESPONSES_FRAME: unknown[] = [
-  'response.created',
-  'response.queued',
-  'response.in_progress',
-  'keepalive',
-];
-const RESPONSES_PROSE = /^response\.(output_text|content_part|reasoning\w*)\./;
-
-function itemKind(item: unknown): EventKind {
-  return PROSE_ITEMS.includes(objectsIn(item)[0]?.type) ? 'frame' : 'held';
+/** The longest end of `text` with which one of the keys begins. */
+function endThatBegins(text: string, keys: string[]): string {
+  const longest = Math.max(0, ...keys.map(({ length }) => length));
+  for (let start = Math.max(0, text.length - longest); start < text.length; start++) {
+    const end = text.slice(start);
+    if (keys.some((key) => key.startsWith(end))) return end;
+  }
+  return '';
 }
-
-const KIND_OF: Record<Api, (event: JsonObject) => EventKind> = {
-  messages({ type, content_block }) {
-    if (type === 'content_block_start') return itemKind(content_block);
-    if (type === 'content_block_delta') return 'prose';
-    return MESSAGES_FRAME.includes(type) ? 'frame' : 'held';
-  },
-  responses({ type, item }) {
-    if (item) return itemKind(item);
-    if (typeof type === 'string' && RESPONSES_PROSE.test(type))
-      return type.endsWith('.delta') ? 'prose' : 'frame';
-    return RESPONSES_FRAME.includes(type) ? 'frame' : 'held';
-  },
-  chat({ choices, error }) {
-    const [choice = {}] = objectsIn(choices);
-    const [delta = {}] = objectsIn(choice.delta);
-    const calls = objectsIn(delta.tool_calls).length > 0 || delta.function_call;
-    if (error || calls || choice.finish_reason) return 'held';
-    return delta.content || delta.reasoning_content || delta.reasoning ? 'prose' : 'frame';
-  },
-};

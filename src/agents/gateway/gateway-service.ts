@@ -9,20 +9,18 @@ import { type IdleTurn, whyNeverActed } from '../models/never-acted.js';
 import { objectsIn } from '../models/wire-body.js';
 import { priceOf } from '../prices.js';
 import type { JsonObject } from '../toolbox.js';
-import { type AgentStream, createAgentStream, sendError, sendJson } from './agent-reply.js';
+import { createAgentReply, sendError, sendJson } from './agent-reply.js';
 import type { AgentTrace } from './agent-trace.js';
 import { chooseModel, type GatewayTarget } from './choose-model.js';
 import { confineRequest } from './confine-request.js';
-import type { AgentRequest } from './read-request.js';
-import type { Route } from './routes.js';
-import { createUpstream, Rejection, type Upstream } from './upstream.js';
+import { createUpstream, Rejection, type RoutedRequest, type Upstream } from './upstream.js';
 
 /** A failure leaves the trial unscored, and is thrown as it is: it may be one that stops the run. */
 export type GatewayEnding = { stop: 'out-of-turns' | 'refused' | 'context-exceeded' } | { failure: unknown };
 
 export interface GatewayService {
   /** Takes one request at a time, and never throws. */
-  serve(route: Route, request: AgentRequest, response: ServerResponse): Promise<void>;
+  serve(request: RoutedRequest, response: ServerResponse): Promise<void>;
   /** Puts a remark into the trace, once. */
   note(text: string): void;
   turns(): number;
@@ -103,23 +101,11 @@ export function createGatewayService(
 
   async function takeTurn(
     upstream: Upstream,
-    route: Route,
-    request: AgentRequest,
+    request: RoutedRequest,
     response: ServerResponse,
   ): Promise<void> {
-    let stream: AgentStream | undefined;
-    const answer = await upstream.ask({
-      ...request,
-      route,
-      begun: () => response.headersSent,
-      listen() {
-        stream = undefined;
-        return (event) => {
-          stream ??= createAgentStream(route.api, response);
-          stream.push(event);
-        };
-      },
-    });
+    const reply = createAgentReply(request.route.api, response, environment.keys);
+    const answer = await upstream.ask(request, reply);
     if ('stop' in answer) {
       const { stop, cause } = answer;
       return stop === 'refused'
@@ -138,16 +124,16 @@ export function createGatewayService(
     acted ||= !idle;
     if (answer.refused) return end({ stop: 'refused' }, response);
     if (answer.filledContext) setbacks.push({ stop: 'context-exceeded' });
-    if (stream) stream.release();
-    else sendJson(response, JSON.stringify(answer.body));
+    reply.release(answer.body);
   }
 
-  async function answer(route: Route, request: AgentRequest, response: ServerResponse): Promise<void> {
+  async function answer(request: RoutedRequest, response: ServerResponse): Promise<void> {
     const deny = (cause: string): void => {
       denial = `the gateway refused a request: ${cause}`;
       note(denial);
       sendError(response, 403, `The gateway refused this request: ${cause}.`);
     };
+    const { route } = request;
     const spec = chooseModel(target, route.api, request.body.model);
     if (typeof spec === 'string') return deny(spec);
     const { body, removed } = confineRequest(route.api, request.body);
@@ -157,25 +143,28 @@ export function createGatewayService(
     for (const what of removed) note(`the gateway took out ${what}`);
     if (route.counts) {
       return upstreamOf(spec)
-        .countTokens(route, { ...request, body })
+        .countTokens({ ...request, body })
         .then(
           (text) => sendJson(response, text),
           (error: unknown) => sendError(response, 400, errorMessage(error)),
         );
     }
     if (turns >= target.maxTurns) return end({ stop: 'out-of-turns' }, response);
-    return takeTurn(upstreamOf(spec), route, { ...request, body }, response);
+    return takeTurn(upstreamOf(spec), { ...request, body }, response);
   }
 
   return {
-    async serve(route, request, response) {
+    async serve(request, response) {
       try {
-        if (!route.counts) trace.recordResults(request.body);
+        if (!request.route.counts) trace.recordResults(request.body);
         if (ending || context.signal.aborted || response.destroyed) return sendError(response, 400, OVER);
-        await answer(route, request, response);
+        await answer(request, response);
       } catch (failure) {
         // The trial was stopped from outside, which is no fault of this request.
-        if (context.signal.aborted) return sendError(response, 400, OVER);
+        if (context.signal.aborted) {
+          note('a request was cancelled, and what it may have cost is not counted');
+          return sendError(response, 400, OVER);
+        }
         if (!(failure instanceof Rejection)) return end({ failure }, response);
         context.record({ type: 'note', text: failure.message });
         setBack({ failure }, response, failure.message);

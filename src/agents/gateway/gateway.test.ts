@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { StopRunError } from '../../errors/index.js';
 import { createLocalGate } from '../../runs/local-gate.js';
 import { createEpisodeService } from '../mcp/episode-service.js';
+import { requirePrices } from '../prices.js';
 import { createRedactor } from '../redact.js';
 import { APIS, KEYS, startGateway } from '../testing/gateway-client.js';
 import { checkGateway } from './open-gateway.js';
@@ -12,7 +13,7 @@ const failure = (words: RegExp) => ({
   failure: expect.objectContaining({ message: expect.stringMatching(words) }),
 });
 
-describe.each(APIS.flatMap((each) => [false].map((stream) => ({ ...each, stream }))))(
+describe.each(APIS.flatMap((each) => [false, true].map((stream) => ({ ...each, stream }))))(
   '$api, stream $stream',
   ({ api, path, target, answering, stream, ...rest }) => {
     const first = { ...rest.first, stream };
@@ -187,14 +188,44 @@ describe('endings', () => {
     expect(await gateway.close()).toEqual(ending);
   });
 
-  test('closing cancels a request under way, and frees its place', async () => {
-    const { send, gateway, requests, gate } = await startGateway([{ delayMs: 60_000 }]);
-    const sent = send(CHAT.path, CHAT.first).catch(() => {});
-    await expect.poll(() => requests).toHaveLength(1);
-    await gateway.close();
-    await sent;
-    expect(gate.at(-1)).toBe('release');
-  });
+  test.each([
+    { delayMs: 100, stopped: false, last: { type: 'assistant' } },
+    { delayMs: 60_000, stopped: true, last: { text: expect.stringMatching(/cancelled/) } },
+  ])(
+    'closing counts a request under way, unless the run was stopped: $stopped',
+    async ({ delayMs, stopped, last }) => {
+      const { send, gateway, requests, gate, events, stopper } = await startGateway([{ delayMs }]);
+      const sent = send(CHAT.path, CHAT.first).catch(() => {});
+      await expect.poll(() => requests, { interval: 5 }).toHaveLength(1);
+      if (stopped) stopper.abort();
+      await gateway.close();
+      await sent;
+      expect(events).toMatchObject([last]);
+      expect(gate.at(-1)).toBe('release');
+    },
+  );
+});
+
+test('a write to the one-hour cache, and the compacting of a history, are paid for', async () => {
+  const usage = {
+    input_tokens: 100,
+    output_tokens: 10,
+    cache_creation_input_tokens: 3000,
+    cache_creation: { ephemeral_5m_input_tokens: 1000, ephemeral_1h_input_tokens: 2000 },
+    iterations: [
+      { type: 'compaction', input_tokens: 900, output_tokens: 90 },
+      { type: 'message', input_tokens: 100, output_tokens: 10 },
+    ],
+  };
+  const { send, events } = await startGateway([{ status: 200, body: { content: [], usage } }]);
+  await send(MESSAGES.path, MESSAGES.first);
+  const cost_usd = expect.closeTo((1000 * 1 + 1000 * 1.25 + 2000 * 2 + 100 * 5) / 1e6, 9);
+  expect(events).toMatchObject([{ usage: { input_tokens: 4000, output_tokens: 100, cost_usd } }]);
+});
+
+test('a cost limit needs the price of a named model only', () => {
+  expect(() => requirePrices(['claude-code:claude-haiku-4-5', 'sandboxed:true'], {})).not.toThrow();
+  expect(() => requirePrices(['codex:unpriced'], {})).toThrow(/needs a price for openai:unpriced/);
 });
 
 test("a call of the harness's tools is traced once, whether the model or a script made it", async () => {

@@ -16,6 +16,8 @@ import { routeOf } from './routes.js';
 export type { GatewayEnding, GatewayTarget };
 
 const MAX_CONNECTIONS = 64;
+/** The provider charges for a request whose agent is gone, so it gets this long to end and be counted. */
+const CLOSING_MS = 10_000;
 
 export interface GatewayOptions extends GatewayTarget {
   /** The path of the unix socket to listen on. */
@@ -31,7 +33,7 @@ export interface Gateway {
   turns(): number;
   /** For the harness's own tools, so that a call of theirs is in the trace once. */
   toolContext: EpisodeContext;
-  /** Cancels a request under way. Also gives an ending if the last request failed, or the model never got to act. */
+  /** Takes no more requests. Also gives an ending if the last request failed, or the model never got to act. */
   close(): Promise<GatewayEnding | undefined>;
 }
 
@@ -63,7 +65,7 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
     const request = await readRequest(incoming);
     if (typeof request === 'string')
       return sendError(response, 400, `The gateway refused this request: ${request}.`);
-    await service.serve(route, request, response);
+    await service.serve({ ...request, route }, response);
   }
 
   // A request is read when its turn comes, so its wait has no limit here, and waiting ones take no memory.
@@ -78,10 +80,11 @@ export async function openGateway(options: GatewayOptions): Promise<Gateway> {
     turns: service.turns,
     toolContext: { ...options.context, record: trace.recordFromTools },
     async close() {
-      closing.abort();
+      const timer = setTimeout(() => closing.abort(), CLOSING_MS);
       server.close();
       server.closeAllConnections();
       await inTurn(() => {});
+      clearTimeout(timer);
       return service.outcome();
     },
   };

@@ -12,11 +12,14 @@ export function usageOf(generation: Generation, price: Price | undefined): Usage
   const { total: input = 0, cacheRead: cachedInput = 0, cacheWrite = 0 } = inputTokens;
   const output = outputTokens(generation, input);
   const counted = inputTokens.total !== undefined;
+  const [wire] = objectsIn(objectsIn(generation.response?.body)[0]?.usage);
+  const hourCacheWrite = count(objectsIn(wire?.cache_creation)[0]?.ephemeral_1h_input_tokens);
   return {
     input_tokens: input,
     cached_input_tokens: cachedInput,
     output_tokens: output,
-    cost_usd: price && counted ? costUsd({ input, cachedInput, cacheWrite, output }, price) : null,
+    cost_usd:
+      price && counted ? costUsd({ input, cachedInput, cacheWrite, hourCacheWrite, output }, price) : null,
   };
 }
 
