@@ -81,13 +81,16 @@ export function confineRequest(api: Api, request: JsonObject): ConfinedRequest {
   }
 
   const tools = objectsIn(body.tools);
-  if (!canChoose(api, body.tool_choice, tools)) delete body.tool_choice;
+  if (!canChoose(api, body.tool_choice, tools)) {
+    if (isJsonObject(body.tool_choice)) takeOut('the choice of a tool that is not offered');
+    delete body.tool_choice;
+  }
   if (tools.length === 0 && api === 'chat') {
     delete body.tools;
     delete body.parallel_tool_calls;
   }
   // Without this, a stream of chat completions counts no tokens.
-  if (api === 'chat' && body.stream === true) body.stream_options = { include_usage: true };
+  if (api === 'chat' && body.stream) body.stream_options = { include_usage: true };
   return { body, removed: [...removed] };
 }
 
