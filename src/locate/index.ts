@@ -1,3 +1,4 @@
+export { inTermsOf } from './functions/wording.js';
 export { largestFiles } from './locators/baselines.js';
 export { type LocateOptions, planLocate } from './plan.js';
 export { requireScorable } from './require-scorable.js';

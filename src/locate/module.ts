@@ -1,18 +1,24 @@
 import type { RunSource } from '../document/index.js';
 import { InputError } from '../errors/index.js';
 import type { TrackModule } from '../track-module/index.js';
+import { inTermsOf } from './functions/wording.js';
 import type { LocateReportOptions } from './report/locate-chapters.js';
 import type { LocateResult } from './result.js';
 
 export const locateModule: TrackModule<RunSource<LocateResult>, LocateReportOptions> = {
   name: 'locate',
   markerFile: null,
-  metrics: { file_f1: 'File F1', true_negative_rate: 'True negative rate' },
+  metrics: {
+    file_f1: 'File F1',
+    true_negative_rate: 'True negative rate',
+    function_f1: 'Function F1',
+    function_true_negative_rate: 'True negative rate, on functions',
+  },
   async summarize(dir, source) {
     const { summarizeLocate, summarizeLocateRun } = await import('./scoring/summarize.js');
     const { formatLocateSummary } = await import('./scoring/format-summary.js');
     const document = source ? summarizeLocateRun(source.run) : await summarizeLocate(dir);
-    return { document, text: formatLocateSummary(document) };
+    return { document: inTermsOf(document.protocol, document), text: formatLocateSummary(document) };
   },
   loadReport: async () => (await import('./report/index.js')).locateReport,
   loadShipping: async () => (await import('./shipping.js')).locateShipping,

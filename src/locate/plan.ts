@@ -5,6 +5,7 @@ import { type Case, declaredHash, LABEL_VERSION, type LabelVersion, type Source 
 import { canonicalJson, sha256 } from '../host/index.js';
 import { CLOSED_BOOK, closedBookPins, projectName } from '../memory/index.js';
 import { manifestPath, type PlannedTrial, type RunPlan, readManifest } from '../runs/index.js';
+import { protocolOf } from './functions/protocol.js';
 import { locatorPin, usesTools } from './locators/open-locators.js';
 import { PHASES, type Phase } from './result.js';
 import { type LocateSettings, withLocateDefaults } from './settings.js';
@@ -38,12 +39,12 @@ export function planLocate(
   return {
     settings: { ...settings, agents },
     pins: {
-      protocol: settings.protocol,
+      protocol: protocolOf(settings),
       labels: settings.labels ?? 'declared',
       label_version: settings.labelVersion ?? LABEL_VERSION,
-      ...(models.length > 0 && closedBookPins()),
+      ...(models.length > 0 && closedBookPins(settings.granularity)),
       ...Object.fromEntries(specs.map((spec) => [`agent ${spec.text}`, locatorPin(spec, settings)])),
-      ...Object.fromEntries(cases.map((item) => [`case ${item.id}`, casePin(item)])),
+      ...Object.fromEntries(cases.map((item) => [`case ${item.id}`, casePin(item, settings)])),
     },
     trials: cases.flatMap((item) => [
       ...(projectName(item) ? trialsOf({ case: item, phase: CLOSED_BOOK }, models) : []),
@@ -60,7 +61,8 @@ export async function labelVersionIn(dir: string): Promise<LabelVersion> {
 }
 
 /** Where a case's code lies is left out, so a run can go on from another clone or machine. */
-function casePin({ cwe, cweText, files, auditedFiles, vulnerable, fixed }: Case): Record<string, unknown> {
+function casePin(item: Case, { granularity }: LocateSettings): Record<string, unknown> {
+  const { cwe, cweText, files, auditedFiles, auditedFunctions, vulnerable, fixed } = item;
   const digest = (value: unknown): string | undefined =>
     value === undefined ? undefined : sha256(canonicalJson(value)).slice(0, 12);
   return {
@@ -68,6 +70,7 @@ function casePin({ cwe, cweText, files, auditedFiles, vulnerable, fixed }: Case)
     cwe_description: digest(cweText),
     files: digest(files?.toSorted()),
     audited_files: digest(auditedFiles?.toSorted()),
+    ...(granularity === 'function' && { audited_functions: digest(auditedFunctions?.toSorted()) }),
     vulnerable: sourcePin(vulnerable),
     fixed: sourcePin(fixed),
   };

@@ -6,6 +6,8 @@ import {
   type SnapshotStore,
 } from '../cases/index.js';
 import { errorMessage, SetupError } from '../errors/index.js';
+import type { FunctionLookup } from './functions/function-answer.js';
+import { functionTask } from './functions/function-task.js';
 import { largestFiles } from './locators/baselines.js';
 import type { Tree } from './locators/locator.js';
 import { repositoryFeatures } from './repository-features.js';
@@ -17,6 +19,8 @@ import type { LocateSettings } from './settings.js';
 export interface PreparedTask {
   tree: Tree;
   digest: string;
+  /** Only where agents are asked for functions. */
+  functions?: FunctionLookup;
   facts: Pick<LocateResult, 'phase' | 'case' | 'labels' | 'created_labels' | 'audited_labels' | 'snapshot'>;
 }
 
@@ -47,7 +51,7 @@ export async function prepareTask(
     const labels = phase === 'a' ? await labelsUnder(settings, item, snapshots) : (item.files ?? []);
     const files = snapshot.files.filter(({ mode }) => mode !== 'symlink');
     const { project, cwe, ecosystem, severity, year } = item;
-    return {
+    const task: PreparedTask = {
       tree: { dir: snapshot.dir, files, shownDir: () => snapshots.plainCopy(snapshot) },
       digest: snapshot.digest,
       facts: {
@@ -64,6 +68,7 @@ export async function prepareTask(
         },
       },
     };
+    return settings.granularity === 'function' ? await functionTask(task, item, snapshots) : task;
   } catch (error) {
     // The error keeps its kind, by which the engine knows whether to stop the run.
     // Both phases may have waited for one download, and so share its error.

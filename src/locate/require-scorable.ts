@@ -8,9 +8,10 @@ import {
   snapshotFix,
 } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
+import { functionLabels } from './functions/function-labels.js';
 import type { LocateSettings } from './settings.js';
 
-type Settings = Pick<LocateSettings, 'labels' | 'labelVersion' | 'protocol' | 'sources'>;
+type Settings = Pick<LocateSettings, 'granularity' | 'labels' | 'labelVersion' | 'protocol' | 'sources'>;
 
 /** The labels that count under these settings. */
 export function labelsUnder(settings: Settings, item: Case, snapshots: SnapshotStore): Promise<string[]> {
@@ -37,6 +38,8 @@ export async function requireScorable(
     (await revisionFault(item, settings.sources)) ??
     (before && after && fixFault(snapshotFix(before, after), await labelsUnder(settings, item, snapshots)));
   if (fault) throw new InputError(fault.message);
+  if (before && after && settings.granularity === 'function')
+    await functionLabels(snapshotFix(before, after), await labelsUnder(settings, item, snapshots));
   if (before && !after) {
     const labels = await labelsUnder(settings, item, snapshots);
     if (createdLabels(labels, before).length === labels.length)

@@ -40,7 +40,7 @@ export type RepositoryFeatures = z.infer<typeof featuresSchema>;
 
 /** What happened in a trial. Its scores follow from this, by `scoreTrial`. */
 export const locateResultSchema = z.object({
-  /** `vulntrial` or `upstream`, with `+assist` and `+permissive` where they applied. */
+  /** `vulntrial`, `vulntrial-functions` or `upstream`, with `+assist` and `+permissive` where they applied. */
   protocol: z.string(),
   /** A closed-book trial has the labels of phase A, and belongs to neither phase. */
   phase: z.enum([...PHASES, CLOSED_BOOK]),

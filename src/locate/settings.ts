@@ -6,10 +6,14 @@ import type { ToolTexts } from './tool-texts.js';
 export const PROTOCOLS = ['vulntrial', 'upstream'] as const;
 export type Protocol = (typeof PROTOCOLS)[number];
 
+export const GRANULARITIES = ['file', 'function'] as const;
+
 /** How agents are asked. Plain JSON. */
 export interface LocatorSettings {
   /** `upstream` keeps VLoc Bench's command check and scoring rules, faults included, for comparison. */
   protocol: Protocol;
+  /** What agents are asked for; files if left out. */
+  granularity?: (typeof GRANULARITIES)[number];
   maxTurns: number;
   maxCommands: number;
   commandTimeoutSeconds: number;

@@ -64,7 +64,8 @@ export const locateShipping: Shipping<Settings, LocateInput, LocateResult, Paylo
 };
 
 /** Labels that come from the diff need both trees. */
-function sidesOf({ case: item, phase }: LocateInput, { labels }: Settings): Side[] {
+function sidesOf({ case: item, phase }: LocateInput, { labels, granularity }: Settings): Side[] {
   if (phase === 'b') return ['fixed'];
-  return item.files === undefined || labels !== undefined ? ['vulnerable', 'fixed'] : ['vulnerable'];
+  const fromDiff = item.files === undefined || labels !== undefined || granularity === 'function';
+  return fromDiff ? ['vulnerable', 'fixed'] : ['vulnerable'];
 }

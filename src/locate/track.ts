@@ -4,6 +4,8 @@ import { type Case, fixDateOf, keepSnapshot, openSnapshots } from '../cases/inde
 import { memoizer } from '../host/index.js';
 import { CLOSED_BOOK, type ClosedBookQuestion, projectName } from '../memory/index.js';
 import type { Track, TrialContext } from '../runs/index.js';
+import { functionAnswer } from './functions/function-answer.js';
+import { protocolOf } from './functions/protocol.js';
 import { answerWith, type Locator, type Question } from './locators/locator.js';
 import { openLocators, usesTools } from './locators/open-locators.js';
 import { describeFiles } from './locators/prompts.js';
@@ -46,16 +48,17 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
     return {
       async run({ key, input }, context) {
         const start = performance.now();
-        const { tree, facts } = await taskFor(input, context);
+        const { tree, facts, functions } = await taskFor(input, context);
         const locator = key.agent === ORACLE ? oracle(facts) : await locators.get(key.agent);
         const ready = performance.now();
         const question = questionOf(input.case.cwe, input.case.cweText);
         const isClosed = input.phase === CLOSED_BOOK;
         const fixDate = isClosed ? await fixDateOf(input.case, settings.sources) : undefined;
-        const [answer] = isClosed
+        const [given] = isClosed
           ? [await locator.recall?.(closedBookQuestion({ ...input.case, fixDate }, question), context)]
           : await locator.answer(tree, [question], context);
-        if (answer === undefined) throw new Error(`${key.agent} gave no answer`);
+        if (given === undefined) throw new Error(`${key.agent} gave no answer`);
+        const answer = functions ? await functionAnswer(parseAgentSpec(key.agent), given, functions) : given;
         if (answer.effort === undefined) {
           context.record({ type: 'assistant', text: describeFiles(answer.files) || 'No file.', calls: [] });
         }
@@ -95,7 +98,8 @@ function oracle({ phase, labels }: PreparedTask['facts']): Locator {
   };
 }
 
-function protocolName(agent: string, { protocol, assist, permissive }: LocateSettings): string {
+function protocolName(agent: string, settings: LocateSettings): string {
+  const { assist, permissive } = settings;
   const extras = usesTools(parseAgentSpec(agent)) ? [assist && 'assist', permissive && 'permissive'] : [];
-  return [protocol, ...extras].filter(Boolean).join('+');
+  return [protocolOf(settings), ...extras].filter(Boolean).join('+');
 }

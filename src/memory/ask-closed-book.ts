@@ -8,6 +8,9 @@ export const CLOSED_BOOK = 'closed-book';
 const SILENT_TURNS = 3;
 const PROMPTS = ['system', 'user', 'reminder'] as const;
 
+/** What a model is asked to name. */
+type Granularity = 'file' | 'function';
+
 /** All that a model is told without the code. */
 export interface ClosedBookQuestion {
   /** From `projectName`. */
@@ -27,7 +30,12 @@ export function isClosedBook({ variant }: { variant: string }): boolean {
 /** Puts the question to an agent whose only tool is `submit`. */
 export function askClosedBook(
   agent: ToolAgent,
-  { question, submit, maxTurns }: { question: ClosedBookQuestion; submit: Tool; maxTurns: number },
+  {
+    question,
+    submit,
+    maxTurns,
+    granularity,
+  }: { question: ClosedBookQuestion; submit: Tool; maxTurns: number; granularity?: Granularity },
   context: EpisodeContext,
 ): Promise<EpisodeResult> {
   const values = {
@@ -35,17 +43,21 @@ export function askClosedBook(
     weaknesses: withoutAdvisoryIds(question.weaknesses.join('\n')) || 'Any; its class is not recorded.',
   };
   const user = fillTemplate('memory/user.md', values).trim();
-  const reminder = { text: prompt('reminder'), limit: SILENT_TURNS };
-  return agent.run({ system: prompt('system'), user, tools: [submit], maxTurns, reminder }, context);
+  const reminder = { text: prompt('reminder', granularity), limit: SILENT_TURNS };
+  return agent.run(
+    { system: prompt('system', granularity), user, tools: [submit], maxTurns, reminder },
+    context,
+  );
 }
 
 /** What closed-book answers depend on, beside the agent and the case. */
-export function closedBookPins(): Record<string, string> {
-  return { closed_book_prompt_sha256: sha256(PROMPTS.map(prompt).join('\n')) };
+export function closedBookPins(granularity?: Granularity): Record<string, string> {
+  return { closed_book_prompt_sha256: sha256(PROMPTS.map((name) => prompt(name, granularity)).join('\n')) };
 }
 
-function prompt(name: (typeof PROMPTS)[number]): string {
-  return readAsset(`memory/${name}.md`).trim();
+function prompt(name: (typeof PROMPTS)[number], granularity?: Granularity): string {
+  const folder = granularity === 'function' && name !== 'user' ? 'memory/functions' : 'memory';
+  return readAsset(`${folder}/${name}.md`).trim();
 }
 
 function projectAsOf({ project, version, date }: ClosedBookQuestion): string {

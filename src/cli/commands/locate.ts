@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { PROTOCOLS } from '../../locate/settings.js';
+import { GRANULARITIES, PROTOCOLS } from '../../locate/settings.js';
 import type { LocateFlags } from '../locate/locate-flags.js';
 import { addLocatorOptions } from '../options/locator.js';
 import { addRunOptions } from '../options/run.js';
@@ -15,6 +15,7 @@ export function register(program: Command): void {
     .option('--out <dir>', 'the run folder; the same command resumes it')
     .addOption(choice('--phases <phases>', 'a: vulnerable, b: patched (default: ab)', ['a', 'b', 'ab']))
     .option('--closed-book', 'also ask each model without the code, to measure its memory')
+    .addOption(choice('--granularity <unit>', 'what agents are asked for (default: file)', GRANULARITIES))
     .option('--repeats <n>', 'trials of each task (default: 1)', positiveInteger)
     .option('--case <id...>', 'only these cases')
     .option('--n-limit <n>', 'only the first n cases; 0 takes all', (text) =>

@@ -7,7 +7,10 @@ import type { CaseFlags } from '../cases/choose-cases.js';
 import type { LocatorFlags } from '../options/locator.js';
 import type { RunFlags } from '../options/run.js';
 
-type Shared = Pick<LocateOptions, 'closedBook' | 'repeats' | 'protocol' | 'labels' | 'sarifByCwe'>;
+type Shared = Pick<
+  LocateOptions,
+  'closedBook' | 'granularity' | 'repeats' | 'protocol' | 'labels' | 'sarifByCwe'
+>;
 
 export interface LocateFlags extends CaseFlags, LocatorFlags, RunFlags, Shared {
   out?: string;

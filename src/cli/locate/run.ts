@@ -1,5 +1,5 @@
 import { InputError } from '../../errors/index.js';
-import { formatLocateSummary, PHASES, runLocate } from '../../locate/index.js';
+import { formatLocateSummary, inTermsOf, PHASES, runLocate } from '../../locate/index.js';
 import { NO_VLOC_CONFIG, readVlocConfig } from '../../locate/upstream/config.js';
 import { caseFile, chosenCases } from '../cases/choose-cases.js';
 import { locatorsFrom } from '../options/locator.js';
@@ -19,11 +19,12 @@ export async function locate(given: LocateFlags): Promise<void> {
     ...(await locatorsFrom(flags)),
     phases: PHASES.filter((phase) => (flags.phases ?? 'ab').includes(phase)),
     closedBook: flags.closedBook,
+    granularity: flags.granularity,
     sources: sourceOptionsFrom(flags),
     limits: { cpus: config.sandbox.cpus, memoryBytes: config.sandbox.memory },
   };
   const summary = await withProgress({ ...flags, out }, (controls) =>
     runLocate({ ...options, cases, repeats, protocol, labels, sarifByCwe, outDir: out }, controls),
   );
-  printResult(flags, summary, formatLocateSummary);
+  printResult(flags, inTermsOf(summary.protocol, summary), () => formatLocateSummary(summary));
 }

@@ -21,6 +21,8 @@ export interface Question {
 
 export interface LocatedFile {
   path: string;
+  /** From an agent that was asked for functions: the one that it means in this file. */
+  function?: { name: string; line?: number };
   score?: number;
   lines?: { line: number; reason: string }[];
   reasons?: string[];

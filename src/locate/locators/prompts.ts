@@ -1,12 +1,12 @@
 import { readAsset } from '../../host/index.js';
 import { type LocatorSettings, REPO_ROOT } from '../settings.js';
 import { PROGRAMS, UPSTREAM_PROGRAMS } from '../terminal/allowed-programs.js';
-import { type ToolTexts, toolTextsWith } from '../tool-texts.js';
+import { type TrialTexts, trialTexts } from '../tool-texts.js';
 import type { LocatedFile, Question } from './locator.js';
 
 export interface Prompts {
   system: string;
-  tools: ToolTexts;
+  tools: TrialTexts;
   user(question: Question, shortlist: LocatedFile[]): string;
 }
 
@@ -24,7 +24,7 @@ export function promptsFor(settings: LocatorSettings): Prompts {
   };
   return {
     system: fill(systemPrompt ?? shippedSystemPrompt(settings), values),
-    tools: toolTextsWith(toolTexts),
+    tools: trialTexts(toolTexts, settings.granularity),
     user({ weaknesses }, shortlist) {
       const task = fill(user, {
         ...values,
@@ -37,11 +37,16 @@ export function promptsFor(settings: LocatorSettings): Prompts {
   };
 }
 
-function shippedSystemPrompt({ protocol, maxCommands }: LocatorSettings): string {
-  const system = readAsset('locate/system.md');
+function shippedSystemPrompt(settings: LocatorSettings): string {
+  const { protocol, maxCommands } = settings;
+  const system = readAsset(`${promptFolder(settings)}/system.md`);
   if (protocol !== 'upstream') return system;
   const least = [...new Set(UPSTREAM_EFFORT.map((count) => Math.min(count, maxCommands)))].join(' to ');
   return `${system}\n${fill(readAsset('locate/upstream-effort.md'), { least_commands: least })}`;
+}
+
+function promptFolder({ granularity }: LocatorSettings): string {
+  return granularity === 'function' ? 'locate/functions' : 'locate';
 }
 
 function fill(template: string, values: Record<string, string | number>): string {

@@ -1,6 +1,7 @@
 import type { RunSource } from '../../document/index.js';
 import { withoutClosedBook } from '../../memory/index.js';
 import { contestantOf, followRun, type Scoring, type TrackReport } from '../../track-module/index.js';
+import { asksForFunctions } from '../functions/protocol.js';
 import { type LocateResult, locateTrack } from '../index.js';
 import { scoreTrial, wasRefused } from '../scoring/score-trial.js';
 import { locateBasis } from './locate-board.js';
@@ -11,9 +12,12 @@ const SCORING: Scoring<LocateResult> = {
   measures({ key, result }) {
     const score = scoreTrial(result);
     const subject = { task: key.case, project: result.case.project };
+    const [found, cleared] = asksForFunctions(result.protocol)
+      ? ['function_f1', 'function_true_negative_rate']
+      : ['file_f1', 'true_negative_rate'];
     return result.phase === 'a'
-      ? [{ ...subject, metric: 'file_f1', value: score.file_f1 }]
-      : [{ ...subject, metric: 'true_negative_rate', value: Number(score.true_negative) }];
+      ? [{ ...subject, metric: found, value: score.file_f1 }]
+      : [{ ...subject, metric: cleared, value: Number(score.true_negative) }];
   },
   wasRefused,
 };

@@ -1,5 +1,7 @@
 import { boardChapter, type Chapter, type Page, type RunSource } from '../../document/index.js';
 import { counted } from '../../host/index.js';
+import { asksForFunctions } from '../functions/protocol.js';
+import { chapterInTermsOf, viewInTermsOf } from '../functions/wording.js';
 import type { LocateResult } from '../index.js';
 import { breakdownBlocks, type Cutoffs } from './breakdowns.js';
 import { difficultyBlocks } from './difficulty.js';
@@ -29,17 +31,20 @@ export function locateChapters(
       { id: 'tasks', title: 'Tasks', blocks: () => taskBlocks(board) },
     ];
     const knowsProjects = facts.size === tasks.size && !lacksRepositories(board);
-    return boardChapter(board, {
+    // Published scores are of files, and stand beside no score of functions.
+    const beside = asksForFunctions(board.protocol) ? undefined : published;
+    const chapter = boardChapter(board, {
       context: [
         counted(tasks.size, 'task'),
         ...(knowsProjects ? [counted(projects, 'repository', 'repositories')] : []),
       ],
       pages: [
-        { id: 'leaderboard', title: 'Leaderboard', blocks: () => leaderboardBlocks(board, published) },
+        { id: 'leaderboard', title: 'Leaderboard', blocks: () => leaderboardBlocks(board, beside) },
         ...analyses.filter((page) => facts.size > 0 || page.id === 'failures'),
       ],
-      view: locateTrialView,
+      view: viewInTermsOf(board.protocol, locateTrialView),
       namesFolders: sources.length > 1,
     });
+    return chapterInTermsOf(board.protocol, chapter);
   });
 }

@@ -3,6 +3,7 @@ import { formatMemory, memoryNotMeasured } from '../../memory/index.js';
 import { describeDamage } from '../../runs/index.js';
 import { groupBy } from '../../stats/index.js';
 import { formatNumber, gridOf, textTable } from '../../tables/index.js';
+import { inTermsOf } from '../functions/wording.js';
 import { SCORE, scoreColumns, scoresOf } from './score-columns.js';
 import type { AgentSummary, LocateSummary } from './summarize.js';
 import { LOCATE_TERMS, memoryRow } from './summarize-memory.js';
@@ -13,8 +14,8 @@ export function formatLocateSummary(summary: LocateSummary): string {
   const { agents, protocol } = summary;
   const unmeasured = agents.filter(({ uses_tools, closed_book }) => uses_tools && !closed_book);
   const memoryRows = agents.flatMap((own) => memoryRow(own.agent, own));
-  return [
-    scoreTable(agents),
+  const text = [
+    scoreTable(summary),
     '',
     `Protocol: ${protocol}. Brackets are 95% intervals, clustered by repository.`,
     ...context(agents),
@@ -22,13 +23,14 @@ export function formatLocateSummary(summary: LocateSummary): string {
       ? ['Refused: trials that the model or its provider declined, scored as misses.']
       : []),
     ...memoryNotMeasured(unmeasured.map(({ agent }) => agent)),
-    ...formatMemory(memoryRows, summary.unseen_by_all, LOCATE_TERMS),
+    ...formatMemory(memoryRows, summary.unseen_by_all, inTermsOf(protocol, LOCATE_TERMS)),
     ...unscored(summary),
     ...describeDamage(summary.damaged),
   ].join('\n');
+  return inTermsOf(protocol, text);
 }
 
-function scoreTable(agents: AgentSummary[]): string {
+function scoreTable({ agents, protocol }: LocateSummary): string {
   const rows = agents.map(scoresOf);
   const anyVariant = agents.some(({ protocol }) => protocol?.includes('+'));
   const anyCreated = agents.some(({ phase_a }) => phase_a?.cases_with_created_labels);
@@ -46,7 +48,7 @@ function scoreTable(agents: AgentSummary[]): string {
     },
     { title: 'Silent (B)', ...SCORE, cell: ({ summary }) => summary.phase_b?.silent_rate || null },
   ]);
-  return textTable(grid);
+  return textTable(inTermsOf(protocol, grid));
 }
 
 function context(agents: AgentSummary[]): string[] {

@@ -5,6 +5,7 @@ import { sha256, writeJson } from '../../host/index.js';
 import { isClosedBook } from '../../memory/index.js';
 import { readTrace, trialId } from '../../runs/index.js';
 import { groupBy } from '../../stats/index.js';
+import { asksForFunctions } from '../functions/protocol.js';
 import {
   abstained,
   readLocateRun,
@@ -20,6 +21,10 @@ import { assertExportReplaceable } from './exported-files.js';
  */
 export async function exportVloc(dir: string, outDir: string): Promise<string[]> {
   const run = await readLocateRun(dir);
+  if (asksForFunctions(run.manifest.pins.protocol))
+    throw new InputError(
+      `${dir} holds a run of functions, and VLoc Bench asks only for files. Use report --out for its tables.`,
+    );
   // Upstream's files have no place for a trial without the code.
   const stored = run.trials.filter(({ status, key }) => status === 'scored' && !isClosedBook(key));
   if (stored.length === 0) throw new InputError(`${dir} holds no scored trial to export`);
