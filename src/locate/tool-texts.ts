@@ -19,7 +19,7 @@ const toolTextsSchema = z.strictObject({
 export type ToolTexts = z.infer<typeof toolTextsSchema>;
 
 /** The shipped texts, with the user's own in their place. */
-export function toolTextsWith(own: Partial<ToolTexts> = {}): ToolTexts {
+function toolTextsWith(own: Partial<ToolTexts> = {}): ToolTexts {
   return { ...parseJson(toolTextsSchema, readAsset(ASSET), ASSET), ...own };
 }
 
