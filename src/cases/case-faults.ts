@@ -2,8 +2,10 @@ import { pathRole } from '../code/index.js';
 import { canonicalJson } from '../host/index.js';
 import type { Case, SourceOptions } from './case.js';
 import { isReversed } from './case-history.js';
-import type { FixOnDisk } from './fix/fix.js';
+import { caseLabels } from './case-labels.js';
+import { type FixOnDisk, openFixOnDisk } from './fix/fix.js';
 import { createdLabels } from './labels.js';
+import type { SnapshotStore } from './snapshots/snapshot-store.js';
 import { onlyRaisesVersion } from './version-change.js';
 
 /** Why no score on a case could be right. */
@@ -22,6 +24,17 @@ const SAME_REVISIONS: CaseFault = {
   kind: 'same_revisions',
   message: 'its vulnerable and fixed revisions hold the same files. Name the fix and a revision before it.',
 };
+
+/** A case's fix and labels, and the fault for which `locate` would not score it, if it has one. */
+export async function judgeCase(
+  item: Case,
+  snapshots: SnapshotStore,
+  sources: SourceOptions,
+): Promise<{ fix: FixOnDisk; labels: string[]; fault?: CaseFault }> {
+  const fix = await openFixOnDisk(item, snapshots);
+  const labels = await caseLabels(item, snapshots);
+  return { fix, labels, fault: (await revisionFault(item, sources)) ?? fixFault(fix, labels) };
+}
 
 /** The fault that shows without the snapshots. */
 export async function revisionFault(item: Case, options: SourceOptions): Promise<CaseFault | undefined> {

@@ -51,7 +51,7 @@ function askClone<Answer>(
     });
 }
 
-async function commitDate(gitDir: string, commit: string): Promise<Date> {
+export async function commitDate(gitDir: string, commit: string): Promise<Date> {
   const text = (await git(gitDir, ['cat-file', 'commit', commit])).toString();
   return new Date(Number(text.match(/^committer .* (\d+) [-+]\d+$/m)?.[1]) * 1000);
 }

@@ -3,7 +3,11 @@ export type * from './case.js';
 export { fixFault, revisionFault } from './case-faults.js';
 export { fixDateOf } from './case-history.js';
 export { caseLabels } from './case-labels.js';
+export { casesSince } from './cases-since.js';
 export { checkCase, type SnapshotCheck } from './check-cases.js';
+export { DROP_REASONS } from './feed/candidate.js';
+export { type Feed, feedCases } from './feed/feed-cases.js';
+export { FEED_ECOSYSTEMS, type FeedEcosystem } from './feed/feed-ecosystems.js';
 export { changedFiles } from './fix/changed-files.js';
 export {
   type Fix,
@@ -45,6 +49,8 @@ export {
 } from './labels.js';
 export { caseLinter } from './lint-cases.js';
 export { loadCases, readCases, readRows } from './load-cases.js';
+export { type Mining, mineHistory } from './mine/mine-history.js';
+export { readReviewSheet, reasonsOf, reviewSheet } from './mine/review-sheet.js';
 export { applyCacheLimit } from './snapshots/cache/apply-limit.js';
 export { keepSnapshot, whileUsingCache } from './snapshots/cache/claims.js';
 export { cacheInfo, pruneCache } from './snapshots/cache/prune.js';

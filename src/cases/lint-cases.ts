@@ -2,10 +2,8 @@ import { findCwe } from '../cwe/index.js';
 import { errorMessage } from '../errors/index.js';
 import { canonicalJson } from '../host/index.js';
 import type { Case, Source, SourceOptions } from './case.js';
-import { type CaseFault, fixFault, revisionFault } from './case-faults.js';
+import { type CaseFault, judgeCase } from './case-faults.js';
 import { fixDateOf } from './case-history.js';
-import { caseLabels } from './case-labels.js';
-import { openFixOnDisk } from './fix/fix.js';
 import { yearsInIds } from './formats/advisory.js';
 import { createdLabels } from './labels.js';
 import type { SnapshotStore } from './snapshots/snapshot-store.js';
@@ -51,11 +49,9 @@ export function caseLinter(
     let twin = earlierWith([item.vulnerable, item.fixed].map(identity), item);
     try {
       if (snapshots) {
-        const fix = await openFixOnDisk(item, snapshots);
+        const { fix, labels, fault } = await judgeCase(item, snapshots, sources);
         const { before, after, changes } = fix;
         twin = earlierWith([before.digest, after.digest], item) ?? twin;
-        const labels = await caseLabels(item, snapshots);
-        const fault = (await revisionFault(item, sources)) ?? fixFault(fix, labels);
         if (fault) problems.push([fault.kind, `locate will not score it: ${fault.message}`]);
         const changed = new Set([...changes.map(({ path }) => path), ...before.missing, ...after.missing]);
         problems.push(...labelProblems(labels, createdLabels(labels, before), changed));

@@ -5,7 +5,7 @@ import type { Case } from '../case.js';
 import { repositoryName } from '../git/clone-location.js';
 import { type CaseLine, caseFromLine } from './case-line.js';
 
-const list = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
+export const list = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
   z.preprocess((value) => value ?? [], z.array(item));
 
 const rangeSchema = z.object({
@@ -27,11 +27,16 @@ export const advisorySchema = z.object({
   summary: z.string().nullish(),
   details: z.string().nullish(),
   withdrawn: z.string().nullish(),
+  modified: z.string().nullish().catch(null),
   published: z.string().nullish(),
   references: list(z.object({ type: z.string().optional(), url: z.string() })),
   affected: list(affectedSchema),
   database_specific: z
-    .object({ cwe_ids: list(z.string()), severity: z.string().nullish().catch(null) })
+    .object({
+      cwe_ids: list(z.string()),
+      severity: z.string().nullish().catch(null),
+      nvd_published_at: z.string().nullish().catch(null),
+    })
     .nullish(),
 });
 export type Advisory = z.infer<typeof advisorySchema>;
@@ -129,7 +134,7 @@ function releasePair({ id, aliases, affected, database_specific }: Advisory): ob
  * Commits that the record marks as fixes; failing that, any that it links, as GitHub's records do.
  * The end of a git range comes after those, since converted CVE records put the release's commit there.
  */
-function fixCommits({ references, affected }: Advisory): FixCommit[] {
+export function fixCommits({ references, affected }: Pick<Advisory, 'references' | 'affected'>): FixCommit[] {
   const gitRanges = affected.flatMap(({ ranges }) => ranges).filter(({ type }) => type === 'GIT');
   const starts = gitRanges.flatMap(({ events }) => events.flatMap(({ introduced }) => introduced ?? []));
   const ends = gitRanges.flatMap(({ repo, events }) =>

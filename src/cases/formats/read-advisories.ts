@@ -10,11 +10,15 @@ const JSON_START = /^\s*[{[]/;
 
 /** The OSV records of a file, as JSON or as the YAML that PyPA publishes. */
 export async function readAdvisories(file: string, maxBytes?: number): Promise<Advisory[]> {
-  const text = await readText(file, maxBytes);
-  const isJson = JSON_FILE.test(file) || (!YAML_FILE.test(file) && JSON_START.test(text));
-  const records = isJson ? [parseJson(z.unknown(), text, file)] : yamlDocuments(text, file);
+  const records = documentsIn(await readText(file, maxBytes), file);
   if (records.length === 0) throw new InputError(`${file}: holds no advisory`);
-  return records.flat().map((record) => parseWith(advisorySchema, record, `${file}: not an OSV advisory`));
+  return records.map((record) => parseWith(advisorySchema, record, `${file}: not an OSV advisory`));
+}
+
+/** The unchecked records of a file's text, which may hold one or a list. */
+export function documentsIn(text: string, file: string): unknown[] {
+  const isJson = JSON_FILE.test(file) || (!YAML_FILE.test(file) && JSON_START.test(text));
+  return isJson ? [parseJson(z.unknown(), text, file)].flat() : yamlDocuments(text, file);
 }
 
 function yamlDocuments(text: string, file: string): unknown[] {

@@ -2,7 +2,7 @@ import { InputError } from '../../errors/index.js';
 import { cacheDir, sha256, withoutCredentials } from '../../host/index.js';
 import type { SourceOptions } from '../case.js';
 import { findMirror, gitDirOf, isRemote, localPath } from './clone-location.js';
-import { downloadRevision } from './download.js';
+import { downloadHistory, downloadRevision } from './download.js';
 import { git, tryGit } from './run-git.js';
 
 export interface GitRepository {
@@ -10,6 +10,8 @@ export interface GitRepository {
   /** The full id of a commit, downloaded first if need be. */
   resolve(revision: string): Promise<string>;
   parents(commit: string): Promise<string[]>;
+  /** Downloads the recent history of these commits, if the clone is our own. */
+  deepen(commits: string[]): Promise<void>;
   /** Nothing when the commit has no such file, or the clone lacks it. */
   readFile(commit: string, path: string): Promise<Buffer | undefined>;
 }
@@ -66,6 +68,9 @@ export async function openRepository(repo: string, options: SourceOptions = {}):
     gitDir,
     resolve,
     parents,
+    async deepen(commits) {
+      if (local === undefined && !options.offline) await downloadHistory(gitDir, repo, commits);
+    },
     async readFile(commit, path) {
       const object = `${await resolve(commit)}:${path}`;
       const { exitCode, stdout } = await tryGit(gitDir, ['cat-file', 'blob', object]);

@@ -1,8 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import yazl from 'yazl';
-import { scratch } from '../../testing/index.js';
+import { type Files, git, scratch, writeFiles } from '../../testing/index.js';
 
 export function caseFile(...lines: unknown[]) {
   const text = lines.map((line) => `${typeof line === 'string' ? line : JSON.stringify(line)}\n`).join('');
@@ -27,4 +28,19 @@ export async function zipFile(entries: Parameters<typeof zipBytes>[0]) {
   const path = join(scratch(), 'tree.zip');
   writeFileSync(path, await zipBytes(entries));
   return path;
+}
+
+export function datedCommit(dir: string, day: string, message: string, files: Files = {}) {
+  git(writeFiles(dir, files), 'add', '--all');
+  const settings = [
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.invalid',
+    '-c',
+    'commit.gpgsign=false',
+  ];
+  const env = { ...process.env, GIT_COMMITTER_DATE: `${day}T12:00:00Z` };
+  execFileSync('git', [...settings, '-C', dir, 'commit', '--quiet', '--message', message], { env });
+  return git(dir, 'rev-parse', 'HEAD');
 }

@@ -30,8 +30,8 @@ interface AuditFlags
 
 export async function targetsOf(flags: TargetFlags): Promise<AuditTargets> {
   const { repo, fix, instances, tests: testPaths } = flags;
-  if (flags.cases === undefined && (flags.case ?? flags.zips ?? flags.nLimit) !== undefined)
-    throw new InputError('--case, --zips and --n-limit go with --cases FILE.');
+  if (flags.cases === undefined && (flags.case ?? flags.since ?? flags.zips ?? flags.nLimit) !== undefined)
+    throw new InputError('--case, --since, --zips and --n-limit go with --cases FILE.');
   const cases = flags.cases === undefined ? releaseCases(flags) : await chosenCases(flags.cases, flags);
   return { cases, repo, fix, instances, testPaths };
 }

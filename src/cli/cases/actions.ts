@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import pLimit from 'p-limit';
 import {
@@ -16,11 +15,12 @@ import {
   withAuditedLabels,
 } from '../../cases/index.js';
 import { errorMessage, InputError } from '../../errors/index.js';
-import { counted, writeAtomic } from '../../host/index.js';
+import { counted } from '../../host/index.js';
 import { sourceOptionsFrom } from '../options/source.js';
-import { EXIT, type JsonFlag, printNote, printResult } from '../output.js';
+import { EXIT, printResult } from '../output.js';
 import { progressBar, startProgress } from '../progress.js';
 import { type CaseFlags, caseFile } from './choose-cases.js';
+import { type CaseOutputFlags, writeCaseLines } from './write-case-lines.js';
 
 export async function importCases(paths: string[], flags: CaseOutputFlags): Promise<void> {
   const { cases, skipped } = await importAdvisories(paths);
@@ -99,28 +99,6 @@ export async function labelCases(
   const audited = lines.filter((line) => line.audited_files).length;
   const text = `${counted(lines.length, 'case')} labelled, ${audited} of them with files that an audit confirmed.`;
   await writeCaseLines(flags, lines, { document: { labelled: lines.length, audited, cases: lines }, text });
-}
-
-interface CaseOutputFlags extends JsonFlag {
-  out?: string;
-  force?: boolean;
-}
-
-/** Case lines go to `--out`, else to stdout; the report then makes way for them. */
-async function writeCaseLines(
-  flags: CaseOutputFlags,
-  lines: unknown[],
-  report: { document: unknown; text: string },
-): Promise<void> {
-  const content = lines.map((line) => `${JSON.stringify(line)}\n`).join('');
-  if (flags.out !== undefined) {
-    if (existsSync(flags.out) && !flags.force)
-      throw new InputError(`${flags.out} exists. Give --force to replace it.`);
-    await writeAtomic(flags.out, content);
-  }
-  if (flags.out !== undefined || flags.json) return printResult(flags, report.document, () => report.text);
-  process.stdout.write(content);
-  printNote(report.text);
 }
 
 async function eachCase<Result>(

@@ -3,6 +3,7 @@ import { BACKEND_NAMES, runsImages } from '../../sandbox/backends.js';
 import { addAgentOptions } from '../options/agent.js';
 import { addRunOptions } from '../options/run.js';
 import { addSandboxOptions } from '../options/sandbox.js';
+import { sinceOption } from '../options/since.js';
 import { addSourceOptions } from '../options/source.js';
 import { choice, positiveInteger } from '../options/values.js';
 
@@ -84,6 +85,7 @@ function addCaseOptions(command: Command): Command {
     .addOption(cases.conflicts(['package', 'versions']))
     .option('--zips <dir>', "a manifest's folder of zips (default: ghsa-vulns beside it)")
     .option('--case <id...>', 'only these cases')
+    .addOption(sinceOption())
     .option('--n-limit <n>', 'only the first n cases', positiveInteger)
     .option('--package <registry:name>', 'as pypi:jinja2 or npm:qs, with --versions')
     .option('--versions <version...>', 'the vulnerable release and the fixed one')

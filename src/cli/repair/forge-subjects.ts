@@ -3,6 +3,7 @@ import type { Advisory, Case } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
 import type { ForgeSubject } from '../../repair/index.js';
 import type { CaseChoiceFlags, ReleaseFlags } from '../cases/choose-cases.js';
+import { sinceOption } from '../options/since.js';
 
 const MAX_ADVISORY_BYTES = 16 * 2 ** 20;
 
@@ -22,6 +23,7 @@ export function addSubjectOptions(command: Command): Command {
     .optionsGroup('What to forge from:')
     .addOption(new Option('--cases <file>', 'a file of cases').conflicts(['repo', 'package']))
     .option('--case <id...>', 'only these of its cases')
+    .addOption(sinceOption().conflicts(['repo', 'package', 'witness']))
     .option('--advisory <file...>', 'OSV records: cases by themselves, or the text for cases given otherwise')
     .option('--releases', "use an advisory's releases, though it names a commit")
     .addOption(new Option('--repo <repo>', 'a URL or a path, with --fix').conflicts('package'))
@@ -44,11 +46,17 @@ export async function subjectsFrom(flags: SubjectFlags): Promise<ForgeSubject[]>
   const { readWitness } = await import('../../repair/forge/witness.js');
   const audited = flags.witness ? await readWitness(flags.witness) : undefined;
   const given = audited ? [audited.item] : await casesFrom(flags, advisories[0]?.ids[0]);
-  const cases = given ?? advisories.map(({ record, file }) => caseOfAdvisory(record, file, flags));
-  if (cases.length === 0)
+  if (!given && advisories.length === 0)
     throw new InputError(
       'Say what to forge from: --cases, --advisory, --witness, --repo with --fix, or --package with --versions.',
     );
+  const { recentCases } = await import('../cases/choose-cases.js');
+  const cases =
+    given ??
+    (await recentCases(
+      advisories.map(({ record, file }) => caseOfAdvisory(record, file, flags)),
+      flags,
+    ));
   if (cases.length > 1 && (flags.id || flags.cwe)) throw new InputError('--id and --cwe describe one case.');
   const cwe =
     flags.cwe && caseFromLine({ id: '-', cwe: flags.cwe, repo: '.', fixed_sha: 'HEAD' }, '--cwe', '.').cwe;

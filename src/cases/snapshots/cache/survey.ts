@@ -13,6 +13,7 @@ export const CACHE_PARTS = [
   'repositories',
   'environments',
   'features',
+  'advisories',
   'tmp',
 ] as const;
 export type CachePart = (typeof CACHE_PARTS)[number];
