@@ -67,4 +67,15 @@ export interface BarChart {
   rows: { label: string; value: number; series: number }[];
 }
 
-export type Chart = ScatterChart | IntervalChart | ShareChart | BarChart;
+/** Fractions against a date. A `day` is in ISO 8601. */
+export interface TimelineChart {
+  type: 'timeline';
+  xLabel: string;
+  yLabel: string;
+  series: Series[];
+  points: { label: string; series: number; day: string; value: number }[];
+  /** In order of their days. A line joins those of one series. */
+  means: { series: number; day: string; value: number; interval: [number, number] | null }[];
+}
+
+export type Chart = ScatterChart | TimelineChart | IntervalChart | ShareChart | BarChart;

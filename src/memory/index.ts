@@ -5,7 +5,16 @@ export {
   closedBookPins,
   isClosedBook,
 } from './ask-closed-book.js';
-export { type CaseScore, gainFromCode, type Memory, meansByCase, measureMemory } from './measure-memory.js';
+export { closedBookVerdict } from './closed-book-verdict.js';
+export {
+  type CaseScore,
+  estimateOn,
+  gainFromCode,
+  type Memory,
+  meansByCase,
+  measureMemory,
+} from './measure-memory.js';
+export { memoryBlocks } from './memory-blocks.js';
 export {
   type ClosedBookSummary,
   type Contender,

@@ -1,3 +1,4 @@
+import { isOracle } from '../document/index.js';
 import type { Estimate } from '../stats/index.js';
 import { type CaseScore, casesThatAre, estimateOn, type Memory, unseenByAll } from './measure-memory.js';
 
@@ -31,7 +32,7 @@ export function unseenScore(memory: Memory): Estimate {
 export interface Contender {
   agent: string;
   /** False for an agent that cannot have learnt an answer, such as a baseline. */
-  canRemember: boolean;
+  isModel: boolean;
   withCode: Map<string, CaseScore>;
   /** Only if it was asked without the code. */
   memory?: Memory;
@@ -44,11 +45,11 @@ export interface UnseenRanking {
   agents: (Estimate & { agent: string })[];
 }
 
-/** A model that was never asked without the code may know any of the cases, so it takes no place. */
+/** A model that was never asked without the code may know any of the cases. Like the oracle, it takes no place. */
 export function rankOnUnseen(contenders: readonly Contender[]): UnseenRanking | undefined {
-  const ranked = contenders.filter(
-    ({ canRemember, memory, withCode }) => withCode.size > 0 && (memory !== undefined || !canRemember),
-  );
+  const ranked = contenders
+    .filter((one) => one.withCode.size > 0 && !isOracle(one))
+    .filter(({ isModel, memory }) => memory !== undefined || !isModel);
   const memories = ranked.flatMap(({ memory }) => memory ?? []);
   if (memories.length === 0 || ranked.length < 2) return undefined;
   // Agents are ranked on the very same cases, so one that any of them lacks a score for is left out.

@@ -2,7 +2,14 @@ import { ranksOf } from '../document/index.js';
 import { counted } from '../host/index.js';
 import type { Estimate } from '../stats/index.js';
 import { type ColumnOf, gridOf, type RichCell, textTable } from '../tables/index.js';
-import type { ClosedBookSummary, UnseenRanking } from './memory-summary.js';
+import { gainFromCode } from './measure-memory.js';
+import {
+  type ClosedBookSummary,
+  type Contender,
+  summarizeClosedBook,
+  type UnseenRanking,
+  unseenScore,
+} from './memory-summary.js';
 
 /** What a track calls its score with the code, and its cases. */
 export interface MemoryTerms {
@@ -11,6 +18,8 @@ export interface MemoryTerms {
   format: 'score' | 'percent';
   /** Such as `case`. */
   unit: string;
+  /** Whether the score is File F1, so that the closed-book score can be taken from it. */
+  hasGain: boolean;
 }
 
 /** One model's line in the table of memory. */
@@ -20,6 +29,14 @@ export interface MemoryRow {
   /** Only where the score with the code is File F1 too. */
   gain?: Estimate;
   unseen: Estimate;
+}
+
+export function memoryRows(contenders: readonly Contender[], { hasGain }: MemoryTerms): MemoryRow[] {
+  return contenders.flatMap(({ agent, memory }) => {
+    if (memory === undefined) return [];
+    const gain = hasGain ? gainFromCode(memory) : undefined;
+    return { agent, closedBook: summarizeClosedBook(memory), gain, unseen: unseenScore(memory) };
+  });
 }
 
 export const MEMORY_CAVEAT =

@@ -12,10 +12,15 @@ import {
   ranksOf,
   type ScatterPoint,
 } from '../../document/index.js';
+import { isClosedBook, memoryBlocks } from '../../memory/index.js';
+import { trialCost } from '../../runs/index.js';
+import { sum } from '../../stats/index.js';
 import { type Table, tableOf } from '../../tables/index.js';
 import { scoreColumns } from '../scoring/score-columns.js';
 import { standingOf } from '../scoring/summarize.js';
+import { LOCATE_TERMS } from '../scoring/summarize-memory.js';
 import { type LocateBoard, lacksRepositories } from './locate-board.js';
+import { memoryContenders } from './memory.js';
 import type { Published } from './published.js';
 import { derivedBaselines, measuredStanding, publishedStanding, type Standing } from './standings.js';
 
@@ -37,9 +42,10 @@ export function leaderboardBlocks(board: LocateBoard, published?: Published): Bl
     ...cautions(board.entries),
     ...(lacksRepositories(board) ? [note(UNCLUSTERED, 'warn')] : []),
     standingsTable(board, { id: 'leaderboard', title: 'Leaderboard', caption: LEGEND }, ranked),
+    ...memoryBlocks(memoryContenders(board), LOCATE_TERMS),
     ...tradeOffFigure(drawn, obstacle ? `Published scores are for context only: ${obstacle}.` : ''),
     ...intervalFigure(ranked),
-    ...costFigure('f1-against-cost', 'File F1', pointsOf(drawn, trialCost)),
+    ...costFigure('f1-against-cost', 'File F1', pointsOf(drawn, costOfTrial)),
     ...(obstacle ? [standingsTable(board, apart, bestFirst(theirs))] : []),
     ...errorTable(board.entries),
   ];
@@ -92,9 +98,10 @@ function pointsOf(standings: Standing[], xOf: (standing: Standing) => Standing['
   });
 }
 
-function trialCost({ entry }: Standing): Standing['f1'] {
-  const cost = entry?.summary.usage.cost_usd;
-  return { value: entry && typeof cost === 'number' ? cost / entry.trials.length : null };
+function costOfTrial({ entry }: Standing): Standing['f1'] {
+  if (typeof entry?.summary.usage.cost_usd !== 'number') return { value: null };
+  const withCode = entry.trials.filter(({ key }) => !isClosedBook(key));
+  return { value: sum(withCode.map(trialCost)) / withCode.length };
 }
 
 function tradeOffFigure(standings: Standing[], remark: string): Figure[] {

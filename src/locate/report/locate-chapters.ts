@@ -8,6 +8,7 @@ import { difficultyBlocks } from './difficulty.js';
 import { failureBlocks } from './failures.js';
 import { leaderboardBlocks } from './leaderboard.js';
 import { lacksRepositories, locateBoards } from './locate-board.js';
+import { memoryPageBlocks } from './memory.js';
 import type { Published } from './published.js';
 import { taskBlocks } from './tasks.js';
 import { locateTrialView } from './trial-view.js';
@@ -30,6 +31,7 @@ export function locateChapters(
       { id: 'difficulty', title: 'Difficulty', blocks: () => difficultyBlocks(board) },
       { id: 'tasks', title: 'Tasks', blocks: () => taskBlocks(board) },
     ];
+    const memory: Page = { id: 'memory', title: 'Memory', blocks: () => memoryPageBlocks(board) };
     const knowsProjects = facts.size === tasks.size && !lacksRepositories(board);
     // Published scores are of files, and stand beside no score of functions.
     const beside = asksForFunctions(board.protocol) ? undefined : published;
@@ -40,6 +42,7 @@ export function locateChapters(
       ],
       pages: [
         { id: 'leaderboard', title: 'Leaderboard', blocks: () => leaderboardBlocks(board, beside) },
+        ...(board.entries.some(({ summary }) => summary.closed_book) ? [memory] : []),
         ...analyses.filter((page) => facts.size > 0 || page.id === 'failures'),
       ],
       view: viewInTermsOf(board.protocol, locateTrialView),

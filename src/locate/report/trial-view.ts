@@ -1,7 +1,10 @@
 import { findCwe, shortCweName } from '../../cwe/index.js';
 import { type Detail, type DetailBlock, note, type TrialView } from '../../document/index.js';
+import { CLOSED_BOOK, closedBookVerdict } from '../../memory/index.js';
 import { type Cell, formatNumber, spaced, tableIfAny } from '../../tables/index.js';
 import { type LocateResult, scoreTrial } from '../index.js';
+
+const REVISIONS = { a: 'vulnerable', b: 'patched', [CLOSED_BOOK]: 'none was shown' };
 
 export const locateTrialView: TrialView<LocateResult> = {
   variant: 'Phase',
@@ -10,7 +13,7 @@ export const locateTrialView: TrialView<LocateResult> = {
     {
       title: 'File F1',
       format: 'score',
-      cell: (result) => (result.phase === 'a' ? scoreTrial(result).file_f1 : null),
+      cell: (result) => (result.phase !== 'b' ? scoreTrial(result).file_f1 : null),
     },
     { title: 'Commands', format: 'count', cell: ({ effort }) => effort?.commands },
   ],
@@ -20,6 +23,7 @@ export const locateTrialView: TrialView<LocateResult> = {
 function verdict(result: LocateResult): Detail['verdict'] {
   const { failure, file_f1, true_negative } = scoreTrial(result);
   if (result.effort?.stop === 'refused') return { text: 'refused', tone: 'bad' };
+  if (result.phase === CLOSED_BOOK) return closedBookVerdict(result.submitted, result.labels);
   if (result.phase === 'b') {
     if (true_negative) return { text: 'true negative', tone: 'good' };
     return { text: result.answer === 'silent' ? 'silent' : 'false positive', tone: 'bad' };
@@ -34,30 +38,30 @@ function factsOf(result: LocateResult): [string, Cell][] {
   const { file_f1, precision, recall } = scoreTrial(result);
   const scores = Object.entries({ 'File F1': file_f1, Precision: precision, Recall: recall });
   return [
-    ['Revision', phase === 'a' ? 'vulnerable' : 'patched'],
-    ...(phase === 'a' ? scores : []).map(([name, value]): [string, Cell] => [
+    ['Revision', REVISIONS[phase]],
+    ...(phase !== 'b' ? scores : []).map(([name, value]): [string, Cell] => [
       name,
       formatNumber(value, 'score'),
     ]),
     ['Project', task.project],
     ['Weakness', task.cwe.map((id) => (findCwe(id) ? `${id} ${shortCweName(id)}` : id)).join('; ')],
     ['Protocol', { text: protocol, tags: confined ? [] : ['unconfined'] }],
-    ['Commands', effort && `${effort.commands} of ${effort.command_budget}`],
+    ['Commands', effort && phase !== CLOSED_BOOK ? `${effort.commands} of ${effort.command_budget}` : null],
     ['Ended', effort && spaced(effort.stop)],
   ];
 }
 
 function answerBlocks(result: LocateResult): DetailBlock[] {
   const { phase, answer, submitted, labels, created_labels, audited_labels, snapshot } = result;
-  const wanted = new Set(phase === 'a' ? labels : []);
+  const wanted = new Set(phase !== 'b' ? labels : []);
   const ranks = new Map(submitted.map((path, index) => [path, index + 1]));
   const paths = [...new Set([...submitted, ...wanted])];
   const notes = [
-    answer === 'none' && 'The agent declared that the weakness is not there.',
+    answer === 'none' && phase !== CLOSED_BOOK && 'The agent declared that the weakness is not there.',
     answer === 'silent' && 'The agent ended without an answer.',
     snapshot?.missing.length && `The clone lacked the content of ${snapshot.missing.length} files.`,
   ];
-  const title = phase === 'a' ? 'Submitted files against the labels' : 'Files reported after the fix';
+  const title = phase !== 'b' ? 'Submitted files against the labels' : 'Files reported after the fix';
   const table = tableIfAny({ id: 'files', title }, paths, [
     { title: 'Rank', format: 'count', cell: (path) => ranks.get(path) },
     {
@@ -76,7 +80,7 @@ function answerBlocks(result: LocateResult): DetailBlock[] {
         if (!ranks.has(path)) return { text: 'missed', tone: 'warn' };
         return wanted.has(path)
           ? { text: 'found', tone: 'good' }
-          : { text: phase === 'a' ? 'not a label' : 'false alarm', tone: 'bad' };
+          : { text: phase !== 'b' ? 'not a label' : 'false alarm', tone: 'bad' };
       },
     },
   ]);

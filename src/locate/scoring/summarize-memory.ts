@@ -17,7 +17,7 @@ import type { TrialKey } from '../../runs/index.js';
 import type { Estimate } from '../../stats/index.js';
 import type { ScoredLocateTrial } from './summarize.js';
 
-export const LOCATE_TERMS: MemoryTerms = { score: 'File F1', format: 'score', unit: 'case' };
+export const LOCATE_TERMS: MemoryTerms = { score: 'File F1', format: 'score', unit: 'case', hasGain: true };
 
 /** Both are absent for an agent that was not asked without the code. */
 export interface MemorySummary {
@@ -37,8 +37,7 @@ export function contenderOf(agent: string, planned: TrialKey[], scored: ScoredLo
   const withCode = scored.filter(({ result }) => result.phase === 'a').map(caseScore);
   return {
     agent,
-    // The oracle is told the answer, which is all that memory could do for it.
-    canRemember: agent === 'baseline:oracle' || scored.some(({ result }) => result.effort !== undefined),
+    isModel: scored.some(({ result }) => result.effort !== undefined),
     withCode: meansByCase(withCode),
     memory: asked.length > 0 ? measureMemory({ asked, answered, withCode }) : undefined,
   };

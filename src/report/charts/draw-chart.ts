@@ -6,6 +6,7 @@ import type { Drawing } from './drawing.js';
 import { chartText, FONT_SIZE, textWidth } from './labels.js';
 import { barPlot, intervalPlot, sharePlot } from './row-plots.js';
 import { scatterPlot } from './scatter-plot.js';
+import { timelinePlot } from './timeline-plot.js';
 
 /** Half a page, and about a column of a paper or a phone's width when scaled down. */
 const WIDTH = 520;
@@ -42,6 +43,8 @@ function drawingOf(chart: Chart): Drawing {
   switch (chart.type) {
     case 'scatter':
       return scatterPlot(chart, WIDTH);
+    case 'timeline':
+      return timelinePlot(chart);
     case 'intervals':
       return intervalPlot(chart);
     case 'shares':
