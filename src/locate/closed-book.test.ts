@@ -95,7 +95,7 @@ test('a model that always knows the answer and one that only reads score the sam
     'With the code': '1.000',
     'Closed book': '0.000',
   });
-  expect(String(drawFigure(blocksOf(report, 'locate/memory')[0], 'file'))).toContain('Date of the fix');
+  expect(drawFigure(blocksOf(report, 'locate/memory')[0], 'file').markup).toContain('Date of the fix');
   for (const detail of report.chapters[0].details.values()) await detail();
 });
 
