@@ -3,6 +3,7 @@ import { GRANULARITIES, PROTOCOLS } from '../../locate/settings.js';
 import type { LocateFlags } from '../locate/locate-flags.js';
 import { addLocatorOptions } from '../options/locator.js';
 import { addRunOptions } from '../options/run.js';
+import { sinceOption } from '../options/since.js';
 import { addSourceOptions } from '../options/source.js';
 import { choice, positiveInteger } from '../options/values.js';
 
@@ -18,6 +19,7 @@ export function register(program: Command): void {
     .addOption(choice('--granularity <unit>', 'what agents are asked for (default: file)', GRANULARITIES))
     .option('--repeats <n>', 'trials of each task (default: 1)', positiveInteger)
     .option('--case <id...>', 'only these cases')
+    .addOption(sinceOption())
     .option('--n-limit <n>', 'only the first n cases; 0 takes all', (text) =>
       text === '0' ? 0 : positiveInteger(text),
     )
