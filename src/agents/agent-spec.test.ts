@@ -12,6 +12,11 @@ it.each([
   ],
   ['sarif:scan --rules p:all .', { type: 'sarif', command: 'scan --rules p:all .' }],
   ['command:agent --at http://localhost:1', { type: 'command', command: 'agent --at http://localhost:1' }],
+  ['command:A=b agent', { type: 'command', command: 'A=b agent' }],
+  ['fast=static', { type: 'static' }],
+  ['My agent = sandboxed:A=b agent', { type: 'sandboxed', script: 'A=b agent' }],
+  ['cc=claude-code:m', { type: 'sandboxed', program: 'claude-code', provider: 'anthropic', model: 'm' }],
+  ['codex:m', { type: 'sandboxed', program: 'codex', provider: 'openai', model: 'm' }],
 ])('reads %s', (text, spec) => expect(parseAgentSpec(text)).toEqual({ ...spec, text }));
 
 it.each([
@@ -19,6 +24,9 @@ it.each([
   ['', 'unknown kind'],
   ['static:x', 'unknown kind'],
   ['openai:', 'model id is missing'],
+  ['codex:', 'model id is missing'],
+  ['=static', 'the name before'],
+  ['a/b=static', 'the name before'],
   ['command: ', 'command is missing'],
   ['baseline:best', 'largest, bm25, abstain, oracle'],
 ])('refuses %j', (text, hint) => expect(() => parseAgentSpec(text)).toThrow(hint));

@@ -73,3 +73,9 @@ export function providersOf(spec: AgentSpec): Provider[] {
   if (spec.type !== 'sandboxed') return [];
   return spec.provider ? [spec.provider] : ['anthropic', 'openai'];
 }
+
+/** A track's protocol as this agent meets it. An agent with its own shell is not ranked with those that have ours. */
+export function protocolFor(agent: string, protocol: string): string {
+  const [kind = ''] = splitAgentName(agent).spec.split(':');
+  return kind === 'sandboxed' || isProgramName(kind) ? `${protocol}+sandboxed` : protocol;
+}

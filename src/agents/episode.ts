@@ -1,4 +1,5 @@
-import type { z } from 'zod';
+import { z } from 'zod';
+import type { Sandbox, SandboxBackend, SandboxSpec } from '../sandbox/index.js';
 import type { ToolError, TraceEvent } from './trace.js';
 
 export interface ToolReply {
@@ -20,6 +21,24 @@ export function defineTool<Schema extends z.ZodType>(tool: Tool<Schema>): Tool {
   return tool;
 }
 
+/** Where an agent with a shell of its own works. */
+export interface Workplace {
+  backend: SandboxBackend;
+  /** Its working folder is the tree. It must hold no answer. */
+  spec: SandboxSpec;
+  /** Folders that go first on PATH. */
+  path?: string;
+  /** For a track whose answer is the tree: takes it from the sandbox once the agent has ended. */
+  collect?(sandbox: Sandbox): Promise<void>;
+}
+
+/** What a result says of an agent that worked with its own shell. */
+export const sandboxedMarkSchema = z.object({
+  protocol: z.literal('sandboxed'),
+  /** Of a program that is known by name. */
+  agent_version: z.string().optional(),
+});
+
 /** One agent's work on one task, the same for every track. */
 export interface Episode {
   system: string;
@@ -28,6 +47,8 @@ export interface Episode {
   maxTurns: number;
   /** A turn with no tool call gets `text`, until `limit` come in a row. Left out, the first ends the episode. */
   reminder?: { text: string; limit: number };
+  /** For a sandboxed agent alone. Left out, it works in an empty folder. */
+  workplace?: Workplace;
 }
 
 export interface EpisodeContext {
@@ -53,6 +74,8 @@ export interface EpisodeResult {
 export interface ToolAgent {
   /** False for an outside program, which could reach more than its tools. */
   confined: boolean;
+  /** Set for an agent with a shell of its own, which needs no terminal. */
+  sandboxed?: z.infer<typeof sandboxedMarkSchema>;
   /** Throws if the agent never got to act, which leaves the trial unscored. */
   run(episode: Episode, context: EpisodeContext): Promise<EpisodeResult>;
 }

@@ -3,6 +3,7 @@ export { agentPin } from './agent-pin.js';
 export {
   type AgentSpec,
   parseAgentSpec,
+  protocolFor,
   providersOf,
 } from './agent-spec.js';
 export { createToolAgent } from './create-tool-agent.js';

@@ -1,4 +1,5 @@
 import { join, posix } from 'node:path';
+import { agentName } from '../agents/index.js';
 import {
   EVIDENCE_FORMAT,
   OUTCOMES,
@@ -177,7 +178,7 @@ export function formatAuditSummary(summary: AuditSummary): string {
   const table = gridOf(agents, [
     {
       title: 'agent',
-      cell: ({ agent, confined }) => ({ text: agent, tags: confined ? [] : ['unconfined'] }),
+      cell: ({ agent, confined }) => ({ text: agentName(agent), tags: confined ? [] : ['unconfined'] }),
     },
     ...OUTCOMES.map(
       (title): ColumnOf<{ counts: OutcomeCounts }> => ({

@@ -1,7 +1,13 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { agentPin, createToolAgent, type ModelSettings, parseAgentSpec } from '../agents/index.js';
+import {
+  agentPin,
+  createToolAgent,
+  type ModelSettings,
+  parseAgentSpec,
+  sandboxedMarkSchema,
+} from '../agents/index.js';
 import type { SnapshotOptions } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import { EVIDENCE_FORMAT, outcomeLineSchema } from '../formats/index.js';
@@ -34,6 +40,7 @@ export const auditResultSchema = z.object({
   fix_sha: z.string(),
   /** False for an outside program, which could reach more than the harness gave it. */
   confined: z.boolean(),
+  ...sandboxedMarkSchema.partial().shape,
   /** The model or its provider declined to go on. What the harness had measured by then stands. */
   refused: z.boolean().optional(),
   attempts: z.int(),
@@ -94,14 +101,18 @@ async function auditFix(
   let refused = false;
   if (session.measurable.length > 0) {
     if (agent) {
-      const episode = await auditEpisode(session, settings.maxAttempts ?? DEFAULT_ATTEMPTS);
+      const episode = await auditEpisode(session, settings.maxAttempts ?? DEFAULT_ATTEMPTS, {
+        sandboxed: agent.sandboxed !== undefined,
+      });
       refused = (await agent.run(episode, context)).stop === 'refused';
     } else await runStaticController(session, { ...settings.static, ...definedOf(input.recipe) });
   }
   const confined = agent?.confined ?? true;
   const result = await concludeAudit(session, context, { agent: key.agent, confined });
   // With no model, all of the time is the harness's.
-  return agent ? { ...result, refused } : { ...result, harness_ms: Math.round(performance.now() - start) };
+  return agent
+    ? { ...result, ...agent.sandboxed, refused }
+    : { ...result, harness_ms: Math.round(performance.now() - start) };
 }
 
 function definedOf(values: object = {}): object {
@@ -183,7 +194,9 @@ export function planAudit(
   const specs = agents.map(parseAgentSpec);
   const unfit = specs.find(({ type }) => type === 'baseline' || type === 'sarif');
   if (unfit)
-    throw new InputError(`Agent "${unfit.text}" cannot audit. Use static, a model or a command: agent.`);
+    throw new InputError(
+      `Agent "${unfit.text}" cannot audit. Use static, a model, a coding agent or a command: agent.`,
+    );
   const pins = specs.map((spec) => [`agent ${spec.text}`, agentPin(spec, settings.model ?? {})]);
   return {
     settings,

@@ -1,3 +1,4 @@
+import { agentName, withoutName } from '../agents/index.js';
 import type { StoredTrial, TrialKey } from '../runs/index.js';
 import { groupBy } from '../stats/index.js';
 import { type Note, note } from './document.js';
@@ -27,16 +28,18 @@ export function entriesOf<Result>(sources: readonly RunSource<Result>[]): Entry<
       pending: pending.get(agent) ?? [],
     }));
   });
-  const namesakes = groupBy(entries, ({ agent }) => agent);
-  return entries.map((entry) => ({
-    ...entry,
-    name:
-      namesakes.get(entry.agent)?.length === 1 ? entry.agent : `${entry.agent} (${entry.source.folder.name})`,
-  }));
+  const namesakes = groupBy(entries, ({ agent }) => agentName(agent));
+  return entries.map((entry) => {
+    const name = agentName(entry.agent);
+    const others = namesakes.get(name)?.filter((other) => other !== entry) ?? [];
+    if (others.some(({ source }) => source === entry.source)) return { ...entry, name: entry.agent };
+    return { ...entry, name: others.length === 0 ? name : `${name} (${entry.source.folder.name})` };
+  });
 }
 
-export const isBaseline = ({ agent }: { agent: string }): boolean => agent.startsWith('baseline:');
-export const isOracle = ({ agent }: { agent: string }): boolean => agent === 'baseline:oracle';
+export const isBaseline = ({ agent }: { agent: string }): boolean =>
+  withoutName(agent).startsWith('baseline:');
+export const isOracle = ({ agent }: { agent: string }): boolean => withoutName(agent) === 'baseline:oracle';
 
 /** What an entry was measured on. */
 export interface Basis {

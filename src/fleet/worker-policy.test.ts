@@ -54,6 +54,17 @@ test.each(['sarif:scan {out}', 'command:agent'])(
   },
 );
 
+test.each(['codex:m', 'mine=sandboxed:agent'])(
+  '%s needs no leave, but its key is kept as a model’s',
+  async (spec) => {
+    vi.stubEnv('OPENAI_API_KEY', 'key');
+    expect((await admitAgents([spec], {}, policy())).apiBases.openai).toBe('https://api.openai.com/v1');
+    await expect(admitAgents([spec], { apiBase: 'https://b.test/v1' }, policy())).rejects.toThrow(
+      '--allow-api-base',
+    );
+  },
+);
+
 test('a run chooses no back end, and no image that the worker was not given', () => {
   expect(admitSandbox({ backend: 'docker' }, policy())).toEqual({});
   expect(admitSandbox({ image: 'a' }, policy({ sandbox: { image: 'a' } }))).toEqual({ image: 'a' });

@@ -6,7 +6,13 @@ import {
   publicAddress,
 } from '../agents/api-base.js';
 import { readEnvironment } from '../agents/environment.js';
-import { type ModelSettings, type Provider, parseAgentSpec } from '../agents/index.js';
+import {
+  type ModelSettings,
+  type Provider,
+  parseAgentSpec,
+  providersOf,
+  withoutName,
+} from '../agents/index.js';
 import { HOSTED_API_BASES } from '../agents/providers.js';
 import type { SourceOptions } from '../cases/index.js';
 import { InputError, SetupError } from '../errors/index.js';
@@ -35,8 +41,8 @@ export async function admitAgents(
 ): Promise<ModelSettings> {
   const apiBases: ModelSettings['apiBases'] = {};
   for (const spec of agents.map(parseAgentSpec)) {
-    if (spec.type === 'model') apiBases[spec.provider] = await addressFor(spec.provider, model, policy);
-    else if ('command' in spec && !policy.agents.includes(spec.text)) {
+    for (const provider of providersOf(spec)) apiBases[provider] = await addressFor(provider, model, policy);
+    if ('command' in spec && !policy.agents.map(withoutName).includes(withoutName(spec.text))) {
       throw new SetupError(
         `the agent "${spec.text}" is a command that would run outside the sandbox. Allow it with --allow-agent, word for word.`,
       );

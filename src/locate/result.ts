@@ -14,6 +14,7 @@ const effortSchema = z.object({
   tool_errors: z.number().nullable(),
   /** The commands that were charged, refused ones included. */
   commands: z.number(),
+  /** 0 for an agent that does not use our terminal. */
   command_budget: z.number(),
   command_mix: z.record(z.string(), z.number()),
   agent_ms: z.number(),
@@ -40,8 +41,10 @@ export type RepositoryFeatures = z.infer<typeof featuresSchema>;
 
 /** What happened in a trial. Its scores follow from this, by `scoreTrial`. */
 export const locateResultSchema = z.object({
-  /** `vulntrial`, `vulntrial-functions` or `upstream`, with `+assist` and `+permissive` where they applied. */
+  /** `vulntrial`, `vulntrial-functions` or `upstream`, with `+assist`, `+permissive` and `+sandboxed` where they applied. */
   protocol: z.string(),
+  /** Of a coding agent that is known by name. */
+  agent_version: z.string().optional(),
   /** A closed-book trial has the labels of phase A, and belongs to neither phase. */
   phase: z.enum([...PHASES, CLOSED_BOOK]),
   case: z.object({

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { parseAgentSpec } from '../agents/index.js';
+import { parseAgentSpec, protocolFor, withoutName } from '../agents/index.js';
 import { type Case, fixDateOf, keepSnapshot, openSnapshots } from '../cases/index.js';
 import { memoizer } from '../host/index.js';
 import { CLOSED_BOOK, type ClosedBookQuestion, projectName } from '../memory/index.js';
@@ -29,7 +29,7 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
   async open(settings) {
     const snapshots = openSnapshots(settings.sources);
     const locators = openLocators(settings);
-    for (const agent of settings.agents) if (agent !== ORACLE) await locators.get(agent);
+    for (const agent of settings.agents) if (withoutName(agent) !== ORACLE) await locators.get(agent);
 
     const tasks = memoizer<PreparedTask>({ max: TASKS_KEPT });
     async function taskFor(input: LocateInput, { notify }: TrialContext): Promise<PreparedTask> {
@@ -49,7 +49,7 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
       async run({ key, input }, context) {
         const start = performance.now();
         const { tree, facts, functions } = await taskFor(input, context);
-        const locator = key.agent === ORACLE ? oracle(facts) : await locators.get(key.agent);
+        const locator = withoutName(key.agent) === ORACLE ? oracle(facts) : await locators.get(key.agent);
         const ready = performance.now();
         const question = questionOf(input.case.cwe, input.case.cweText);
         const isClosed = input.phase === CLOSED_BOOK;
@@ -64,6 +64,7 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
         }
         return {
           protocol: protocolName(key.agent, settings),
+          agent_version: locator.version,
           ...facts,
           phase: input.phase,
           case: { ...facts.case, fix_date: fixDate },
@@ -100,6 +101,8 @@ function oracle({ phase, labels }: PreparedTask['facts']): Locator {
 
 function protocolName(agent: string, settings: LocateSettings): string {
   const { assist, permissive } = settings;
-  const extras = usesTools(parseAgentSpec(agent)) ? [assist && 'assist', permissive && 'permissive'] : [];
-  return [protocolOf(settings), ...extras].filter(Boolean).join('+');
+  const spec = parseAgentSpec(agent);
+  const unchecked = permissive && spec.type !== 'sandboxed';
+  const extras = usesTools(spec) ? [assist && 'assist', unchecked && 'permissive'] : [];
+  return protocolFor(agent, [protocolOf(settings), ...extras].filter(Boolean).join('+'));
 }

@@ -1,15 +1,16 @@
-import type { AgentSpec, Episode, ToolAgent } from '../agents/index.js';
+import type { AgentSpec, Episode, EpisodeResult, ToolAgent } from '../agents/index.js';
 import { InputError } from '../errors/index.js';
-import { readAsset } from '../host/index.js';
+import { readAsset, withTempDir } from '../host/index.js';
 import type { TrialContext } from '../runs/index.js';
 import type { EnvironmentOptions } from './environment/environment.js';
 import { type AgentWork, gradeChanges } from './grading/grade.js';
 import { maintainerChanges, type PreparedTask } from './grading/prepared-task.js';
-import { NO_CHANGES } from './patches/changes.js';
+import { type Changes, NO_CHANGES } from './patches/changes.js';
 import { patchFromChanges } from './patches/git-patch.js';
 import { writeGrading, writePatch } from './results/artifacts.js';
 import type { RepairResult } from './results/result.js';
 import { fileTools } from './tools/file-tools.js';
+import { shellWorkplace } from './tools/shell-workplace.js';
 import { testTool } from './tools/test-tool.js';
 import { WorkingTree } from './tools/working-tree.js';
 
@@ -25,15 +26,17 @@ export function checkRepairAgent(spec: AgentSpec): void {
   const fits =
     spec.type === 'baseline'
       ? ['oracle', 'abstain'].includes(spec.name)
-      : ['model', 'command'].includes(spec.type);
+      : ['model', 'command', 'sandboxed'].includes(spec.type);
   if (fits) return;
   throw new InputError(
-    `Agent "${spec.text}" cannot repair code. Name a model, a command: agent, baseline:oracle or baseline:abstain.`,
+    `Agent "${spec.text}" cannot repair code. Name a model, a coding agent, a command: agent, baseline:oracle or baseline:abstain.`,
   );
 }
 
-export function systemPrompt(maxTurns: number): string {
-  return readAsset('repair/system.md').trim().replace('{turns}', String(maxTurns));
+export function systemPrompt(maxTurns: number, { sandboxed = false } = {}): string {
+  return readAsset(sandboxed ? 'repair/system-sandboxed.md' : 'repair/system.md')
+    .trim()
+    .replace('{turns}', String(maxTurns));
 }
 
 export function userPrompt(prompt: string): string {
@@ -52,6 +55,22 @@ export function openEpisode(
   return { tree, episode: { system: systemPrompt(maxTurns), user: userPrompt(prompt), tools, maxTurns } };
 }
 
+/** An agent with a shell needs no tools: it edits and tests the tree in its sandbox. */
+async function attempt(
+  agent: ToolAgent,
+  request: TrialRequest,
+  context: TrialContext,
+): Promise<EpisodeResult & { changes: Changes }> {
+  const { episode, tree } = openEpisode(request, context.signal);
+  const inSandbox = async (dir: string): Promise<EpisodeResult> => {
+    const system = systemPrompt(request.maxTurns, { sandboxed: true });
+    const workplace = await shellWorkplace(request.prepared, tree, dir);
+    return agent.run({ ...episode, system, tools: [], workplace }, context);
+  };
+  const result = await (agent.sandboxed ? withTempDir(inSandbox) : agent.run(episode, context));
+  return { ...result, changes: tree.changes };
+}
+
 export async function runTrial(
   request: TrialRequest & { repairer: Repairer; options: EnvironmentOptions },
   context: TrialContext,
@@ -61,14 +80,13 @@ export async function runTrial(
   let work: AgentWork = { stop: 'finished', turns: 0, agent_ms: 0, confined: true };
   if (repairer === 'oracle') changes = (await maintainerChanges(prepared, options)).source;
   else if (repairer !== 'abstain') {
-    const { episode, tree } = openEpisode(request, context.signal);
-    const { stop, turns, agentMs } = await repairer.run(episode, context);
-    changes = tree.changes;
+    const { stop, turns, agentMs, changes: made } = await attempt(repairer, request, context);
+    changes = made;
     work = { stop, turns, agent_ms: Math.round(agentMs), confined: repairer.confined };
   }
   const artifacts = await context.artifactsDir();
   await writePatch(artifacts, await patchFromChanges(prepared.environment.repo, changes));
   const { result, grading } = await gradeChanges(prepared, changes, work, context.signal);
   await writeGrading(artifacts, grading);
-  return result;
+  return typeof repairer === 'string' ? result : { ...result, ...repairer.sandboxed };
 }

@@ -1,3 +1,4 @@
+import { agentName } from '../agents/index.js';
 import { type Basis, type Entry, entriesOf, type RunSource } from '../document/index.js';
 import { InputError } from '../errors/index.js';
 import type { ScoredTrial } from '../runs/index.js';
@@ -39,7 +40,9 @@ export function contestantOf<Result>(
   scoring: Scoring<Result>,
 ): Contestant {
   const entries = entriesOf([source]);
-  const [entry, second] = entries.filter((one) => agent === undefined || one.agent === agent);
+  const [entry, second] = entries.filter(
+    (one) => agent === undefined || [one.agent, agentName(one.agent)].includes(agent),
+  );
   if (!entry || second) {
     const problem = second ? 'has several agents' : `has no agent ${agent ?? 'at all'}`;
     const names = entries.map((one) => one.agent).join(', ');
@@ -47,7 +50,7 @@ export function contestantOf<Result>(
   }
   const scored = entry.trials.filter((trial) => trial.status === 'scored');
   return {
-    agent: entry.agent,
+    agent: entry.name,
     basis: scoring.basis(entry),
     unscored: entry.planned.length - scored.length,
     refused: scored.filter(({ result }) => scoring.wasRefused(result)).length,

@@ -34,7 +34,11 @@ export async function refusing(act: () => Promise<ToolReply>): Promise<ToolReply
 }
 
 /** A model's, or an outside program's, work on one commit. */
-export async function auditEpisode(session: AuditSession, maxAttempts: number): Promise<Episode> {
+export async function auditEpisode(
+  session: AuditSession,
+  maxAttempts: number,
+  { sandboxed = false } = {},
+): Promise<Episode> {
   const terminal = defineTool({
     name: 'terminal',
     description:
@@ -77,7 +81,8 @@ export async function auditEpisode(session: AuditSession, maxAttempts: number): 
   return {
     system: auditMethod(),
     user: `${await briefing(session)}\n\nYou have ${maxAttempts} attempts.`,
-    tools: [terminal, attempt, decide],
+    tools: sandboxed ? [attempt, decide] : [terminal, attempt, decide],
+    workplace: sandboxed ? (await session.lab()).bench.workplace : undefined,
     maxTurns: TURNS_PER_ATTEMPT * (maxAttempts + 1),
     reminder: { text: 'Call audit_try with a plan, or audit_decide to end.', limit: 2 },
   };

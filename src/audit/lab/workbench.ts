@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { extract } from 'tar';
+import type { Workplace } from '../../agents/index.js';
 import { measuringOf, TOOLS, TREE, writeTools } from '../../ecosystems/index.js';
 import { SetupError } from '../../errors/index.js';
 import { findProgram, removeTree } from '../../host/index.js';
@@ -28,6 +29,8 @@ export interface Workbench {
   pristine: string;
   /** The versions of the compiler and the interpreters. */
   toolchain: string;
+  /** For an agent with a shell: a throwaway copy of the pristine tree. Nothing that it does there is evidence. */
+  workplace: Workplace;
   /** Runs commands in a fresh sandbox with no network, on a build's `src` and `tmp`. */
   inSandbox<Result>(
     options: { build: string; mode: Mount['mode']; mounts?: Mount[]; memoryBytes?: number },
@@ -107,5 +110,7 @@ export async function openWorkbench(archive: string, options: WorkbenchOptions):
     );
   }
   const toolchain = versions.stdout.trim().replaceAll('\n', '; ');
-  return { dir, pristine, toolchain, inSandbox };
+  const copy: Mount = { source: join(pristine, 'src'), target: TREE, mode: 'overlay' };
+  const workplace = { backend, spec: { mounts: [copy], workdir: TREE, toolchains } };
+  return { dir, pristine, toolchain, workplace, inSandbox };
 }

@@ -1,3 +1,4 @@
+import { agentName } from '../../agents/index.js';
 import {
   type Block,
   type Chapter,
@@ -101,7 +102,7 @@ function outcomeBlocks(id: string, { summary: { instances, agents } }: AuditSour
         counts: OUTCOMES.map((wanted) => own.filter(({ outcome }) => outcome === wanted).length),
       }));
   const byAgent = agents.map(({ agent, confined, counts }) => ({
-    label: confined ? agent : `${agent} (unconfined)`,
+    label: confined ? agentName(agent) : `${agentName(agent)} (unconfined)`,
     counts: OUTCOMES.map((outcome) => counts[outcome]),
   }));
   const caption =
@@ -116,7 +117,7 @@ function outcomeBlocks(id: string, { summary: { instances, agents } }: AuditSour
 function refusalTable({ summary: { agents, refused } }: AuditSource): Table[] {
   const caption = 'The model or its provider declined. Each outcome rests on what was measured by then.';
   return tableIfAny({ id: 'refused', title: 'Refused trials', caption }, refused > 0 ? agents : [], [
-    { title: 'Agent', cell: ({ agent }) => agent },
+    { title: 'Agent', cell: ({ agent }) => agentName(agent) },
     { title: 'Refused', format: 'count', cell: (agent) => agent.refused },
   ]);
 }
@@ -146,7 +147,7 @@ function instanceTable(
     {
       title: 'Agent',
       facet: true,
-      cell: ({ agent, confined }) => ({ text: agent, tags: confined ? [] : ['unconfined'] }),
+      cell: ({ agent, confined }) => ({ text: agentName(agent), tags: confined ? [] : ['unconfined'] }),
     },
   ]);
 }

@@ -1,3 +1,4 @@
+import { protocolFor } from '../../agents/index.js';
 import {
   contestantOf,
   followRun,
@@ -10,8 +11,8 @@ import { summarizeAuditRun } from '../outcomes.js';
 import { type AuditSource, auditChapters } from './audit-chapters.js';
 
 const SCORING: Scoring<AuditResult> = {
-  basis: ({ source }) => ({
-    protocol: String(source.run.manifest.pins.protocol),
+  basis: ({ agent, source }) => ({
+    protocol: protocolFor(agent, String(source.run.manifest.pins.protocol)),
     tasks: new Set(),
     answers: new Map(),
   }),

@@ -46,6 +46,8 @@ export interface Answer {
 export interface Locator {
   /** False for an outside program, which could reach more than the tree. */
   confined: boolean;
+  /** Of a coding agent that is known by name. */
+  version?: string;
   /** One answer for each question. */
   answer(tree: Tree, questions: Question[], context: EpisodeContext): Promise<Answer[]>;
   /** An answer without the code, from an agent that may have learnt it. */

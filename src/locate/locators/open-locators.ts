@@ -38,7 +38,7 @@ export function openLocators(settings: LocatorSettings): Locators {
       });
     }
     const { toolLocator } = await import('./tool-locator.js');
-    const agent = await createToolAgent(spec, settings.model);
+    const agent = await createToolAgent(spec, settings.model, settings.sandbox);
     const backend = await selectBackend(settings.sandbox);
     // Without it a model would lose its budget to "command not found", and score lower for it.
     if (!runsImages(backend.name) && !findProgram('rg')) {
@@ -56,7 +56,7 @@ export function openLocators(settings: LocatorSettings): Locators {
 }
 
 export function usesTools({ type }: AgentSpec): boolean {
-  return type === 'model' || type === 'command';
+  return type === 'model' || type === 'command' || type === 'sandboxed';
 }
 
 /** What an agent's answers depend on. */
@@ -66,14 +66,18 @@ export function locatorPin(spec: AgentSpec, settings: LocatorSettings): Record<s
     return { ...pin, ranker: rankerVersion(), threshold: settings.threshold ?? DEFAULT_THRESHOLD };
   if (spec.type === 'sarif') return { ...pin, by_cwe: settings.sarifByCwe };
   if (!usesTools(spec)) return pin;
-  return {
-    ...pin,
-    max_turns: settings.maxTurns,
+  const sandboxed = spec.type === 'sandboxed';
+  const terminal = {
     max_commands: settings.maxCommands,
     command_timeout_s: settings.commandTimeoutSeconds,
     permissive: settings.permissive,
+  };
+  return {
+    ...pin,
+    max_turns: settings.maxTurns,
+    ...(!sandboxed && terminal),
     assist: settings.assist && rankerVersion(),
-    system_prompt_sha256: sha256(promptsFor(settings).system),
+    system_prompt_sha256: sha256(promptsFor(settings, { sandboxed }).system),
     user_prompt_sha256: settings.userPrompt && sha256(settings.userPrompt),
     tool_texts_sha256: settings.toolTexts && sha256(canonicalJson(settings.toolTexts)),
   };

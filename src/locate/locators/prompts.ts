@@ -13,7 +13,7 @@ export interface Prompts {
 /** VLoc Bench's prompt asks for at least this many of its 15 commands. */
 const UPSTREAM_EFFORT = [7, 10];
 
-export function promptsFor(settings: LocatorSettings): Prompts {
+export function promptsFor(settings: LocatorSettings, { sandboxed = false } = {}): Prompts {
   const { systemPrompt, userPrompt, toolTexts, protocol, maxCommands, maxTurns } = settings;
   const [user, assist] = [userPrompt ?? readAsset('locate/user.md'), readAsset('locate/assist.md')];
   const values = {
@@ -23,7 +23,7 @@ export function promptsFor(settings: LocatorSettings): Prompts {
     root: REPO_ROOT,
   };
   return {
-    system: fill(systemPrompt ?? shippedSystemPrompt(settings), values),
+    system: fill(systemPrompt ?? shippedSystemPrompt(settings, sandboxed), values),
     tools: trialTexts(toolTexts, settings.granularity),
     user({ weaknesses }, shortlist) {
       const task = fill(user, {
@@ -37,7 +37,8 @@ export function promptsFor(settings: LocatorSettings): Prompts {
   };
 }
 
-function shippedSystemPrompt(settings: LocatorSettings): string {
+function shippedSystemPrompt(settings: LocatorSettings, sandboxed: boolean): string {
+  if (sandboxed) return readAsset(`${promptFolder(settings)}/system-sandboxed.md`);
   const { protocol, maxCommands } = settings;
   const system = readAsset(`${promptFolder(settings)}/system.md`);
   if (protocol !== 'upstream') return system;

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
-import type { EpisodeContext, ToolAgent } from '../../agents/index.js';
-import type { SandboxBackend } from '../../sandbox/index.js';
+import type { Episode, EpisodeContext, EpisodeResult, ToolAgent } from '../../agents/index.js';
+import type { SandboxBackend, SandboxSpec } from '../../sandbox/index.js';
+import type { Effort } from '../result.js';
 import { type LocatorSettings, REPO_ROOT } from '../settings.js';
 import { commandMix, terminalTool } from '../terminal/terminal-tool.js';
 import { fromMemory } from './closed-book.js';
@@ -22,7 +23,8 @@ export interface ToolLocatorParts {
 
 /** VLoc Bench's protocol: a terminal on a read-only tree, and two ways to submit. */
 export function toolLocator({ agent, backend, settings, assistant }: ToolLocatorParts): Locator {
-  const prompts = promptsFor(settings);
+  const sandboxed = agent.sandboxed !== undefined;
+  const prompts = promptsFor(settings, { sandboxed });
 
   async function ask(
     tree: Tree,
@@ -30,38 +32,47 @@ export function toolLocator({ agent, backend, settings, assistant }: ToolLocator
     shortlist: LocatedFile[],
     context: EpisodeContext,
   ): Promise<Answer> {
-    const sandbox = await backend.open({
-      mounts: [{ source: await tree.shownDir(), target: REPO_ROOT, mode: 'read-only' }],
+    const spec = {
+      mounts: [{ source: await tree.shownDir(), target: REPO_ROOT, mode: 'read-only' as const }],
       workdir: REPO_ROOT,
       toolchains: ['rg'],
       hidePackages: { buildSources: true },
       limits: settings.limits,
-    });
+    };
+    let answer: Answer = { type: 'silent', files: [] };
+    const episode: Episode = {
+      system: prompts.system,
+      user: prompts.user(question, shortlist),
+      tools: submitTools(settings.protocol, prompts.tools, (submitted) => {
+        answer = submitted;
+      }),
+      maxTurns: settings.maxTurns,
+      reminder: { text: prompts.tools.reminder, limit: SILENT_TURNS },
+    };
+    const { calls, counting } = countCalls(context);
+    const { stop, turns, agentMs, commands } = sandboxed
+      ? { ...(await agent.run({ ...episode, workplace: { backend, spec } }, counting)), commands: undefined }
+      : await withTerminal(spec, episode, counting);
+    const used = commands
+      ? { commands: commands.length, command_budget: settings.maxCommands, command_mix: commandMix(commands) }
+      : ownCommands(calls.tool_calls, stop);
+    return { ...answer, effort: { stop, turns, ...calls, ...used, agent_ms: Math.round(agentMs) } };
+  }
+
+  async function withTerminal(
+    spec: SandboxSpec,
+    episode: Episode,
+    context: EpisodeContext,
+  ): Promise<EpisodeResult & { commands: string[] }> {
+    const sandbox = await backend.open(spec);
     try {
-      let answer: Answer = { type: 'silent', files: [] };
       const commands: string[] = [];
-      const { calls, counting } = countCalls(context);
-      const { stop, turns, agentMs } = await agent.run(
-        {
-          system: prompts.system,
-          user: prompts.user(question, shortlist),
-          tools: [
-            terminalTool(sandbox, settings, { commands, signal: context.signal, texts: prompts.tools }),
-            ...submitTools(settings.protocol, prompts.tools, (submitted) => {
-              answer = submitted;
-            }),
-          ],
-          maxTurns: settings.maxTurns,
-          reminder: { text: prompts.tools.reminder, limit: SILENT_TURNS },
-        },
-        counting,
-      );
-      const used = {
-        commands: commands.length,
-        command_budget: settings.maxCommands,
-        command_mix: commandMix(commands),
-      };
-      return { ...answer, effort: { stop, turns, ...calls, ...used, agent_ms: Math.round(agentMs) } };
+      const terminal = terminalTool(sandbox, settings, {
+        commands,
+        signal: context.signal,
+        texts: prompts.tools,
+      });
+      return { ...(await agent.run({ ...episode, tools: [terminal, ...episode.tools] }, context)), commands };
     } finally {
       await sandbox.close();
     }
@@ -69,6 +80,7 @@ export function toolLocator({ agent, backend, settings, assistant }: ToolLocator
 
   return {
     confined: agent.confined,
+    version: agent.sandboxed?.agent_version,
     recall: fromMemory(agent, settings),
     async answer(tree, questions, context) {
       const hints = await assistant?.answer(tree, questions, context);
@@ -78,4 +90,12 @@ export function toolLocator({ agent, backend, settings, assistant }: ToolLocator
       });
     },
   };
+}
+
+/** An agent with a shell has no budget of commands, and each call but its submission counts as one. */
+function ownCommands(
+  toolCalls: number,
+  stop: EpisodeResult['stop'],
+): Pick<Effort, 'commands' | 'command_budget' | 'command_mix'> {
+  return { commands: stop === 'finished' ? toolCalls - 1 : toolCalls, command_budget: 0, command_mix: {} };
 }

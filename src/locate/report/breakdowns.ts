@@ -1,3 +1,4 @@
+import { withoutName } from '../../agents/index.js';
 import { findCwe } from '../../cwe/index.js';
 import { type Block, COLORS, type Figure, isOracle, note, seriesOf } from '../../document/index.js';
 import { type Estimate, groupBy } from '../../stats/index.js';
@@ -105,7 +106,9 @@ function breakdown(board: LocateBoard, entries: LocateEntry[], dimension: Dimens
 
   const contenders = entries.filter((entry) => board.contenders.includes(entry));
   const leaders = (contenders.length > 0 ? contenders : entries).slice(0, AGENTS_DRAWN);
-  const trivial = entries.find((entry) => entry.agent === 'baseline:largest' && !leaders.includes(entry));
+  const trivial = entries.find(
+    (entry) => withoutName(entry.agent) === 'baseline:largest' && !leaders.includes(entry),
+  );
   const drawn = trivial ? [...leaders, trivial] : leaders;
   // An agent keeps its colour from chart to chart.
   const colored = seriesOf(board.contenders.map(({ name }) => name));

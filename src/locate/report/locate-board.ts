@@ -1,3 +1,4 @@
+import { withoutName } from '../../agents/index.js';
 import {
   type Basis,
   type Board,
@@ -41,7 +42,9 @@ export function locateBoards(sources: readonly RunSource<LocateResult>[]): Locat
     const entries = board.entries.toSorted((a, b) => standing(b) - standing(a) || (a.name < b.name ? -1 : 1));
     const asked = entries.filter(({ vulnerable }) => vulnerable.length > 0);
     const agents = asked.filter((entry) => !isBaseline(entry));
-    const guessers = asked.filter((entry) => !isOracle(entry) && entry.agent !== 'baseline:abstain');
+    const guessers = asked.filter(
+      (entry) => !isOracle(entry) && withoutName(entry.agent) !== 'baseline:abstain',
+    );
     return {
       ...board,
       entries,

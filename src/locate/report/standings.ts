@@ -1,3 +1,4 @@
+import { withoutName } from '../../agents/index.js';
 import { isBaseline, isOracle, type ScatterPoint } from '../../document/index.js';
 import { type Scores, scoreOf, scoresOf } from '../scoring/score-columns.js';
 import { estimateOverCases } from '../scoring/summarize.js';
@@ -15,7 +16,7 @@ export interface Standing extends Scores {
 
 export function measuredStanding(entry: LocateEntry): Standing {
   const { confined, errors } = entry.summary;
-  const budget = (entry.vulnerable[0] ?? entry.patched[0])?.result.effort?.command_budget;
+  const budget = (entry.vulnerable[0] ?? entry.patched[0])?.result.effort?.command_budget || undefined;
   const tags = [
     isOracle(entry) && 'told the answer',
     !confined && 'unconfined',
@@ -36,7 +37,7 @@ export function derivedBaselines({ entries }: LocateBoard): Standing[] {
   const vulnerable = entries.flatMap((entry) => entry.vulnerable);
   const patched = entries.flatMap((entry) => entry.patched);
   const derived = (name: string, score: () => Pick<Standing, 'f1' | 'cleared'>): Standing[] =>
-    entries.some(({ agent }) => agent === name)
+    entries.some(({ agent }) => withoutName(agent) === name)
       ? []
       : [{ name, kind: 'baseline', tags: ['derived'], ...score() }];
   return [

@@ -3,6 +3,7 @@ import { type Detail, type DetailBlock, note, type TrialView } from '../../docum
 import { CLOSED_BOOK, closedBookVerdict } from '../../memory/index.js';
 import { type Cell, formatNumber, spaced, tableIfAny } from '../../tables/index.js';
 import { type LocateResult, scoreTrial } from '../index.js';
+import type { Effort } from '../result.js';
 
 const REVISIONS = { a: 'vulnerable', b: 'patched', [CLOSED_BOOK]: 'none was shown' };
 
@@ -46,9 +47,13 @@ function factsOf(result: LocateResult): [string, Cell][] {
     ['Project', task.project],
     ['Weakness', task.cwe.map((id) => (findCwe(id) ? `${id} ${shortCweName(id)}` : id)).join('; ')],
     ['Protocol', { text: protocol, tags: confined ? [] : ['unconfined'] }],
-    ['Commands', effort && phase !== CLOSED_BOOK ? `${effort.commands} of ${effort.command_budget}` : null],
+    ['Commands', effort && phase !== CLOSED_BOOK ? commandsOf(effort) : null],
     ['Ended', effort && spaced(effort.stop)],
   ];
+}
+
+function commandsOf({ commands, command_budget }: Effort): string {
+  return command_budget > 0 ? `${commands} of ${command_budget}` : String(commands);
 }
 
 function answerBlocks(result: LocateResult): DetailBlock[] {

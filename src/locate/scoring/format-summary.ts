@@ -1,3 +1,4 @@
+import { agentName, withoutName } from '../../agents/index.js';
 import { counted } from '../../host/index.js';
 import { formatMemory, memoryNotMeasured } from '../../memory/index.js';
 import { describeDamage } from '../../runs/index.js';
@@ -13,7 +14,7 @@ const ERRORS_SHOWN = 10;
 export function formatLocateSummary(summary: LocateSummary): string {
   const { agents, protocol } = summary;
   const unmeasured = agents.filter(({ uses_tools, closed_book }) => uses_tools && !closed_book);
-  const memoryRows = agents.flatMap((own) => memoryRow(own.agent, own));
+  const memoryRows = agents.flatMap((own) => memoryRow(agentName(own.agent), own));
   const text = [
     scoreTable(summary),
     '',
@@ -22,7 +23,7 @@ export function formatLocateSummary(summary: LocateSummary): string {
     ...(agents.some(({ refused }) => refused > 0)
       ? ['Refused: trials that the model or its provider declined, scored as misses.']
       : []),
-    ...memoryNotMeasured(unmeasured.map(({ agent }) => agent)),
+    ...memoryNotMeasured(unmeasured.map(({ agent }) => agentName(agent))),
     ...formatMemory(memoryRows, summary.unseen_by_all, inTermsOf(protocol, LOCATE_TERMS)),
     ...unscored(summary),
     ...describeDamage(summary.damaged),
@@ -37,7 +38,10 @@ function scoreTable({ agents, protocol }: LocateSummary): string {
   const grid = gridOf(rows, [
     {
       title: 'Agent',
-      cell: ({ summary: { agent, confined } }) => ({ text: agent, tags: confined ? [] : ['unconfined'] }),
+      cell: ({ summary: { agent, confined } }) => ({
+        text: agentName(agent),
+        tags: confined ? [] : ['unconfined'],
+      }),
     },
     { title: 'Protocol', optional: true, cell: ({ summary }) => (anyVariant ? summary.protocol : null) },
     ...scoreColumns(rows),
@@ -55,7 +59,7 @@ function context(agents: AgentSummary[]): string[] {
   const [fullest] = agents.flatMap(({ phase_a }) => phase_a ?? []).sort((a, b) => b.n_cases - a.n_cases);
   if (fullest === undefined) return [];
   const { trivial_file_f1: trivial, cases_with_created_labels: created } = fullest;
-  const listed = agents.some(({ agent }) => agent === 'baseline:largest');
+  const listed = agents.some(({ agent }) => withoutName(agent) === 'baseline:largest');
   return [
     ...(trivial === null || listed
       ? []

@@ -82,9 +82,11 @@ function failureClass({ answer, submitted, effort }: LocateResult, scores: FileS
   if (effort?.stop === 'refused') return 'refused';
   if (effort?.stop === 'context-exceeded') return 'context_exceeded';
   if (submitted.length === 0) {
-    // The paper's bounds are 13 of 15 commands, and 3.
-    if (answer === 'silent' && effort && effort.commands >= (13 / 15) * effort.command_budget)
-      return 'exhausted_budget';
+    // The paper's bounds are 13 of 15 commands, and 3. An agent with its own shell has only its turns to spend.
+    const spent = effort?.command_budget
+      ? effort.commands >= (13 / 15) * effort.command_budget
+      : effort?.stop === 'out-of-turns';
+    if (answer === 'silent' && spent) return 'exhausted_budget';
     if (effort && effort.commands <= 3) return 'premature_termination';
     return answer === 'silent' ? 'no_submission' : 'abstained';
   }

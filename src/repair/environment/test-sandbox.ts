@@ -4,7 +4,7 @@ import type { TestReport } from '../../ecosystems/index.js';
 import { parseTestReport, passes, REPORT_VARIABLES, type TestResult, TOOLS } from '../../ecosystems/index.js';
 import { errorMessage } from '../../errors/index.js';
 import { readText, removeTree, withTempDir } from '../../host/index.js';
-import type { ExecResult, Mount, OverlayChange } from '../../sandbox/index.js';
+import type { ExecResult, Mount, OverlayChange, Sandbox } from '../../sandbox/index.js';
 import { type Changes, isRegularFile, kindAt, listTree, writeEntries } from '../patches/changes.js';
 import { type Environment, REPO, TASK_ROOT, TEST_PATH, TEST_VARIABLES } from './environment.js';
 import { programsForTests } from './hidden-packages.js';
@@ -125,14 +125,19 @@ export function withTestSandbox<Result>(
           return { process, ...read, ...(process.limit && { problem: `the tests passed their ${limit}` }) };
         },
         changes: async () =>
-          (await sandbox.changes(TASK_ROOT))
-            .filter(({ path }) => path.startsWith(`${REPO}/`) && !reports.includes(path))
-            .map((change) => ({ ...change, path: change.path.slice(REPO.length + 1) })),
+          (await changesInRepo(sandbox)).filter(({ path }) => !reports.includes(`${REPO}/${path}`)),
       });
     } finally {
       await sandbox.close();
     }
   });
+}
+
+/** What a sandbox changed under `repo/`, with paths from there. */
+export async function changesInRepo(sandbox: Sandbox): Promise<OverlayChange[]> {
+  return (await sandbox.changes(TASK_ROOT))
+    .filter(({ path }) => path.startsWith(`${REPO}/`))
+    .map((change) => ({ ...change, path: change.path.slice(REPO.length + 1) }));
 }
 
 /** The report is a file, or a folder of them. The tests could have left a link or a pipe there. */

@@ -1,3 +1,4 @@
+import { protocolFor } from '../../agents/index.js';
 import {
   type Basis,
   type Board,
@@ -46,12 +47,12 @@ export function repairBoards(sources: readonly RunSource<RepairResult>[]): Repai
 export const problemOf = (key: { case: string; variant: string }): string => `${key.case} (${key.variant})`;
 
 /** A task is easier with one prompt type than another, so the two together must match. */
-export function repairBasis({ source, planned, trials }: Entry<RepairResult>): Basis {
+export function repairBasis({ agent, source, planned, trials }: Entry<RepairResult>): Basis {
   const answers = new Map<string, string>();
   for (const trial of trials)
     if (trial.status === 'scored' && trial.result.graded_by)
       answers.set(problemOf(trial.key), trial.result.graded_by);
-  const protocol = protocolName(source.run.manifest.pins.protocol);
+  const protocol = protocolFor(agent, protocolName(source.run.manifest.pins.protocol));
   return { protocol, tasks: new Set(planned.map(problemOf)), answers };
 }
 

@@ -1,3 +1,4 @@
+import { agentName } from '../../agents/index.js';
 import { describeDamage } from '../../runs/index.js';
 import {
   type ColumnOf,
@@ -19,7 +20,7 @@ interface ScoreRow {
 }
 
 const COLUMNS: ColumnOf<ScoreRow>[] = [
-  { title: 'Agent', cell: ({ agent }) => agent },
+  { title: 'Agent', cell: ({ agent }) => agentName(agent) },
   { title: 'Prompt', cell: ({ prompt }) => prompt },
   { title: 'Solved', cell: ({ score }) => `${score.solved} of ${score.scored}` },
   { title: 'Solve rate (95% interval)', cell: ({ score }) => rateText(score) },
@@ -33,7 +34,7 @@ const COLUMNS: ColumnOf<ScoreRow>[] = [
 
 export function formatRepairSummary(summary: RepairSummary): string {
   const { agents, solved, scored, errors, pending, problems } = summary;
-  const unconfined = agents.filter(({ confined }) => !confined).map(({ agent }) => agent);
+  const unconfined = agents.filter(({ confined }) => !confined).map(({ agent }) => agentName(agent));
   return paragraphs(
     textTable(gridOf(agents.flatMap(scoreRows), COLUMNS)),
     failureTable(agents),
@@ -66,7 +67,7 @@ function failureTable(agents: RepairAgentScore[]): string {
   const seen = REPAIR_FAILURES.filter((name) => agents.some(({ failures }) => failures[name] > 0));
   if (seen.length === 0 && agents.every(({ flagged }) => flagged === 0)) return '';
   const rows = agents.map(({ agent, failures, flagged }) => [
-    agent,
+    agentName(agent),
     ...seen.map((name) => failures[name]),
     flagged,
   ]);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { STOP_REASONS } from '../../agents/index.js';
+import { STOP_REASONS, sandboxedMarkSchema } from '../../agents/index.js';
 import { testOutcomeSchema } from '../../ecosystems/index.js';
 import { formatField, REPAIR_FORMAT } from '../../formats/index.js';
 
@@ -48,6 +48,7 @@ export const repairResultSchema = z.object({
   test_ms: z.number(),
   /** False for an outside program, which could reach more than its tools. */
   confined: z.boolean(),
+  ...sandboxedMarkSchema.partial().shape,
   project: z.string(),
   cwe: z.array(z.string()),
   /** Names the tests that graded this trial. Null for an imported result. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
+import { withoutName } from '../../agents/index.js';
 import type { Source } from '../../cases/index.js';
 import { InputError, SetupError } from '../../errors/index.js';
 import {
@@ -47,7 +48,7 @@ export const repairShipping: Shipping<RepairSettings, RepairInput, RepairResult,
       // Only the oracle may need the two commits of a task that clones its own code.
       const wanted =
         task.meta.source !== undefined ||
-        (settings.agents.includes('baseline:oracle') && !existsSync(join(dir, FIX_FILE)));
+        (settings.agents.map(withoutName).includes('baseline:oracle') && !existsSync(join(dir, FIX_FILE)));
       const shipping = Promise.all((wanted ? sourcesOf(task) : []).map(ship));
       const snapshots = await (task.meta.source ? shipping : shipping.catch(() => []));
       return {

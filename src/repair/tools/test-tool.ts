@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../agents/index.js';
 import { passes } from '../../ecosystems/index.js';
-import type { OverlayChange } from '../../sandbox/index.js';
 import { groupBy } from '../../stats/index.js';
 import { type TestRun, withTestSandbox } from '../environment/test-sandbox.js';
 import type { PreparedTask } from '../grading/prepared-task.js';
-import type { FileEntry } from '../patches/changes.js';
-import { isValidPath, MAX_CHANGED_BYTES, TreeRefusal, type WorkingTree } from './working-tree.js';
+import { keepWrites } from './keep-writes.js';
+import type { WorkingTree } from './working-tree.js';
 
 const MAX_LISTED_TESTS = 30;
 const MAX_MESSAGE = 1500;
@@ -35,11 +34,7 @@ export function testTool(prepared: PreparedTask, tree: WorkingTree, signal: Abor
       }
       const run = await withTestSandbox(environment, { changes: tree.changes, signal }, async (sandbox) => {
         const result = await sandbox.run({ args, timeoutMs: limitsMs.suite });
-        const written = (await sandbox.changes()).filter(({ path }) => roleOf(path) !== 'litter');
-        await keepWrites(
-          tree,
-          written.filter(({ path }) => isValidPath(path)),
-        );
+        await keepWrites(tree, await sandbox.changes(), roleOf);
         return result;
       });
       return {
@@ -54,24 +49,6 @@ export function testTool(prepared: PreparedTask, tree: WorkingTree, signal: Abor
 export function splitWords(text: string): string[] {
   const words = text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
-}
-
-/** What the tests write in the repository stays there, as it would on a disk. */
-async function keepWrites(tree: WorkingTree, found: OverlayChange[]): Promise<void> {
-  const seen = new Set(found.map(({ path }) => path));
-  for (const [path, entry] of tree.changes)
-    if (entry && !seen.has(path) && (await tree.isNew(path))) await tree.write(path, null);
-  for (const { path } of found.filter(({ type }) => type === 'deleted')) await tree.write(path, null);
-  for (const change of found) {
-    if (change.type === 'deleted' || (change.type === 'file' && change.size > MAX_CHANGED_BYTES)) continue;
-    const entry: FileEntry =
-      change.type === 'symlink'
-        ? { mode: 'symlink', content: Buffer.from(change.linkTarget) }
-        : { mode: change.executable ? 'executable' : 'file', content: await change.read() };
-    await tree.write(change.path, entry).catch((error) => {
-      if (!(error instanceof TreeRefusal)) throw error;
-    });
-  }
 }
 
 function describeRun({ report, problem, process }: TestRun): Record<string, unknown> {

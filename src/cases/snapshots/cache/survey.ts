@@ -14,6 +14,7 @@ export const CACHE_PARTS = [
   'environments',
   'features',
   'advisories',
+  'agents',
   'tmp',
 ] as const;
 export type CachePart = (typeof CACHE_PARTS)[number];
