@@ -39,6 +39,12 @@ services:
       # Passed on from your shell, and only to the workers.
       OPENAI_API_KEY:
       ANTHROPIC_API_KEY:
+      GOOGLE_GENERATIVE_AI_API_KEY:
+      AZURE_API_KEY:
+      AZURE_RESOURCE_NAME:
+      AWS_BEARER_TOKEN_BEDROCK:
+      AWS_REGION:
+      OPENROUTER_API_KEY:
       POOLSIDE_API_KEY:
       COMPATIBLE_API_KEY:
       ANTARES_API_KEY:

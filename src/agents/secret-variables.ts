@@ -1,6 +1,6 @@
 import { InputError } from '../errors/index.js';
 
-const SECRET_NAME = /_(KEY|TOKEN|SECRET|PASSWORD)$/;
+const SECRET_NAME = /_(KEY|TOKEN|SECRET|PASSWORD)$|^AWS_BEARER_TOKEN_/;
 const SHORTEST_KEY = 16;
 /** `NAME=value` or `--api-key value`, where the value is no path and no variable. */
 const WRITTEN_KEY = new RegExp(
