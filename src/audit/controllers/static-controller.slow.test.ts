@@ -82,7 +82,7 @@ test("a suite's call on the commit's input is replayed alone, with its options a
   const session = await auditStatically({ ...before, ...project }, { ...after, 'tests/new.bin': '0' });
   expect(outcomes(session)).toEqual({ skip: 'confirmed' });
   expect(session.record.attempts.map(({ plan }) => plan.run)).toEqual([
-    `cd ./tests && ./../tool 'it'\\''s deep' --in=./new.bin`,
+    `cd ./tests && ./../tool 'it'"'"'s deep' --in=./new.bin`,
   ]);
 });
 
@@ -93,7 +93,7 @@ test('when a signature changes, hybrids move the functions together and the call
 »  strcpy(to, from);
 }
 void greet(const char *name) { char text[8]; copy(text, name«|, sizeof text»); }
-void outer(const char *name) { «|puts("outer"); »greet(name); }`,
+void outer(const char *name) { «|fputs("outer", stderr); »greet(name); }`,
     'void outer(const char *name);',
     'outer("a rather long name");',
   );
