@@ -28,17 +28,11 @@ export function whyOnline(model: string): string | undefined {
 
 /** The model that a request may go to, or why there is none. */
 export function chooseModel(target: GatewayTarget, api: Api, asked: unknown): ModelSpec | string {
-  const provider = target.provider ?? providerFor(api, target.settings);
+  const provider = target.provider ?? (api === 'messages' ? 'anthropic' : 'openai');
   if ((provider === 'anthropic') !== (api === 'messages')) return `${provider} has no such endpoint`;
   if (typeof asked !== 'string' || !/^[!-~]{1,200}$/.test(asked)) return 'the request names no model';
   if (target.model !== undefined && asked !== target.model) {
     return `only the model ${target.model} may be asked, not ${asked}`;
   }
   return whyOnline(asked) ?? { type: 'model', text: target.name, provider, model: asked };
-}
-
-/** OpenAI's APIs go to OpenAI, unless the user gave an address only to a server that stands in for it. */
-function providerFor(api: Api, { apiBases = {} }: ModelSettings): Provider {
-  if (api === 'messages') return 'anthropic';
-  return !apiBases.openai && apiBases.compatible ? 'compatible' : 'openai';
 }
