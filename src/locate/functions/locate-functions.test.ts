@@ -57,7 +57,7 @@ test("an analyser's results count for their functions", async () => {
   expect(submitted).toEqual([['src/server.js::(in no function)', LABEL]]);
 });
 
-test('a model is asked for functions, with the code and without it', async () => {
+test('a model is asked for functions, with the code and without it, and the report speaks of them', async () => {
   const models = await startModelServer([
     submit([
       { file: '/workspace/repo/src/server.js', name: 'exports.download', line: '5' },
@@ -67,9 +67,11 @@ test('a model is asked for functions, with the code and without it', async () =>
     ]),
   ]);
   const model = { apiBase: models.url, retries: 0 };
-  const { submitted, summary } = await run({ agents: ['compatible:m'], model, closedBook: true }).finally(
-    models.close,
-  );
+  const { submitted, summary, outDir } = await run({
+    agents: ['compatible:m'],
+    model,
+    closedBook: true,
+  }).finally(models.close);
   const expected = [LABEL, 'src/big.js::download (not found)', '../outside.js::download (not found)'];
   expect(submitted).toEqual([expected, expected]);
   expect(summary).toMatchObject({ phase_a: { mean_file_f1: 0.5 }, closed_book: { mean_file_f1: 0.5 } });
@@ -82,6 +84,15 @@ test('a model is asked for functions, with the code and without it', async () =>
     expect(request).toContain('submit_vulnerable_functions');
     expect(request).not.toContain('submit_vulnerable_files');
   }
+
+  const report = newOut();
+  expect((await cli(['report', outDir, '--out', report])).code).toBe(0);
+  const pages = readdirSync(report, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'))
+    .join('');
+  expect(pages).toContain('Function F1');
+  expect(pages).not.toMatch(/File F1|file.f1/);
 });
 
 test('a fix that changes no function is unscored in both phases', async () => {
@@ -100,20 +111,12 @@ test('a run resumes, but not as one of files, and is no result of VLoc Bench', a
   await expect(exportVloc(outDir, newOut())).rejects.toThrow('only for files');
 });
 
-test('its figures are never called File F1, or set against those of files', async () => {
-  const [functions, report] = [newOut(), newOut()];
+test('the JSON has no File F1, and compare sets no run of functions against one of files', async () => {
+  const functions = newOut();
   const args = ['locate', '--cases', caseFile(line), '--agent', 'baseline:largest', '--out', functions];
   const { stdout } = await cli([...args, '--granularity', 'function', '--json']);
   expect(JSON.parse(stdout).phase_a.mean_function_f1).toBe(0);
   expect(stdout).not.toContain('file_f1');
-
-  expect((await cli(['report', functions, '--out', report])).code).toBe(0);
-  const pages = readdirSync(report, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'))
-    .join('');
-  expect(pages).toContain('Function F1');
-  expect(pages).not.toMatch(/File F1|file.f1/);
 
   const files = await run({ agents: ['baseline:largest'], granularity: 'file', phases: ['a', 'b'] });
   expect((await cli(['compare', functions, files.outDir])).stderr).toContain('Nothing pairs');
