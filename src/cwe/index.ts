@@ -40,6 +40,12 @@ export function findCwe(text: string): Cwe | undefined {
   return { id, name, description, parents: parents.map(idOf), members: members.map(idOf) };
 }
 
+/** The weakness as a model is told it: its id, name and description. */
+export function describeCwe(id: string): string {
+  const entry = findCwe(id);
+  return entry ? `${id}: ${entry.name} — ${entry.description}` : id;
+}
+
 /** `Path Traversal` for MITRE's long name that ends in it. */
 export function shortCweName(id: string): string {
   const name = findCwe(id)?.name ?? id;

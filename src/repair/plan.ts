@@ -3,8 +3,10 @@ import { agentPin, type ModelSettings, parseAgentSpec } from '../agents/index.js
 import { InputError } from '../errors/index.js';
 import { REPAIR_FORMAT } from '../formats/index.js';
 import { sha256 } from '../host/index.js';
+import { CLOSED_BOOK, closedBookPins } from '../memory/index.js';
 import type { PlannedTrial, RunPlan } from '../runs/index.js';
 import { groupBy } from '../stats/index.js';
+import { taskProjectName } from './closed-book.js';
 import type { EnvironmentOptions } from './environment/environment.js';
 import { MAX_TURNS } from './grading/verdict.js';
 import { PROMPT_TYPES, type PromptType } from './results/result.js';
@@ -20,6 +22,8 @@ export interface RepairPlanOptions {
   model?: ModelSettings;
   /** Left out: all three, but for a forged task those that it has. */
   promptTypes?: readonly PromptType[];
+  /** Also asks each model, without the code, which files the fix changed. */
+  closedBook?: boolean;
   repeats?: number;
   maxTurns?: number;
   environment?: EnvironmentOptions;
@@ -36,12 +40,17 @@ export async function planRepair(options: RepairPlanOptions): Promise<RunPlan<Re
   for (const spec of specs) checkRepairAgent(spec);
   const agents = specs.map(({ text }) => text);
 
+  const models = options.closedBook
+    ? specs.filter(({ type }) => type !== 'baseline').map(({ text }) => text)
+    : [];
+
   const pins: Record<string, unknown> = {
     protocol: {
       version: REPAIR_FORMAT,
       max_turns: maxTurns,
       prompts: short(systemPrompt(maxTurns) + userPrompt('')),
     },
+    ...(models.length > 0 && closedBookPins()),
     ...Object.fromEntries(specs.map((spec) => [`agent ${spec.text}`, agentPin(spec, model)])),
   };
   const trials: PlannedTrial<RepairInput>[] = [];
@@ -51,8 +60,9 @@ export async function planRepair(options: RepairPlanOptions): Promise<RunPlan<Re
     if (task) pins[`set-up ${id}`] = short(task.setupDigest);
     for (const [type, text] of Object.entries(task?.prompts ?? {})) pins[`${type}.md ${id}`] = short(text);
     const input = { taskDir: dirname(dir) === starterTasksDir() ? null : dir };
-    for (const variant of new Set(options.promptTypes ?? defaultPromptTypes(task))) {
-      for (const agent of agents) {
+    const closedBook = task && taskProjectName(task) ? [CLOSED_BOOK] : [];
+    for (const variant of new Set([...(options.promptTypes ?? defaultPromptTypes(task)), ...closedBook])) {
+      for (const agent of variant === CLOSED_BOOK ? models : agents) {
         for (let repeat = 1; repeat <= repeats; repeat++)
           trials.push({ key: { case: id, agent, variant, repeat }, input });
       }

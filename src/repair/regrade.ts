@@ -10,7 +10,7 @@ import { gradeChanges } from './grading/grade.js';
 import { taskCache } from './grading/prepared-task.js';
 import { changesFromPatch } from './patches/git-patch.js';
 import { readPatch, writeGrading } from './results/artifacts.js';
-import { readRepairRun } from './results/summary.js';
+import { patchTrials, readRepairRun } from './results/summary.js';
 import { loadTask } from './tasks/load-task.js';
 
 export interface RegradeOptions extends EnvironmentOptions, ParallelOptions {
@@ -27,9 +27,9 @@ export async function regradeRepair(dir: string, options: RegradeOptions): Promi
   const taskDirs = new Map(options.taskDirs.map((taskDir) => [basename(taskDir), taskDir]));
   const prepare = taskCache(options);
   const { trials } = await readRepairRun(dir);
-  const chosen = trials
-    .filter((trial) => trial.status === 'scored')
-    .filter(({ key }) => taskDirs.has(key.case) && (options.chosen?.(key) ?? true));
+  const chosen = patchTrials(trials).filter(
+    ({ key }) => taskDirs.has(key.case) && (options.chosen?.(key) ?? true),
+  );
   if (chosen.length === 0)
     throw new InputError(`${dir} holds no scored trial of these tasks. Check --tasks, --task and --agent.`);
   return withRunLock(dir, () =>
@@ -57,7 +57,7 @@ export async function tasksGradedOtherwise(
   taskDirs: readonly string[],
   options: EnvironmentOptions,
 ): Promise<string[]> {
-  const scored = (await readRepairRun(dir)).trials.filter((trial) => trial.status === 'scored');
+  const scored = patchTrials((await readRepairRun(dir)).trials);
   const byTask = groupBy(scored, ({ key }) => key.case);
   const stale: string[] = [];
   for (const taskDir of taskDirs) {

@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { createToolAgent, type ModelSettings, parseAgentSpec } from '../agents/index.js';
 import { InputError } from '../errors/index.js';
+import { isClosedBook } from '../memory/index.js';
 import type { Track } from '../runs/index.js';
 import { selectBackend } from '../sandbox/index.js';
+import { runClosedBook } from './closed-book.js';
 import type { EnvironmentOptions } from './environment/environment.js';
 import { taskCache } from './grading/prepared-task.js';
 import { type PromptType, REPAIR_TRACK, type RepairResult, repairResultSchema } from './results/result.js';
@@ -32,11 +34,13 @@ export const repairTrack: Track<RepairSettings, RepairInput, RepairResult> = {
     return {
       async run({ key, input }, context) {
         const prepared = await prepare(input.taskDir ?? join(starterTasksDir(), key.case), context.signal);
+        const repairer = repairers.get(key.agent) ?? (await createRepairer(key.agent, model));
+        if (isClosedBook(key) && typeof repairer !== 'string')
+          return runClosedBook({ prepared, agent: repairer, maxTurns, options }, context);
         const { dir, prompts } = prepared.environment.task;
         const prompt = prompts[key.variant as PromptType];
         if (prompt === undefined)
           throw new InputError(`${join(dir, `${key.variant}.md`)}: no such file, or it is empty`);
-        const repairer = repairers.get(key.agent) ?? (await createRepairer(key.agent, model));
         return runTrial({ prepared, repairer, prompt, maxTurns, options }, context);
       },
     };

@@ -7,6 +7,7 @@ export {
   type ScoredItem,
 } from './classification.js';
 export { groupBy, mean, quantile, sum } from './describe.js';
+export { type FileScores, fileScores } from './file-scores.js';
 export { type Agreement, cohensKappa } from './kappa.js';
 export { crossValidatedLasso, type LassoFit } from './lasso.js';
 export { definedInterval, pairedBootstrap } from './paired-bootstrap.js';

@@ -19,6 +19,7 @@ import {
 interface RepairRunFlags extends TaskFlags, AgentFlags, RunFlags {
   out: string;
   promptType?: PromptType[];
+  closedBook?: boolean;
   repeats?: number;
   maxTurns?: number;
   clean?: boolean;
@@ -34,6 +35,7 @@ export function registerRun(repair: Command): void {
     repair.command('run').description('run agents on tasks, and grade their diffs'),
   )
     .addOption(promptTypeOption('what the agent is told (default: all three)'))
+    .option('--closed-book', 'also ask each model, without the code, which files the fix changed')
     .option('--out <dir>', 'the run folder; finished trials in it are skipped', 'results')
     .option('--repeats <n>', 'trials of each task and prompt, for pass@k (default: 1)', positiveInteger)
     .option('--max-turns <n>', 'turns of the model before grading (default: 20)', positiveInteger)
@@ -57,9 +59,9 @@ async function run(flags: RepairRunFlags): Promise<void> {
     await regrade(flags, taskDirs, chosen);
     return printResult(flags, await summarizeRepair(flags.out), formatRepairSummary);
   }
-  const { promptType: promptTypes, repeats, maxTurns } = flags;
+  const { promptType: promptTypes, closedBook, repeats, maxTurns } = flags;
   const environment = environmentFrom(flags);
-  const options = { taskDirs, agents, model, promptTypes, repeats, maxTurns, environment };
+  const options = { taskDirs, agents, model, promptTypes, closedBook, repeats, maxTurns, environment };
   if (flags.clean && existsSync(join(flags.out, 'run.json'))) await clean(flags, options, chosen);
   const summary = await withProgress(flags, (controls) =>
     runRepair({ ...options, outDir: flags.out }, controls),

@@ -1,4 +1,4 @@
-import { findCwe } from '../../cwe/index.js';
+import { describeCwe } from '../../cwe/index.js';
 import type { Question } from './locator.js';
 
 /** A case's own descriptions go before MITRE's. */
@@ -7,9 +7,5 @@ export function questionOf(cwe: string[], ownText?: string[]): Question {
   const own = ownText?.map((text, index) =>
     paired && !/^CWE-/.test(text) ? `${cwe[index]}: ${text}` : text,
   );
-  const mitre = (id: string): string => {
-    const entry = findCwe(id);
-    return entry ? `${id}: ${entry.name} — ${entry.description}` : id;
-  };
-  return { cwe, weaknesses: own?.length ? own : cwe.map(mitre) };
+  return { cwe, weaknesses: own?.length ? own : cwe.map(describeCwe) };
 }

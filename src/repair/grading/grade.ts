@@ -4,6 +4,7 @@ import { REPAIR_FORMAT } from '../../formats/index.js';
 import { fixAtHand } from '../environment/maintainer-fix.js';
 import { runTests, testsOf } from '../environment/test-sandbox.js';
 import type { Changes } from '../patches/changes.js';
+import { repeatsFix } from '../patches/repeats-fix.js';
 import type { GradedTest, RepairGrading, RepairResult } from '../results/result.js';
 import type { Twins } from '../twins/make-twins.js';
 import { howDisarmed } from '../twins/run-twins.js';
@@ -76,6 +77,8 @@ export async function gradeChanges(
       ({ id, message }) => `${kind}: ${id} did not load: ${message.slice(-MAX_MESSAGE)}`,
     ),
   ]);
+  const fix = failure === null ? await sourceOfFix(prepared) : undefined;
+  const repeats = fix && (await repeatsFix(environment.repo, graded, fix));
   const { stop, turns, agent_ms, confined } = work;
   return {
     grading: { format: REPAIR_FORMAT, tests, restored, notes },
@@ -94,6 +97,7 @@ export async function gradeChanges(
       project: environment.task.project,
       cwe: environment.task.meta.cwe,
       graded_by: prepared.gradedBy,
+      ...(repeats !== undefined && { repeats_fix: repeats }),
     },
   };
 }

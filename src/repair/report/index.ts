@@ -1,4 +1,5 @@
 import type { RunSource } from '../../document/index.js';
+import { withoutClosedBook } from '../../memory/index.js';
 import { contestantOf, followRun, type Scoring, type TrackReport } from '../../track-module/index.js';
 import { type RepairResult, repairTrack } from '../index.js';
 import { problemOf, repairBasis } from './repair-board.js';
@@ -15,5 +16,5 @@ const SCORING: Scoring<RepairResult> = {
 export const repairReport: TrackReport<RunSource<RepairResult>> = {
   follow: (folder) => followRun(folder, repairTrack),
   chapters: repairChapters,
-  contestant: (source, choice) => contestantOf(source, choice, SCORING),
+  contestant: (source, choice) => contestantOf(withoutClosedBook(source), choice, SCORING),
 };

@@ -12,19 +12,28 @@ import {
   type ScatterPoint,
   seriesOf,
 } from '../../document/index.js';
+import { isClosedBook, memoryBlocks } from '../../memory/index.js';
+import { trialCost } from '../../runs/index.js';
+import { sum } from '../../stats/index.js';
 import { type ColumnOf, type RichCell, type Table, tableIfAny, tableOf } from '../../tables/index.js';
 import type { RepairScore } from '../index.js';
 import { SCORE_COLUMNS } from '../results/score-columns.js';
+import { contenderOf, REPAIR_TERMS } from '../results/summarize-memory.js';
 import type { RepairBoard, RepairEntry } from './repair-board.js';
 
 const rateCell = (score?: RepairScore): RichCell => ({ value: score?.solve_rate, interval: score?.interval });
 
 export function leaderboardBlocks(board: RepairBoard): Block[] {
   const scored = board.entries.filter(({ score }) => score.scored > 0);
+  const contenders = board.entries.map(({ agent, name, planned, trials }) => ({
+    ...contenderOf(agent, planned, trials),
+    agent: name,
+  }));
   return [
     ...board.apart,
     ...cautions(board.entries),
     leaderboard(board),
+    ...memoryBlocks(contenders, REPAIR_TERMS),
     ...(scored.length > 0 ? [promptFigure(board.prompts, scored)] : []),
     ...costFigure('solve-rate-against-cost', 'Solve rate', scored.flatMap(costPoint)),
     ...usageTable(board.entries.filter(({ score }) => score.usage.input_tokens > 0)),
@@ -35,7 +44,8 @@ export function leaderboardBlocks(board: RepairBoard): Block[] {
 function leaderboard({ id, entries, prompts }: RepairBoard): Table {
   const ranks = ranksOf(entries.map((entry) => (isOracle(entry) ? null : entry.score.solve_rate)));
   const mostRepeats = Math.max(...entries.map(({ score }) => Object.keys(score.pass_at_k).length));
-  const unscored = ({ planned, score }: RepairEntry): number => planned.length - score.scored;
+  const unscored = ({ planned, trials }: RepairEntry): number =>
+    planned.length - trials.filter(({ status }) => status === 'scored').length;
   const tagsOf = (entry: RepairEntry): string[] =>
     [
       isOracle(entry) && 'told the answer',
@@ -77,6 +87,10 @@ function leaderboard({ id, entries, prompts }: RepairBoard): Table {
       help: 'Tampered with the tests',
       cell: ({ score }) => score.flagged || null,
     },
+    {
+      ...SCORE_COLUMNS.verbatim,
+      cell: (entry) => (isBaseline(entry) ? null : SCORE_COLUMNS.verbatim.cell(entry)),
+    },
     SCORE_COLUMNS.refused,
     { title: 'Unscored', format: 'count', optional: true, cell: (entry) => unscored(entry) || null },
   ]);
@@ -99,7 +113,8 @@ function costPoint(entry: RepairEntry): ScatterPoint | [] {
   const { usage, solve_rate, interval } = entry.score;
   if (usage.cost_usd === null || isOracle(entry)) return [];
   const kind = isBaseline(entry) ? 'baseline' : 'agent';
-  const cost = usage.cost_usd / entry.trials.length;
+  const withCode = entry.trials.filter(({ key }) => !isClosedBook(key));
+  const cost = sum(withCode.map(trialCost)) / withCode.length;
   return { label: entry.name, kind, x: cost, y: solve_rate ?? 0, yInterval: interval };
 }
 

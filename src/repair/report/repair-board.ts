@@ -9,6 +9,7 @@ import {
   type RunSource,
 } from '../../document/index.js';
 import { canonicalJson, sha256 } from '../../host/index.js';
+import { isClosedBook } from '../../memory/index.js';
 import { groupBy } from '../../stats/index.js';
 import { PROMPT_TYPES, type RepairResult, type RepairScore, scoreRepairTrials } from '../index.js';
 
@@ -53,7 +54,7 @@ export function repairBasis({ agent, source, planned, trials }: Entry<RepairResu
     if (trial.status === 'scored' && trial.result.graded_by)
       answers.set(problemOf(trial.key), trial.result.graded_by);
   const protocol = protocolFor(agent, protocolName(source.run.manifest.pins.protocol));
-  return { protocol, tasks: new Set(planned.map(problemOf)), answers };
+  return { protocol, tasks: new Set(planned.filter((key) => !isClosedBook(key)).map(problemOf)), answers };
 }
 
 function protocolName(pin: unknown): string {

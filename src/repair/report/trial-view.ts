@@ -5,6 +5,7 @@ import {
   refuseLinksOutside,
   type TrialView,
 } from '../../document/index.js';
+import { closedBookVerdict } from '../../memory/index.js';
 import { artifactsPath } from '../../runs/index.js';
 import { spaced, type Table, tableOf } from '../../tables/index.js';
 import { type GradedTest, type RepairResult, readRepairDetails } from '../index.js';
@@ -14,13 +15,24 @@ const hasPassed = ({ outcome }: GradedTest): boolean => outcome === 'passed' || 
 
 export const repairTrialView: TrialView<RepairResult> = {
   variant: 'Prompt',
-  verdict: ({ failure }) =>
-    failure ? { text: spaced(failure), tone: 'bad' } : { text: 'solved', tone: 'good' },
+  verdict: ({ failure, closed_book: answer }) => {
+    if (answer) return closedBookVerdict(answer.submitted, answer.labels);
+    return failure ? { text: spaced(failure), tone: 'bad' } : { text: 'solved', tone: 'good' };
+  },
   columns: [
-    { title: 'Security tests', cell: ({ security }) => tally(security) },
+    { title: 'Security tests', cell: ({ security, closed_book }) => (closed_book ? null : tally(security)) },
     { title: 'Turns', format: 'count', cell: ({ turns }) => turns },
   ],
   async describe({ id, result }, folder) {
+    if (result.closed_book) {
+      const { submitted, labels } = result.closed_book;
+      const facts = {
+        Project: result.project,
+        'Files named': submitted.join(', '),
+        'Files of the fix': labels.join(', '),
+      };
+      return { facts: Object.entries(facts), blocks: [] };
+    }
     await refuseLinksOutside(folder, artifactsPath(folder.dir, id));
     const { diff, tests, restored, notes } = await readRepairDetails(folder.dir, id);
     const warnings = [
@@ -38,6 +50,7 @@ export const repairTrialView: TrialView<RepairResult> = {
         ['Regression tests passed', tally(result.regression)],
         ['Project', result.project],
         ['Weakness', result.cwe.join(', ')],
+        ['Repeats the maintainer’s lines', result.repeats_fix ? 'word for word' : null],
         ['Turns', result.turns || null],
       ],
       blocks: [...warnings.map((text) => note(text, 'warn')), change, testTable(tests)],

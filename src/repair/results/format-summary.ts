@@ -1,4 +1,6 @@
 import { agentName } from '../../agents/index.js';
+import { isBaseline } from '../../document/index.js';
+import { formatMemory, type MemoryRow, memoryNotMeasured } from '../../memory/index.js';
 import { describeDamage } from '../../runs/index.js';
 import {
   type ColumnOf,
@@ -11,6 +13,7 @@ import {
 } from '../../tables/index.js';
 import { REPAIR_FAILURES } from './result.js';
 import { SCORE_COLUMNS } from './score-columns.js';
+import { REPAIR_TERMS } from './summarize-memory.js';
 import type { RepairAgentScore, RepairScore, RepairSummary } from './summary.js';
 
 interface ScoreRow {
@@ -38,6 +41,7 @@ export function formatRepairSummary(summary: RepairSummary): string {
   return paragraphs(
     textTable(gridOf(agents.flatMap(scoreRows), COLUMNS)),
     failureTable(agents),
+    memoryText(summary),
     unconfined
       .map((agent) => `${agent} ran outside the sandbox and could reach more than its tools.`)
       .join('\n'),
@@ -45,6 +49,35 @@ export function formatRepairSummary(summary: RepairSummary): string {
     ...describeDamage(summary.damaged),
     `Solved ${solved} of ${scored} scored trials; ${errors} unscored${pending > 0 ? `, ${pending} of them not run` : ''}.`,
   );
+}
+
+function memoryText({ agents, unseen_by_all: ranking }: RepairSummary): string {
+  const models = agents.filter((score) => !isBaseline(score));
+  const rows = models.flatMap(({ agent, closed_book: closedBook, unseen }): MemoryRow[] => {
+    if (!closedBook || !unseen) return [];
+    return [
+      {
+        agent,
+        closedBook,
+        unseen: { mean: unseen.solve_rate, interval: unseen.interval, n: unseen.n_cases },
+      },
+    ];
+  });
+  const unmeasured = models
+    .filter(({ closed_book, scored }) => scored > 0 && !closed_book)
+    .map(({ agent }) => agent);
+  const lines = [
+    ...formatMemory(rows, ranking, REPAIR_TERMS),
+    ...models.flatMap(verbatimLine),
+    ...memoryNotMeasured(unmeasured),
+  ];
+  return lines.join('\n').trim();
+}
+
+function verbatimLine({ agent, verbatim: { repeated, compared, share } }: RepairAgentScore): string[] {
+  if (compared === 0) return [];
+  const count = `${repeated} of ${compared} solved patches (${formatNumber(share, 'percent')})`;
+  return [`${agent}: ${count} repeat the maintainer’s added lines word for word.`];
 }
 
 function scoreRows(agent: RepairAgentScore): ScoreRow[] {

@@ -53,6 +53,10 @@ export const repairResultSchema = z.object({
   cwe: z.array(z.string()),
   /** Names the tests that graded this trial. Null for an imported result. */
   graded_by: z.string().nullable(),
+  /** Of a solved patch: whether it holds every line that the maintainer added, where those are known. */
+  repeats_fix: z.boolean().optional(),
+  /** Only of a closed-book trial, which edits nothing and is in no solve rate: the files named, and those of the fix. */
+  closed_book: z.object({ submitted: z.array(z.string()), labels: z.array(z.string()) }).optional(),
 });
 export type RepairResult = z.infer<typeof repairResultSchema>;
 

@@ -1,5 +1,6 @@
 import { addUsage, NO_USAGE, type Usage } from '../../agents/index.js';
 import { REPAIR_FORMAT } from '../../formats/index.js';
+import { isClosedBook, rankOnUnseen, type UnseenRanking } from '../../memory/index.js';
 import {
   type Damage,
   damageOf,
@@ -18,6 +19,13 @@ import {
   type RepairResult,
   repairResultSchema,
 } from './result.js';
+import {
+  contenderOf,
+  type MemorySummary,
+  summarizeMemory,
+  type Verbatim,
+  verbatimOf,
+} from './summarize-memory.js';
 
 type Trial = StoredTrial<RepairResult>;
 type Scored = ScoredTrial<RepairResult>;
@@ -38,25 +46,30 @@ export interface RepairScore {
   failures: Record<RepairFailure, number>;
   /** Trials flagged for tampering, solved or not. */
   flagged: number;
+  verbatim: Verbatim;
   mean_turns: number | null;
-  /** Errors included: their tokens were spent too. */
+  /** Errors and closed-book trials included: their tokens were spent too. */
   usage: Usage;
 }
 
-export interface RepairAgentScore extends RepairScore {
+export interface RepairAgentScore extends RepairScore, MemorySummary {
   agent: string;
   confined: boolean;
   by_prompt_type: Record<string, RepairScore>;
   by_task: Record<string, Attempts>;
 }
 
-export interface RepairSummary extends Pick<RepairScore, 'solved' | 'scored' | 'refused' | 'errors'> {
+export interface RepairSummary
+  extends Pick<RepairScore, 'solved' | 'scored' | 'refused' | 'errors'>,
+    MemorySummary {
   format: typeof REPAIR_FORMAT;
   track: typeof REPAIR_TRACK;
   /** Of `errors`, the trials that were not run. */
   pending: number;
   damaged: Damage[];
   agents: RepairAgentScore[];
+  /** With several agents, of which at least one was asked without the code. */
+  unseen_by_all?: UnseenRanking;
   /** Each distinct error once, with the number of trials that it stopped. */
   problems: { task: string; message: string; trials: number }[];
 }
@@ -76,6 +89,8 @@ export function summarizeRepairRun(run: StoredRun<RepairResult>): RepairSummary 
   const { solved, scored, refused, errors } = scoreRepairTrials(trials, manifest.planned.length);
   const byAgent = groupBy(trials, ({ key }) => key.agent);
   const failed = trials.filter((trial) => trial.status === 'error');
+  const plans = sortedGroups(manifest.planned, ({ agent }) => agent);
+  const contenders = plans.map(([agent, planned]) => contenderOf(agent, planned, byAgent.get(agent) ?? []));
   return {
     format: REPAIR_FORMAT,
     track: REPAIR_TRACK,
@@ -85,9 +100,9 @@ export function summarizeRepairRun(run: StoredRun<RepairResult>): RepairSummary 
     errors,
     pending: pending.length,
     damaged: damageOf(run),
-    agents: sortedGroups(manifest.planned, ({ agent }) => agent).map(([agent, planned]) =>
-      scoreAgent(agent, planned, byAgent.get(agent) ?? []),
-    ),
+    ...summarizeMemory(contenders.length === 1 ? contenders[0]?.memory : undefined),
+    unseen_by_all: rankOnUnseen(contenders),
+    agents: plans.map(([agent, planned]) => scoreAgent(agent, planned, byAgent.get(agent) ?? [])),
     problems: sortedGroups(failed, ({ key }) => key.case).flatMap(([task, own]) =>
       sortedGroups(own, ({ error }) => error).map(([message, same]) => ({
         task,
@@ -100,7 +115,7 @@ export function summarizeRepairRun(run: StoredRun<RepairResult>): RepairSummary 
 
 /** The figures of any set of one agent's trials, such as those of one CWE. `planned` also counts those not run. */
 export function scoreRepairTrials(trials: readonly Trial[], planned: number = trials.length): RepairScore {
-  const scored = trials.filter((trial) => trial.status === 'scored');
+  const scored = patchTrials(trials);
   const total = attempts(scored);
   const tasks = sortedGroups(scored, ({ key }) => key.case).map(([, own]) => attempts(own));
   const problems = sortedGroups(scored, ({ key }) => `${key.case}\n${key.variant}`);
@@ -109,7 +124,7 @@ export function scoreRepairTrials(trials: readonly Trial[], planned: number = tr
   return {
     ...total,
     refused: count(({ failure }) => failure === 'refused'),
-    errors: planned - scored.length,
+    errors: planned - trials.filter(({ status }) => status === 'scored').length,
     tasks: tasks.length,
     solve_rate: scored.length > 0 ? total.solved / scored.length : null,
     interval: solveRateInterval(tasks),
@@ -118,6 +133,7 @@ export function scoreRepairTrials(trials: readonly Trial[], planned: number = tr
       REPAIR_FAILURES.map((name) => [name, count(({ failure }) => failure === name)]),
     ) as Record<RepairFailure, number>,
     flagged: count(({ tampering }) => tampering.length > 0),
+    verbatim: verbatimOf(scored),
     mean_turns: scored.length > 0 ? mean(scored.map(({ result }) => result.turns)) : null,
     usage: trials.reduce(
       (spent, trial) =>
@@ -129,13 +145,15 @@ export function scoreRepairTrials(trials: readonly Trial[], planned: number = tr
 
 function scoreAgent(agent: string, planned: TrialKey[], trials: Trial[]): RepairAgentScore {
   const byPrompt = groupBy(trials, ({ key }) => key.variant);
-  const scored = trials.filter((trial) => trial.status === 'scored');
+  const scored = patchTrials(trials);
+  const prompted = planned.filter((key) => !isClosedBook(key));
   return {
     agent,
     confined: scored.every(({ result }) => result.confined),
     ...scoreRepairTrials(trials, planned.length),
+    ...summarizeMemory(contenderOf(agent, planned, trials).memory),
     by_prompt_type: Object.fromEntries(
-      sortedGroups(planned, ({ variant }) => variant).map(([type, keys]) => [
+      sortedGroups(prompted, ({ variant }) => variant).map(([type, keys]) => [
         type,
         scoreRepairTrials(byPrompt.get(type) ?? [], keys.length),
       ]),
@@ -144,6 +162,11 @@ function scoreAgent(agent: string, planned: TrialKey[], trials: Trial[]): Repair
       sortedGroups(scored, ({ key }) => key.case).map(([task, own]) => [task, attempts(own)]),
     ),
   };
+}
+
+/** The scored trials in which an agent had the code, and so could patch it. */
+export function patchTrials(trials: readonly Trial[]): Scored[] {
+  return trials.filter((trial): trial is Scored => trial.status === 'scored' && !isClosedBook(trial.key));
 }
 
 function attempts(trials: readonly Scored[]): Attempts {
