@@ -1,3 +1,4 @@
+import { agentName } from '../agents/index.js';
 import { ranksOf } from '../document/index.js';
 import { counted } from '../host/index.js';
 import type { Estimate } from '../stats/index.js';
@@ -53,7 +54,7 @@ export function memoryLegend({ score, unit }: MemoryTerms): string[] {
 export function memoryNotMeasured(agents: readonly string[]): string[] {
   if (agents.length === 0) return [];
   return [
-    `Memory was not measured for ${agents.join(', ')}: a model may recall these fixes. --closed-book measures it.`,
+    `Memory was not measured for ${agents.map(agentName).join(', ')}: a model may recall these fixes. --closed-book measures it.`,
   ];
 }
 
@@ -61,7 +62,7 @@ const cellOf = (estimate?: Estimate): RichCell => ({ value: estimate?.mean, inte
 
 export function memoryColumns({ score, format, unit }: MemoryTerms): ColumnOf<MemoryRow>[] {
   return [
-    { title: 'Agent', cell: ({ agent }) => agent },
+    { title: 'Agent', cell: ({ agent }) => agentName(agent) },
     {
       title: 'Closed book',
       format: 'score',
@@ -105,7 +106,7 @@ export function rankingColumns(
   const ranks = ranksOf(agents.map(({ mean }) => mean));
   return [
     { title: 'Rank', format: 'count', cell: (row) => ranks[agents.indexOf(row)] },
-    { title: 'Agent', cell: ({ agent }) => agent },
+    { title: 'Agent', cell: ({ agent }) => agentName(agent) },
     { title: score.replace(/^./, (first) => first.toUpperCase()), format, cell: cellOf },
   ];
 }

@@ -14,7 +14,7 @@ const ERRORS_SHOWN = 10;
 export function formatLocateSummary(summary: LocateSummary): string {
   const { agents, protocol } = summary;
   const unmeasured = agents.filter(({ uses_tools, closed_book }) => uses_tools && !closed_book);
-  const memoryRows = agents.flatMap((own) => memoryRow(agentName(own.agent), own));
+  const memoryRows = agents.flatMap((own) => memoryRow(own.agent, own));
   const text = [
     scoreTable(summary),
     '',
@@ -23,7 +23,7 @@ export function formatLocateSummary(summary: LocateSummary): string {
     ...(agents.some(({ refused }) => refused > 0)
       ? ['Refused: trials that the model or its provider declined, scored as misses.']
       : []),
-    ...memoryNotMeasured(unmeasured.map(({ agent }) => agentName(agent))),
+    ...memoryNotMeasured(unmeasured.map(({ agent }) => agent)),
     ...formatMemory(memoryRows, summary.unseen_by_all, inTermsOf(protocol, LOCATE_TERMS)),
     ...unscored(summary),
     ...describeDamage(summary.damaged),

@@ -77,7 +77,7 @@ function memoryText({ agents, unseen_by_all: ranking }: RepairSummary): string {
 function verbatimLine({ agent, verbatim: { repeated, compared, share } }: RepairAgentScore): string[] {
   if (compared === 0) return [];
   const count = `${repeated} of ${compared} solved patches (${formatNumber(share, 'percent')})`;
-  return [`${agent}: ${count} repeat the maintainer’s added lines word for word.`];
+  return [`${agentName(agent)}: ${count} repeat the maintainer’s added lines word for word.`];
 }
 
 function scoreRows(agent: RepairAgentScore): ScoreRow[] {
