@@ -3,7 +3,7 @@ import { createToolAgent, type ModelSettings, parseAgentSpec } from '../agents/i
 import { InputError } from '../errors/index.js';
 import { isClosedBook } from '../memory/index.js';
 import type { Track } from '../runs/index.js';
-import { selectBackend } from '../sandbox/index.js';
+import { type SandboxChoice, selectBackend } from '../sandbox/index.js';
 import { runClosedBook } from './closed-book.js';
 import type { EnvironmentOptions } from './environment/environment.js';
 import { taskCache } from './grading/prepared-task.js';
@@ -28,13 +28,14 @@ export const repairTrack: Track<RepairSettings, RepairInput, RepairResult> = {
   resultSchema: repairResultSchema,
   async open({ agents, model, maxTurns, environment: options }) {
     const repairers = new Map<string, Repairer>();
-    for (const text of agents) repairers.set(text, await createRepairer(text, model));
+    for (const text of agents) repairers.set(text, await createRepairer(text, model, options.sandbox));
     await selectBackend(options.sandbox);
     const prepare = taskCache(options);
     return {
       async run({ key, input }, context) {
         const prepared = await prepare(input.taskDir ?? join(starterTasksDir(), key.case), context.signal);
-        const repairer = repairers.get(key.agent) ?? (await createRepairer(key.agent, model));
+        const repairer =
+          repairers.get(key.agent) ?? (await createRepairer(key.agent, model, options.sandbox));
         if (isClosedBook(key) && typeof repairer !== 'string')
           return runClosedBook({ prepared, agent: repairer, maxTurns, options }, context);
         const { dir, prompts } = prepared.environment.task;
@@ -47,9 +48,13 @@ export const repairTrack: Track<RepairSettings, RepairInput, RepairResult> = {
   },
 };
 
-async function createRepairer(text: string, model: ModelSettings): Promise<Repairer> {
+async function createRepairer(
+  text: string,
+  model: ModelSettings,
+  sandbox?: SandboxChoice,
+): Promise<Repairer> {
   const spec = parseAgentSpec(text);
   checkRepairAgent(spec);
-  if (spec.type !== 'baseline') return createToolAgent(spec, model);
+  if (spec.type !== 'baseline') return createToolAgent(spec, model, sandbox);
   return spec.name === 'oracle' ? 'oracle' : 'abstain';
 }
