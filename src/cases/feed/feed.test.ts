@@ -239,7 +239,7 @@ test("a second run downloads only the records that changed in OSV's export", asy
 
 test("RustSec's Markdown takes its CWE from a CVE record, in a folder, a zip and a bare clone", async () => {
   const toml = `[advisory]\nid = "RUSTSEC-2025-0001"\npackage = "lib"\ndate = "2025-04-01"\naliases = ["CVE-2025-7"]\nurl = "${URL}/commit/abc1234"`;
-  const cna = { problemTypes: [{ descriptions: [{ description: 'CWE-416: Use After Free' }] }] };
+  const cna = { problemTypes: [{ descriptions: [{ description: 'CWE 416: Use After Free' }] }] };
   const files = {
     'crates/lib/RUSTSEC-2025-0001.md': `\uFEFF\`\`\`toml\n${toml}\n\`\`\`\n\n# Title\n`.replaceAll(
       '\n',

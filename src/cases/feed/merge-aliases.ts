@@ -1,5 +1,6 @@
 import { findCwe } from '../../cwe/index.js';
 import type { Advisory } from '../formats/advisory.js';
+import { day } from '../formats/fields.js';
 
 /** All that the databases say of one vulnerability. */
 export interface MergedAdvisory extends Pick<Advisory, 'id' | 'aliases' | 'references' | 'affected'> {
@@ -12,7 +13,7 @@ export interface MergedAdvisory extends Pick<Advisory, 'id' | 'aliases' | 'refer
 /** GitHub reviews its records' CWEs and severities, and a CVE record is the next best. */
 const PREFERRED = ['GHSA-', 'CVE-'];
 /** Go's records are stored with the year 1 until they are served. */
-const REAL_DAY = /^(19|20)\d\d-\d\d-\d\d/;
+const REAL_YEAR = /^(19|20)/;
 
 /** One advisory for each set of records that name each other, directly or through a shared alias. */
 export function mergeAliases(records: readonly Advisory[]): MergedAdvisory[] {
@@ -43,7 +44,7 @@ function merge(group: Advisory[]): MergedAdvisory {
   const cwes = records.map(({ database_specific: details }) =>
     (details?.cwe_ids ?? []).flatMap((cwe) => findCwe(cwe)?.id ?? []),
   );
-  const days = records.flatMap(({ published, database_specific }) => [
+  const times = records.flatMap(({ published, database_specific }) => [
     published,
     database_specific?.nvd_published_at,
   ]);
@@ -54,6 +55,9 @@ function merge(group: Advisory[]): MergedAdvisory {
     affected: records.flatMap(({ affected }) => affected),
     cwe: [...new Set(cwes.find((ids) => ids.length > 0))],
     severity: records.flatMap(({ database_specific }) => database_specific?.severity || [])[0]?.toLowerCase(),
-    published: days.flatMap((day) => day?.match(REAL_DAY)?.[0] ?? []).sort(),
+    published: times
+      .flatMap((time) => day.safeParse(time).data ?? [])
+      .filter((each) => REAL_YEAR.test(each))
+      .sort(),
   };
 }

@@ -12,7 +12,7 @@ import { keep, readKept } from './kept-json.js';
 import { addRecords, type Records } from './parse-records.js';
 import { MALWARE_REPORT, zippedRecords } from './read-database.js';
 
-export const OSV_URL = 'https://osv-vulnerabilities.storage.googleapis.com';
+const OSV_URL = 'https://osv-vulnerabilities.storage.googleapis.com';
 
 /** Past this many changed records, the whole zip is the quicker download. */
 const MAX_SINGLE_DOWNLOADS = 500;

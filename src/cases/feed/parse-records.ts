@@ -12,7 +12,7 @@ export interface Records {
 }
 
 const FRONT_MATTER = /^\s*```toml[ \t]*\n(.*?)\n```/s;
-const CWE_ID = /\bCWE-\d+/g;
+const CWE_ID = /\bCWE[- ]\d+/g;
 const OSV_KEYS = ['affected', 'aliases', 'references', 'modified'];
 
 const cveContainerSchema = z.object({

@@ -7,7 +7,7 @@ import { gitDirOf } from '../git/clone-location.js';
 import { git } from '../git/run-git.js';
 import { addRecords, type Records } from './parse-records.js';
 
-export const MAX_RECORD_BYTES = 32 * 2 ** 20;
+const MAX_RECORD_BYTES = 32 * 2 ** 20;
 const BLOBS_AT_ONCE = 2000;
 
 const RECORD_FILE = /\.(json|ya?ml)$|(^|\/)RUSTSEC-(?!0000)[\d-]+\.md$/i;
