@@ -6,5 +6,5 @@ REPORT=$(mktemp -d)/report
 export REPORT
 bash -c {{command}} tests "$@"
 status=$?
-echo "The tests' report is at $REPORT"
+echo "The tests exited with $status. Each one's outcome is in $REPORT"
 exit $status

@@ -1,3 +1,4 @@
+import { agentName } from '../agents/agent-name.js';
 import type { Executor, RunControls, RunCounts, RunOutcome } from '../runs/index.js';
 import { formatNumber } from '../tables/index.js';
 import { tendingCache } from './cache-use.js';
@@ -23,7 +24,8 @@ export async function withProgress<Summary extends { outcome: RunOutcome }>(
           limits: { maxCostUsd: flags.maxCost, concurrency: flags.concurrency },
           signal,
           onProgress: (counts) => progress.show(status(counts, Date.now() - start)),
-          onNote: (key, message) => progress.note(`${key.case} (${key.agent}, ${key.variant}): ${message}`),
+          onNote: (key, message) =>
+            progress.note(`${key.case} (${agentName(key.agent)}, ${key.variant}): ${message}`),
         }),
       progress.note,
     ),

@@ -43,7 +43,8 @@ export async function regradeRepair(dir: string, options: RegradeOptions): Promi
         const changes = await changesFromPatch(prepared.environment.repo, patch, 'the stored diff');
         const { result, grading } = await gradeChanges(prepared, changes, trial.result, options.signal);
         await writeGrading(artifactsPath(dir, trial.id), grading);
-        await replaceResult(dir, trial, result);
+        const { protocol, agent_version } = trial.result;
+        await replaceResult(dir, trial, { ...result, protocol, agent_version });
         return { key: trial.key, was_solved: trial.result.solved, solved: result.solved };
       },
       ({ key, result }, error) => ({ key, was_solved: result.solved, error }),

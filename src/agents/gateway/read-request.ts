@@ -5,7 +5,7 @@ import { isJsonObject, type JsonObject } from '../toolbox.js';
 /** Anthropic's own limit. */
 const MAX_REQUEST_BYTES = 32 * 2 ** 20;
 /** These only choose a version of the API. No other header is sent on, so none can carry a login or a host. */
-const PASSED_HEADERS = ['anthropic-version', 'anthropic-beta'];
+const PASSED_HEADERS = ['anthropic-version', 'anthropic-beta', 'x-openai-internal-codex-responses-lite'];
 
 export interface AgentRequest {
   body: JsonObject;

@@ -8,7 +8,7 @@ import { DOOR } from '../../audit/testing/index.js';
 import { auditTrack, planAudit } from '../../audit/track.js';
 import { loadCases } from '../../cases/index.js';
 import { entriesOf } from '../../document/index.js';
-import { cacheDir } from '../../host/index.js';
+import { cacheDir, packagePath } from '../../host/index.js';
 import { formatLocateSummary, locateTrack, runLocate } from '../../locate/index.js';
 import { newOut, traversalCase } from '../../locate/testing/index.js';
 import { formatRepairSummary, repairTrack, runRepair } from '../../repair/index.js';
@@ -147,4 +147,15 @@ test('in audit it reads the vulnerable revision, and decides through MCP', async
   const { trial, events } = await onlyTrial(outDir, auditTrack);
   expect(trial.result).toMatchObject({ confined: true, protocol: 'sandboxed' });
   expect(events.find(({ type }) => type === 'tool')).toMatchObject({ name: 'audit_decide' });
+});
+
+test('stored trials of a named agent open with their version and tokens', async () => {
+  for (const [name, track] of Object.entries({ locate: locateTrack, repair: repairTrack })) {
+    const { trial } = await onlyTrial(packagePath('fixtures/stored/sandboxed', name), track);
+    expect(trial.result).toMatchObject({
+      agent_version: '2.1.358',
+      protocol: expect.stringMatching(/sandboxed$/),
+    });
+    expect(trial.usage.output_tokens).toBe(name === 'locate' ? 100 : 150);
+  }
 });

@@ -47,6 +47,7 @@ function factsOf(result: LocateResult): [string, Cell][] {
     ['Project', task.project],
     ['Weakness', task.cwe.map((id) => (findCwe(id) ? `${id} ${shortCweName(id)}` : id)).join('; ')],
     ['Protocol', { text: protocol, tags: confined ? [] : ['unconfined'] }],
+    ['Version', result.agent_version],
     ['Commands', effort && phase !== CLOSED_BOOK ? commandsOf(effort) : null],
     ['Ended', effort && spaced(effort.stop)],
   ];

@@ -52,6 +52,8 @@ export const repairTrialView: TrialView<RepairResult> = {
         ['Weakness', result.cwe.join(', ')],
         ['Repeats the maintainer’s lines', result.repeats_fix ? 'word for word' : null],
         ['Turns', result.turns || null],
+        ['Protocol', result.protocol],
+        ['Version', result.agent_version],
       ],
       blocks: [...warnings.map((text) => note(text, 'warn')), change, testTable(tests)],
     };
