@@ -21,5 +21,5 @@ export { type Check, storedVerdictSchema } from './model/verdict.js';
 export { type AuditedInstance, type AuditSummary, formatAuditSummary, summarizeAudit } from './outcomes.js';
 export { type AuditOptions, runAudit } from './run-audit.js';
 export { instanceLineSchema, loadInstances } from './source/instances.js';
-export { type AuditResult, type AuditSettings, auditTrack, planAudit } from './track.js';
+export { type AuditResult, auditTrack, planAudit } from './track.js';
 export { adjudicate } from './verdict/adjudicate.js';

@@ -18,6 +18,6 @@ export {
   summarizeLocate,
   summarizeLocateRun,
 } from './scoring/summarize.js';
-export { LOCATE_DEFAULTS, type LocateSettings, type LocatorSettings, type Protocol } from './settings.js';
+export type { LocateSettings, LocatorSettings } from './settings.js';
 export { type LocateInput, locateTrack } from './track.js';
 export { exportVloc } from './upstream/export-vloc.js';

@@ -5,7 +5,6 @@ export {
   type RunControls,
   type RunCounts,
   type RunOutcome,
-  type RunRequest,
 } from './execute-run.js';
 export type { Executor } from './executor.js';
 export { type ImportedTrial, importTrials } from './import-trials.js';

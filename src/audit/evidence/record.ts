@@ -19,7 +19,7 @@ import type { SourceFile } from '../source/read-fix.js';
 
 // A record is a folder with a commit's sources and attempts. A package is a record with one label's verdict.
 
-export const ARCHIVE = 'source/parent.tar.gz';
+const ARCHIVE = 'source/parent.tar.gz';
 
 /** `binding.json`. */
 export const storedBindingSchema = bindingSchema.extend({ format: formatSchema });
