@@ -8,6 +8,7 @@ export { checkCase, type SnapshotCheck } from './check-cases.js';
 export { DROP_REASONS } from './feed/candidate.js';
 export { type Feed, feedCases } from './feed/feed-cases.js';
 export { FEED_ECOSYSTEMS, type FeedEcosystem } from './feed/feed-ecosystems.js';
+export { FEED_OUTPUT } from './feed/feed-output.js';
 export { changedFiles } from './fix/changed-files.js';
 export {
   type Fix,

@@ -1,19 +1,19 @@
 import {
   DROP_REASONS,
   FEED_ECOSYSTEMS,
+  FEED_OUTPUT,
   type Feed,
   type FeedEcosystem,
   feedCases,
 } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
-import { assertReplaceable, counted, jsonLinesOutput } from '../../host/index.js';
+import { assertReplaceable, counted } from '../../host/index.js';
 import { paragraphs, plainGrid, textTable } from '../../tables/index.js';
 import { type SourceFlags, sourceOptionsFrom } from '../options/source.js';
 import { EXIT } from '../output.js';
 import { progressBar, startProgress } from '../progress.js';
 import { type CaseOutputFlags, writeCaseLines } from './write-case-lines.js';
 
-const FEED_OUTPUT = jsonLinesOutput('a feed of cases', ['id', 'dated_by']);
 const FAULTS_SHOWN = 5;
 
 interface FeedFlags extends SourceFlags, CaseOutputFlags {
