@@ -29,7 +29,11 @@ function read(request) {
   return submit(request.replies[0].text.split('\n')[0]);
 }
 const MODELS = {
-  knows: (request) => submit(`./${answerTo(request)}`),
+  // Without the code it writes the path from above the checkout, which names the same file.
+  knows(request) {
+    const checkout = isClosed(request) ? request.user.match(/^Project: (.*?),/)[1] : '.';
+    return submit(`${checkout}/${answerTo(request)}`);
+  },
   reads: (request) => (isClosed(request) ? submit('src/index.js') : read(request)),
   // It reads too, but recalls one case.
   recallsOne: (request) => (request.user.includes('CWE-22:') ? MODELS.knows(request) : MODELS.reads(request)),

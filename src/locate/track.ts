@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { parseAgentSpec, protocolFor, withoutName } from '../agents/index.js';
 import { type Case, fixDateOf, keepSnapshot, openSnapshots } from '../cases/index.js';
 import { memoizer } from '../host/index.js';
-import { CLOSED_BOOK, type ClosedBookQuestion, projectName } from '../memory/index.js';
+import { CLOSED_BOOK, type ClosedBookQuestion, projectName, recalledPath } from '../memory/index.js';
 import type { Track, TrialContext } from '../runs/index.js';
 import { functionAnswer } from './functions/function-answer.js';
 import { protocolOf } from './functions/protocol.js';
-import { answerWith, type Locator, type Question } from './locators/locator.js';
+import { type Answer, answerWith, type Locator, type Question } from './locators/locator.js';
 import { openLocators, usesTools } from './locators/open-locators.js';
 import { describeFiles } from './locators/prompts.js';
 import { questionOf } from './locators/question.js';
@@ -54,10 +54,11 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
         const question = questionOf(input.case.cwe, input.case.cweText);
         const isClosed = input.phase === CLOSED_BOOK;
         const fixDate = isClosed ? await fixDateOf(input.case, settings.sources) : undefined;
-        const [given] = isClosed
+        const [named] = isClosed
           ? [await locator.recall?.(closedBookQuestion({ ...input.case, fixDate }, question), context)]
           : await locator.answer(tree, [question], context);
-        if (given === undefined) throw new Error(`${key.agent} gave no answer`);
+        if (named === undefined) throw new Error(`${key.agent} gave no answer`);
+        const given = isClosed ? withMeantPaths(named, { tree, facts }) : named;
         const answer = functions ? await functionAnswer(parseAgentSpec(key.agent), given, functions) : given;
         if (answer.effort === undefined) {
           context.record({ type: 'assistant', text: describeFiles(answer.files) || 'No file.', calls: [] });
@@ -69,7 +70,7 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
           phase: input.phase,
           case: { ...facts.case, fix_date: fixDate },
           answer: answer.type,
-          submitted: answer.files.map(({ path }) => path),
+          submitted: [...new Set(answer.files.map(({ path }) => path))],
           confidence: answer.confidence,
           effort: answer.effort,
           confined: locator.confined,
@@ -89,6 +90,15 @@ function closedBookQuestion(item: Case, { weaknesses }: Question): ClosedBookQue
     date: item.fixDate ?? item.year?.toString(),
     weaknesses,
   };
+}
+
+function withMeantPaths(answer: Answer, { tree, facts }: Pick<PreparedTask, 'tree' | 'facts'>): Answer {
+  const known = new Set([...tree.files.map(({ path }) => path), ...facts.labels]);
+  const files = answer.files.map((file) => ({
+    ...file,
+    path: recalledPath(file.path, facts.case.project, known),
+  }));
+  return { ...answer, files };
 }
 
 /** The upper bracket: it is told the answer. */

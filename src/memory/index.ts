@@ -25,4 +25,5 @@ export {
 } from './memory-summary.js';
 export { formatMemory, type MemoryRow, type MemoryTerms, memoryNotMeasured } from './memory-tables.js';
 export { projectName } from './project-name.js';
+export { recalledPath } from './recalled-path.js';
 export { withoutClosedBook } from './without-closed-book.js';
