@@ -17,8 +17,9 @@ test('a model that recalls the fix and one that works it out both solve the task
   expect(ownWords).not.toBe(FIXED);
   const server = await startModelServer(({ body, turn }) => {
     const knows = body.model === 'knows';
+    const recalled = turn === 0 ? '["index.js"]' : '/index.js';
     if (body.tools.length === 1)
-      return call('submit_vulnerable_files', { ranked_files: knows ? './index.js' : ['lib/merge.js'] });
+      return call('submit_vulnerable_files', { ranked_files: knows ? recalled : ['lib/merge.js'] });
     const edit = { path: 'index.js', start_line: 1, end_line: VULNERABLE.split('\n').length - 1 };
     return turn === 0 ? call('edit_file', { ...edit, content: knows ? FIXED : ownWords }) : { text: 'Done.' };
   });

@@ -4,7 +4,7 @@ import { defineTool, type Tool, type ToolAgent } from '../agents/index.js';
 import { fixDateOf } from '../cases/index.js';
 import { describeCwe } from '../cwe/index.js';
 import { REPAIR_FORMAT } from '../formats/index.js';
-import { askClosedBook, type ClosedBookQuestion, projectName } from '../memory/index.js';
+import { askClosedBook, type ClosedBookQuestion, projectName, recalledPath } from '../memory/index.js';
 import type { TrialContext } from '../runs/index.js';
 import type { EnvironmentOptions } from './environment/environment.js';
 import { commitsOf, resolveSource } from './environment/revisions.js';
@@ -34,10 +34,11 @@ export async function runClosedBook(
   { prepared, agent, maxTurns, options }: ClosedBookRequest,
   context: TrialContext,
 ): Promise<RepairResult> {
-  const { task } = prepared.environment;
+  const { task, built } = prepared.environment;
+  const known = new Set([...built.files, ...prepared.fixFiles]);
   let submitted: string[] = [];
   const submit = submitTool((paths) => {
-    submitted = paths;
+    submitted = [...new Set(paths.map((path) => recalledPath(path, task.project, known)))];
   });
   const question = await questionOf(task, options);
   const { stop, turns, agentMs } = await askClosedBook(agent, { question, submit, maxTurns }, context);
@@ -73,14 +74,16 @@ async function questionOf(task: RepairTask, { mirrors }: EnvironmentOptions): Pr
 }
 
 function submitTool(take: (paths: string[]) => void): Tool {
-  const paths = z.preprocess((value) => [value].flat(), z.array(z.string()));
+  // A list inside a string is sent back to the model. Taken for a path, it would make the task an unseen one.
+  const onePath = z.string().refine((text) => !/^\s*\[\s*["'\]]/.test(text), 'must be a list, not a string');
+  const paths = z.preprocess((value) => [value].flat(), z.array(onePath));
   return defineTool({
     name: 'submit_vulnerable_files',
     description: 'Ends the task with the files that contain the vulnerability.',
     schema: z.object({ ranked_files: paths.describe('Paths from the repository’s root, most likely first') }),
     run({ ranked_files: given }) {
       const named = given.map((path) => path.trim()).filter(Boolean);
-      take([...new Set(named.map((path) => posix.normalize(path)))]);
+      take(named.map((path) => posix.normalize(path)));
       return { text: 'Submitted.', ends: true };
     },
   });
