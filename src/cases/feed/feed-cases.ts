@@ -52,7 +52,9 @@ export async function feedCases(options: FeedOptions): Promise<Feed> {
     const key = outcome.fixed_sha ?? JSON.stringify([outcome.package, outcome.fixed_version]);
     const twin = byFix.get(key);
     if (twin) dropped.push({ id, reason: 'same_fix', detail: twin.id });
-    else byFix.set(key, outcome);
+    // The labels cover every fault that the fix mends, so the question has to name them all.
+    if (twin && outcome.cwe) twin.cwe = [...new Set([...(twin.cwe ?? []), ...outcome.cwe])];
+    if (!twin) byFix.set(key, outcome);
   }
   const cases = [...byFix.values()].sort((a, b) => (b.fix_date ?? '').localeCompare(a.fix_date ?? ''));
   const total = records.length + unreadable.length;
