@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { formatSize } from '../../cases/snapshots/cache/size.js';
 import { assertReplaceable } from '../../host/index.js';
 import type { Report, Source } from '../../report/index.js';
 import { trackOf, withFolders } from '../../report/inputs/folders.js';
@@ -49,9 +50,7 @@ export async function writeOutputs(built: Report, { html, out, maxSize }: Output
   }
   if (html !== undefined) {
     const written = await writeHtml(built, html, { maxMegabytes: maxSize });
-    printNote(
-      `Wrote the report (${(written.bytes / 1e6).toFixed(1)} MB). Open ${pathToFileURL(resolve(html))}`,
-    );
+    printNote(`Wrote the report (${formatSize(written.bytes)}). Open ${pathToFileURL(resolve(html))}`);
     if (written.trial_pages_left_out > 0) {
       printNote(
         `It has ${written.trial_pages} trial pages, and no room for ${written.trial_pages_left_out} more. Raise --max-size, or use \`vulntrial view\`.`,
