@@ -9,7 +9,7 @@ export function splitAgentName(agent: string): { name?: string; spec: string } {
 
 /** What tables and charts call an agent. */
 export function agentName(agent: string): string {
-  return splitAgentName(agent).name ?? agent;
+  return splitAgentName(agent).name || agent;
 }
 
 /** What an agent is, whatever it is called. */
