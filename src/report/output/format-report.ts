@@ -1,4 +1,5 @@
 import type { Block } from '../../document/index.js';
+import { printable } from '../../host/index.js';
 import { textTable } from '../../tables/index.js';
 import type { Report } from '../build-report.js';
 
@@ -8,14 +9,14 @@ const ROWS_SHOWN = 60;
 export function formatReport({ chapters }: Report): string {
   return chapters
     .flatMap(({ title, context, pages }) => [
-      `${title}: ${context.join('; ')}`,
+      printable(`${title}: ${context.join('; ')}`),
       ...(pages[0]?.blocks().flatMap(blockText) ?? []),
     ])
     .join('\n\n');
 }
 
 function blockText(block: Block): string[] {
-  if (block.type === 'note') return [block.text];
+  if (block.type === 'note') return [printable(block.text)];
   const table = block.type === 'table' ? block : block.data;
   if (!table) return [];
   const { title, columns, rows } = table;
