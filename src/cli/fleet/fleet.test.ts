@@ -139,7 +139,7 @@ test('an audit of a case runs on a worker that cannot see its repository', async
   const worker = await remoteWorker([dir]);
   const cases = caseFile({ id: 'door', cwe: 'CWE-863', repo: dir, fixed_sha: 'HEAD' });
   const audit = ['audit', 'run', '--cases', cases, '--property', DOOR.property];
-  const ended = await start([...audit, '--out', newOut(), '--json', ...throughStore()], s3.env).done;
+  const ended = await start([...audit, '--out', newOut(), '--json', ...throughStore()]).done;
   expect(ended.code, ended.stderr).toBe(0);
   expect(ended.json().instances).toContainEqual(
     expect.objectContaining({ function: 'admits', outcome: 'confirmed', fix_sha: commits[1] }),
