@@ -33,7 +33,7 @@ export function pathRoles(facts: ProjectFacts): RoleOf {
   const isTest = testFiles(facts);
   return (path) => {
     const name = posix.basename(path);
-    const folders = tellingFolders(path).map((folder) => posix.basename(folder));
+    const folders = path.split('/', tellingFolders(path).length);
     const isCode = languageOf(path) !== undefined;
     const isVendored = folders.some((folder) => VENDORED_FOLDER.test(folder));
     // The tests of vendored code are the project's only where its runner may have run them.

@@ -37,7 +37,7 @@ const TEST_CLASS_FILE = anyOf([
 /** The folders above a path whose names can say what it is for, which those below `src/main` cannot. */
 export function tellingFolders(path: string): string[] {
   const folders = ancestorsOf(path);
-  const main = folders.findIndex((folder) => /(^|\/)src\/main$/.test(folder));
+  const main = folders.findIndex((folder) => folder === 'src/main' || folder.endsWith('/src/main'));
   return main < 0 ? folders : folders.slice(0, main);
 }
 

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { rolesAmong } from '../../code/index.js';
+import { languageOf, rolesAmong } from '../../code/index.js';
 import { readAsset } from '../../host/index.js';
 import { mean, sum } from '../../stats/index.js';
 import { answerWith, type Locator, type Question, type Tree } from './locator.js';
@@ -12,7 +12,7 @@ const BM25 = { k1: 1.2, b: 0.75 };
 
 export function sourceFiles<File extends { path: string }>(files: readonly File[]): File[] {
   const roleOf = rolesAmong(files);
-  return files.filter(({ path }) => roleOf(path) === 'source');
+  return files.filter(({ path }) => languageOf(path) && roleOf(path) === 'source');
 }
 
 /** The trivial baseline: the largest source files, whatever the weakness. */
