@@ -8,9 +8,9 @@ import {
 import { errorMessage, SetupError } from '../errors/index.js';
 import type { FunctionLookup } from './functions/function-answer.js';
 import { functionTask } from './functions/function-task.js';
-import { largestFiles } from './locators/baselines.js';
+import { largestOf } from './locators/baselines.js';
 import type { Tree } from './locators/locator.js';
-import { repositoryFeatures } from './repository-features.js';
+import { codeByRole, repositoryFeatures } from './repository-features.js';
 import { labelsUnder, requireScorable } from './require-scorable.js';
 import type { LocateResult, Phase } from './result.js';
 import type { LocateSettings } from './settings.js';
@@ -50,6 +50,7 @@ export async function prepareTask(
     if (!('supplier' in settings.sources)) await requireScorable(item, snapshots, settings);
     const labels = phase === 'a' ? await labelsUnder(settings, item, snapshots) : (item.files ?? []);
     const files = snapshot.files.filter(({ mode }) => mode !== 'symlink');
+    const code = codeByRole(files);
     const { project, cwe, ecosystem, severity, year } = item;
     const task: PreparedTask = {
       tree: { dir: snapshot.dir, files, shownDir: () => snapshots.plainCopy(snapshot) },
@@ -63,8 +64,8 @@ export async function prepareTask(
         snapshot: {
           digest: snapshot.digest,
           missing: snapshot.missing,
-          largest: largestFiles(files),
-          features: repositoryFeatures(files),
+          largest: largestOf(code.get('source') ?? []),
+          features: repositoryFeatures(files, code),
         },
       },
     };

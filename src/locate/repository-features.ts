@@ -1,15 +1,21 @@
 import { posix } from 'node:path';
-import { languageOf, rolesAmong } from '../code/index.js';
+import { languageOf, type PathRole, rolesAmong } from '../code/index.js';
 import { groupBy, mean, quantile, sum } from '../stats/index.js';
 import type { Tree } from './locators/locator.js';
 import type { RepositoryFeatures } from './result.js';
 
-/** What is known of a task before any agent runs, for the analysis of difficulty. */
-export function repositoryFeatures(files: Tree['files']): RepositoryFeatures {
-  const bytesOf = (some: Tree['files']): number => sum(some.map(({ size }) => size));
+type CodeByRole = ReadonlyMap<PathRole | undefined, Tree['files']>;
+
+/** The files that are code, by their role. */
+export function codeByRole(files: Tree['files']): CodeByRole {
   const roleOf = rolesAmong(files);
-  const kinds = groupBy(files, ({ path }) => languageOf(path) && roleOf(path));
-  const source = (kinds.get('source') ?? []).sort((a, b) => b.size - a.size);
+  return groupBy(files, ({ path }) => languageOf(path) && roleOf(path));
+}
+
+/** What is known of a task before any agent runs, for the analysis of difficulty. */
+export function repositoryFeatures(files: Tree['files'], kinds: CodeByRole): RepositoryFeatures {
+  const bytesOf = (some: Tree['files']): number => sum(some.map(({ size }) => size));
+  const source = (kinds.get('source') ?? []).toSorted((a, b) => b.size - a.size);
   const languages = [...groupBy(source, ({ path }) => languageOf(path))].sort(
     ([, a], [, b]) => bytesOf(b) - bytesOf(a),
   );

@@ -17,7 +17,11 @@ export function sourceFiles<File extends { path: string }>(files: readonly File[
 
 /** The trivial baseline: the largest source files, whatever the weakness. */
 export function largestFiles(files: Tree['files']): string[] {
-  return best(sourceFiles(files).map(({ path, size }) => ({ path, score: size })));
+  return largestOf(sourceFiles(files));
+}
+
+export function largestOf(source: Tree['files']): string[] {
+  return best(source.map(({ path, size }) => ({ path, score: size })));
 }
 
 /** The source files that best match the words of the weakness's description, by BM25. */
