@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { EpisodeContext } from '../episode.js';
 import type { Answer } from '../models/ask.js';
-import { readTurn } from '../models/history.js';
+import { readTurn, replyEvent } from '../models/history.js';
 import type { IdleTurn } from '../models/never-acted.js';
 import { objectsIn } from '../models/wire-body.js';
 import type { Redactor } from '../redact.js';
@@ -57,17 +57,7 @@ export function createAgentTrace(context: EpisodeContext, redact: Redactor): Age
       for (const [index, call] of calls.entries()) {
         open.add({ ...call, wireId: wireIds[index] ?? call.id, madeAt: performance.now() });
       }
-      context.record({
-        type: 'assistant',
-        text,
-        ...(reasoning && { reasoning }),
-        calls: calls.map(({ id, name, input, unreadable }) => ({
-          id,
-          name,
-          arguments: unreadable?.text ?? input,
-        })),
-        usage: answer.usage,
-      });
+      context.record(replyEvent({ text, reasoning, calls }, answer.usage));
       return calls.length === 0 ? { text, reasoning, cutOff: answer.cutOff } : undefined;
     },
 

@@ -1,5 +1,6 @@
 import type { ToolReply } from '../episode.js';
 import { readArguments, type ToolCall } from '../toolbox.js';
+import type { TraceEvent } from '../trace.js';
 import type { Answer } from './ask.js';
 import type { Message } from './model.js';
 import { keepReasoning } from './reasoning-fields.js';
@@ -67,5 +68,25 @@ export function replyMessage(call: ToolCall, { text, error }: ToolReply): Messag
   return {
     role: 'tool',
     content: [{ type: 'tool-result', toolCallId: call.id, toolName: wireName(call), output }],
+  };
+}
+
+type ReplyEvent = Extract<TraceEvent, { type: 'assistant' }>;
+
+/** A model's turn as the trace records it. */
+export function replyEvent(
+  { text, reasoning, calls }: Pick<ReturnType<typeof readTurn>, 'text' | 'reasoning' | 'calls'>,
+  usage: ReplyEvent['usage'],
+): ReplyEvent {
+  return {
+    type: 'assistant',
+    text,
+    ...(reasoning && { reasoning }),
+    calls: calls.map(({ id, name, input, unreadable }) => ({
+      id,
+      name,
+      arguments: unreadable?.text ?? input,
+    })),
+    usage,
   };
 }

@@ -4,7 +4,7 @@ import type { Redactor } from '../redact.js';
 import { declareTool } from '../toolbox.js';
 import type { Ask } from './ask.js';
 import { watchForCutPrompt } from './cut-prompt.js';
-import { readTurn, replyMessage, userMessage } from './history.js';
+import { readTurn, replyEvent, replyMessage, userMessage } from './history.js';
 import type { Message } from './model.js';
 import { type IdleTurn, whyNeverActed } from './never-acted.js';
 
@@ -45,17 +45,7 @@ export async function runToolLoop(
 
     const { text, reasoning, calls, message } = readTurn(answer, usedIds);
     prompt.push(message);
-    context.record({
-      type: 'assistant',
-      text,
-      ...(reasoning && { reasoning }),
-      calls: calls.map(({ id, name, input, unreadable }) => ({
-        id,
-        name,
-        arguments: unreadable?.text ?? input,
-      })),
-      usage: answer.usage,
-    });
+    context.record(replyEvent({ text, reasoning, calls }, answer.usage));
 
     if (answer.refused) return ended('refused');
     checkPromptIsWhole(answer, calls.length > 0);
