@@ -34,7 +34,11 @@ export async function openSdkModel(
     toolChoice: { type: settings.toolChoice ?? 'auto' },
     ...options,
   };
-  return async (request, abortSignal) => {
+  // Opening a model builds its schemas anew, so one serves all requests, each known by its signal.
+  const fetches = new WeakMap<AbortSignal, typeof fetch>();
+  const model = open((url, init) => (fetches.get(init?.signal as AbortSignal) as typeof fetch)(url, init));
+  return async (request, signal) => {
+    const abortSignal = AbortSignal.any(signal ? [signal] : []);
     const restore = reasoningRestorer(request.prompt);
     const finish = (body: JsonObject): JsonObject => mergeFields(restore?.(body) ?? body, fields);
     // Some adapters give no body, or only the fields that they know.
@@ -43,8 +47,8 @@ export async function openSdkModel(
       reply = await post(...sent);
       return reply;
     };
+    fetches.set(abortSignal, sdkFetch(postAndKeep, finish));
     try {
-      const model = open(sdkFetch(postAndKeep, finish));
       const generation = await model.doGenerate({ ...fixed, ...request, ...prepare?.(request), abortSignal });
       return { ...generation, response: { body: parseBody(reply) } };
     } catch (error) {
