@@ -26,8 +26,12 @@ export function bubblewrapArguments(layout: Layout): string[] {
   const hidden = hiddenSystemFolders();
   const targets = workspace.mounts.map(({ target }) => target).filter((path) => path !== '/tmp');
   const ownEtc = ['passwd', 'group', ...(network ? [] : ['hosts'])];
+  // Only a folder that gets mounts of its own needs a file system, which takes longer to set up.
+  const holders = masks.hidden.filter((path) => masks.kept.some(({ target }) => isWithin(target, path)));
+  const emptied = (path: string): string[] =>
+    holders.includes(path) ? ['--tmpfs', path] : ['--ro-bind', `${etc}/nothing`, path];
   // These live in memory, which a watchdog would not see fill up.
-  const inMemory = ['/', '/dev', ...hidden, ...masks.hidden, ...masks.hiddenInKept];
+  const inMemory = ['/', '/dev', ...hidden, ...holders];
   const isMounted = (path: string): boolean =>
     [...system, ...targets].some((folder) => isWithin(path, folder));
   return [
@@ -51,9 +55,9 @@ export function bubblewrapArguments(layout: Layout): string[] {
         return ['--overlay-src', source, '--overlay', overlay.upper, overlay.work, target];
       return [mode === 'writable' ? '--bind' : '--ro-bind', source, target];
     }),
-    ...masks.hidden.flatMap((path) => ['--tmpfs', path]),
+    ...masks.hidden.flatMap(emptied),
     ...masks.kept.flatMap(({ source, target }) => ['--ro-bind', source, target]),
-    ...masks.hiddenInKept.flatMap((path) => ['--tmpfs', path]),
+    ...masks.hiddenInKept.flatMap(emptied),
     ...[...new Map(links.map(({ path, to }) => [path, to]))]
       .filter(([path]) => !isMounted(path))
       .flatMap(([path, to]) => ['--symlink', to, path]),

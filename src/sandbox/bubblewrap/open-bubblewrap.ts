@@ -86,7 +86,7 @@ async function launch(
 ): Promise<Launch> {
   const dir = mkdtempSync(join(layout.workspace.dir, 'session-'));
   for (const [name, text] of Object.entries(ETC_FILES)) writeFileSync(join(dir, name), text);
-  mkdirSync(join(dir, 'shm'));
+  for (const name of ['shm', 'nothing']) mkdirSync(join(dir, name));
   const shm: Mount = { source: join(dir, 'shm'), target: '/dev/shm', mode: 'writable' };
   const workspace = { ...layout.workspace, mounts: [shm, ...layout.workspace.mounts] };
   const options = bubblewrapArguments({ ...layout, workspace, disableUserns, etc: dir });
