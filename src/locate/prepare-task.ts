@@ -3,9 +3,11 @@ import {
   createdLabels,
   declaredHash,
   describeSource,
+  type Snapshot,
   type SnapshotStore,
 } from '../cases/index.js';
 import { errorMessage, SetupError } from '../errors/index.js';
+import { canonicalJson, memoizer } from '../host/index.js';
 import type { FunctionLookup } from './functions/function-answer.js';
 import { functionTask } from './functions/function-task.js';
 import { largestOf } from './locators/baselines.js';
@@ -27,11 +29,16 @@ export interface PreparedTask {
 export async function prepareTask(
   { case: item, phase }: { case: Case; phase: Phase },
   {
-    snapshots,
+    snapshots: store,
     settings,
     notify,
   }: { snapshots: SnapshotStore; settings: LocateSettings; notify(message: string): void },
 ): Promise<PreparedTask> {
+  const read = memoizer<Snapshot>();
+  const snapshots: SnapshotStore = {
+    ...store,
+    get: (source) => read(canonicalJson(source), () => store.get(source)),
+  };
   try {
     const source = phase === 'a' ? item.vulnerable : item.fixed;
     const snapshot = await snapshots.get(source);

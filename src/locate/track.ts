@@ -32,7 +32,10 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
     for (const agent of settings.agents) if (withoutName(agent) !== ORACLE) await locators.get(agent);
 
     const tasks = memoizer<PreparedTask>({ max: TASKS_KEPT });
-    async function taskFor(input: LocateInput, { notify }: TrialContext): Promise<PreparedTask> {
+    async function taskFor(
+      input: LocateInput,
+      { notify }: Pick<TrialContext, 'notify'>,
+    ): Promise<PreparedTask> {
       const phase = input.phase === CLOSED_BOOK ? 'a' : input.phase;
       const name = `${phase} ${input.case.id}`;
       const prepare = (): Promise<PreparedTask> =>
@@ -78,6 +81,7 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
           agent_ms: answer.effort?.agent_ms ?? Math.round(performance.now() - ready),
         };
       },
+      prefetch: ({ input }, context) => taskFor(input, context),
       close: locators.close,
     };
   },

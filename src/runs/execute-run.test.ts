@@ -46,6 +46,24 @@ async function request(context, usd) {
   release();
 }
 
+test('the next trial is prefetched while one runs, and a failed prefetch costs nothing', async () => {
+  const events = [];
+  const runner = {
+    async prefetch({ key }) {
+      events.push(`prefetch ${key.case}`);
+      throw new Error('down');
+    },
+    async run({ key }) {
+      await setTimeout(1);
+      events.push(`end ${key.case}`);
+      return 'done';
+    },
+  };
+  const track = { ...stored, open: async () => runner };
+  expect(await run(scratch(), undefined, { track })).toMatchObject({ scored: 3, failed: 0 });
+  expect(events).toEqual(['prefetch b', 'end a', 'prefetch c', 'end b', 'end c']);
+});
+
 test('resuming keeps scored trials and retries errors', async () => {
   const dir = scratch();
   expect(await run(dir, (name) => (name === 'b' ? fail(new Error('down')) : 'first'))).toMatchObject({

@@ -12,20 +12,30 @@ export function localExecutor(workers: number = defaultWorkers()): Executor {
   return async ({ track, settings, trials, limits, spentUsd, signal, onStart, notify, take }) => {
     const runner = await track.open(settings);
     const gate = createLocalGate(limits, spentUsd);
-    const queue = trials.values();
+    const queue = trials.entries();
+    let prefetching: Promise<unknown> | undefined;
+    function prefetch(trial: (typeof trials)[number] | undefined): void {
+      if (!trial || prefetching) return;
+      prefetching = runner
+        .prefetch?.(trial, { notify: (text) => notify(trial, text) })
+        .catch(() => {})
+        .finally(() => {
+          prefetching = undefined;
+        });
+    }
     async function work(): Promise<void> {
-      for (const trial of queue) {
+      for (const [index, trial] of queue) {
         if (signal.aborted) return;
         onStart(trial);
-        await take(
-          trial,
-          await attemptTrial(runner, trial, { signal, gate, notify: (text) => notify(trial, text) }),
-        );
+        const attempt = attemptTrial(runner, trial, { signal, gate, notify: (text) => notify(trial, text) });
+        prefetch(trials[index + 1]);
+        await take(trial, await attempt);
       }
     }
     try {
       await Promise.all(Array.from({ length: Math.min(workers, trials.length) }, work));
     } finally {
+      await prefetching;
       await runner.close?.();
     }
   };

@@ -25,6 +25,8 @@ export interface TrialContext extends EpisodeContext {
 export interface TrialRunner<Input, Result> {
   /** A throw leaves the trial unscored, to be retried. StopRunError and SetupError also stop the run. */
   run(trial: PlannedTrial<Input>, context: TrialContext): Promise<Result>;
+  /** Does ahead of time what `run` will need, while another trial waits for its agent. `run` reports any failure. */
+  prefetch?(trial: PlannedTrial<Input>, context: Pick<TrialContext, 'notify'>): Promise<unknown>;
   close?(): Promise<void>;
 }
 

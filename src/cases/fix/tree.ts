@@ -59,11 +59,12 @@ export function listedTree(
   readContent: (file: SnapshotFile) => Promise<Buffer>,
   onDisk: Tree['onDisk'],
 ): Tree {
-  const byPath = new Map(files.map((file) => [file.path, file]));
+  let byPath: Map<string, SnapshotFile> | undefined;
   return {
     onDisk,
     list: async () => ({ files, missing }),
     async read(path) {
+      byPath ??= new Map(files.map((file) => [file.path, file]));
       const file = byPath.get(path);
       return file && readContent(file);
     },

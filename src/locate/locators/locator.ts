@@ -44,6 +44,8 @@ export interface Answer {
 
 /** Any kind of agent, as locate and scan see it. */
 export interface Locator {
+  /** Waits for what earlier answers left to be removed. */
+  close?(): Promise<void>;
   /** False for an outside program, which could reach more than the tree. */
   confined: boolean;
   /** Of a coding agent that is known by name. */

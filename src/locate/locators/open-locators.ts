@@ -17,6 +17,7 @@ export interface Locators {
 /** Each agent is set up on first use, so one that needs no sandbox or key runs without. */
 export function openLocators(settings: LocatorSettings): Locators {
   const locators = memoizer<Locator>();
+  const opened: Locator[] = [];
   let ranker: Ranker | undefined;
   const ranking = (): Locator => {
     ranker ??= openRanker();
@@ -46,12 +47,21 @@ export function openLocators(settings: LocatorSettings): Locators {
         'The terminal needs ripgrep (rg). Install it, for instance with `apt-get install ripgrep`.',
       );
     }
-    return toolLocator({ agent, backend, settings, assistant: settings.assist ? ranking() : undefined });
+    const locator = toolLocator({
+      agent,
+      backend,
+      settings,
+      assistant: settings.assist ? ranking() : undefined,
+    });
+    opened.push(locator);
+    return locator;
   }
 
   return {
     get: (agent) => locators(agent, () => create(parseAgentSpec(agent))),
-    close: async () => ranker?.close(),
+    async close() {
+      await Promise.all([ranker?.close(), ...opened.map((locator) => locator.close?.())]);
+    },
   };
 }
 

@@ -25,6 +25,7 @@ export interface ToolLocatorParts {
 export function toolLocator({ agent, backend, settings, assistant }: ToolLocatorParts): Locator {
   const sandboxed = agent.sandboxed !== undefined;
   const prompts = promptsFor(settings, { sandboxed });
+  const closing = new Set<Promise<void>>();
 
   async function ask(
     tree: Tree,
@@ -64,17 +65,25 @@ export function toolLocator({ agent, backend, settings, assistant }: ToolLocator
     episode: Episode,
     context: EpisodeContext,
   ): Promise<EpisodeResult & { commands: string[] }> {
-    const sandbox = await backend.open(spec);
+    // The sandbox starts while the agent thinks of its first command. A failure is thrown below.
+    const opening = backend.open(spec);
+    opening.catch(() => {});
     try {
       const commands: string[] = [];
-      const terminal = terminalTool(sandbox, settings, {
+      const terminal = terminalTool({ exec: async (request) => (await opening).exec(request) }, settings, {
         commands,
         signal: context.signal,
         texts: prompts.tools,
       });
       return { ...(await agent.run({ ...episode, tools: [terminal, ...episode.tools] }, context)), commands };
     } finally {
-      await sandbox.close();
+      // The answer does not wait for the sandbox's removal. `close` does, and hears of a failure.
+      const closed = (await opening).close();
+      closing.add(closed);
+      closed.then(
+        () => closing.delete(closed),
+        () => {},
+      );
     }
   }
 
@@ -82,6 +91,7 @@ export function toolLocator({ agent, backend, settings, assistant }: ToolLocator
     confined: agent.confined,
     version: agent.sandboxed?.agent_version,
     recall: fromMemory(agent, settings),
+    close: async () => void (await Promise.all(closing)),
     async answer(tree, questions, context) {
       const hints = await assistant?.answer(tree, questions, context);
       return pLimit(1).map(questions, (question, index) => {

@@ -19,7 +19,7 @@ type TerminalSettings = Pick<
 
 /** `commands` takes each command that was charged, refused ones too. */
 export function terminalTool(
-  sandbox: Sandbox,
+  sandbox: Pick<Sandbox, 'exec'>,
   settings: TerminalSettings,
   { commands, signal, texts }: { commands: string[]; signal: AbortSignal; texts: ToolTexts },
 ): Tool {
