@@ -41,12 +41,7 @@ export async function measure({ work, folder, image, rounds, 'no-rivals': noRiva
     [BASELINE, (given) => runOneExecEach({ ...given, image }), SLOW_ROUNDS],
   ];
 
-  // The bare commands are timed before and after ours, so that a drift in the machine's speed falls on both.
-  const timeBare = () =>
-    repositories.map(({ dir }) => Array.from({ length: Math.ceil(rounds / 2) }, () => runBare(dir).ms));
-  const before = timeBare();
   const times = new Map([[OURS, await timeTrials(OURS, ours(), repositories, rounds)]]);
-  const bare = timeBare().map((after, index) => median([...before[index], ...after]));
   const notes = [];
   for (const [name, run, count] of noRivals ? [] : rivals) {
     await timeTrials(name, run, repositories, count).then(
@@ -59,7 +54,7 @@ export async function measure({ work, folder, image, rounds, 'no-rivals': noRiva
     );
   }
 
-  const overheads = (name) => times.get(name).map((ms, index) => ms - bare[index]);
+  const overheads = (name) => times.get(name).map(({ added }) => added);
   const table = markdownTable([
     [
       'A whole trial, in ms',
@@ -67,10 +62,10 @@ export async function measure({ work, folder, image, rounds, 'no-rivals': noRiva
       'Above bare, mean',
       'A command',
     ],
-    ['The 15 commands, bare', ...bare.map((ms) => number(ms)), '', ''],
+    ['The 15 commands, bare', ...times.get(OURS).map(({ bare }) => number(bare)), '', ''],
     ...[...times].map(([name, each]) => [
       name,
-      ...each.map((ms) => number(ms)),
+      ...each.map(({ whole }) => number(whole)),
       number(mean(overheads(name))),
       number(mean(overheads(name)) / COMMANDS.length, 1),
     ]),
@@ -115,7 +110,8 @@ function runBare(dir) {
 
 /**
  * For each repository, the median time from one trial's first request to the next one's. That holds all
- * of a trial, with its sandbox and its log, and none of the harness's start-up.
+ * of a trial, with its sandbox and its log, and none of the harness's start-up. The bare commands are timed
+ * while each trial waits for its last reply, so that a drift in the machine's speed falls on both.
  */
 async function timeTrials(name, run, repositories, rounds) {
   console.error(`Timing: ${name}`);
@@ -123,7 +119,11 @@ async function timeTrials(name, run, repositories, rounds) {
   // One trial warms the harness up, and one more ends the last interval.
   const plan = [first, ...Array(rounds).fill(repositories).flat(), first];
   const transcripts = [];
-  const model = await startModel(COMMANDS, (replies) => transcripts.push(replies));
+  const bareMs = [];
+  const model = await startModel(COMMANDS, (replies) => {
+    bareMs.push(runBare(plan[transcripts.length].dir).ms);
+    transcripts.push(replies);
+  });
   await run({ repositories: plan, url: model.url }).finally(model.close);
   for (const [index, { outputs }] of plan.entries()) {
     const wrong = COMMANDS.findIndex(
@@ -134,10 +134,17 @@ async function timeTrials(name, run, repositories, rounds) {
         `\`${COMMANDS[wrong]}\` did not print what it prints bare: ${transcripts[index]?.[wrong].slice(0, 200)}`,
       );
   }
-  const intervals = plan
-    .slice(1, -1)
-    .map((repository, index) => ({ repository, ms: model.starts[index + 2] - model.starts[index + 1] }));
-  return repositories.map((each) =>
-    median(intervals.filter(({ repository }) => repository === each).map(({ ms }) => ms)),
-  );
+  const trials = plan.slice(1, -1).map((repository, index) => {
+    const bare = bareMs[index + 1];
+    const whole = model.starts[index + 2] - model.starts[index + 1] - bare;
+    return { repository, bare, whole };
+  });
+  return repositories.map((each) => {
+    const own = trials.filter(({ repository }) => repository === each);
+    return {
+      bare: median(own.map(({ bare }) => bare)),
+      whole: median(own.map(({ whole }) => whole)),
+      added: median(own.map(({ whole, bare }) => whole - bare)),
+    };
+  });
 }
