@@ -29,12 +29,17 @@ export interface SessionOptions {
   sandbox?: SandboxChoice;
   signal?: AbortSignal;
   notify?(message: string): void;
+  /** Takes the controller's stage and the harness's step within it, as one line. */
+  onStage?(text: string): void;
 }
 
 /** The audit of one fix, which every controller works through. It lasts in its folder between processes. */
 export class AuditSession {
   /** By function id. */
   readonly rationales = new Map<string, Rationale>();
+  /** A controller sets this when its budget ends its work. A run with a larger one goes on from the attempts. */
+  budgetMet = false;
+  private stageName = '';
   private readonly once = memoizer<Laboratory>();
 
   private constructor(
@@ -79,8 +84,19 @@ export class AuditSession {
     return this.once('lab', async () => {
       if (this.measurable.length === 0) throw new InputError('No label of this audit can be measured.');
       const files = this.measurable.map(({ file = '' }) => file);
-      return openLaboratory(this.record, { ...this.options, dir: join(this.dir, 'work'), files });
+      const notify = (step: string): void => {
+        this.options.notify?.(step);
+        this.options.onStage?.(this.stageName ? `${this.stageName} (${step})` : step);
+      };
+      return openLaboratory(this.record, { ...this.options, notify, dir: join(this.dir, 'work'), files });
     });
+  }
+
+  /** Names what the controller does from now on, such as "searching for an input", for progress and the trace. */
+  stage(name: string): void {
+    this.stageName = name;
+    this.options.notify?.(name);
+    this.options.onStage?.(name);
   }
 
   /** Runs a plan and records what was measured. Throws InputError for a plan that is refused, which is no attempt. */

@@ -92,8 +92,10 @@ async function auditFix(
   const notify = (text: string): void => context.record({ type: 'note', text });
   const start = performance.now();
   let session: AuditSession;
+  context.stage?.('reading the fix');
   try {
-    session = await AuditSession.create(dir, input, { ...settings, signal: context.signal, notify });
+    const options = { ...settings, signal: context.signal, notify, onStage: context.stage };
+    session = await AuditSession.create(dir, input, options);
   } catch (error) {
     if (error instanceof UnboundCommitError && 'fix' in input) return unbound(input, error.message);
     throw error;
@@ -107,6 +109,7 @@ async function auditFix(
       refused = (await agent.run(episode, context)).stop === 'refused';
     } else await runStaticController(session, { ...settings.static, ...definedOf(input.recipe) });
   }
+  context.stage?.('writing the evidence');
   const confined = agent?.confined ?? true;
   const result = await concludeAudit(session, context, { agent: key.agent, confined });
   // With no model, all of the time is the harness's.

@@ -7,6 +7,8 @@ import type { RunFlags } from './options/run.js';
 import { EXIT, printNote } from './output.js';
 import { clock, progressBar, startProgress } from './progress.js';
 
+const STAGES_SHOWN = 3;
+
 /** Calls an entry point such as `runAudit` with progress on stderr, and sets the exit code if it is left incomplete. */
 export async function withProgress<Summary extends { outcome: RunOutcome }>(
   flags: RunFlags & { out: string },
@@ -14,6 +16,10 @@ export async function withProgress<Summary extends { outcome: RunOutcome }>(
 ): Promise<Omit<Summary, 'outcome'>> {
   const progress = startProgress();
   const start = Date.now();
+  const stages = new Map<string, string>();
+  let counted = '';
+  const show = (): void =>
+    progress.show([counted, ...[...stages.values()].slice(0, STAGES_SHOWN)].join(', '));
   const executor = await executorFor(flags, progress.note);
   const { outcome, ...summary } = await withInterrupt((signal) =>
     tendingCache(
@@ -23,7 +29,15 @@ export async function withProgress<Summary extends { outcome: RunOutcome }>(
           executor,
           limits: { maxCostUsd: flags.maxCost, concurrency: flags.concurrency },
           signal,
-          onProgress: (counts) => progress.show(status(counts, Date.now() - start)),
+          onProgress(counts) {
+            counted = status(counts, Date.now() - start);
+            show();
+          },
+          onStage(key, stage) {
+            if (stage === null) stages.delete(JSON.stringify(key));
+            else stages.set(JSON.stringify(key), `${key.case}: ${stage}`);
+            show();
+          },
           onNote: (key, message) =>
             progress.note(`${key.case} (${agentName(key.agent)}, ${key.variant}): ${message}`),
         }),

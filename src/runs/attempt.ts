@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import { addUsage, type EpisodeContext, NO_USAGE, type TraceEvent, type Usage } from '../agents/index.js';
+import { addUsage, NO_USAGE, type TraceEvent, type Usage } from '../agents/index.js';
 import { whileUsingCache } from '../cases/index.js';
 import { errorCode, errorMessage, SetupError, StopRunError } from '../errors/index.js';
 import { makeTempDir, redact } from '../host/index.js';
-import type { PlannedTrial, TrialRunner } from './track.js';
+import type { PlannedTrial, TrialContext, TrialRunner } from './track.js';
 
 /** One go at a trial. Plain JSON. */
 export interface Attempt<Result> {
@@ -46,7 +46,7 @@ export function failedAttempt<Result>(error: unknown): Attempt<Result> {
 export async function attemptTrial<Input, Result>(
   runner: TrialRunner<Input, Result>,
   trial: PlannedTrial<Input>,
-  context: Omit<EpisodeContext, 'record'>,
+  context: Omit<TrialContext, 'record' | 'artifactsDir'>,
 ): Promise<Attempt<Result>> {
   const startedAt = new Date().toISOString();
   const start = performance.now();

@@ -39,6 +39,8 @@ export interface RunControls {
   onProgress?(counts: RunCounts): void;
   /** A trial's failure or retry, as it happens. */
   onNote?(key: TrialKey, message: string): void;
+  /** What a running trial is doing now, on tracks that say. Null when the trial has ended. */
+  onStage?(key: TrialKey, stage: string | null): void;
 }
 
 export interface RunRequest<Settings, Input, Result> {
@@ -57,7 +59,7 @@ export function executeRun<Settings, Input, Result>(
 async function execute<Settings, Input, Result>(
   options: RunRequest<Settings, Input, Result> & RunControls,
 ): Promise<RunOutcome> {
-  const { track, plan, outDir, onProgress, onNote } = options;
+  const { track, plan, outDir, onProgress, onNote, onStage } = options;
   const { trials, damaged } = await openRun(outDir, track, plan);
   await removeAbandonedTempDirs();
   for (const key of damaged) onNote?.(key, 'its stored record is damaged, so it counts as not run');
@@ -101,6 +103,7 @@ async function execute<Settings, Input, Result>(
       stop.abort(new StopRunError(`cannot store a trial in ${outDir}: ${why}`, { cause }));
     }
     if (artifactsDir !== undefined) await removeTree(artifactsDir);
+    onStage?.(key, null);
     counts.running = Math.max(0, counts.running - 1);
     onProgress?.({ ...counts });
   }
@@ -121,6 +124,7 @@ async function execute<Settings, Input, Result>(
         onProgress?.({ ...counts });
       },
       notify: ({ key }, message) => onNote?.(key, message),
+      stage: ({ key }, name) => onStage?.(key, name),
       take,
     });
   }

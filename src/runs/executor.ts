@@ -17,6 +17,7 @@ export interface Batch<Settings, Input, Result> {
   stop(reason: Error): void;
   onStart(trial: PlannedTrial<Input>): void;
   notify(trial: PlannedTrial<Input>, message: string): void;
+  stage?(trial: PlannedTrial<Input>, name: string): void;
   /** Stores an attempt. Never rejects: a failure to store aborts `signal`. */
   take(trial: PlannedTrial<Input>, attempt: Attempt<Result>): Promise<void>;
 }

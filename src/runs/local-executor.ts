@@ -9,7 +9,8 @@ export function defaultWorkers(): number {
 }
 
 export function localExecutor(workers: number = defaultWorkers()): Executor {
-  return async ({ track, settings, trials, limits, spentUsd, signal, onStart, notify, take }) => {
+  return async (batch) => {
+    const { track, settings, outDir, trials, limits, spentUsd, signal, onStart, notify, stage, take } = batch;
     const runner = await track.open(settings);
     const gate = createLocalGate(limits, spentUsd);
     const queue = trials.entries();
@@ -27,7 +28,13 @@ export function localExecutor(workers: number = defaultWorkers()): Executor {
       for (const [index, trial] of queue) {
         if (signal.aborted) return;
         onStart(trial);
-        const attempt = attemptTrial(runner, trial, { signal, gate, notify: (text) => notify(trial, text) });
+        const attempt = attemptTrial(runner, trial, {
+          signal,
+          gate,
+          outDir,
+          notify: (text) => notify(trial, text),
+          stage: (name) => stage?.(trial, name),
+        });
         prefetch(trials[index + 1]);
         await take(trial, await attempt);
       }

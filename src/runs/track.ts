@@ -20,6 +20,10 @@ export interface PlannedTrial<Input> {
 export interface TrialContext extends EpisodeContext {
   /** An empty folder, made on the first call. What the trial leaves there is stored with it. */
   artifactsDir(): Promise<string>;
+  /** Names what the trial is doing now, for the progress line. A worker has none. */
+  stage?(name: string): void;
+  /** The run's folder, where the trial runs on the machine that has it. */
+  outDir?: string;
 }
 
 export interface TrialRunner<Input, Result> {
