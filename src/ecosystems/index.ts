@@ -1,3 +1,4 @@
+export type * from './dependencies.js';
 export { UNSUPPORTED } from './ecosystem.js';
 export * from './ecosystems.js';
 export { missingNames, showsInterfaceMismatch, unmetImports } from './error-messages.js';

@@ -1,3 +1,5 @@
+import type { Dependencies } from './dependencies.js';
+
 /** How the audit builds and runs a project, and sees what ran and what went wrong. */
 export interface Measuring {
   /** The programs without which nothing can be measured. */
@@ -10,17 +12,30 @@ export interface Measuring {
   versions: string;
   /** A script of `assets/ecosystems` that stands first on PATH under these names. */
   wrapper?: { asset: string; names: string[] };
+  /** Left out where the machine's own libraries serve. */
+  dependencies?: Dependencies;
   /** Left out where the command that runs a test also builds it. */
   building?: Building;
   /** The command that runs one test file, if a file can be run by itself. */
   testCommand?(path: string, text: string): string | undefined;
   /** The variables for `setup`, `build` and `run` alike, since a test target often compiles. */
   buildVariables?(instruments: Instruments): Variables;
-  /** Left out where no sanitizer watches the code, so that only assertions and limits show a fault. */
+  /** Left out where only assertions and limits show a fault. */
   crashes?: {
+    /** Those that it can build with. Without ASan, it sees only the faults that its runtime reports. */
+    sanitizers: Sanitizer[];
+    /** For a reader without the harness: a regular expression that the output of a `runtime` fault matches. */
+    symptom?: string;
+    /** Left out, a fault that both sides show confirms nothing, since it may be the driver's doing. */
+    programs?: {
+      /** The outermost frames of a program. */
+      entryPoints: string[];
+      /** Matches a command that writes a program of its own. */
+      definition: RegExp;
+    };
     /** The variables that make a run report its faults; when traced, to files `report.*` in REPORTS. */
     variables(instruments: Instruments): Variables;
-    parse(reports: string): CrashReport[];
+    parse(reports: string, run: ObservedRun): CrashReport[];
   };
   coverage: {
     /** The variables that make a run record its coverage in REPORTS. `files` are all the audited ones. */
@@ -60,8 +75,16 @@ export interface Counts {
   branches: { line: number; true: number; false: number }[];
 }
 
+export interface ObservedRun {
+  /** Stdout and stderr. Empty for an ecosystem that has no file under audit. */
+  output: string;
+  /** The files of the tree, for a runtime whose frames give no whole path. */
+  paths: string[];
+}
+
 export interface CrashReport {
-  oracle: Sanitizer;
+  /** `runtime`: a panic or an uncaught exception. `resource`: the stack or the heap ran out. */
+  oracle: Sanitizer | 'runtime' | 'resource';
   kind: string;
   summary: string;
   /** Innermost first, with paths as the sandbox has them. */
@@ -83,6 +106,10 @@ export interface Building {
 export interface FixedProject {
   paths: string[];
   read(path: string): string;
+  /** A file's text in the parent commit. Empty for one that the fix adds. */
+  before(path: string): string;
+  /** The files that hold a function under audit. */
+  audited: string[];
   /** Every path that the fix adds, changes or deletes. */
   changed: string[];
   /** The tests and test data that the fix adds or changes. */

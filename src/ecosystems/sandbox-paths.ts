@@ -2,5 +2,7 @@
 export const TOOLS = '/vulntrial';
 /** Where the audit's sandbox has the project. */
 export const TREE = '/src';
+/** Where the audit's sandbox has what was installed for the project. */
+export const DEPENDENCIES = '/deps';
 /** Where a measured run leaves its coverage and crash reports. */
 export const REPORTS = '/tmp/.reports';

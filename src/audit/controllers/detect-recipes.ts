@@ -5,7 +5,7 @@ import type { Binding } from '../model/binding.js';
 import type { Recipe } from '../source/requests.js';
 
 /** The fixed revision's tree. */
-export interface Project extends Pick<FixedProject, 'paths' | 'read'> {
+export interface Project extends Pick<FixedProject, 'paths' | 'read' | 'before'> {
   binding: Binding;
 }
 
@@ -14,9 +14,10 @@ const PROJECT_FILE = /(^|\/)(\.[^/]*|[A-Z][A-Z_]+|Change[Ll]og|(GNU)?[Mm]akefile
 const PROSE_SCRIPT_OR_OUTPUT = /\.(md|rst|out|expected|golden|am|mk|cmake|sh|ya?ml)$/;
 
 /** In the order in which to try them. What the user gave replaces what would be detected. */
-export function detectRecipes({ binding, paths, read }: Project, given: Recipe): BuildRecipe[] {
+export function detectRecipes({ binding, ...tree }: Project, given: Recipe): BuildRecipe[] {
   const changed = binding.files.map(({ path }) => path);
-  const project = { paths, read, changed, tests: changedTests(binding), inputs: inputsOf(binding) };
+  const audited = [...new Set(binding.labels.flatMap(({ file, barrier }) => (barrier ? [] : (file ?? []))))];
+  const project = { ...tree, audited, changed, tests: changedTests(binding), inputs: inputsOf(binding) };
   const runs = given.run === undefined ? undefined : withEachInput(given.run, project.inputs);
   const [building] = binding.labels.flatMap(({ file = '', barrier }) =>
     barrier ? [] : (measuringOf(file)?.building ?? []),

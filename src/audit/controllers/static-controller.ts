@@ -1,14 +1,14 @@
-import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { measuringOf } from '../../ecosystems/index.js';
 import { commandOf, namesFile, notingCalls, parseCalls } from '../lab/program-calls.js';
-import { filesUnder } from '../lab/tree-view.js';
+import { revisionFiles } from '../lab/revision-files.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type BoundFunction, lineOf, SIDES } from '../model/binding.js';
 import { type Oracle, type Plan, planSchema } from '../model/plan.js';
 import type { AuditSession } from '../session.js';
 import type { Recipe } from '../source/requests.js';
 import { REPAIR_WORDS } from '../verdict/fault-kinds.js';
-import { distinctFindings, isScript, reached, shows, signatureOf } from '../verdict/observations.js';
+import { distinctFindings, reached, shows, signatureOf } from '../verdict/observations.js';
 import { unknownToMsan, witnessesOf } from '../verdict/witness.js';
 import { detectRecipes, inputsOf, type Project } from './detect-recipes.js';
 import { rationaleFromExperiments } from './static-rationale.js';
@@ -101,17 +101,8 @@ async function callsOnInputs(
 
 async function projectOf(session: AuditSession): Promise<Project> {
   const { bench, binding, sources } = await session.lab();
-  const root = join(bench.pristine, 'src');
-  const fixed = new Map(
-    sources.filter(({ side }) => side === 'fixed').map(({ path, content }) => [path, content]),
-  );
-  const gone = binding.files.filter(({ status }) => status === 'deleted').map(({ path }) => path);
-  const paths = [...new Set([...filesUnder(root), ...fixed.keys()])].filter((path) => !gone.includes(path));
-  const read = (path: string): string =>
-    (
-      fixed.get(path) ?? (lstatSync(join(root, path)).isFile() ? readFileSync(join(root, path)) : '')
-    ).toString();
-  return { binding, paths, read };
+  const { vulnerable, fixed } = revisionFiles(join(bench.pristine, 'src'), { binding, sources });
+  return { binding, ...fixed, before: vulnerable.read };
 }
 
 function planFor(session: AuditSession, settings: StaticSettings & { run: string }): Plan {
@@ -165,9 +156,10 @@ function hidesAnotherFault(attempt: Attempt): boolean {
 }
 
 function hintedOracles(functions: BoundFunction[]): StaticOracle[] {
-  const native = functions.filter((bound) => !isScript(bound));
-  const added = native
-    .flatMap((bound) => bound.changed_lines.fixed.map((line) => lineOf(bound.fixed, line)))
-    .join('\n');
-  return HINTS.filter(([, hint]) => hint.test(added)).map(([oracle]) => oracle);
+  const addedUnder = (oracle: StaticOracle): string =>
+    functions
+      .filter(({ file }) => measuringOf(file)?.crashes?.sanitizers.some((one) => one === oracle))
+      .flatMap((bound) => bound.changed_lines.fixed.map((line) => lineOf(bound.fixed, line)))
+      .join('\n');
+  return HINTS.filter(([oracle, hint]) => hint.test(addedUnder(oracle))).map(([oracle]) => oracle);
 }

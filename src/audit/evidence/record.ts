@@ -112,10 +112,11 @@ export async function readRecord(dir: string): Promise<AuditRecord> {
 /** Opens a workbench on the record's parent commit. */
 export async function openLaboratory(
   { dir, binding }: AuditRecord,
-  { notify = () => {}, ...options }: WorkbenchOptions & Partial<Pick<Laboratory, 'notify'>>,
+  { notify = () => {}, ...options }: WorkbenchOptions,
 ): Promise<Laboratory> {
-  const bench = await openWorkbench(join(dir, ARCHIVE), options);
-  return { bench, binding, sources: await readSources(dir), notify };
+  const sources = await readSources(dir);
+  const bench = await openWorkbench(join(dir, ARCHIVE), { binding, sources }, { ...options, notify });
+  return { bench, binding, sources, notify };
 }
 
 export async function readSources(dir: string): Promise<SourceFile[]> {

@@ -1,4 +1,5 @@
 import { quote } from 'shlex';
+import { MEASURINGS } from '../../ecosystems/index.js';
 import { fillTemplate, readAsset } from '../../host/index.js';
 import { runEnvironment, underOracle } from '../lab/instrumentation.js';
 import { type Attempt, type Finding, runsOf, type Variant } from '../model/attempt.js';
@@ -15,15 +16,17 @@ const REPORT_LINE: Partial<Record<Finding['oracle'], string>> = {
   asan: 'ERROR: AddressSanitizer',
   lsan: 'ERROR: LeakSanitizer',
   msan: 'WARNING: MemorySanitizer',
-  tsan: 'WARNING: ThreadSanitizer',
+  tsan: 'WARNING: (ThreadSanitizer|DATA RACE)',
   valgrind: '^==\\d+== +at 0x',
+  runtime: MEASURINGS.flatMap(({ crashes }) => crashes?.symptom ?? []).join('|'),
 };
 
 export function symptomOf({ plan }: Attempt, finding: Finding | undefined): Symptom {
   if (plan.oracle.type === 'assertion' && (finding?.oracle ?? 'assertion') === 'assertion')
     return plan.oracle.violated_when;
   if (!finding) return { output_matches: '(ERROR|WARNING): \\w+Sanitizer' };
-  if (finding.kind === 'stack-overflow') return { output_matches: REPORT_LINE.asan };
+  if (finding.kind === 'stack-overflow' || finding.kind === 'out-of-memory')
+    return { output_matches: [REPORT_LINE.asan, REPORT_LINE.runtime].filter(Boolean).join('|') };
   // Outside the sandbox, the memory limit is one on address space, and shows as a failure.
   if (finding.kind === 'memory-limit') return { exit_code: 'nonzero' };
   if (finding.oracle !== 'ubsan') return { output_matches: REPORT_LINE[finding.oracle] };

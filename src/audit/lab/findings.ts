@@ -1,5 +1,11 @@
 import { posix } from 'node:path';
-import { type CrashReport, MEASURINGS, showsInterfaceMismatch, TREE } from '../../ecosystems/index.js';
+import {
+  type CrashReport,
+  MEASURINGS,
+  measuringOf,
+  showsInterfaceMismatch,
+  TREE,
+} from '../../ecosystems/index.js';
 import type { ExecResult } from '../../sandbox/index.js';
 import type { Finding, Frame } from '../model/attempt.js';
 import type { Oracle } from '../model/plan.js';
@@ -9,6 +15,8 @@ import { INTERFACE_MISMATCH, signatureOf } from '../verdict/observations.js';
 /** What it takes to say whose a frame is. */
 export interface TreeView {
   placements: Placement[];
+  /** The files of both revisions, and the driver's. */
+  paths: string[];
   isDriver(path: string): boolean;
   /** Whether either revision has the file. */
   isShipped(path: string): boolean;
@@ -21,7 +29,11 @@ const FAILED_CHECK = /\bAssertionError\b|\bDID NOT RAISE\b/;
 
 /** What the oracles saw in one run, each violation once. */
 export function findingsOf(result: ExecResult, reports: string, oracle: Oracle, view: TreeView): Finding[] {
-  const reported = MEASURINGS.flatMap(({ crashes }) => crashes?.parse(reports) ?? [])
+  const audited = new Set(view.placements.map(({ file }) => measuringOf(file)));
+  const reported = MEASURINGS.flatMap((measuring) => {
+    const output = audited.has(measuring) ? `${result.stdout}\n${result.stderr}` : '';
+    return measuring.crashes?.parse(reports, { output, paths: view.paths }) ?? [];
+  })
     .map((report) => placed(report, view))
     // Valgrind also follows the shell, and a library's own leak is not the project's.
     .filter(({ oracle: tool, frames }) => frames.length > 0 || (tool !== 'valgrind' && tool !== 'lsan'));
@@ -37,7 +49,7 @@ export function findingsOf(result: ExecResult, reports: string, oracle: Oracle, 
 
 function placed({ frames: raw, ...report }: CrashReport, view: TreeView): Finding {
   // The frame at which a stack runs out is any of those in the cycle.
-  if (report.kind === 'stack-overflow')
+  if (report.kind === 'stack-overflow' || report.oracle === 'resource')
     return { ...report, oracle: 'resource', frames: [], public_entry: false };
   const frames = raw.flatMap((frame) => inTree(frame, view) ?? []);
   const entry = frames.findLast(({ driver }) => !driver);

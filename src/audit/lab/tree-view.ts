@@ -23,6 +23,10 @@ export function treeViews(root: string, { binding, driver }: Composition): (tree
     (partOf(path) !== 'code' && isDriverCode(path, () => read(path), roleOf));
   const isShipped = (path: string): boolean =>
     binding.files.some((file) => file.path === path) || existsSync(join(root, path));
+  const added = [
+    ...binding.files.filter(({ status }) => status === 'added').map(({ path }) => path),
+    ...driver.keys(),
+  ];
   let declared: Set<string> | undefined;
   const declaredInHeader = (symbol: string): boolean => {
     declared ??= new Set(
@@ -34,7 +38,13 @@ export function treeViews(root: string, { binding, driver }: Composition): (tree
     );
     return declared.has(symbol);
   };
-  return ({ placements }) => ({ placements, isDriver, isShipped, declaredInHeader });
+  return ({ placements }) => ({
+    placements,
+    paths: [...files, ...added],
+    isDriver,
+    isShipped,
+    declaredInHeader,
+  });
 }
 
 /** All but folders, sorted. Links are not followed. */

@@ -15,6 +15,8 @@ import {
   type SandboxChoice,
   selectBackend,
 } from '../../sandbox/index.js';
+import { type Installation, installDependencies } from './install-dependencies.js';
+import type { RecordedFix } from './revision-files.js';
 
 export type Shell = (
   script: string,
@@ -43,14 +45,21 @@ export interface WorkbenchOptions {
   /** The audited files, whose languages say what is needed. */
   files: string[];
   sandbox?: SandboxChoice;
+  /** With `offline`, no dependency is downloaded. */
+  source?: { offline?: boolean };
   signal?: AbortSignal;
+  notify?(message: string): void;
 }
 
 /** A project in any language may be built or run with these. Each is also the name of its Debian package. */
 const BUILD_TOOLS = ['make', 'cmake', 'valgrind'];
 
-export async function openWorkbench(archive: string, options: WorkbenchOptions): Promise<Workbench> {
-  const { dir, files, sandbox, signal } = options;
+export async function openWorkbench(
+  archive: string,
+  fix: RecordedFix,
+  options: WorkbenchOptions,
+): Promise<Workbench> {
+  const { dir, files, sandbox, signal, notify = () => {} } = options;
   const backend = await selectBackend(sandbox);
   const measurings = [...new Set(files.flatMap((file) => measuringOf(file) ?? []))];
   const needed = measurings.flatMap(({ needs }) => needs);
@@ -71,16 +80,18 @@ export async function openWorkbench(archive: string, options: WorkbenchOptions):
     await rename(partial, pristine);
   }
 
+  const installed: Mount[] = [];
+  const toolsMount: Mount = { source: tools, target: TOOLS, mode: 'read-only' };
+  const open: Installation['open'] = (spec) =>
+    backend.open({ ...spec, mounts: [toolsMount, ...spec.mounts], workdir: TREE, toolchains });
   const inSandbox: Workbench['inSandbox'] = async ({ build, mode, mounts = [], memoryBytes }, use) => {
-    const box = await backend.open({
+    const box = await open({
       mounts: [
         { source: join(build, 'src'), target: TREE, mode },
         { source: join(build, 'tmp'), target: '/tmp', mode },
-        { source: tools, target: TOOLS, mode: 'read-only' },
+        ...installed,
         ...mounts,
       ],
-      workdir: TREE,
-      toolchains,
       limits: { memoryBytes, writeBytes: mode === 'writable' ? buildWriteBytes() : undefined },
     });
     try {
@@ -110,7 +121,11 @@ export async function openWorkbench(archive: string, options: WorkbenchOptions):
     );
   }
   const toolchain = versions.stdout.trim().replaceAll('\n', '; ');
-  const copy: Mount = { source: join(pristine, 'src'), target: TREE, mode: 'overlay' };
-  const workplace = { backend, spec: { mounts: [copy], workdir: TREE, toolchains } };
+  const parent = { archive, tree: join(pristine, 'src') };
+  const offline = options.source?.offline ?? false;
+  const job = { fix, files, parent, dir: join(dir, 'installed'), toolchain, offline, open, signal, notify };
+  installed.push(...(await installDependencies(measurings, job)));
+  const copy: Mount = { source: parent.tree, target: TREE, mode: 'overlay' };
+  const workplace = { backend, spec: { mounts: [copy, ...installed], workdir: TREE, toolchains } };
   return { dir, pristine, toolchain, workplace, inSandbox };
 }

@@ -20,7 +20,19 @@ export type Frame = z.infer<typeof frameSchema>;
 
 /** One thing that an oracle saw. */
 export const findingSchema = z.object({
-  oracle: z.enum(['asan', 'ubsan', 'lsan', 'msan', 'tsan', 'valgrind', 'hang', 'resource', 'assertion']),
+  /** `runtime` is a panic or an uncaught exception. Go's race detector is `tsan`. */
+  oracle: z.enum([
+    'asan',
+    'ubsan',
+    'lsan',
+    'msan',
+    'tsan',
+    'valgrind',
+    'runtime',
+    'hang',
+    'resource',
+    'assertion',
+  ]),
   kind: z.string(),
   summary: z.string(),
   /** Innermost first. Empty for a hang, resource growth and an assertion. */

@@ -76,6 +76,8 @@ export type ChangedFile = z.infer<typeof changedFileSchema>;
 export const bindingSchema = z.object({
   ...revisionsSchema.shape,
   project: z.string(),
+  /** The day of the fix, as of which dependencies are installed. */
+  fix_date: z.iso.date().optional(),
   files: z.array(changedFileSchema),
   /** What the user named as tests or drivers. */
   test_paths: z.array(z.string()),

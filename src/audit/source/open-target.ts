@@ -1,5 +1,6 @@
 import {
   type Fix,
+  fixDateOf,
   isRemote,
   openFix,
   openFixOnDisk,
@@ -19,7 +20,7 @@ import type { AuditRequest, CaseRequest, CommitRequest } from './requests.js';
 /** The fix that a request names, and what the evidence calls it. */
 export interface AuditTarget {
   fix: Fix;
-  names: Pick<Binding, 'repo' | 'project' | 'fix_sha' | 'parent_sha' | 'source'>;
+  names: Pick<Binding, 'repo' | 'project' | 'fix_sha' | 'parent_sha' | 'source' | 'fix_date'>;
   /** The label of a changed function, for a request that brings no labels. */
   labelOf(functionId: string): Label;
 }
@@ -40,7 +41,13 @@ async function openCommit(request: CommitRequest, options: SourceOptions): Promi
   const project = projectOf(repo);
   return {
     fix: await openFix({ vulnerable: at(parent), fixed: at(fix) }, options),
-    names: { repo: withoutCredentials(repo), project, fix_sha: fix, parent_sha: parent },
+    names: {
+      repo: withoutCredentials(repo),
+      project,
+      fix_sha: fix,
+      parent_sha: parent,
+      fix_date: await fixDateOf({ fixed: at(fix) }, options),
+    },
     labelOf: (functionId) => ({ dataset: project, instance: `${fix.slice(0, 12)}:${functionId}` }),
   };
 }
@@ -60,6 +67,7 @@ async function openCase(given: CaseRequest['case'], options: SnapshotOptions): P
       project,
       fix_sha: await revisionOf(fixed, fix.after),
       parent_sha: await revisionOf(vulnerable, fix.before),
+      fix_date: options.supplier ? undefined : await fixDateOf(item, options),
       ...(fixed.type !== 'git' && { source: fixed.type }),
     },
     labelOf: (functionId) => ({ dataset: project, instance: `${id}:${functionId}`, cve, cwe }),

@@ -32,10 +32,10 @@ export function mayBeFrameOf({ function_id, symbol }: Frame, bound: BoundFunctio
   return function_id === null ? name === bound.name : function_id === bound.id;
 }
 
-/** Whether the function is in a language that is measured, but that no sanitizer watches. */
+/** Whether the function is in a language that is measured, but whose faults are seldom faults of memory. */
 export function isScript({ file }: BoundFunction): boolean {
   const measuring = measuringOf(file);
-  return measuring !== undefined && !measuring.crashes;
+  return measuring !== undefined && !measuring.crashes?.sanitizers.includes('asan');
 }
 
 /** What makes two findings the same violation. It leaves out the line, which a fix moves. */

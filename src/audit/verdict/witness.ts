@@ -1,4 +1,4 @@
-import { languageOf } from '../../code/index.js';
+import { measuringOf } from '../../ecosystems/index.js';
 import { type Attempt, type Finding, runsOf } from '../model/attempt.js';
 import { type BoundFunction, SIDES } from '../model/binding.js';
 import {
@@ -91,17 +91,16 @@ const publicIfOnBothSides: Rule = (attempt, { finding, persists }) =>
     ? undefined
     : 'a stack through a public entry point of the full project, since the fault is on both sides';
 
-const ENTRY_POINTS = ['main', 'LLVMFuzzerTestOneInput'];
-const DEFINES_MAIN = /\bmain\s*\(/;
-
 /** The stack begins in a program or test of the project, and the controller added no code to it. */
 function throughOwnProgram({ driver_files, plan }: Attempt, { frames }: Finding): boolean {
   const entry = frames.at(-1);
-  if (!entry || !ENTRY_POINTS.includes(entry.symbol) || entry.shipped === false) return false;
+  const measuring = entry && measuringOf(entry.file);
+  const programs = measuring?.crashes?.programs;
+  if (!entry || !programs?.entryPoints.includes(entry.symbol) || entry.shipped === false) return false;
   const added = [...driver_files, ...frames.map(({ file }) => file).filter((file) => file.startsWith('/'))];
   return (
-    !added.some((path) => path === entry.file || ['c', 'cpp'].includes(languageOf(path) ?? '')) &&
-    ![plan.setup, plan.build, plan.run].some((command) => DEFINES_MAIN.test(command ?? ''))
+    !added.some((path) => path === entry.file || measuringOf(path) === measuring) &&
+    ![plan.setup, plan.build, plan.run].some((command) => programs.definition.test(command ?? ''))
   );
 }
 

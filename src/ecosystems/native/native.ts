@@ -39,7 +39,12 @@ export const native: Ecosystem = {
       refresh: `sh ${TOOLS}/native/refresh-tree.sh "$@"`,
     },
     buildVariables: compilerVariables,
-    crashes: { variables: sanitizerVariables, parse: parseReports },
+    crashes: {
+      sanitizers: ['asan', 'ubsan', 'lsan', 'msan', 'tsan', 'valgrind'],
+      programs: { entryPoints: ['main', 'LLVMFuzzerTestOneInput'], definition: /\bmain\s*\(/ },
+      variables: sanitizerVariables,
+      parse: parseReports,
+    },
     coverage: {
       variables: () => ({ LLVM_PROFILE_FILE: `${REPORTS}/%c%m.profraw` }),
       print: `sh ${TOOLS}/native/coverage.sh "$@"`,

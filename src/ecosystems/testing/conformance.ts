@@ -73,7 +73,8 @@ export function conformance(ecosystem: Ecosystem, sample: Sample) {
 
 async function measure(measuring: Measuring, { files, span, testFile }: Sample) {
   const read = (path: string) => files[path] ?? '';
-  const project = { paths: Object.keys(files), read, changed: [testFile], tests: [testFile], inputs: [] };
+  const fix = { before: () => '', audited: [span.file], changed: [testFile], tests: [testFile], inputs: [] };
+  const project = { paths: Object.keys(files), read, ...fix };
   const [recipe] = measuring.building?.systems(project) ?? [];
   const run = recipe?.runs[0] ?? measuring.testCommand?.(testFile, read(testFile));
   const tools = scratch();
