@@ -20,7 +20,12 @@ export async function changedFunctions(
   // Names repeat (overloads, #ifdef branches), so unchanged functions are paired off first.
   const changed = before
     .filter((old) => !take(({ name, own }) => name === old.name && own === old.own))
-    .map((old) => ({ before: old.code, after: take(({ name }) => name === old.name)?.code }));
+    // An overload that kept its parameters has the first claim.
+    .map((old) => ({ old, twin: take((now) => now.name === old.name && headOf(now) === headOf(old)) }))
+    .map(({ old, twin }) => ({
+      before: old.code,
+      after: (twin ?? take(({ name }) => name === old.name))?.code,
+    }));
   return [...changed, ...[...unmatched].map(({ code }) => ({ after: code }))];
 }
 
@@ -28,6 +33,15 @@ interface OwnText {
   code: CodeFunction;
   name: string;
   own: string;
+}
+
+/** From a function's name to the end of its parameters. */
+function headOf({ code }: OwnText): string | undefined {
+  const text = code.text.replace(/\s+/g, '');
+  return text
+    .slice(Math.max(0, text.indexOf(`${code.name}(`)))
+    .split('{')[0]
+    ?.replace(/\)[^)]*$/, '');
 }
 
 function withOwnText(functions: CodeFunction[]): OwnText[] {

@@ -2,6 +2,7 @@ export { ancestorsOf } from './ancestors.js';
 export { fileDefinitions } from './file-definitions.js';
 export { changedFunctions } from './functions.js';
 export { importedFiles } from './imported-files.js';
+export { inlineTests, isInlineTest, withTestsOf } from './inline-tests.js';
 export { isLinked, type Language, languageOf, moduleOf } from './language.js';
 export { withoutCComments } from './languages/c-definitions.js';
 export type { FileDefinition, Message } from './languages/inert-rules.js';

@@ -1,9 +1,11 @@
 import { c, cpp } from './languages/c.js';
 import { dottedImports } from './languages/dotted-imports.js';
 import { go } from './languages/go.js';
+import { java } from './languages/java.js';
 import { javascript, typescript } from './languages/javascript.js';
 import { byExtensions, type LanguageModule } from './languages/language-module.js';
 import { python } from './languages/python.js';
+import { rust } from './languages/rust.js';
 import { treeSyntax } from './languages/tree-syntax.js';
 
 const CLASS_MEMBERS = ['method_declaration', 'constructor_declaration'];
@@ -19,7 +21,7 @@ export const LANGUAGES = {
   erlang: byExtensions('erl'),
   go,
   groovy: { ...byExtensions('groovy'), imports: dottedImports },
-  java: { ...byExtensions('java'), syntax: treeSyntax('java', CLASS_MEMBERS), imports: dottedImports },
+  java,
   javascript,
   kotlin: { ...byExtensions('kt'), imports: dottedImports },
   lua: byExtensions('lua'),
@@ -32,7 +34,7 @@ export const LANGUAGES = {
     syntax: treeSyntax('ruby', ['method', 'singleton_method']),
     testFile: { name: /_(spec|test)\.rb$/, required: true },
   },
-  rust: { ...byExtensions('rs'), syntax: treeSyntax('rust', ['function_item']) },
+  rust,
   scala: { ...byExtensions('scala'), imports: dottedImports },
   solidity: byExtensions('sol'),
   svelte: byExtensions('svelte'),

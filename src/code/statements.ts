@@ -1,7 +1,7 @@
 import { moduleOf } from './language.js';
 import type { InertRules, Message, Surroundings } from './languages/inert-rules.js';
 import type { CodeFunction } from './languages/language-module.js';
-import { field, isComment, partsOf } from './languages/nodes.js';
+import { expressionOf, field, isComment, partsOf } from './languages/nodes.js';
 import { range } from './line-changes.js';
 import { type SyntaxNode, withoutComments, withSyntaxTree } from './syntax-tree.js';
 
@@ -37,8 +37,11 @@ interface Reading {
   firstLine: number;
 }
 
-const BLOCK = /^(compound_statement|statement_block|block|switch_body)$/;
+const BLOCK = /^(compound_statement|statement_block|block|(switch|constructor)_body|(switch|match)_block)$/;
 const CONTROL = /^(if|for|for_in|while|do|switch|case|labeled|try|with|match)_statement$|^for_range_loop$/;
+const JAVA_CONTROL =
+  /^(enhanced_for|try_with_resources|synchronized)_statement$|^switch_(expression|rule|\w+_group)$/;
+const RUST_CONTROL = /^(if|for|while|loop|match)_expression$|^(unsafe_block|match_arm)$/;
 const BRANCH = /^(else|elif|catch|except|finally|case)_clause$|^switch_(case|default)$/;
 const CONDITIONAL_COMPILATION = /^preproc_(if|ifdef|else|elif|elifdef)$/;
 const STATEMENT = /_statement$|^(declaration|lexical_declaration|variable_declaration|preproc_(def|call))$/;
@@ -122,7 +125,9 @@ function renamable(node: SyntaxNode, { rules, around }: Reading): string[] {
 }
 
 function isCompound({ type }: SyntaxNode): boolean {
-  return CONTROL.test(type) || BRANCH.test(type) || CONDITIONAL_COMPILATION.test(type);
+  return [CONTROL, JAVA_CONTROL, RUST_CONTROL, BRANCH, CONDITIONAL_COMPILATION].some((kind) =>
+    kind.test(type),
+  );
 }
 
 function flatten(node: SyntaxNode, reading: Reading): Statement[] {
@@ -130,6 +135,9 @@ function flatten(node: SyntaxNode, reading: Reading): Statement[] {
   if (isComment(node) || rules.isIdle(node, around)) return [];
   if (BLOCK.test(node.type)) return flattenBlock(node, reading);
   if (isCompound(node)) return flattenCompound(node, reading);
+  // In Rust, `if` and the loops are expressions.
+  const expression = expressionOf(node);
+  if (expression && isCompound(expression)) return flattenCompound(expression, reading);
   const simple = statement('simple', [node], reading);
   const assignment = simple.tokens.indexOf('=');
   simple.message = node.hasError ? undefined : rules.messageOf(node, around);
@@ -166,7 +174,7 @@ function flattenCompound(node: SyntaxNode, reading: Reading): Statement[] {
   const statements: Statement[] = [];
   let head: SyntaxNode[] = [];
   const closeHead = (): void => {
-    const opensIf = statements.length === 0 && /^(if_statement|elif_clause)$/.test(node.type);
+    const opensIf = statements.length === 0 && /^(if_(statement|expression)|elif_clause)$/.test(node.type);
     const made = statement(opensIf ? 'if' : 'head', head, reading);
     made.pure = head.filter((part) => part.isNamed && !isComment(part)).every(reading.rules.isPure);
     if (made.tokens.length > 0) statements.push(made);

@@ -1,4 +1,5 @@
 import { followMoves, type ParsedFile, parseFiles } from '../../cases/index.js';
+import { type CodeFunction, isInlineTest } from '../../code/index.js';
 import type { Binding, BoundFunction, BoundLabel, Label } from '../model/binding.js';
 import { bindFunction, functionId, namesRedefinedIn } from './bind-functions.js';
 import { type Candidate, findLabelled } from './bind-label.js';
@@ -19,10 +20,12 @@ export async function bindFix(
 
   const isTest = ({ path }: ParsedFile): boolean =>
     files.some((file) => file.path === path && file.role !== 'code');
+  const isTestCode = (file: ParsedFile, code: CodeFunction | undefined): boolean =>
+    isTest(file) || (code !== undefined && isInlineTest(file.path, file.before.text, code.startOffset));
   const code = parsed.filter((file) => !isTest(file));
   followMoves(code);
   const changed = code.flatMap((file) =>
-    file.changed.flatMap(({ before }) => (before ? { file, code: before } : [])),
+    file.changed.flatMap(({ before }) => (before && !isTestCode(file, before) ? { file, code: before } : [])),
   );
   const wanted: { label: Label; found: Candidate | string }[] = given
     ? await Promise.all(given.map(async (label) => ({ label, found: await findLabelled(label, parsed) })))
@@ -44,7 +47,7 @@ export async function bindFix(
       function: found.code.name,
       function_id: functionId(found.file, found.code),
       body_match: label.body === undefined ? null : await matchBody(path, label.body, found.code.text),
-      barrier: isTest(found.file)
+      barrier: isTestCode(found.file, found.code)
         ? "a function of the project: this one is test code, and the fixed revision's tests run on both sides"
         : barrierOfFile(path, before.text, kernelTree),
     };
@@ -52,11 +55,11 @@ export async function bindFix(
   const labels = await Promise.all(labelling);
   const skipped = parsed.flatMap((file) =>
     file.changed
-      .filter(({ before }) => isTest(file) || !before)
+      .filter(({ before }) => isTestCode(file, before) || !before)
       .map(({ before, after }) => ({
         file: file.path,
         function: (before ?? after)?.name ?? '',
-        reason: isTest(file) ? 'test code' : 'added by the fix',
+        reason: isTestCode(file, before) ? 'test code' : 'added by the fix',
       })),
   );
   const bound = { files, functions: [...functions.values()], labels, skipped };

@@ -24,7 +24,8 @@ export async function findLabelled(label: Label, files: ParsedFile[]): Promise<C
     .flatMap((file) => file.before.functions.map((code) => ({ file, code })))
     .filter((one) => pathsOf(one).some((path) => label.file === undefined || isPathOf(path, label.file)));
   const named = all.filter(
-    ({ code }) => name === undefined || [code.name, code.qualifiedName].includes(name.replaceAll('::', '.')),
+    ({ code }) =>
+      name === undefined || [code.name, code.qualifiedName].map(plainName).includes(plainName(name)),
   );
   const score = async ({ file, code }: Candidate): Promise<number> => {
     const changed = file.changed.some(({ before }) => before?.startOffset === code.startOffset) ? 0.25 : 0;
@@ -45,6 +46,11 @@ export async function findLabelled(label: Label, files: ParsedFile[]): Promise<C
   return next?.score === best.score
     ? `a source binding: there is more than one ${wanted.replace(/^a /, '')}; give its file and body`
     : best.candidate;
+}
+
+/** `Stack<T>::push` and `Stack.push` are one name. */
+function plainName(name: string): string {
+  return name.replaceAll('::', '.').replace(/<.*>(?=\.)/, '');
 }
 
 /** Some datasets give a file's name without its folders. */

@@ -1,5 +1,5 @@
 import { encodingOf } from '../../cases/index.js';
-import { isLinked } from '../../code/index.js';
+import { isLinked, moduleOf, withTestsOf } from '../../code/index.js';
 import { InputError } from '../../errors/index.js';
 import {
   type Binding,
@@ -98,9 +98,22 @@ export function composeTree(
     const text = splice(passage, binding.functions, versionOf, tree.placements);
     tree.files.set(path, { content: Buffer.from(text, encoding), executable });
   }
+  if (base === 'vulnerable') carryInlineTests(tree, sources);
   for (const [path, file] of driver)
     tree.files.set(path, insertFunctions(path, file, binding, versionOf, tree));
   return tree;
+}
+
+/** Gives the parent's source files the tests that the fix put into them. */
+function carryInlineTests({ files }: ComposedTree, sources: SourceFile[]): void {
+  for (const { path, content } of sources.filter(({ side }) => side === 'fixed')) {
+    const parent = sources.find((source) => source.side === 'vulnerable' && source.path === path);
+    const file = files.has(path) ? files.get(path) : parent;
+    if (!file || !moduleOf(path)?.inlineTests) continue;
+    // Latin-1 keeps every byte as it is.
+    const text = withTestsOf(path, file.content.toString('latin1'), content.toString('latin1'));
+    files.set(path, { content: Buffer.from(text, 'latin1'), executable: file.executable });
+  }
 }
 
 interface Passage {

@@ -34,6 +34,14 @@ export interface ImportRules {
   loadedBy(path: string, code: string): string[];
 }
 
+/** A stretch of a source file that only its tests use. */
+export interface InlineTest {
+  start: number;
+  end: number;
+  /** It stands within another item, away from which it would mean something else. */
+  nested: boolean;
+}
+
 /** All that is known of one language. Every field is required, so that `undefined` is a decision. */
 export interface LanguageModule {
   extensions: string[];
@@ -45,6 +53,8 @@ export interface LanguageModule {
   imports: ImportRules | undefined;
   /** The names of the files that its usual runners collect, and whether they collect no others. */
   testFile: { name: RegExp; required: boolean } | undefined;
+  /** Only for a language whose tests may share a file with the source. */
+  inlineTests?(text: string): InlineTest[];
   /** Whether indentation makes its blocks, and not braces or keywords. */
   indented: boolean;
   /** Whether its files are compiled apart and joined by a linker, so that one uses another unimported. */

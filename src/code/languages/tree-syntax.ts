@@ -2,7 +2,8 @@ import type { SyntaxNode } from '../syntax-tree.js';
 import type { CodeFunction, Syntax } from './language-module.js';
 import { COMMENT_TYPES } from './nodes.js';
 
-const OWNER_TYPE = /^(class|class_(definition|declaration|specifier)|struct_specifier|impl_item|module)$/;
+const OWNER_TYPE =
+  /^(class|module|class_definition|(class|struct)_specifier|(class|enum|interface|record)_declaration|(impl|trait)_item)$/;
 const NAMING_TYPE = /^(variable_declarator|assignment_expression|pair|\w*field_definition)$/;
 
 export function grammarFile(name: string): string {
