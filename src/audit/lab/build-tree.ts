@@ -12,7 +12,7 @@ import {
   writeJson,
 } from '../../host/index.js';
 import type { ComposedTree } from '../source/compose-tree.js';
-import { buildEnvironment, type Experiment } from './instrumentation.js';
+import { auditedEnvironment, buildEnvironment, type Experiment } from './instrumentation.js';
 import type { Workbench } from './workbench.js';
 
 export interface Build {
@@ -96,7 +96,9 @@ async function buildFrom(
   // A build can leave links that point anywhere, so the host neither writes to its tree nor reads it.
   const mounts = [{ source: join(dir, 'files'), target: '/files', mode: 'read-only' as const }];
   return bench.inSandbox({ build: dir, mode: 'writable', mounts }, async (shell) => {
-    const request = { timeoutMs: BUILD_TIMEOUT_MS, env: buildEnvironment(plan, { traced: true }) };
+    const audited = [...new Set(tree.placements.map(({ file }) => file))];
+    const env = { ...buildEnvironment(plan, { traced: true }), ...auditedEnvironment(audited) };
+    const request = { timeoutMs: BUILD_TIMEOUT_MS, env };
     const place = `rm -rf -- "$@" && cp -R ${base ? '' : '--preserve=timestamps '}/files/. .`;
     const refresh = base ? MEASURINGS.flatMap(({ building }) => building?.refresh ?? []) : [];
     const placed = await shell([place, ...refresh].join(' && '), request, ...changed);
@@ -114,7 +116,6 @@ async function buildFrom(
       log += `$ ${command}\n${result.stdout}${result.stderr}[exit code ${result.exitCode}]\n`;
       exitCode = result.exitCode;
     }
-    const audited = [...new Set(tree.placements.map(({ file }) => file))];
     const { stdout } = await shell('for path; do sha256sum <"$path"; done', request, ...audited);
     const altered = audited.some((path, at) => stdout.split('\n')[at]?.slice(0, 64) !== digests[path]);
     return { dir, exitCode, log, altered, digests };

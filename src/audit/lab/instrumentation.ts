@@ -18,9 +18,14 @@ export function runEnvironment(plan: Experiment, tracing: Tracing): Variables {
   return Object.assign(buildEnvironment(plan, tracing), ...ofOracles);
 }
 
+/** A compiler's wrapper learns from this which files to instrument. Each path stands on a line. */
+export function auditedEnvironment(files: string[]): Variables {
+  return { VULNTRIAL_AUDITED: [...new Set(files)].join('\n') };
+}
+
 export function coverageEnvironment(files: string[]): Variables {
   const variables = MEASURINGS.map(({ coverage }) => coverage.variables(files));
-  return Object.assign({ VULNTRIAL_REPORTS: REPORTS }, ...variables);
+  return Object.assign({ VULNTRIAL_REPORTS: REPORTS }, auditedEnvironment(files), ...variables);
 }
 
 export function underOracle({ oracle }: Experiment, command: string): string {

@@ -91,6 +91,7 @@ async function measure(measuring: Measuring, { files, span, testFile }: Sample) 
       toolchains: measuring.needs,
       env: {
         VULNTRIAL_REPORTS: REPORTS,
+        VULNTRIAL_AUDITED: span.file,
         ...measuring.buildVariables?.(instruments),
         ...measuring.crashes?.variables(instruments),
         ...measuring.coverage.variables([span.file]),
