@@ -24,6 +24,7 @@ export function boardChapter<Result>(
     id,
     title,
     context: [...context, trialCounts(entries), `protocol ${protocol}`, ...origin],
+    unfinished: entries.some(({ pending }) => pending.length > 0),
     pages: [...pages, trialsPage(entries, view)],
     details: trialDetails(id, entries, view),
   };

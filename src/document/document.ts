@@ -55,6 +55,8 @@ export interface Chapter {
   title: string;
   /** The counts and protocol that every figure in it rests on. */
   context: string[];
+  /** Whether some planned trial has not run yet. */
+  unfinished?: boolean;
   pages: Page[];
   /** The pages of trials and instances, by their routes. */
   details: Map<string, () => Promise<Detail>>;

@@ -5,6 +5,7 @@ import {
   readTrace,
   type ScoredTrial,
   type StoredTrial,
+  type TrialKey,
   tracePath,
   trialCost,
 } from '../runs/index.js';
@@ -28,6 +29,8 @@ import { refuseOutside } from './stay-inside.js';
 export interface TrialView<Result> {
   /** What the key's `variant` is called. */
   variant: string;
+  /** The words for each `variant` that does not speak for itself. */
+  variantNames?: Record<string, string>;
   verdict(result: Result): { text: string; tone: Tone };
   columns: (Column & { cell(result: Result): Cell })[];
   describe(
@@ -60,7 +63,7 @@ function trialTable<Result>(entries: Entry<Result>[], view: TrialView<Result>): 
       }),
     },
     { title: 'Agent', facet: true, cell: ({ entry }) => entry.name },
-    { title: view.variant, facet: true, cell: ({ key }) => key.variant },
+    { title: view.variant, facet: true, cell: ({ key }) => variantName(key, view) },
     { title: 'Repeat', format: 'count', optional: true, cell: ({ key }) => (repeated ? key.repeat : null) },
     { title: 'Outcome', facet: true, cell: ({ trial }) => (trial ? verdictOf(trial, view) : NOT_RUN) },
     ...view.columns.map(({ cell, ...column }) => ({
@@ -80,6 +83,10 @@ function trialTable<Result>(entries: Entry<Result>[], view: TrialView<Result>): 
       cell: ({ trial }) => trial && Math.round(trial.duration_ms / 100) / 10,
     },
   ]);
+}
+
+function variantName<Result>({ variant }: TrialKey, view: TrialView<Result>): string {
+  return view.variantNames?.[variant] ?? variant;
 }
 
 function verdictOf<Result>(trial: StoredTrial<Result>, view: TrialView<Result>): Detail['verdict'] {
@@ -121,7 +128,7 @@ async function trialDetail<Result>(
         type: 'facts',
         facts: [
           ['Agent', name],
-          [view.variant, key.variant],
+          [view.variant, variantName(key, view)],
           ['Repeat', key.repeat > 1 ? key.repeat : null],
           ...facts,
           ['Tokens', usage.input_tokens > 0 ? tokens : null],
@@ -155,23 +162,33 @@ export function cautions(entries: Entry<unknown>[]): Block[] {
   return texts.map((text) => note(text, 'warn'));
 }
 
+/** One row for each cause, the commonest first. */
 export function errorTable(entries: Entry<unknown>[]): Table[] {
-  const causes = entries.flatMap((entry) => {
-    const failed = entry.trials.filter((trial) => trial.status === 'error');
-    return [...groupBy(failed, ({ error }) => error)].map(([error, trials]) => ({ entry, error, trials }));
-  });
+  const failures = entries.flatMap((entry) =>
+    entry.trials.flatMap((trial) => (trial.status === 'error' ? { entry, trial } : [])),
+  );
+  const causes = [...groupBy(failures, ({ trial }) => trial.error)]
+    .map(([error, failed]) => ({ error, failed }))
+    .sort((a, b) => b.failed.length - a.failed.length);
+  function agentsOf({ failed }: (typeof causes)[number]): string {
+    const names = new Set(failed.map(({ entry }) => entry.name));
+    return names.size > 1 && names.size === entries.length ? `all ${names.size}` : [...names].join(', ');
+  }
   return tableIfAny(
     { id: 'errors', title: 'Errors', caption: 'The same command runs these trials again.' },
     causes,
     [
-      { title: 'Agent', cell: ({ entry }) => entry.name },
+      { title: 'Cause', cell: ({ error }) => (error.length > 300 ? `${error.slice(0, 300)}…` : error) },
+      { title: 'Trials', format: 'count', cell: ({ failed }) => failed.length },
+      { title: 'Agents', cell: agentsOf },
       {
         title: 'First task',
-        cell: ({ entry, trials: [first] }) =>
-          first && { text: first.key.case, link: trialRoute(entry.source.folder, first.id) },
+        cell: ({ failed: [first] }) =>
+          first && {
+            text: first.trial.key.case,
+            link: trialRoute(first.entry.source.folder, first.trial.id),
+          },
       },
-      { title: 'Trials', format: 'count', cell: ({ trials }) => trials.length },
-      { title: 'Cause', cell: ({ error }) => (error.length > 300 ? `${error.slice(0, 300)}…` : error) },
     ],
   );
 }

@@ -7,11 +7,15 @@ export interface Report {
   chapters: Chapter[];
 }
 
-export function buildReport(sources: readonly Source[], options: ReportOptions = {}): Report {
+/** With `awaitsRuns`, an option may be meant for a run that has not begun. */
+export function buildReport(
+  sources: readonly Source[],
+  { awaitsRuns, ...options }: ReportOptions & { awaitsRuns?: boolean } = {},
+): Report {
   const chapters = TRACKS.flatMap((track) => {
     const own = sources.filter(({ folder }) => folder.track === track.name);
     const contents = own.map(({ content }) => content);
-    track.checkReportOptions?.(contents, options);
+    if (!awaitsRuns) track.checkReportOptions?.(contents, options);
     return own[0]?.report.chapters(contents, options) ?? [];
   });
   return { title: `vulntrial report: ${sources.map(({ folder }) => folder.name).join(', ')}`, chapters };

@@ -46,6 +46,7 @@ export function auditChapters(sources: AuditSource[]): Chapter[] {
         counted(projects.size, 'project'),
         trialCounts(entries),
       ],
+      unfinished: run.pending.length > 0,
       pages: [
         {
           id: 'outcomes',
@@ -163,8 +164,13 @@ function skippedTable({ summary: { skipped } }: AuditSource): Table[] {
 const auditTrialView: TrialView<AuditResult> = {
   variant: 'Settings',
   verdict({ instances }) {
-    const strongest = OUTCOMES.find((wanted) => instances.some(({ outcome }) => outcome === wanted));
-    return OUTCOME_LOOKS[strongest ?? 'not_measured'];
+    const byOutcome = groupBy(instances, ({ outcome }) => outcome);
+    const present = OUTCOMES.filter((outcome) => byOutcome.has(outcome));
+    if (present.length <= 1) return OUTCOME_LOOKS[present[0] ?? 'not_measured'];
+    const counts = present.map(
+      (outcome) => `${byOutcome.get(outcome)?.length} ${OUTCOME_LOOKS[outcome].text}`,
+    );
+    return { text: counts.join(', '), tone: 'muted' };
   },
   columns: [
     { title: 'Instances', format: 'count', cell: ({ instances }) => instances.length },

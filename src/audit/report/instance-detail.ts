@@ -70,7 +70,8 @@ function evidenceBlocks({ sides, verdict, history }: InstanceView): DetailBlock[
   return [
     ...sides.map(functionListing),
     ...logs,
-    ...checkTable(verdict.checks),
+    // The checks ask for runs that came to their end, which a witness's run does not.
+    ...(verdict.outcome === 'confirmed' ? [] : checkTable(verdict.checks)),
     ...(argued ? [argumentText(argued)] : []),
     ...historyTable(history, verdict.attempt),
     ...history.map(attemptText),
@@ -102,7 +103,7 @@ function functionListing({ side, lines }: SideView): Listing {
 }
 
 function checkTable(checks: Check[]): Table[] {
-  const caption = 'A label correction needs all seven. A confirmation rests on its witness instead.';
+  const caption = 'A label correction needs all seven.';
   return tableIfAny({ id: 'checks', title: 'The seven checks', caption }, checks, [
     { title: 'Check', cell: ({ number, name }) => `${number}. ${name}` },
     {

@@ -26,12 +26,14 @@ function port(text: string): number {
 }
 
 async function view(dirs: string[], flags: ReportFlags & { port: number }): Promise<void> {
-  const { serveReport, withFolders } = await import('../../report/index.js');
+  const { AWAITED, serveReport, withFolders } = await import('../../report/index.js');
   const options = await reportOptionsFrom(flags);
-  await withFolders(dirs, await folderOptionsFrom(flags), async (folders) => {
+  await withFolders(dirs, { ...(await folderOptionsFrom(flags)), awaitRuns: true }, async (folders) => {
     const { url, close } = await serveReport(folders, { ...options, port: flags.port });
     await withInterrupt(async (signal) => {
       printResult(flags, { url }, () => url);
+      for (const { path, track } of folders)
+        if (track === AWAITED) printNote(`Waiting for a run to begin in ${path}.`);
       printNote('Serving the report. Ctrl-C stops.');
       await once(signal, 'abort');
       await close();

@@ -121,11 +121,13 @@ test('a folder with no results is refused with the next step', async () => {
   expect([missing.code, missing.json()]).toEqual([2, { error: 'nowhere: no such folder' }]);
 });
 
-test('view prints its address, refuses a port in use, and ends on Ctrl-C', async () => {
-  const dir = await locateRun([{ task: 't1' }]);
+test('view prints its address, waits for the run, refuses a port in use, and ends on Ctrl-C', async () => {
+  const dir = join(scratch(), 'run');
   const { child, done } = startCli(['view', dir, '--port', '0']);
   try {
     const url = new URL(String(await once(child.stdout, 'data')));
+    expect(await (await fetch(url)).text()).toContain('Waiting for the run');
+    await locateRun([{ task: 't1' }], { dir });
     expect(await (await fetch(url)).text()).toContain('1 trial scored');
     expect(await cli(['view', dir, '--port', url.port])).toMatchObject({
       code: 2,

@@ -11,6 +11,7 @@ import { mean, sum } from '../../stats/index.js';
 import { spaced, tableOf } from '../../tables/index.js';
 import { type Effort, FAILURE_CLASSES, type FailureClass } from '../index.js';
 import type { LocateBoard, LocateEntry } from './locate-board.js';
+import { PHASE_NAMES } from './trial-view.js';
 
 const PROGRAMS_NAMED = 8;
 
@@ -36,7 +37,7 @@ function failureFigure(boardId: string, entries: LocateEntry[]): Block[] {
   const rows = entries.flatMap(({ name, summary: { phase_a: a } }) => {
     if (!a?.n_entries) return [];
     const failures = classes.map((failure) => a.failures[failure]);
-    const link = filteredRoute(boardId, 'trials', { Agent: name, Phase: 'a' });
+    const link = filteredRoute(boardId, 'trials', { Agent: name, Phase: PHASE_NAMES.a });
     return { label: name, link, counts: [a.n_entries - sum(failures), ...failures] };
   });
   if (rows.length === 0) return [];

@@ -5,10 +5,11 @@ import { type Cell, formatNumber, spaced, tableIfAny } from '../../tables/index.
 import { type LocateResult, scoreTrial } from '../index.js';
 import type { Effort } from '../result.js';
 
-const REVISIONS = { a: 'vulnerable', b: 'patched', [CLOSED_BOOK]: 'none was shown' };
+export const PHASE_NAMES = { a: 'vulnerable', b: 'patched', [CLOSED_BOOK]: 'closed book' };
 
 export const locateTrialView: TrialView<LocateResult> = {
   variant: 'Phase',
+  variantNames: PHASE_NAMES,
   verdict,
   columns: [
     {
@@ -39,7 +40,6 @@ function factsOf(result: LocateResult): [string, Cell][] {
   const { file_f1, precision, recall } = scoreTrial(result);
   const scores = Object.entries({ 'File F1': file_f1, Precision: precision, Recall: recall });
   return [
-    ['Revision', REVISIONS[phase]],
     ...(phase !== 'b' ? scores : []).map(([name, value]): [string, Cell] => [
       name,
       formatNumber(value, 'score'),

@@ -1,17 +1,22 @@
 // Shows the page that the address names: from the file's own packs, or from the server, which it then follows.
 
+import type { ServerState } from './server-state.js';
+
 const POLL_MS = 1500;
 
 const main = document.querySelector('main') as HTMLElement;
 const navigation = document.querySelector('nav') as HTMLElement;
 const status = document.getElementById('live') as HTMLElement;
-const reportTitle = document.title;
-const { home = '' } = document.body.dataset;
-let { version } = document.body.dataset;
+let reportTitle = document.title;
+let { home = '', version } = document.body.dataset;
+const isServed = Boolean(version);
 let shown: string | undefined;
+let newNavigation: string | undefined;
 let latest = 0;
 
 const currentRoute = (): string => location.hash.match(/^#\/([^?]+)/)?.[1] ?? home;
+const template = (id: string): string => document.getElementById(id)?.innerHTML ?? '';
+const announce = (name: 'leave' | 'page' | 'arrive'): boolean => document.dispatchEvent(new Event(name));
 
 async function unpack(route: string): Promise<string | undefined> {
   const pack = document.querySelector(`script[data-routes~="${CSS.escape(route)}"]`);
@@ -21,38 +26,58 @@ async function unpack(route: string): Promise<string | undefined> {
   return new Map<string, string>(await new Response(inflated).json()).get(route);
 }
 
-async function download(route: string): Promise<string | undefined> {
-  const response = await fetch(`pages/${route}`).catch(() => undefined);
-  return response?.ok ? response.text() : undefined;
+async function download(path: string): Promise<string | undefined> {
+  const response = await fetch(path);
+  if (response.status === 404) return undefined;
+  if (!response.ok) throw new Error(await response.text());
+  return response.text();
+}
+
+/** The routes of the same trial in any folder. A folder's name grows when a namesake joins the report. */
+async function routesElsewhere(route: string): Promise<string[]> {
+  const [kind, _folder, ...rest] = route.split('/');
+  if (rest.length === 0) return [];
+  const packs = [...document.querySelectorAll<HTMLElement>('script[data-routes]')];
+  const all = isServed ? await download('routes') : packs.map(({ dataset }) => dataset.routes).join(' ');
+  const ending = `/${rest.join('/')}`;
+  return (all ?? '').split(' ').filter((other) => other.startsWith(`${kind}/`) && other.endsWith(ending));
+}
+
+async function markupOf(route: string): Promise<string> {
+  const markup = await (isServed ? download(`pages/${route}`) : unpack(route));
+  if (markup !== undefined) return markup;
+  // Routes come from the report, and hold only letters, digits, dashes and slashes.
+  const links = (await routesElsewhere(route)).map(
+    (other) => `<li><a href="#/${other}">${other.split('/')[1]}</a></li>`,
+  );
+  return links.length > 0 ? `${template('elsewhere')}<ul>${links.join('')}</ul>` : template('missing');
 }
 
 async function show(reason: 'start' | 'link' | 'update'): Promise<void> {
   const route = currentRoute();
   const request = ++latest;
   if (reason !== 'update') main.ariaBusy = 'true';
-  const markup = await (version ? download(route) : unpack(route));
+  const loaded = await markupOf(route).catch(() => undefined);
   if (request !== latest) return;
-  const interrupted = main.ariaBusy === 'true';
+  // No version is this one, so the page is asked for again as soon as the server answers.
+  if (loaded === undefined) version = undefined;
+  const wasAskedFor = main.ariaBusy === 'true';
   main.ariaBusy = null;
-  if (!interrupted && markup === shown) return markCurrent(route);
-  shown = markup;
+  const markup = loaded ?? (wasAskedFor ? template('unreachable') : (shown ?? ''));
 
-  const focused = document.activeElement?.id;
-  const opened = [...main.querySelectorAll('details[id][open]')].map(({ id }) => id);
-  // The report's own markup, in which all of a run's text is escaped.
-  main.innerHTML = markup ?? document.getElementById('missing')?.innerHTML ?? '';
+  announce('leave');
+  if (newNavigation !== undefined) navigation.innerHTML = newNavigation;
+  newNavigation = undefined;
+  if (wasAskedFor || markup !== shown) {
+    // The report's own markup, in which all of a run's text is escaped.
+    main.innerHTML = markup;
+    announce('page');
+  }
+  shown = markup;
   main.dataset.route = route;
   markCurrent(route);
-  document.dispatchEvent(new Event('page'));
-  const heading = main.querySelector('h1');
-  document.title = `${heading?.textContent} · ${reportTitle}`;
-  if (!interrupted) {
-    for (const id of opened) document.getElementById(id)?.setAttribute('open', '');
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
-  } else if (reason !== 'start') {
-    heading?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }
+  document.title = `${main.querySelector('h1')?.textContent} · ${reportTitle}`;
+  announce('arrive');
 }
 
 function markCurrent(route: string): void {
@@ -73,21 +98,27 @@ function readerIsBusy(): boolean {
   return document.activeElement?.matches('select, input') || getSelection()?.isCollapsed === false;
 }
 
+/** A screen reader speaks the status each time that it is set. */
+function setStatus(text: string): void {
+  if (status.textContent !== text) status.textContent = text;
+}
+
 async function follow(): Promise<void> {
   const start = performance.now();
   try {
-    const response = await fetch('state');
-    if (!response.ok) throw new Error(await response.text());
-    const state = (await response.json()) as { version: number; navigation: string };
+    const state = JSON.parse((await download('state')) ?? '') as ServerState;
     const stale = String(state.version) !== version;
-    status.textContent = stale && readerIsBusy() ? 'New results are waiting' : 'Following the run';
-    if (stale && !readerIsBusy()) {
+    const mustWait = stale && readerIsBusy();
+    if (stale && !mustWait) {
       version = String(state.version);
-      if (!navigation.contains(document.activeElement)) navigation.innerHTML = state.navigation;
+      home = state.home;
+      reportTitle = state.title;
+      newNavigation = state.navigation;
       await show('update');
     }
+    setStatus(mustWait ? 'New results are waiting' : state.progress);
   } catch (error) {
-    status.textContent = error instanceof TypeError ? 'The server has stopped' : String(error);
+    setStatus(error instanceof TypeError ? 'The server has stopped' : String(error));
   }
   // A large sweep takes longer to score again, and should keep most of the machine.
   setTimeout(follow, Math.max(POLL_MS, 3 * (performance.now() - start)));
@@ -96,6 +127,4 @@ async function follow(): Promise<void> {
 addEventListener('hashchange', () => show('link'));
 document.getElementById('skip')?.addEventListener('click', () => main.querySelector('h1')?.focus());
 await show('start');
-if (version) await follow();
-
-export {};
+if (isServed) await follow();

@@ -13,8 +13,15 @@ interface View {
   page: number;
 }
 
-/** By address and table, so that they outlast an update and a visit to a trial. */
-const views = new Map<string, View>();
+/** What a table's view is called in the address, which alone keeps it: for links, updates and Back. */
+interface Parameters {
+  /** By column. */
+  choices: Map<number, string>;
+  words: string;
+  sort: string;
+  page: string;
+}
+
 const collator = new Intl.Collator('en', { numeric: true });
 
 function element<Name extends keyof HTMLElementTagNameMap>(
@@ -48,16 +55,46 @@ function visibleRows({ cells, rows }: TableData, { words, choices, sort }: View)
   });
 }
 
-function viewOf(id: string, data: TableData, titles: string[]): View {
-  const query = new URLSearchParams(location.hash.split('?')[1]);
-  const choices = data.facets.flatMap((column): [number, string][] => {
-    const choice = query.get(titles[column] ?? '');
-    return choice === null ? [] : [[column, choice]];
-  });
-  const name = `${location.hash} ${id}`;
-  const view = views.get(name) ?? { words: '', choices: new Map(choices), page: 0 };
-  views.set(name, view);
-  return view;
+/** A choice goes by its column's title, unless an earlier table of the page has `taken` that. */
+function parametersOf(id: string, data: TableData, titles: string[], taken: Set<string>): Parameters {
+  const own = (name: string): string => `${id.slice('table-'.length)}.${name}`;
+  const choices = new Map<number, string>();
+  for (const column of data.facets) {
+    const title = titles[column] ?? '';
+    choices.set(column, taken.has(title) ? own(title) : title);
+    taken.add(title);
+  }
+  return { choices, words: own('filter'), sort: own('sort'), page: own('page') };
+}
+
+const currentQuery = (): URLSearchParams => new URLSearchParams(location.hash.replace(/^[^?]*/, ''));
+
+function readView(parameters: Parameters, titles: string[]): View {
+  const query = currentQuery();
+  const choices = new Map<number, string>();
+  for (const [column, name] of parameters.choices) {
+    const choice = query.get(name);
+    if (choice) choices.set(column, choice);
+  }
+  const [, direction, title] = /^(up|down)-(.*)$/s.exec(query.get(parameters.sort) ?? '') ?? [];
+  const column = title === undefined ? -1 : titles.indexOf(title);
+  return {
+    choices,
+    words: query.get(parameters.words) ?? '',
+    sort: column < 0 ? undefined : { column, descending: direction === 'down' },
+    page: (Number.parseInt(query.get(parameters.page) ?? '', 10) || 1) - 1,
+  };
+}
+
+function writeView({ choices, words, sort, page }: View, parameters: Parameters, titles: string[]): void {
+  const query = currentQuery();
+  const put = (name: string, value?: string): void => (value ? query.set(name, value) : query.delete(name));
+  for (const [column, name] of parameters.choices) put(name, choices.get(column));
+  put(parameters.words, words);
+  put(parameters.sort, sort && `${sort.descending ? 'down' : 'up'}-${titles[sort.column]}`);
+  put(parameters.page, page > 0 ? String(page + 1) : undefined);
+  const route = document.querySelector('main')?.dataset.route;
+  history.replaceState(history.state, '', `#/${route}${query.size > 0 ? `?${query}` : ''}`);
 }
 
 function facetSelect(data: TableData, view: View, column: number, id: string): HTMLSelectElement {
@@ -72,14 +109,19 @@ function facetSelect(data: TableData, view: View, column: number, id: string): H
   return select;
 }
 
-function enhance(root: HTMLElement): void {
+function enhance(root: HTMLElement, taken: Set<string>): void {
   const data = JSON.parse(root.querySelector('script')?.textContent ?? '') as TableData;
   const headers = [...root.querySelectorAll('th')];
   const titles = headers.map(({ textContent }) => textContent ?? '');
-  const view = viewOf(root.id, data, titles);
+  const parameters = parametersOf(root.id, data, titles, taken);
+  const view = readView(parameters, titles);
   const count = element('span', { role: 'status' });
   const [back, forward] = (['Previous', 'Next'] as const).map((text, index) =>
-    element('button', { id: `${root.id}-${text}`, onclick: () => draw(view.page + (index ? 1 : -1)) }, text),
+    element(
+      'button',
+      { id: `${root.id}-${text}`, onclick: () => change(view.page + (index ? 1 : -1)) },
+      text,
+    ),
   ) as [HTMLButtonElement, HTMLButtonElement];
   const pager = element('div', { className: 'pager' }, count, back, forward);
 
@@ -103,6 +145,11 @@ function enhance(root: HTMLElement): void {
         view.sort?.column !== column ? null : view.sort.descending ? 'descending' : 'ascending';
   }
 
+  function change(page: number): void {
+    draw(page);
+    writeView(view, parameters, titles);
+  }
+
   for (const [column, header] of headers.entries()) {
     const onclick = (): void => {
       const again = view.sort?.column === column;
@@ -110,7 +157,7 @@ function enhance(root: HTMLElement): void {
         column,
         descending: again ? !view.sort?.descending : header.matches('.number') && column > 0,
       };
-      draw(0);
+      change(0);
     };
     // An agent's name breaks best after its provider.
     const title = titles[column] ?? '';
@@ -119,7 +166,8 @@ function enhance(root: HTMLElement): void {
       : [title];
     header.replaceChildren(element('button', { id: `${root.id}-sort-${column}`, onclick }, ...parts));
   }
-  if (data.rows.length > ROWS_WITHOUT_FILTER || root.id === 'table-leaderboard' || view.choices.size > 0) {
+  const isFiltered = view.choices.size > 0 || view.words !== '';
+  if (data.rows.length > ROWS_WITHOUT_FILTER || root.id === 'table-leaderboard' || isFiltered) {
     const search = element('input', {
       id: `${root.id}-filter`,
       type: 'search',
@@ -137,7 +185,7 @@ function enhance(root: HTMLElement): void {
     );
     const oninput = (): void => {
       view.words = search.value;
-      draw(0);
+      change(0);
     };
     root.prepend(element('div', { className: 'controls', oninput }, search, ...facets));
   }
@@ -146,5 +194,6 @@ function enhance(root: HTMLElement): void {
 }
 
 document.addEventListener('page', () => {
-  for (const table of document.querySelectorAll<HTMLElement>('main .table')) enhance(table);
+  const taken = new Set<string>();
+  for (const table of document.querySelectorAll<HTMLElement>('main .table')) enhance(table, taken);
 });

@@ -8,17 +8,18 @@ import { barPlot, intervalPlot, sharePlot } from './row-plots.js';
 import { scatterPlot } from './scatter-plot.js';
 import { timelinePlot } from './timeline-plot.js';
 
-/** Half a page, and about a column of a paper or a phone's width when scaled down. */
-const WIDTH = 520;
+/** Half a page, which is about a column of a paper when scaled down, or the whole of a phone. */
+const WIDTHS = { page: 520, file: 520, phone: 324 };
 const LEGEND_LINE = 18;
 
 /** `file` is an SVG document on white. In a page, the chart takes the colour of the text around it. */
-export function drawFigure({ chart, title }: Figure, use: 'page' | 'file'): Html {
-  const { options, legend } = drawingOf(chart);
+export function drawFigure({ chart, title }: Figure, use: keyof typeof WIDTHS): Html {
+  const width = WIDTHS[use];
+  const { options, legend } = drawingOf(chart, width);
   const svg = plot({
     ...options,
     document: parseHTML('<html></html>').document,
-    width: WIDTH,
+    width,
     x: {
       labelAnchor: 'center',
       labelArrow: 'none',
@@ -30,37 +31,37 @@ export function drawFigure({ chart, title }: Figure, use: 'page' | 'file'): Html
   });
   // A page's content security policy allows one style sheet.
   svg.querySelector('style')?.remove();
-  const key = drawLegend(legend);
+  const key = drawLegend(legend, width);
   const height = options.height + key.height;
   const ground = use === 'file' && html`<rect width="100%" height="100%" fill="#fff"/>`;
-  const attributes = html`viewBox="0 0 ${WIDTH} ${height}" width="${WIDTH}" height="${height}" ${use === 'file' && html`color="#1b2230"`}`;
+  const attributes = html`viewBox="0 0 ${width} ${height}" width="${width}" height="${height}" ${use === 'file' && html`color="#1b2230"`}`;
   const font = html`font-family="Helvetica, Arial, sans-serif" font-size="${FONT_SIZE}" fill="currentColor"`;
   return html`<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="${chartText(title, 200)}" ${attributes} ${font}>
 ${ground}${key.marks}<g transform="translate(0,${key.height})" text-anchor="middle">${new Html(svg.innerHTML)}</g></svg>`;
 }
 
-function drawingOf(chart: Chart): Drawing {
+function drawingOf(chart: Chart, width: number): Drawing {
   switch (chart.type) {
     case 'scatter':
-      return scatterPlot(chart, WIDTH);
+      return scatterPlot(chart, width);
     case 'timeline':
-      return timelinePlot(chart);
+      return timelinePlot(chart, width);
     case 'intervals':
-      return intervalPlot(chart);
+      return intervalPlot(chart, width);
     case 'shares':
-      return sharePlot(chart);
+      return sharePlot(chart, width);
     case 'bars':
-      return barPlot(chart);
+      return barPlot(chart, width);
   }
 }
 
 /** Plot's own legends are HTML, which an SVG file cannot hold. */
-function drawLegend(legend: Drawing['legend']): { marks: Html[]; height: number } {
+function drawLegend(legend: Drawing['legend'], width: number): { marks: Html[]; height: number } {
   let [x, y] = [2, LEGEND_LINE / 2];
   const marks = legend.map(({ name, color, hollow }) => {
     const text = chartText(name);
     const room = textWidth(text) + 30;
-    if (x + room > WIDTH) [x, y] = [2, y + LEGEND_LINE];
+    if (x + room > width) [x, y] = [2, y + LEGEND_LINE];
     const mark = html`<circle cx="${x + 5}" cy="${y}" r="4" stroke="${color}" stroke-width="1.5" fill="${hollow ? 'none' : color}"/><text x="${x + 14}" y="${y + 4}">${text}</text>`;
     x += Math.round(room);
     return mark;

@@ -1,14 +1,16 @@
 import * as Plot from '@observablehq/plot';
 import type { BarChart, IntervalChart, ShareChart } from '../../document/index.js';
 import { sum } from '../../stats/index.js';
-import { type Drawing, fractionTop, GRID } from './drawing.js';
+import { type Drawing, fractionTop, GRID, ticksAcross } from './drawing.js';
 import { chartText, textWidth } from './labels.js';
 
 const MARGIN_BOTTOM = 42;
+/** A label may have one letter for so many pixels of the chart, which leaves the marks over half of it. */
+const WIDTH_FOR_A_LETTER = 13;
 
 /** One labelled band for each row. Rows are placed by number, since two labels may be shortened alike. */
-function rowFrame(rows: { label: string }[], rowHeight: number): Drawing['options'] {
-  const labels = rows.map(({ label }) => chartText(label));
+function rowFrame(rows: { label: string }[], rowHeight: number, width: number): Drawing['options'] {
+  const labels = rows.map(({ label }) => chartText(label, Math.floor(width / WIDTH_FOR_A_LETTER)));
   return {
     height: rows.length * rowHeight + MARGIN_BOTTOM + 4,
     marginTop: 4,
@@ -28,7 +30,7 @@ function rowFrame(rows: { label: string }[], rowHeight: number): Drawing['option
   };
 }
 
-export function intervalPlot({ label, series, rows, height }: IntervalChart): Drawing {
+export function intervalPlot({ label, series, rows, height }: IntervalChart, width: number): Drawing {
   const most = Math.max(...rows.map(({ marks }) => marks.length));
   const marks = rows.flatMap((row, index) =>
     row.marks.map((mark, place) => ({
@@ -42,10 +44,14 @@ export function intervalPlot({ label, series, rows, height }: IntervalChart): Dr
   return {
     legend: used.length > 1 ? used : [],
     options: {
-      ...rowFrame(rows, Math.max(26, most * 11 + 8, Math.min(90, (height ?? 0) / rows.length))),
-      x: { label, ticks: 5, domain: [0, fractionTop(marks.map((mark) => mark.interval?.[1] ?? mark.value))] },
+      ...rowFrame(rows, Math.max(26, most * 11 + 8, Math.min(90, (height ?? 0) / rows.length)), width),
+      x: {
+        label,
+        ticks: ticksAcross(width),
+        domain: [0, fractionTop(marks.map((mark) => mark.interval?.[1] ?? mark.value))],
+      },
       marks: [
-        Plot.gridX({ ...GRID, ticks: 5 }),
+        Plot.gridX({ ...GRID, ticks: ticksAcross(width) }),
         Plot.ruleY(most > 1 ? rows.slice(1).map((_row, index) => index + 0.5) : [], GRID),
         Plot.ruleY(marks, {
           y: 'y',
@@ -61,7 +67,7 @@ export function intervalPlot({ label, series, rows, height }: IntervalChart): Dr
   };
 }
 
-export function sharePlot({ unit, series, rows }: ShareChart): Drawing {
+export function sharePlot({ unit, series, rows }: ShareChart, width: number): Drawing {
   const parts = rows.flatMap(({ counts }, y) =>
     counts.flatMap((count, index) => {
       const total = sum(counts);
@@ -73,8 +79,8 @@ export function sharePlot({ unit, series, rows }: ShareChart): Drawing {
   return {
     legend: series,
     options: {
-      ...rowFrame(rows, 28),
-      x: { label: `Share of ${unit}`, domain: [0, 1], ticks: 4, tickFormat: '.0%' },
+      ...rowFrame(rows, 28, width),
+      x: { label: `Share of ${unit}`, domain: [0, 1], ticks: ticksAcross(width) - 1, tickFormat: '.0%' },
       marks: [
         Plot.rect(parts, {
           ...band(0.38),
@@ -85,7 +91,7 @@ export function sharePlot({ unit, series, rows }: ShareChart): Drawing {
           title: 'title',
         }),
         Plot.text(
-          parts.filter(({ x1, x2, count }) => x2 - x1 > 0.023 * (String(count).length + 1)),
+          parts.filter(({ x1, x2, count }) => (x2 - x1) * width > 12 * (String(count).length + 1)),
           { x: ({ x1, x2 }) => (x1 + x2) / 2, y: 'y', text: 'count', fill: '#10151c', fontSize: 11 },
         ),
       ],
@@ -93,15 +99,15 @@ export function sharePlot({ unit, series, rows }: ShareChart): Drawing {
   };
 }
 
-export function barPlot({ label, series, rows }: BarChart): Drawing {
+export function barPlot({ label, series, rows }: BarChart, width: number): Drawing {
   const bars = rows.map((row, y) => ({ y, value: row.value, color: series[row.series]?.color }));
   return {
     legend: series.filter((_series, index) => rows.some((row) => row.series === index)),
     options: {
-      ...rowFrame(rows, 22),
-      x: { label, ticks: 5, nice: true },
+      ...rowFrame(rows, 22, width),
+      x: { label, ticks: ticksAcross(width), nice: true },
       marks: [
-        Plot.gridX({ ...GRID, ticks: 5 }),
+        Plot.gridX({ ...GRID, ticks: ticksAcross(width) }),
         Plot.rect(bars, { ...band(0.34), x1: 0, x2: 'value', fill: 'color' }),
         Plot.ruleX([0], { strokeOpacity: 0.6 }),
       ],

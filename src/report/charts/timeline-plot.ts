@@ -1,13 +1,16 @@
 import * as Plot from '@observablehq/plot';
 import { SCATTER_HEIGHT, type TimelineChart } from '../../document/index.js';
-import { type Drawing, GRID } from './drawing.js';
+import { type Drawing, GRID, ticksAcross } from './drawing.js';
 import { chartText } from './labels.js';
 
 const MARGINS = { marginLeft: 52, marginRight: 30, marginTop: 12, marginBottom: 42 };
 /** In pixels. Series stand side by side, so that equal scores do not hide each other. */
 const SERIES_GAP = 5;
 
-export function timelinePlot({ xLabel, yLabel, series, points, means }: TimelineChart): Drawing {
+export function timelinePlot(
+  { xLabel, yLabel, series, points, means }: TimelineChart,
+  width: number,
+): Drawing {
   const x = ({ day }: { day: string }): Date => new Date(day);
   const marks = series.flatMap(({ color }, index) => {
     const dx = SERIES_GAP * (index - (series.length - 1) / 2);
@@ -35,7 +38,7 @@ export function timelinePlot({ xLabel, yLabel, series, points, means }: Timeline
       height: SCATTER_HEIGHT + 46,
       ...MARGINS,
       inset: 14,
-      x: { type: 'utc', label: xLabel, ticks: 5, tickFormat: '%Y-%m-%d' },
+      x: { type: 'utc', label: xLabel, ticks: ticksAcross(width) - 1, tickFormat: '%Y-%m-%d' },
       y: { domain: [0, 1], label: yLabel, ticks: 5, labelAnchor: 'center', labelArrow: 'none', tickSize: 0 },
       marks: [Plot.gridY({ ...GRID, ticks: 5 }), ...marks],
     },

@@ -48,7 +48,7 @@ function blockHtml(block: DetailBlock, pageTitle: string): Html {
       return section(listingHtml(block));
     case 'figure':
       return section(
-        html`<figure>${drawFigure(block, 'page')}</figure>`,
+        html`<figure>${drawFigure(block, 'page')}${drawFigure(block, 'phone')}</figure>`,
         block.data &&
           html`<details id="data-${block.id}"><summary>Table</summary>${tableHtml(block.data)}</details>`,
       );

@@ -6,7 +6,10 @@ import { messageHtml } from './page-html.js';
 import type { Site } from './site.js';
 
 /** Each stands alone, as nothing bundles them. The router comes last, because the others listen to it. */
-const SCRIPTS = ['tables', 'theme', 'router'];
+const SCRIPTS = ['tables', 'theme', 'place', 'router'];
+
+const ELSEWHERE = 'The folder that the link names has no such page here. These folders have that trial:';
+const UNREACHABLE = 'Start “vulntrial view” again on the same port, and this page will load by itself.';
 
 interface Shell {
   title: string;
@@ -31,7 +34,7 @@ export async function shellHtml({ title, site, version, missing, packs = '' }: S
     "form-action 'none'",
     ...(version === undefined ? [] : ["connect-src 'self'"]),
   ];
-  const [home = ''] = site.pageRoutes;
+  const { home } = site;
   return fillTemplate('report/page.template', {
     policy: policy.join('; '),
     title: html`${title}`.markup,
@@ -39,8 +42,10 @@ export async function shellHtml({ title, site, version, missing, packs = '' }: S
     home,
     version: String(version ?? ''),
     navigation: site.navigation,
-    main: (await site.render(home)) ?? messageHtml('Nothing to show', 'No trial is planned.').markup,
+    main: (await site.render(home)) ?? '',
     missing: messageHtml('No such page', missing).markup,
+    elsewhere: messageHtml('Choose a folder', ELSEWHERE).markup,
+    unreachable: messageHtml('The server has stopped', UNREACHABLE).markup,
     product: `vulntrial ${packageVersion()}`,
     packs,
     scripts: scripts.map((script) => `<script type="module">${script}</script>`).join('\n'),

@@ -59,7 +59,7 @@ function cellHtml(cell: RichCell, column: Column): string {
   const { value, interval, text = '' } = cell;
   const known = typeof value === 'number';
   const classes = [
-    column.format ? 'number' : text.length > LONG_TEXT && 'long',
+    column.format ? 'number' : (text.length > LONG_TEXT || text.includes('\n')) && 'long',
     column.look,
     column.look === 'shade' && known && `shade-${Math.round(value * 10)}`,
   ].filter(Boolean);

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Folder } from '../../document/index.js';
 import { InputError } from '../../errors/index.js';
-import { makeTempDir, removeTree } from '../../host/index.js';
+import { makeTempDir, removeTree, sha256 } from '../../host/index.js';
 import { readManifest } from '../../runs/index.js';
 import type { ImportOptions, TrackModule } from '../../track-module/index.js';
 import { TRACKS } from '../../tracks.js';
@@ -11,7 +11,16 @@ import { HARNESS_NAMES, trackOfUpstreamFiles } from '../upstream.js';
 
 const RUN_FILE = 'run.json';
 
-export type FolderOptions = Pick<ImportOptions, 'cases'>;
+/** A run makes these before its run.json. Hidden files say nothing either. */
+const BEFORE_A_RUN = /^\.|^run\.json.|^(trials|traces)$/;
+
+/** Stands for the track of a folder in which no run has begun. */
+export const AWAITED = 'awaited';
+
+export interface FolderOptions extends Pick<ImportOptions, 'cases'> {
+  /** Accept a folder that is empty or not there yet, as `AWAITED`. */
+  awaitRuns?: boolean;
+}
 
 /** Lends the folders to `use`. A folder that is named twice counts once. */
 export async function withFolders<Result>(
@@ -20,7 +29,8 @@ export async function withFolders<Result>(
   use: (folders: Folder[]) => Promise<Result>,
 ): Promise<Result> {
   const given = new Map<string, string>();
-  for (const path of paths) given.set(await realFolder(path), path);
+  for (const path of paths)
+    given.set(options.awaitRuns && !existsSync(path) ? resolve(path) : await realFolder(path), path);
   const temporary: string[] = [];
   async function newRunDir(): Promise<string> {
     const dir = await makeTempDir();
@@ -29,10 +39,10 @@ export async function withFolders<Result>(
   }
   try {
     const folders: Folder[] = [];
-    for (const [real, path] of given) {
-      const name = nameAmong(real, [...given.keys()]);
-      let slug = name.replace(/[^A-Za-z0-9]+/g, '-').replace(/^-|-$/g, '') || 'run';
-      while (folders.some((other) => other.slug === slug)) slug += `-${folders.length + 1}`;
+    const names = [...given.keys()].map((real, _index, all) => nameAmong(real, all));
+    for (const [index, [real, path]] of [...given].entries()) {
+      const name = names[index] as string;
+      const slug = slugAmong(name, names);
       folders.push({ path, name, slug, ...(await recognize(path, real, options, newRunDir)) });
     }
     return await use(folders);
@@ -56,18 +66,35 @@ function nameAmong(path: string, paths: string[]): string {
   return namesakes.length > 1 ? `${nameAmong(dirname(path), namesakes.map(dirname))}/${name}` : name;
 }
 
+/** It does not depend on the order of the folders, or a link would lead to another's trial. */
+function slugAmong(name: string, names: string[]): string {
+  const plain = (text: string): string => text.replace(/[^A-Za-z0-9]+/g, '-').replace(/^-|-$/g, '') || 'run';
+  const isShared = names.some((other) => other !== name && plain(other) === plain(name));
+  return isShared ? `${plain(name)}-${sha256(name).slice(0, 6)}` : plain(name);
+}
+
+/** The track of a folder that one of our own commands has begun to fill. */
+export async function recognizeOwn(path: string): Promise<Pick<Folder, 'dir' | 'track'> | undefined> {
+  const track = existsSync(join(path, RUN_FILE))
+    ? trackOf({ path, track: (await readManifest(path)).track })
+    : TRACKS.find(({ markerFile }) => markerFile && existsSync(join(path, markerFile)));
+  return track && { dir: await realpath(path), track: track.name };
+}
+
+async function isUnused(dir: string): Promise<boolean> {
+  return !existsSync(dir) || (await readdir(dir)).every((name) => BEFORE_A_RUN.test(name));
+}
+
 async function recognize(
   path: string,
   dir: string,
   options: FolderOptions,
   newRunDir: () => Promise<string>,
 ): Promise<Pick<Folder, 'dir' | 'track' | 'warnings'>> {
-  if (existsSync(join(dir, RUN_FILE))) {
-    const { track } = await readManifest(path);
-    return { dir, track: trackOf({ path, track }).name, warnings: [] };
-  }
-  const marked = TRACKS.find(({ markerFile }) => markerFile && existsSync(join(dir, markerFile)));
-  if (marked) return { dir, track: marked.name, warnings: [] };
+  const mayAwait = options.awaitRuns && (await isUnused(dir));
+  const own = await recognizeOwn(path);
+  if (own) return { ...own, warnings: [] };
+  if (mayAwait) return { dir, track: AWAITED, warnings: [] };
 
   const track = await trackOfUpstreamFiles(dir);
   if (!track) throw new InputError(await explainNoResults(path));

@@ -33,6 +33,7 @@ export interface RepairSketch extends TrialSketch {
   failure?: RepairFailure;
   diff?: string;
   testName?: string;
+  testMessage?: string;
 }
 
 type RunOptions = { dir?: string; protocol?: string };
@@ -144,11 +145,18 @@ export function repairRun(sketches: RepairSketch[], options: RunOptions = {}) {
     options,
     ({ prompt = 'advisory' }) => prompt,
     async (
-      { task, project = `org/${task}`, failure = null, diff = '', testName = 'test_escape' },
+      { task, project = `org/${task}`, failure = null, diff = '', testName = 'test_escape', testMessage },
       context,
     ): Promise<RepairResult> => {
       const artifacts = await context.artifactsDir();
-      const tests = [{ kind: 'security', name: testName, outcome: failure ? 'failed' : 'passed' } as const];
+      const tests = [
+        {
+          kind: 'security',
+          name: testName,
+          message: testMessage,
+          outcome: failure ? 'failed' : 'passed',
+        } as const,
+      ];
       await writeGrading(artifacts, { format: 1, tests, restored: [], notes: [] });
       await writePatch(artifacts, Buffer.from(diff));
       return {
