@@ -1,7 +1,10 @@
 // Reports of a synthetic sweep: 500 tasks × 2 phases × 10 agents × 5 repeats, each with an 8-command trace.
-// Usage: node bench/report.mjs [TASKS]. The browser's figures need chromium on PATH.
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+// Usage: node bench/report.mjs [TASKS] [--against DIR]. The browser's figures need chromium on PATH.
+// With --against, only `report --html` is measured, beside that of another built checkout.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
 import { chromium } from 'playwright-core';
 import { findProgram, withTempDir } from '../dist/host/index.js';
 import { summarizeLocate } from '../dist/locate/index.js';
@@ -10,7 +13,11 @@ import { trialId } from '../dist/runs/index.js';
 import { seededRandom } from '../dist/stats/index.js';
 import { alignColumns } from '../dist/tables/index.js';
 
-const TASKS = Number(process.argv[2] ?? 500);
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { against: { type: 'string' } },
+});
+const TASKS = Number(positionals[0] ?? 500);
 const [AGENTS, REPEATS, COMMANDS] = [10, 5, 8];
 const QUIET = [
   '--disable-gpu',
@@ -141,6 +148,26 @@ async function inBrowser(url) {
   await browser.close();
 }
 
+/** The whole command, in a process of its own. The two take turns, and each is given its best of two. */
+function compareWith(other, dir) {
+  function cpuSeconds(checkout) {
+    const { bin } = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));
+    const usage = new URL('harness/report-usage.mjs', import.meta.url).href;
+    const command = [resolve(checkout, bin.vulntrial), 'report', '.', '--html', 'report.html'];
+    execFileSync(process.execPath, ['--import', usage, ...command], {
+      cwd: dir,
+      stdio: ['ignore', 'ignore', 'inherit'],
+    });
+    const { userCPUTime, systemCPUTime } = JSON.parse(readFileSync(join(dir, 'usage.json'), 'utf8'));
+    return (userCPUTime + systemCPUTime) / 1e6;
+  }
+  const rounds = range(2).map(() => [other, join(import.meta.dirname, '..')].map(cpuSeconds));
+  const [theirs, ours] = range(2).map((side) => Math.min(...rounds.map((round) => round[side])));
+  console.log(
+    `report --html on ${planned.length} trials: ${ours.toFixed(1)} s of CPU against ${theirs.toFixed(1)} s, a ratio of ${(ours / theirs).toFixed(2)}`,
+  );
+}
+
 await withTempDir(async (dir) => {
   for (const name of ['trials', 'traces']) mkdirSync(join(dir, name));
   const manifest = {
@@ -153,6 +180,7 @@ await withTempDir(async (dir) => {
   };
   writeFileSync(join(dir, 'run.json'), JSON.stringify(manifest));
   for (const key of planned.slice(1)) storeTrial(dir, key);
+  if (values.against) return compareWith(values.against, dir);
 
   await timed('report: the leaderboard', () => summarizeLocate(dir));
   await withFolders([dir], {}, async (folders) => {
