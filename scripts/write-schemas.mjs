@@ -28,6 +28,7 @@ const SCHEMAS = {
   'evidence-map': ['EVIDENCE_MAP.json of an evidence package', audit.evidenceMapSchema],
   'evidence-binding': ['binding.json of an evidence package', audit.storedBindingSchema],
   'evidence-attempt': ['attempt.json of an evidence package', audit.attemptSchema],
+  'evidence-parts': ['source/parent.json of an evidence package', audit.partListSchema],
   'evidence-history': ['history.json of an evidence package', audit.historySchema],
   'evidence-verdict': ['verdict.json of an evidence package', audit.storedVerdictSchema],
   'evidence-witness': ['witness.json of an evidence package', audit.witnessSchema],

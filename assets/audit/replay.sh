@@ -7,6 +7,10 @@ if [ -z "${IN_SANDBOX:-}" ]; then
   exit 2
 fi
 package=$(cd "$(dirname "$0")" && pwd)
+if [ -f "$package/source/parent.json" ] && [ ! -f "$package/source/parent.tar.gz" ]; then
+  echo 'This package shares its source with others. `vulntrial audit export` makes a whole copy.' >&2
+  exit 2
+fi
 work=$(mktemp -d)
 wanted=${1:-}
 differences=0

@@ -5,8 +5,8 @@ import { scratch } from '../testing/index.js';
 
 // A name that is released stays. Add one here only if it is meant to be kept.
 const BY_PATH = {
-  audit: `REVEALING_PURPOSES adjudicate attemptSchema auditTrack decideAudit evidenceMapSchema
-    formatAuditSummary historySchema instanceLineSchema loadInstances openAudit outcomeLineSchema planAudit
+  audit: `REVEALING_PURPOSES adjudicate attemptSchema auditTrack decideAudit evidenceMapSchema exportPackage
+    formatAuditSummary historySchema instanceLineSchema loadInstances openAudit outcomeLineSchema partListSchema planAudit
     planSchema rationaleSchema readInstanceView releaseIndexSchema replayPackage runAudit storedBindingSchema
     storedVerdictSchema summarizeAudit tryPlan verifyPackage witnessSchema`,
   cases: 'applyCacheLimit caseFromLine caseLabels importAdvisories loadCases openSnapshots pruneCache',

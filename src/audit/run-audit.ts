@@ -1,7 +1,8 @@
+import { rmdir } from 'node:fs/promises';
 import { executeRun, type RunControls, type RunOutcome } from '../runs/index.js';
 import { type AuditSummary, assertOutcomesReplaceable, writeOutcomes } from './outcomes.js';
 import { type AuditTargets, requestsFrom } from './source/requests.js';
-import { type AuditSettings, auditTrack, defaultAuditWorkers, planAudit } from './track.js';
+import { type AuditSettings, auditTrack, defaultAuditWorkers, planAudit, unfinishedPath } from './track.js';
 
 export interface AuditOptions extends AuditTargets, AuditSettings {
   /** The default is `static`, which needs no model. */
@@ -20,5 +21,7 @@ export async function runAudit(
   const plan = planAudit(requests, agents.length > 0 ? agents : ['static'], settings);
   const workers = controls.workers ?? defaultAuditWorkers();
   const outcome = await executeRun({ track: auditTrack, plan, outDir, ...controls, workers });
+  // This removes the folder only when it is empty.
+  await rmdir(unfinishedPath(outDir)).catch(() => {});
   return { ...(await writeOutcomes(outDir)), outcome };
 }

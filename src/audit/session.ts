@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { openSnapshots, type Snapshot, type SnapshotOptions } from '../cases/index.js';
+import type { SnapshotOptions } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
-import { memoizer } from '../host/index.js';
+import { memoizer, removeTree } from '../host/index.js';
 import type { SandboxChoice } from '../sandbox/index.js';
 import { verdictOf } from './evidence/package.js';
 import {
@@ -12,6 +12,7 @@ import {
   openLaboratory,
   readRecord,
 } from './evidence/record.js';
+import { keptRecord, repeats } from './kept-attempts.js';
 import type { Measured, RunOptions } from './lab/measure-run.js';
 import type { AttemptRequest, Laboratory } from './lab/recorder.js';
 import { runAttempt, runFixedSide } from './lab/run-attempt.js';
@@ -33,6 +34,14 @@ export interface SessionOptions {
   onStage?(text: string): void;
 }
 
+interface CreateOptions extends SessionOptions {
+  source?: SnapshotOptions;
+  /** The session lies two folders below a run's, and stores its source there. */
+  inRun?: boolean;
+  /** Where to build. The default is `work` in the session's folder. */
+  workDir?: string;
+}
+
 /** The audit of one fix, which every controller works through. It lasts in its folder between processes. */
 export class AuditSession {
   /** By function id. */
@@ -45,25 +54,24 @@ export class AuditSession {
   private constructor(
     readonly dir: string,
     readonly record: AuditRecord,
-    private readonly options: SessionOptions,
+    private readonly options: CreateOptions,
+    /** Attempts of an earlier process that the controller has not proposed again yet. */
+    private readonly kept: Set<Attempt> = new Set(),
   ) {}
 
-  /** Binds the request's labels to the functions of its fix, and starts a record in `dir`. */
-  static async create(
-    dir: string,
-    request: AuditRequest,
-    options: SessionOptions & { source?: SnapshotOptions },
-  ): Promise<AuditSession> {
+  /** Binds the request's labels to the functions of its fix, and starts a record in `dir`, or goes on with one. */
+  static async create(dir: string, request: AuditRequest, options: CreateOptions): Promise<AuditSession> {
     const target = await openTarget(request, options.source);
     const { binding, sources } = await bindFix(target, request);
-    let parent: Snapshot | undefined;
-    if (binding.labels.some(({ barrier }) => !barrier)) {
-      const snapshot = await target.fix.before.onDisk();
-      // In a snapshot, equal files are hard links to one another, and a build must get files of its own.
-      parent = { ...snapshot, dir: await openSnapshots().plainCopy(snapshot) };
-      binding.missing_paths = [...new Set([...binding.missing_paths, ...snapshot.missing])];
-    }
-    return new AuditSession(dir, await createRecord(join(dir, 'record'), binding, sources, parent), options);
+    const runnable = binding.labels.some(({ barrier }) => !barrier);
+    const parent = runnable ? await target.fix.before.onDisk() : undefined;
+    binding.missing_paths = [...new Set([...binding.missing_paths, ...(parent?.missing ?? [])])];
+    const recordDir = join(dir, 'record');
+    const earlier = await keptRecord(recordDir, binding);
+    if (earlier) return new AuditSession(dir, earlier, options, new Set(earlier.attempts));
+    await removeTree(recordDir);
+    const record = await createRecord(recordDir, binding, sources, parent, options.inRun ?? false);
+    return new AuditSession(dir, record, options);
   }
 
   static async load(dir: string, options: SessionOptions): Promise<AuditSession> {
@@ -88,7 +96,8 @@ export class AuditSession {
         this.options.notify?.(step);
         this.options.onStage?.(this.stageName ? `${this.stageName} (${step})` : step);
       };
-      return openLaboratory(this.record, { ...this.options, notify, dir: join(this.dir, 'work'), files });
+      const dir = this.options.workDir ?? join(this.dir, 'work');
+      return openLaboratory(this.record, { ...this.options, notify, dir, files });
     });
   }
 
@@ -101,7 +110,16 @@ export class AuditSession {
 
   /** Runs a plan and records what was measured. Throws InputError for a plan that is refused, which is no attempt. */
   async attempt(plan: Plan, origin: Attempt['driver'] = 'agent'): Promise<Attempt> {
-    const made = await runAttempt(await this.lab(), await this.request(plan, origin));
+    const request = await this.request(plan, origin);
+    for (const attempt of this.kept) {
+      if (!(await repeats(request, attempt, this.record.dir))) continue;
+      this.kept.delete(attempt);
+      this.options.notify?.(`attempt ${attempt.number}: kept from an earlier run`);
+      return attempt;
+    }
+    const made = await runAttempt(await this.lab(), request);
+    // A run that the interrupt ended measured nothing.
+    this.options.signal?.throwIfAborted();
     await appendAttempt(this.record, made);
     return made.attempt;
   }

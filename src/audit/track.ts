@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -11,8 +13,16 @@ import {
 import type { SnapshotOptions } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import { EVIDENCE_FORMAT, outcomeLineSchema } from '../formats/index.js';
-import { canonicalJson, sha256, withoutCredentials, withTempDir } from '../host/index.js';
-import type { PlannedTrial, RunPlan, Track, TrialContext, TrialKey } from '../runs/index.js';
+import { canonicalJson, removeTree, sha256, withoutCredentials, withTempDir } from '../host/index.js';
+import {
+  type PlannedTrial,
+  type RunPlan,
+  sharedPath,
+  type Track,
+  type TrialContext,
+  type TrialKey,
+  trialId,
+} from '../runs/index.js';
 import type { SandboxChoice } from '../sandbox/index.js';
 import { sum } from '../stats/index.js';
 import { auditEpisode, DEFAULT_ATTEMPTS } from './controllers/agent-controller.js';
@@ -81,8 +91,16 @@ export const auditTrack: Track<AuditSettings, AuditRequest, AuditResult> = {
   }),
 };
 
+/** Where a run keeps the records of commits that a later run can go on with. */
+export const unfinishedPath = (outDir: string): string => join(outDir, 'unfinished');
+
+/** A trial with another budget goes on from the same record. */
+function recordName(input: AuditRequest, agent: string, settings: AuditSettings): string {
+  return trialId(trialKeyOf(input, agent, { ...settings.static, budgetSeconds: undefined }));
+}
+
 async function auditFix(
-  dir: string,
+  temp: string,
   settings: AuditSettings,
   { key, input }: PlannedTrial<AuditRequest>,
   context: TrialContext,
@@ -91,11 +109,12 @@ async function auditFix(
   const agent = spec.type === 'static' ? undefined : await createToolAgent(spec, settings.model);
   const notify = (text: string): void => context.record({ type: 'note', text });
   const start = performance.now();
+  const dir = join(unfinishedPath(context.outDir ?? temp), recordName(input, key.agent, settings));
   let session: AuditSession;
   context.stage?.('reading the fix');
   try {
     const options = { ...settings, signal: context.signal, notify, onStage: context.stage };
-    session = await AuditSession.create(dir, input, options);
+    session = await AuditSession.create(dir, input, { ...options, inRun: true, workDir: join(temp, 'work') });
   } catch (error) {
     if (error instanceof UnboundCommitError && 'fix' in input) return unbound(input, error.message);
     throw error;
@@ -112,6 +131,9 @@ async function auditFix(
   context.stage?.('writing the evidence');
   const confined = agent?.confined ?? true;
   const result = await concludeAudit(session, context, { agent: key.agent, confined });
+  // A worker has no run folder, so the parts of the source travel with the packages.
+  if (existsSync(sharedPath(temp))) await rename(sharedPath(temp), sharedPath(await context.artifactsDir()));
+  if (!session.budgetMet) await removeTree(dir);
   // With no model, all of the time is the harness's.
   return agent
     ? { ...result, ...agent.sandboxed, refused }
@@ -131,11 +153,13 @@ export async function concludeAudit(
   const { record } = session;
   const { repo, project, fix_sha, skipped, labels } = record.binding;
   const instances: AuditResult['instances'] = [];
+  let sibling: string | undefined;
   for (const [index, label] of labels.entries()) {
     const folder = `${index + 1}-${(label.function ?? 'unbound').replace(/\W+/g, '_').slice(0, 80)}`;
     const argued = session.rationales.get(label.function_id ?? '') ?? null;
     const dir = join(await context.artifactsDir(), folder);
-    const { verdict, digest } = await writePackage(dir, record, label, { agent, argued });
+    const { verdict, digest } = await writePackage(dir, record, label, { agent, argued }, sibling);
+    sibling = dir;
     instances.push({
       dataset: label.dataset,
       instance: label.instance,

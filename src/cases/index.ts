@@ -64,3 +64,4 @@ export {
   type SnapshotOptions,
   type SnapshotStore,
 } from './snapshots/snapshot-store.js';
+export { contentIn } from './snapshots/write-tree.js';

@@ -18,7 +18,15 @@ export {
   trialCost,
   trialReader,
 } from './read-run.js';
-export { artifactsPath, manifestPath, tracePath, trialId, trialPath, trialsDir } from './run-folder.js';
+export {
+  artifactsPath,
+  manifestPath,
+  sharedPath,
+  tracePath,
+  trialId,
+  trialPath,
+  trialsDir,
+} from './run-folder.js';
 export { withRunLock } from './run-lock.js';
 export { removeTrials, replaceResult } from './store-trial.js';
 export {

@@ -16,3 +16,9 @@ export const tracePath = (dir: string, id: string): string => join(dir, 'traces'
 
 /** Where the files that a trial left are. The folder exists only if it left any. */
 export const artifactsPath = (dir: string, id: string): string => join(dir, 'artifacts', id);
+
+/**
+ * Files that several trials need, each named after its content. A trial that runs on another machine
+ * leaves them in this folder of its own artifacts.
+ */
+export const sharedPath = (dir: string): string => join(dir, 'shared');

@@ -1,12 +1,13 @@
-import { cp, mkdir, rename, rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { cp, lstat, mkdir, readFile, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { errorCode } from '../errors/index.js';
 import { RUN_FORMAT } from '../formats/index.js';
-import { removeTree, writeAtomic, writeJson } from '../host/index.js';
+import { filesIn, removeTree, writeAtomic, writeJson } from '../host/index.js';
 import type { Attempt } from './attempt.js';
 import { readManifest, readRun } from './read-run.js';
-import { artifactsPath, manifestPath, tracePath, trialId, trialPath } from './run-folder.js';
+import { artifactsPath, manifestPath, sharedPath, tracePath, trialId, trialPath } from './run-folder.js';
 import { withRunLock } from './run-lock.js';
 import type { StoredTrial } from './stored-format.js';
 import type { TrialKey } from './track.js';
@@ -32,10 +33,23 @@ export async function storeAttempt<Result>(
     ...(outcome.status === 'scored' ? outcome : { status: 'error', error: outcome.error }),
   };
   await removeTree(artifactsPath(dir, id));
-  if (artifactsDir !== undefined) await moveTree(artifactsDir, artifactsPath(dir, id));
+  if (artifactsDir !== undefined) {
+    await takeSharedFiles(sharedPath(artifactsDir), sharedPath(dir));
+    await moveTree(artifactsDir, artifactsPath(dir, id));
+  }
   await writeAtomic(tracePath(dir, id), trace);
   await writeJson(trialPath(dir, id), trial);
   return trial;
+}
+
+/** Other trials rest on the files that are there already, so none is replaced. */
+async function takeSharedFiles(from: string, to: string): Promise<void> {
+  if (!existsSync(from)) return;
+  for (const name of await filesIn(from)) {
+    if (existsSync(join(to, name)) || !(await lstat(join(from, name))).isFile()) continue;
+    await writeAtomic(join(to, name), await readFile(join(from, name)));
+  }
+  await removeTree(from);
 }
 
 async function moveTree(from: string, to: string): Promise<void> {

@@ -36,7 +36,7 @@ export async function openAudit(
     const known = existsSync(join(dir, 'record/binding.json'));
     const session = known
       ? await AuditSession.load(dir, options)
-      : await AuditSession.create(dir, request, options);
+      : await AuditSession.create(dir, request, { ...options, inRun: true });
     const tree = session.measurable.length > 0 ? join(dir, 'tree') : null;
     if (tree && !existsSync(tree)) {
       const { bench } = await session.lab();

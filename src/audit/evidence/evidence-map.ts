@@ -6,6 +6,7 @@ import { canonicalJson, sha256, writeAtomic } from '../../host/index.js';
 import { filesUnder } from '../lab/tree-view.js';
 import { formatSchema } from '../model/attempt.js';
 import { treePathSchema } from '../model/plan.js';
+import { ARCHIVE, measureSharedTree, sharesTree, storeOf } from './parent-tree.js';
 
 export const MAP_FILE = 'EVIDENCE_MAP.json';
 
@@ -51,20 +52,22 @@ export function mapText(files: EvidenceMap['files']): string {
   return `${JSON.stringify(map, null, 2)}\n`;
 }
 
-/** Every file of a package but the map, as it is now. A link has no digest. */
-export async function listEvidence(dir: string): Promise<EvidenceMap['files']> {
+/** Every file of a package but the map, as it is now. A link has no digest, and a shared archive counts as the package's own. */
+export async function listEvidence(dir: string, store: string = storeOf(dir)): Promise<EvidenceMap['files']> {
   const files: EvidenceMap['files'] = [];
   for (const path of filesUnder(dir).filter((name) => name !== MAP_FILE)) {
     const content = (await lstat(join(dir, path))).isFile() ? await readFile(join(dir, path)) : undefined;
     const purpose = BY_PATH.find(([pattern]) => pattern.test(path))?.[1] ?? 'replay';
     files.push({ purpose, path, size: content?.length ?? 0, sha256: content ? sha256(content) : '' });
   }
+  if (sharesTree(dir))
+    files.push({ purpose: 'source', path: ARCHIVE, ...(await measureSharedTree(dir, store)) });
   return files;
 }
 
 /** Resolves to the digest of the map's own bytes, which stands for the whole package. */
-export async function writeEvidenceMap(dir: string): Promise<string> {
-  const text = mapText(await listEvidence(dir));
+export async function writeEvidenceMap(dir: string, store?: string): Promise<string> {
+  const text = mapText(await listEvidence(dir, store));
   await writeAtomic(join(dir, MAP_FILE), text);
   return sha256(text);
 }

@@ -4,6 +4,7 @@ import { SetupError } from '../../errors/index.js';
 import { OUTCOMES, rejectionSchema } from '../../formats/index.js';
 import type { SandboxBackend } from '../../sandbox/index.js';
 import { formatSchema } from '../model/attempt.js';
+import { withWholePackage } from './export.js';
 import { readPackage } from './package.js';
 import { rejectionOf } from './rejudge.js';
 
@@ -42,7 +43,8 @@ export async function packPackage(
   options: PackOptions,
 ): Promise<Omit<ReleaseEntry, 'evidence'>> {
   const { backend, name, base, packages, signal } = options;
-  if (!backend.buildImage)
+  const buildImage = backend.buildImage?.bind(backend);
+  if (!buildImage)
     throw new SetupError('Images are built by Docker or Podman. Install one, and name it with --sandbox.');
   const evidence = await readPackage(dir);
   const { label, verdict } = evidence;
@@ -59,8 +61,9 @@ export async function packPackage(
     ...(base !== undefined && { BASE: base }),
     ...(packages !== undefined && { PACKAGES: packages }),
   };
-  const dockerfile = join(dir, 'Dockerfile');
-  const id = await backend.buildImage({ dockerfile, context: dir, tag, buildArgs, signal });
+  const id = await withWholePackage(dir, (context) =>
+    buildImage({ dockerfile: join(context, 'Dockerfile'), context, tag, buildArgs, signal }),
+  );
   const replay = `${backend.name} run --rm --network none ${tag} sh /evidence/replay.sh ${verdict.attempt}`;
   return { ...entry, image: tag, image_id: id, replay };
 }

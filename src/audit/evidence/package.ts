@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { cp } from 'node:fs/promises';
-import { join } from 'node:path';
+import { cp, link, stat } from 'node:fs/promises';
+import { join, relative } from 'node:path';
 import { InputError } from '../../errors/index.js';
 import { EVIDENCE_FORMAT } from '../../formats/index.js';
 import { readAsset, writeJson } from '../../host/index.js';
@@ -10,6 +10,7 @@ import { RULES_EDITION, type StoredVerdict, storedVerdictSchema, type Verdict } 
 import { textFile } from '../source/compose-tree.js';
 import { adjudicate } from '../verdict/adjudicate.js';
 import { MAP_FILE, writeEvidenceMap } from './evidence-map.js';
+import { storeOf } from './parent-tree.js';
 import { type AuditRecord, readRecord, readStored, writeBinding, writeTreeFile } from './record.js';
 import { replayScript } from './scripts.js';
 import { witnessOf } from './witness-file.js';
@@ -28,15 +29,24 @@ export function verdictOf(
   });
 }
 
-/** Writes one label's package. Resolves to its verdict and the digest of its evidence map. */
+/** A larger file is stored once for all the packages of a commit. */
+const LEAST_LINKED_BYTES = 16 * 1024;
+
+/**
+ * Writes one label's package. Resolves to its verdict and the digest of its evidence map.
+ * `sibling` is a package that was just written from the same record.
+ */
 export async function writePackage(
   dir: string,
   record: AuditRecord,
   label: BoundLabel,
   controller: Pick<StoredVerdict, 'agent' | 'argued'>,
+  sibling?: string,
 ): Promise<{ verdict: Verdict; digest: string }> {
   const folders = ['source', 'history.json', ...record.attempts.map(({ number }) => `attempts/${number}`)];
-  for (const name of folders) await cp(join(record.dir, name), join(dir, name), { recursive: true });
+  const filter = async (from: string, to: string): Promise<boolean> =>
+    sibling === undefined || !(await linkIfLarge(join(sibling, relative(record.dir, from)), to));
+  for (const name of folders) await cp(join(record.dir, name), join(dir, name), { recursive: true, filter });
   await writeBinding(dir, { ...record.binding, labels: [label] });
 
   const verdict = verdictOf(record, label, controller.argued);
@@ -52,7 +62,17 @@ export async function writePackage(
   };
   for (const [name, text] of Object.entries(texts))
     await writeTreeFile(join(dir, name), textFile(text, name.endsWith('.sh')));
-  return { verdict, digest: await writeEvidenceMap(dir) };
+  return { verdict, digest: await writeEvidenceMap(dir, storeOf(record.dir)) };
+}
+
+/** False also on a file system that has no hard links. */
+async function linkIfLarge(from: string, to: string): Promise<boolean> {
+  const stats = await stat(from);
+  if (!stats.isFile() || stats.size < LEAST_LINKED_BYTES) return false;
+  return link(from, to).then(
+    () => true,
+    () => false,
+  );
 }
 
 export interface EvidencePackage extends AuditRecord {

@@ -2,13 +2,10 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
-import { create } from 'tar';
 import { z } from 'zod';
-import type { Snapshot } from '../../cases/index.js';
 import { InputError } from '../../errors/index.js';
 import { EVIDENCE_FORMAT } from '../../formats/index.js';
 import { parseJson, readText, removeTree, sha256, writeJson } from '../../host/index.js';
-import { SOURCE_DATE } from '../lab/build-tree.js';
 import type { AttemptRecord, Laboratory } from '../lab/recorder.js';
 import { filesUnder } from '../lab/tree-view.js';
 import { openWorkbench, type WorkbenchOptions } from '../lab/workbench.js';
@@ -16,10 +13,9 @@ import { type Attempt, attemptSchema, formatSchema } from '../model/attempt.js';
 import { type Binding, bindingSchema, SIDES } from '../model/binding.js';
 import { type TreeFile, textFile } from '../source/compose-tree.js';
 import type { SourceFile } from '../source/read-fix.js';
+import { type ParentTree, withArchive, writeParentTree } from './parent-tree.js';
 
 // A record is a folder with a commit's sources and attempts. A package is a record with one label's verdict.
-
-const ARCHIVE = 'source/parent.tar.gz';
 
 /** `binding.json`. */
 export const storedBindingSchema = bindingSchema.extend({ format: formatSchema });
@@ -49,20 +45,17 @@ export function writeBinding(dir: string, binding: Binding): Promise<void> {
   return writeJson(join(dir, 'binding.json'), { format: EVIDENCE_FORMAT, ...binding });
 }
 
-/** `parent` is left out when nothing can be run. */
+/** `parent` is left out when nothing can be run. With `shared`, it goes to the store of the record's run. */
 export async function createRecord(
   dir: string,
   binding: Binding,
   sources: SourceFile[],
-  parent?: Pick<Snapshot, 'dir' | 'files'>,
+  parent: ParentTree | undefined,
+  shared: boolean,
 ): Promise<AuditRecord> {
   for (const source of sources) await writeTreeFile(join(dir, 'source', source.side, source.path), source);
   await writeTreeFile(join(dir, 'source/fix.diff'), textFile(diffOf(binding, sources)));
-  if (parent) {
-    const paths = parent.files.map(({ path }) => `./${path}`);
-    const packing = { gzip: { level: 3 }, portable: true, mtime: SOURCE_DATE };
-    await create({ file: join(dir, ARCHIVE), cwd: parent.dir, ...packing }, paths);
-  }
+  if (parent) await writeParentTree(dir, parent, shared);
   await writeJson(join(dir, 'history.json'), { format: EVIDENCE_FORMAT, attempts: [] });
   await writeBinding(dir, binding);
   return { dir, binding, attempts: [] };
@@ -115,7 +108,9 @@ export async function openLaboratory(
   { notify = () => {}, ...options }: WorkbenchOptions,
 ): Promise<Laboratory> {
   const sources = await readSources(dir);
-  const bench = await openWorkbench(join(dir, ARCHIVE), { binding, sources }, { ...options, notify });
+  const bench = await withArchive(dir, (archive) =>
+    openWorkbench(archive, { binding, sources }, { ...options, notify }),
+  );
   return { bench, binding, sources, notify };
 }
 

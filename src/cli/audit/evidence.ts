@@ -6,6 +6,7 @@ import { isPackage, readPackage } from '../../audit/evidence/package.js';
 import { describeRejection, rejectionOf } from '../../audit/evidence/rejudge.js';
 import { type FoundPackage, findPackages } from '../../audit/find-packages.js';
 import {
+  exportPackage,
   type Rejection,
   type Replay,
   replayPackage,
@@ -102,6 +103,20 @@ export async function replay(
     }
   });
   report(flags, results, ({ replayed }) => `replays as ${replayed}`);
+}
+
+export async function exportWhole(path: string, flags: JsonFlag & { out: string }): Promise<void> {
+  const found = await findPackages(path);
+  const checked: Checked[] = [];
+  for (const one of found) checked.push(await check(one));
+  if (checked.some(({ problems }) => problems.length > 0)) return report(flags, checked, () => 'intact');
+  const exported: Checked[] = [];
+  for (const { dir } of found) {
+    const target = isPackage(path) ? flags.out : join(flags.out, basename(dirname(dir)), basename(dir));
+    await exportPackage(dir, target);
+    exported.push({ path: target, problems: [] });
+  }
+  report(flags, exported, () => 'exported');
 }
 
 interface PackFlags extends JsonFlag {

@@ -62,6 +62,10 @@ export function register(program: Command): void {
     .option('--all', 'every attempt, not only those that the verdict rests on')
     .option('--out <dir>', 'keep the new logs and measurements here')
     .action(async (path, flags) => (await import('../audit/evidence.js')).replay(path, flags));
+  command('export', 'Copy packages out of their folder, each with its whole source.')
+    .argument(...TARGET)
+    .requiredOption('--out <dir>', 'a new folder: the package itself, or for an audit a folder of packages')
+    .action(async (path, flags) => (await import('../audit/evidence.js')).exportWhole(path, flags));
   command('pack', 'Build an image for each package, and the release index.')
     .argument(...TARGET)
     .addOption(

@@ -15,10 +15,11 @@ const evidenceMapSchema = z.object({
   files: z.array(z.object({ purpose: z.string(), path: z.string(), sha256: z.string() })),
 });
 
-/** Copies an audit's evidence package without its decision, and returns the files. */
+/** Copies an audit's evidence package without its decision, and returns the files. `name` is for errors. */
 export async function copyRawEvidence(
   from: string,
   to: string,
+  name: string = from,
 ): Promise<{ path: string; purpose: string }[]> {
   const mapPath = join(from, 'EVIDENCE_MAP.json');
   const { files } = parseJson(evidenceMapSchema, await readText(mapPath), mapPath);
@@ -31,7 +32,7 @@ export async function copyRawEvidence(
       (await realpath(source).catch(() => undefined)) === source && (await fileSha256(source)) === sha256;
     if (!intact)
       throw new InputError(
-        `${from}: ${path} is not the file that EVIDENCE_MAP.json lists. Run \`audit verify\`.`,
+        `${name}: ${path} is not the file that EVIDENCE_MAP.json lists. Run \`audit verify\`.`,
       );
     await mkdir(dirname(join(to, path)), { recursive: true });
     await copyFile(source, join(to, path));

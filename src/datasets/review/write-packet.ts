@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { withWholePackage } from '../../audit/index.js';
 import { readAsset, writeAtomic } from '../../host/index.js';
 import { markdownTable, plainGrid } from '../../tables/index.js';
 import type { InstanceOutcome } from '../outcomes/outcome.js';
@@ -11,7 +12,10 @@ export async function writePacket(
   instance: Omit<InstanceOutcome, 'outcome'>,
 ): Promise<void> {
   const { dataset, id, repo, commit, file, function: functionName, evidence } = instance;
-  const files = evidence === undefined ? [] : await copyRawEvidence(evidence, join(dir, 'evidence'));
+  const files =
+    evidence === undefined
+      ? []
+      : await withWholePackage(evidence, (whole) => copyRawEvidence(whole, join(dir, 'evidence'), evidence));
   const facts = Object.entries({
     Dataset: dataset,
     Instance: id,
