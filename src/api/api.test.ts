@@ -8,7 +8,7 @@ const BY_PATH = {
   audit: `REVEALING_PURPOSES adjudicate attemptSchema auditTrack decideAudit evidenceMapSchema exportPackage
     formatAuditSummary historySchema instanceLineSchema loadInstances openAudit outcomeLineSchema partListSchema planAudit
     planSchema rationaleSchema readInstanceView releaseIndexSchema replayPackage runAudit storedBindingSchema
-    storedVerdictSchema summarizeAudit tryPlan verifyPackage witnessSchema`,
+    storedVerdictSchema summarizeAudit triageAudit tryPlan verifyPackage witnessSchema`,
   cases: 'applyCacheLimit caseFromLine caseLabels importAdvisories loadCases openSnapshots pruneCache',
   datasets: `agreeOnLabels correctDatasets datasetConflicts datasetStats evaluateDetectors evaluationSchema
     ledgerRowSchema readEvaluation releaseSchema sampleForReview scoreReview writeInstances`,

@@ -24,4 +24,5 @@ export { type AuditedInstance, type AuditSummary, formatAuditSummary, summarizeA
 export { type AuditOptions, runAudit } from './run-audit.js';
 export { instanceLineSchema, loadInstances } from './source/instances.js';
 export { type AuditResult, auditTrack, planAudit } from './track.js';
+export { type Triage, type TriageOptions, triageAudit } from './triage/triage-audit.js';
 export { adjudicate } from './verdict/adjudicate.js';

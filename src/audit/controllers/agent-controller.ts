@@ -4,7 +4,8 @@ import { InputError } from '../../errors/index.js';
 import { readAsset } from '../../host/index.js';
 import { planSchema, rationaleSchema } from '../model/plan.js';
 import type { AuditSession } from '../session.js';
-import { briefing, feedback, formatFeedback, formatStandings, standings } from './briefing.js';
+import { briefing } from './briefing.js';
+import { feedback, formatFeedback, formatStandings, standings } from './feedback.js';
 
 export const DEFAULT_ATTEMPTS = 12;
 const TURNS_PER_ATTEMPT = 6;
@@ -39,6 +40,7 @@ export async function auditEpisode(
   maxAttempts: number,
   { sandboxed = false } = {},
 ): Promise<Episode> {
+  const attemptsLeft = (): number => Math.max(0, maxAttempts - session.record.attempts.length);
   const terminal = defineTool({
     name: 'terminal',
     description:
@@ -59,10 +61,10 @@ export async function auditEpisode(
     schema: planSchema,
     run: (plan) =>
       refusing(async () => {
-        if (session.record.attempts.length >= maxAttempts)
+        if (attemptsLeft() === 0)
           return { error: 'budget', text: `All ${maxAttempts} attempts are used. Call audit_decide.` };
         const text = formatFeedback(await feedback(session, await session.attempt(plan)));
-        return { text: `${text}\nAttempts left: ${maxAttempts - session.record.attempts.length}` };
+        return { text: `${text}\nAttempts left: ${attemptsLeft()}` };
       }),
   });
   const decide = defineTool({
@@ -80,10 +82,22 @@ export async function auditEpisode(
   });
   return {
     system: auditMethod(),
-    user: `${await briefing(session)}\n\nYou have ${maxAttempts} attempts.`,
+    user: [await briefing(session), ...earlierWork(session), `You have ${attemptsLeft()} attempts.`].join(
+      '\n\n',
+    ),
     tools: sandboxed ? [attempt, decide] : [terminal, attempt, decide],
     workplace: sandboxed ? (await session.lab()).bench.workplace : undefined,
     maxTurns: TURNS_PER_ATTEMPT * (maxAttempts + 1),
     reminder: { text: 'Call audit_try with a plan, or audit_decide to end.', limit: 2 },
   };
+}
+
+/** What a trial that was interrupted had reached. */
+function earlierWork(session: AuditSession): string[] {
+  const tried = session.record.attempts.map(
+    ({ number, plan, stop }) => `Attempt ${number}, ${stop}: ${plan.input}`,
+  );
+  return tried.length > 0
+    ? [['## Attempts so far', ...tried, formatStandings(standings(session))].join('\n')]
+    : [];
 }

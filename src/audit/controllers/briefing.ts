@@ -1,115 +1,124 @@
 import { join } from 'node:path';
+import { structuredPatch } from 'diff';
 import { readText } from '../../host/index.js';
-import { type AttemptView, attemptView } from '../evidence/view.js';
-import { type Attempt, runsOf } from '../model/attempt.js';
-import type { BoundFunction, BoundLabel } from '../model/binding.js';
-import type { Verdict } from '../model/verdict.js';
+import { groupBy } from '../../stats/index.js';
+import type { Binding, BoundFunction, BoundLabel, Extent } from '../model/binding.js';
 import type { AuditSession } from '../session.js';
-import { coldLines, type Levels, levelsOf } from '../verdict/observations.js';
+import { starterPlan } from './starter-plan.js';
 
 // What a controller is told. It is built from the binding and the measurements, which hold no expected answer.
 
-const DIFF_CHARACTERS = 30_000;
-const LOG_CHARACTERS = 3000;
+const FULL_CHARACTERS = 30_000;
+/** For the diffs of all of a commit's labels together. */
+const SHORT_CHARACTERS = 3600;
+const LEAST_DIFF_CHARACTERS = 500;
+const NAMES_SHOWN = 8;
 
-function excerpt(text: string, limit: number): string {
-  return text.length <= limit
-    ? text
-    : `${text.slice(0, limit / 2)}\n[${text.length - limit} characters left out]\n${text.slice(-limit / 2)}`;
+export function excerpt(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const half = Math.floor(limit / 2);
+  const head = text.slice(0, half).replace(/\n.{0,200}$/, '');
+  const tail = text.slice(-half).replace(/^.{0,200}\n/, '');
+  return `${head}\n[${text.length - head.length - tail.length} characters left out]\n${tail}`;
 }
 
-function boundOf({ record }: AuditSession, label: BoundLabel): BoundFunction | undefined {
+export function someOf(names: readonly (string | number)[], shown: number = NAMES_SHOWN): string {
+  const more = names.length > shown ? ` and ${names.length - shown} more` : '';
+  return `${names.slice(0, shown).join(', ')}${more}`;
+}
+
+export function boundOf({ record }: AuditSession, label: BoundLabel): BoundFunction | undefined {
   return record.binding.functions.find(({ id }) => id === label.function_id);
 }
 
+/** A few kilobytes, for a controller that can read the session's files. */
+export function shortBriefing(session: AuditSession): string {
+  const { binding } = session.record;
+  const each = Math.max(LEAST_DIFF_CHARACTERS, SHORT_CHARACTERS / session.measurable.length);
+  const labels = describeLabels(session, (bound) => [changeKinds(bound), excerpt(numberedDiff(bound), each)]);
+  return [heading(binding), ...labels].join('\n\n');
+}
+
+/** Each function whole, the whole diff and the build, for a controller that has only the vulnerable tree. */
 export async function briefing(session: AuditSession): Promise<string> {
   const { binding, dir } = session.record;
-  const labels = binding.labels.map((label) => {
-    const bound = boundOf(session, label);
-    const head = `## ${label.function_id ?? label.instance}\n${[label.dataset, label.instance, label.cve, ...(label.cwe ?? [])].filter(Boolean).join(' ')}`;
-    if (!bound || label.barrier) return `${head}\nCannot be measured. It needs ${label.barrier}.`;
-    const { start_line, text } = bound.vulnerable;
-    const marked = (line: number): string => (bound.changed_lines.vulnerable.includes(line) ? '*' : ' ');
-    const source = text
-      .split('\n')
-      .map((line, index) => `${start_line + index}${marked(start_line + index)} ${line}`);
-    const changes = bound.changes.map(({ kind, text: edit }) => `- ${kind}: ${edit}`);
-    return [
-      head,
-      'What the fix changes:',
-      ...changes,
-      'Vulnerable revision (* marks a disputed line):',
-      excerpt(source.join('\n'), DIFF_CHARACTERS),
-    ].join('\n');
-  });
-  const diff = excerpt(await readText(join(dir, 'source/fix.diff')), DIFF_CHARACTERS);
-  return [`# ${binding.project}, fix ${binding.fix_sha}`, ...labels, `## The fix\n${diff}`].join('\n\n');
+  const labels = describeLabels(session, (bound) => [
+    ...bound.changes.map(({ kind, text }) => `- ${kind}: ${text}`),
+    excerpt(numberedDiff(bound), FULL_CHARACTERS),
+    'Vulnerable revision (* marks a disputed line):',
+    excerpt(numberedSource(bound), FULL_CHARACTERS),
+  ]);
+  const diff = excerpt(await readText(join(dir, 'source/fix.diff')), FULL_CHARACTERS);
+  const { setup, build, run } = (await starterPlan(session)) ?? {};
+  const commands = JSON.stringify({ setup, build, run }, null, 2);
+  const detected = build || run ? [`## The commands that were detected\n${commands}`] : [];
+  return [heading(binding), ...labels, `## The fix\n${diff}`, ...detected].join('\n\n');
 }
 
-export type Standing = Pick<Verdict, 'outcome' | 'missing'> & { function: string };
-
-export function standings(session: AuditSession): Standing[] {
-  return session.record.binding.labels.map((label) => {
-    const { outcome, missing } = session.verdict(label);
-    return { function: label.function_id ?? label.instance, outcome, missing };
-  });
-}
-
-export function formatStandings(all: Standing[]): string {
-  return all
-    .flatMap(({ function: id, outcome, missing }) => [
-      `${id}: ${outcome}`,
-      ...missing.map((gap) => `  missing: ${gap}`),
-    ])
-    .join('\n');
-}
-
-export interface Feedback extends Pick<AttemptView, 'stop' | 'duration_ms' | 'variants'> {
-  attempt: number;
-  levels: (Levels & { function: string; cold_lines: number[] })[];
-  standings: Standing[];
-  logs: Record<string, string>;
-}
-
-/** The reply to an attempt: the three levels, the logs that explain them, and where each label now stands. */
-export async function feedback(session: AuditSession, attempt: Attempt): Promise<Feedback> {
-  const levels = session.measurable.flatMap((label) => {
-    const bound = boundOf(session, label);
-    if (!bound) return [];
-    return { function: bound.id, ...levelsOf(attempt, bound), cold_lines: coldLines(attempt, bound) };
-  });
-  const paths = [
-    ...attempt.variants
-      .filter(({ name, built }) => !built && /^(vulnerable|fixed)$/.test(name))
-      .map(({ build_log }) => build_log),
-    ...[
-      runsOf(attempt, 'vulnerable', 'search'),
-      runsOf(attempt, 'vulnerable'),
-      runsOf(attempt, 'vulnerable', 'control'),
-      runsOf(attempt, 'fixed'),
-    ].flatMap(([run]) => run?.log ?? []),
-  ];
-  const logs: Record<string, string> = {};
-  for (const path of paths)
-    logs[path] = excerpt(await readText(join(session.record.dir, path)), LOG_CHARACTERS);
-  const { number, stop, duration_ms, variants } = attemptView(attempt, undefined);
-  return { attempt: number, stop, duration_ms, variants, levels, standings: standings(session), logs };
-}
-
-export function formatFeedback(reply: Feedback): string {
-  const yes = (level: boolean): string => (level ? 'yes' : 'no');
+function heading({ project, fix_sha, files, functions, labels }: Binding): string {
+  const pathsOf = (wanted: string): string[] =>
+    files.filter(({ role, status }) => role === wanted && status !== 'deleted').map(({ path }) => path);
+  const others = functions.filter(({ id }) => !labels.some(({ function_id }) => function_id === id));
   return [
-    ...Object.entries(reply.logs).map(([path, text]) => `== ${path}\n${text.trimEnd()}`),
-    `== Attempt ${reply.attempt}: ${reply.stop}, in ${(reply.duration_ms / 1000).toFixed(1)} s`,
-    ...reply.variants.map(({ name, built, exit_code, violations }) =>
-      built
-        ? `${name}: exit code ${exit_code ?? 'none'}; ${violations.join('; ') || 'no violation'}`
-        : `${name}: did not build`,
-    ),
-    ...reply.levels.map(
-      (one) =>
-        `${one.function}: reached ${yes(one.function_reached)}, disputed lines ${yes(one.disputed_lines_executed)}${one.cold_lines.length > 0 ? ` (not ${one.cold_lines.join(', ')})` : ''}, violation ${yes(one.violation_seen)}`,
-    ),
-    formatStandings(reply.standings),
+    `# ${project}, fix ${fix_sha}`,
+    `Changed code: ${someOf(pathsOf('code')) || 'none'}`,
+    `Tests and other files of the fix, which both sides get: ${someOf(pathsOf('test')) || 'none'}`,
+    ...(others.length > 0 ? [`Changed, with no label: ${someOf(others.map(({ name }) => name))}`] : []),
   ].join('\n');
+}
+
+function describeLabels(session: AuditSession, details: (bound: BoundFunction) => string[]): string[] {
+  return session.record.binding.labels.map((label) => {
+    const bound = boundOf(session, label);
+    const names = [label.dataset, label.instance, label.cve, ...(label.cwe ?? [])].filter(Boolean);
+    const head = `## ${label.function_id ?? label.instance}\n${names.join(' ')}`;
+    if (!bound || label.barrier) return `${head}\nCannot be measured. It needs ${label.barrier}.`;
+    const span = (extent: Extent | null): string =>
+      extent ? `${extent.start_line}-${extent.end_line}` : 'gone';
+    const place = `Lines ${span(bound.vulnerable)} before the fix, ${span(bound.fixed)} after it.`;
+    return [head, place, ...details(bound)].filter(Boolean).join('\n');
+  });
+}
+
+function changeKinds({ changes }: BoundFunction): string {
+  const kinds = [...groupBy(changes, ({ kind }) => kind)].map(([kind, own]) => {
+    if (kind === 'context')
+      return `context (${someOf(
+        own.map(({ text }) => text),
+        3,
+      )})`;
+    const lines = own.map(({ fixed_lines: [fixed], vulnerable_lines: [old] }) =>
+      fixed ? `+${fixed}` : `-${old}`,
+    );
+    return `${kind} at ${someOf([...new Set(lines)])}`;
+  });
+  return `Changes: ${kinds.join('; ') || 'none'}`;
+}
+
+/** An added line has its number in the fixed revision, and any other its number in the vulnerable one. */
+function numberedDiff({ vulnerable, fixed }: BoundFunction): string {
+  if (!fixed) return '';
+  const options = { context: 2, maxEditLength: 5000 };
+  const patch = structuredPatch('', '', `${vulnerable.text}\n`, `${fixed.text}\n`, '', '', options);
+  const hunks = (patch?.hunks ?? []).map(({ oldStart, newStart, lines }) => {
+    let before = vulnerable.start_line + oldStart - 1;
+    let after = fixed.start_line + newStart - 1;
+    const numbered = lines.map((line) => {
+      const [mark, text] = [line[0], line.slice(1).trimEnd()];
+      const number = mark === '+' ? after : before;
+      if (mark !== '+') before++;
+      if (mark !== '-') after++;
+      return `${mark}${number} ${text}`;
+    });
+    return numbered.join('\n');
+  });
+  return hunks.join('\n ...\n');
+}
+
+function numberedSource({ vulnerable, changed_lines }: BoundFunction): string {
+  const lines = vulnerable.text.split('\n').map((text, index) => {
+    const number = vulnerable.start_line + index;
+    return `${number}${changed_lines.vulnerable.includes(number) ? '*' : ' '} ${text}`;
+  });
+  return lines.join('\n');
 }

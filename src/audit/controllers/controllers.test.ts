@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -116,14 +116,25 @@ test('open, try and decide keep a session between processes', async () => {
   const [{ session, tree }] = (await cli(['audit', 'open', ...DOOR.target(), '--out', out, '--json'])).json()
     .sessions;
   expect(readFileSync(join(tree, 'door.py'), 'utf8')).toContain('bool(user)');
-  const { files, ...plan } = DOOR.plan();
+  const { files, functions, route, ...plan } = DOOR.plan();
   const cwd = scratch({
     'plan.json': JSON.stringify(plan),
-    'try.py': files['poc/try.py'] as string,
+    'mine/try.py': files['poc/try.py'] as string,
     'why.json': JSON.stringify(DOOR.rationale),
   });
   const tried = await cli(
-    ['audit', 'try', session, '--plan', 'plan.json', '--file', 'poc/try.py=try.py', '--json'],
+    [
+      'audit',
+      'try',
+      session,
+      '--plan',
+      join(session, 'start.json'),
+      '--plan',
+      'plan.json',
+      '--file',
+      'poc=mine',
+      '--json',
+    ],
     { cwd },
   );
   expect(tried.json().standings).toMatchObject([
@@ -140,6 +151,17 @@ test('open, try and decide keep a session between processes', async () => {
   expect(outcomesOf(summary)).toEqual(DECIDED);
   expect(summary.agents).toMatchObject([{ agent: 'outside', confined: false }]);
   expect(readFileSync(join(out, 'outcomes.jsonl'), 'utf8').trim().split('\n')).toHaveLength(2);
+  expect(['work', 'tree'].filter((name) => existsSync(join(session, name)))).toEqual([]);
+
+  const other = instancesFile([{ function: 'admits' }]);
+  const opened = (await cli(['audit', 'open', '--instances', other, '--out', out])).stdout;
+  expect(opened).toContain('-3     return bool(user)\n+3     return user == "owner"');
+  const second = /^Session: (.*)$/m.exec(opened)?.[1];
+  expect(outcomesOf((await cli(['audit', 'decide', second, '--json'])).json())).toEqual([
+    'admits not_measured',
+  ]);
+  expect(['work', 'tree'].filter((name) => existsSync(join(second, name)))).toEqual(['tree']);
+  expect(readFileSync(join(out, 'outcomes.jsonl'), 'utf8').trim().split('\n')).toHaveLength(3);
 });
 
 test('vulntrial mcp serves the same three steps to the official client', async () => {

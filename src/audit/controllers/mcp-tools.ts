@@ -6,8 +6,8 @@ import { formatAuditSummary } from '../outcomes.js';
 import type { SessionOptions } from '../session.js';
 import { requestsFrom } from '../source/requests.js';
 import { rationalesSchema, refusing, TRY_DESCRIPTION } from './agent-controller.js';
-import { formatFeedback } from './briefing.js';
-import { decideAudit, formatOpened, openAudit, tryPlan } from './outside-controller.js';
+import { formatFeedback } from './feedback.js';
+import { decideSession, formatOpened, type OpenedAudit, openAudit, tryPlan } from './outside-controller.js';
 
 /** `audit open`, `try` and `decide` as tools, for `vulntrial mcp`. */
 export function auditTools(
@@ -19,7 +19,7 @@ export function auditTools(
     defineTool({
       name: 'audit_open',
       description:
-        'Binds the functions of a fix commit on both sides, and returns them with the diff and a session.',
+        'Binds the functions of a fix commit on both sides, and returns their changes, a session and the start of a plan.',
       schema: z.object({
         repo: z.string().optional().describe('A URL, a path or owner/name.'),
         fix: z.string().optional().describe('The fix commit.'),
@@ -30,10 +30,10 @@ export function auditTools(
       }),
       run: (target) =>
         refusing(async () => {
-          const texts: string[] = [];
+          const opened: OpenedAudit[] = [];
           for (const request of await requestsFrom(target, options.source))
-            texts.push(formatOpened(await openAudit(outDir, request, options)));
-          return { text: texts.join('\n\n') };
+            opened.push(await openAudit(outDir, request, options));
+          return { text: formatOpened(opened) };
         }),
     }),
     defineTool({
@@ -49,7 +49,7 @@ export function auditTools(
         'Has the harness compute each verdict, and write the evidence packages and outcomes.jsonl.',
       schema: z.object({ session, rationales: rationalesSchema }),
       run: (input) =>
-        refusing(async () => ({ text: formatAuditSummary(await decideAudit(input.session, input)) })),
+        refusing(async () => ({ text: formatAuditSummary((await decideSession(input.session, input)).own) })),
     }),
   ];
 }

@@ -3,14 +3,21 @@ import { cp } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { SourceOptions } from '../../cases/index.js';
-import { parseJson, readText, removeTree, writeJson } from '../../host/index.js';
-import { clearTrials, executeRun, trialId, withRunLock } from '../../runs/index.js';
+import { parseJson, readText, removeTree, writeAtomic, writeJson } from '../../host/index.js';
+import { clearTrials, executeRun, readRun, trialId, withRunLock } from '../../runs/index.js';
 import { type Plan, type Rationale, rationaleSchema } from '../model/plan.js';
-import { type AuditSummary, assertOutcomesReplaceable, writeOutcomes } from '../outcomes.js';
+import {
+  type AuditSummary,
+  assertOutcomesReplaceable,
+  summarizeAuditRun,
+  writeOutcomes,
+} from '../outcomes.js';
 import { AuditSession, type SessionOptions } from '../session.js';
 import type { AuditRequest } from '../source/requests.js';
 import { auditTrack, concludeAudit, PROTOCOL_PIN, trialKeyOf } from '../track.js';
-import { briefing, type Feedback, feedback, type Standing, standings } from './briefing.js';
+import { briefing, shortBriefing } from './briefing.js';
+import { type Feedback, feedback, formatStandings, type Standing, standings } from './feedback.js';
+import { type StarterPlan, starterPlan } from './starter-plan.js';
 
 // `audit open`, `try` and `decide`: each is a process of its own, and the session's folder joins them.
 
@@ -20,7 +27,11 @@ export interface OpenedAudit {
   session: string;
   /** A copy of the vulnerable revision, to read. */
   tree: string | null;
+  /** The short form. The session's `briefing.md` has each function whole. */
   briefing: string;
+  /** Also in the session's `start.json`. */
+  start: StarterPlan | null;
+  attempts: number;
   standings: Standing[];
 }
 
@@ -42,7 +53,13 @@ export async function openAudit(
       const { bench } = await session.lab();
       await cp(join(bench.pristine, 'src'), tree, { recursive: true, verbatimSymlinks: true });
     }
-    return { session: dir, tree, briefing: await briefing(session), standings: standings(session) };
+    const start = (await starterPlan(session)) ?? null;
+    if (start) await writeJson(join(dir, 'start.json'), start);
+    await writeAtomic(join(dir, 'briefing.md'), `${await briefing(session)}\n`);
+    const short = shortBriefing(session);
+    await writeAtomic(join(dir, 'summary.md'), `${short}\n`);
+    const attempts = session.record.attempts.length;
+    return { session: dir, tree, briefing: short, start, attempts, standings: standings(session) };
   });
 }
 
@@ -66,11 +83,26 @@ export function tryPlan(dir: string, plan: Plan, options: SessionOptions = {}): 
   return inSession(dir, options, async (session) => feedback(session, await session.attempt(plan)));
 }
 
-/** Stores the session's packages in its run folder. It may be called again, after more attempts or with other rationales. */
-export function decideAudit(
+interface DecideOptions {
+  rationales?: Rationale[];
+  name?: string;
+  /** For a controller that will make more attempts. */
+  keepBuilds?: boolean;
+}
+
+/**
+ * Stores the session's packages in its run folder, and summarises that folder. It may be called again,
+ * after more attempts or with other rationales.
+ */
+export async function decideAudit(dir: string, options: DecideOptions = {}): Promise<AuditSummary> {
+  return (await decideSession(dir, options)).folder;
+}
+
+/** The same, with a summary of this session alone beside the folder's. */
+export function decideSession(
   dir: string,
-  { rationales = [], name = DEFAULT_NAME }: { rationales?: Rationale[]; name?: string } = {},
-): Promise<AuditSummary> {
+  { rationales = [], name = DEFAULT_NAME, keepBuilds = false }: DecideOptions,
+): Promise<{ folder: AuditSummary; own: AuditSummary }> {
   return inSession(dir, {}, async (session) => {
     for (const rationale of rationales) session.argue(rationale);
     await writeJson(join(dir, 'rationales.json'), [...session.rationales.values()]);
@@ -87,12 +119,28 @@ export function decideAudit(
       }),
     };
     await executeRun({ track, outDir, plan });
-    const summary = await writeOutcomes(outDir);
-    if (standings(session).every(({ missing }) => missing.length === 0)) await removeTree(join(dir, 'work'));
-    return summary;
+    const folder = await writeOutcomes(outDir);
+    if (!keepBuilds) await removeTree(join(dir, 'work'));
+    if (standings(session).every(({ missing }) => missing.length === 0)) await removeTree(join(dir, 'tree'));
+    const run = await readRun(outDir, auditTrack);
+    const trials = run.trials.filter(({ id }) => id === trialId(key));
+    return { folder, own: await summarizeAuditRun(outDir, { ...run, trials, pending: [], damaged: [] }) };
   });
 }
 
-export function formatOpened({ session, tree, briefing }: OpenedAudit): string {
-  return `${briefing}\nSession: ${session}${tree ? `\nThe vulnerable revision, to read: ${tree}` : ''}`;
+const SESSION_FILES = `In a session's folder:
+  summary.md            each label's changes
+  briefing.md           each function whole, and the whole diff
+  start.json            the start of a plan, with the detected build
+  tree/                 the vulnerable revision, to read
+  record/source/fixed/  the changed files after the fix`;
+
+/** One session with its changes, or a few lines for each of several. */
+export function formatOpened(all: OpenedAudit[]): string {
+  const blocks = all.map(({ session, briefing: text, attempts, standings: labels }) => {
+    const place = `Session: ${session}`;
+    if (all.length > 1) return [place, ...labels.map((one) => `  ${one.function}`)].join('\n');
+    return [text, '', ...(attempts > 0 ? [formatStandings(labels)] : []), place].join('\n');
+  });
+  return [...blocks, SESSION_FILES].join('\n');
 }

@@ -61,13 +61,16 @@ export function partOf(
 const KERNEL_HEADER =
   /^\s*#\s*include\s*[<"](linux\/(module|kernel|init|slab|skbuff|uaccess)|sys\/systm|ntddk|wdm|xen\/lib)\.h[>"]/m;
 
+export function isKernelCode(path: string, text: string, kernelTree: boolean): boolean {
+  return (kernelTree && !/^(tools|scripts)\//.test(path)) || KERNEL_HEADER.test(text);
+}
+
 /** Why no experiment in a sandbox can run this file, if none can. */
 export function barrierOfFile(path: string, text: string, kernelTree: boolean): string | undefined {
   if (!measuringOf(path)) {
     return `instrumentation for ${languageOf(path) ?? 'this kind of file'}: ${measuredLanguages()} are measured`;
   }
-  const inKernel = (kernelTree && !/^(tools|scripts)\//.test(path)) || KERNEL_HEADER.test(text);
-  return inKernel
+  return isKernelCode(path, text, kernelTree)
     ? 'a kernel or a virtual machine, which the sandbox does not give: this is kernel code'
     : undefined;
 }

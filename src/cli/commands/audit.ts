@@ -34,6 +34,17 @@ export function register(program: Command): void {
       .option('--instances <file>', 'the same as the argument'),
   ).action(async (file, flags) => (await import('../audit/run.js')).run({ instances: file, ...flags }));
 
+  addSourceOptions(addCaseOptions(command('triage', 'Say what a run would meet and take, without building.')))
+    .argument('[file]', 'JSON Lines of instances')
+    .option('--instances <file>', 'the same as the argument')
+    .option(...REPO)
+    .option(...FIX)
+    .option(...TESTS)
+    .option('--like <dir>', "estimate the time from this earlier audit's commits")
+    .action(async (file, flags) =>
+      (await import('../audit/triage.js')).triage({ instances: file, ...flags }),
+    );
+
   addSandboxOptions(
     addSourceOptions(addCaseOptions(command('open', 'Begin an audit that an outside agent drives.'))),
   )
@@ -45,13 +56,18 @@ export function register(program: Command): void {
     .action(async (flags) => (await import('../audit/session.js')).open(flags));
   addSandboxOptions(command('try', 'Run one experiment of a session.'))
     .argument('<session>', 'the folder that `audit open` printed')
-    .requiredOption('--plan <file>', 'the plan, as JSON')
-    .option('--file <path=source...>', 'add the file SOURCE to the tree at PATH')
+    .requiredOption(
+      '--plan <file>',
+      'the plan, as JSON; repeatable, and a later field replaces an earlier',
+      (path, earlier: string[] = []) => [...earlier, path],
+    )
+    .option('--file <path=source...>', 'add the file or folder SOURCE to the tree at PATH')
     .action(async (session, flags) => (await import('../audit/session.js')).attempt(session, flags));
   command('decide', "Compute a session's verdicts and write its evidence packages.")
     .argument('<session>', 'the folder that `audit open` printed')
     .option('--rationale <file>', 'the case for one correction or a list of them, as JSON')
     .option('--name <name>', 'the agent to record', 'outside')
+    .option('--keep-builds', 'keep the build trees, for more attempts')
     .action(async (session, flags) => (await import('../audit/session.js')).decide(session, flags));
 
   command('verify', 'Check every byte of evidence, and that it gives the recorded outcome.')
