@@ -1,3 +1,4 @@
+import { prefixedNames } from './languages/c-generated.js';
 import type { CodeFunction } from './languages/language-module.js';
 import { findFunctions } from './syntax-tree.js';
 
@@ -10,8 +11,8 @@ export async function changedFunctions(
   beforeText: string,
   afterText: string,
 ): Promise<{ before?: CodeFunction; after?: CodeFunction }[]> {
-  const before = withOwnText(await findFunctions(path, beforeText));
-  const unmatched = new Set(withOwnText(await findFunctions(path, afterText)));
+  const before = withOwnText(await findFunctions(path, beforeText), beforeText);
+  const unmatched = new Set(withOwnText(await findFunctions(path, afterText), afterText));
   const take = (matches: (other: OwnText) => boolean): OwnText | undefined => {
     const found = [...unmatched].find(matches);
     if (found) unmatched.delete(found);
@@ -44,7 +45,9 @@ function headOf({ code }: OwnText): string | undefined {
     ?.replace(/\)[^)]*$/, '');
 }
 
-function withOwnText(functions: CodeFunction[]): OwnText[] {
+function withOwnText(functions: CodeFunction[], text: string): OwnText[] {
+  // One version of a generator writes `calc_lex_init`, and the next writes `yylex_init` and a macro.
+  const prefixed = prefixedNames(text);
   return functions.map((code, index) => {
     let own = '';
     let from = code.startOffset;
@@ -54,6 +57,7 @@ function withOwnText(functions: CodeFunction[]): OwnText[] {
       own += code.text.slice(from - code.startOffset, nested.startOffset - code.startOffset);
       from = nested.endOffset;
     }
-    return { code, name: code.qualifiedName, own: own + code.text.slice(from - code.startOffset) };
+    const name = prefixed.get(code.qualifiedName) ?? code.qualifiedName;
+    return { code, name, own: own + code.text.slice(from - code.startOffset) };
   });
 }

@@ -1,4 +1,5 @@
 import { moduleOf } from './language.js';
+import { withoutLineDirectives } from './languages/c-generated.js';
 import type { InertRules, Message, Surroundings } from './languages/inert-rules.js';
 import type { CodeFunction } from './languages/language-module.js';
 import { expressionOf, field, isComment, partsOf } from './languages/nodes.js';
@@ -76,7 +77,8 @@ async function statementsBehindMacros(
   fileText: string,
   code: CodeFunction,
 ): Promise<FunctionStatements> {
-  const text = await withoutComments(path, code.text);
+  // A `#line` can stand anywhere, even in the middle of a statement, where the grammar does not expect it.
+  const text = withoutLineDirectives(await withoutComments(path, code.text));
   const brace = Math.max(0, text.indexOf('{'));
   const head = text.slice(0, brace);
   const firstLine = code.startLine + head.split('\n').length - 1;

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import type { Node, Parser } from 'web-tree-sitter';
 import { memoizer } from '../host/index.js';
 import { moduleOf } from './language.js';
-import type { CodeFunction, Parse } from './languages/language-module.js';
+import type { CodeFunction, Parse, Signature } from './languages/language-module.js';
 
 export type SyntaxNode = Node;
 
@@ -44,6 +44,15 @@ function parserOf(path: string): Parse {
 /** The named functions of a file in source order, nested ones included. None without a grammar. */
 export async function findFunctions(path: string, text: string): Promise<CodeFunction[]> {
   return moduleOf(path)?.syntax?.findFunctions(text, parserOf(path)) ?? [];
+}
+
+/** What stands before the body of one of the file's functions. */
+export async function signatureOf(
+  path: string,
+  text: string,
+  code: CodeFunction,
+): Promise<Signature | undefined> {
+  return moduleOf(path)?.syntax?.signatureOf(text, code, parserOf(path));
 }
 
 /** The text with spaces in place of its comments, so that lines and offsets stay. */

@@ -21,6 +21,9 @@ export const noteSchema = z.object({
     'equal-builds',
     'source-discrepancy',
     'speaks-for-label',
+    'generated-code',
+    'tests-differ',
+    'stated-property',
   ]),
   text: z.string(),
 });

@@ -34,7 +34,8 @@ test("a fault on both sides confirms only through the project's own program, and
       { side: 'fixed', line: 7, quote: `int deep(int n) { fputs("deep", stderr); ${WRITE} return 0; }` },
     ],
   });
-  expect(outcomes(session)).toEqual({ deep: 'label_correction' });
+  // That attack was too weak to find the overflow, which the commit leaves in place.
+  expect(missing(session, 'deep')).toContain('silence is no correction');
   await session.attempt(plan({ ...attack, files: driver('api(n);') }));
   expect(missing(session, 'deep')).toContain('own program or tests');
   const compile = '$CC $CFLAGS -I. lib.c $LDFLAGS -o t';
@@ -94,7 +95,7 @@ test('a function that is reached with its changed branch unexecuted is not corre
   argue(1);
   expect(missing(session, 'act')).toContain('line 9 of the vulnerable revision did not run');
   argue(2);
-  expect(outcomes(session)).toEqual({ act: 'label_correction' });
+  expect(verdicts(session).act.checks.filter(({ passed }) => !passed)).toEqual([]);
 });
 
 test("a fault whose frames are another function's, or the driver's, is not confirmed", async () => {
@@ -185,7 +186,7 @@ test.each([
   async (_name, bound, gap) => {
     const session = await sessionOn(
       ...library(
-        `int act(int n) {\n  if (n > 7) return -1;\n  if (n > ${bound}) return 1;\n  char *p = malloc(8); p[n] = 1; free(p);\n  return 0;\n}`,
+        `int act(int n) {\n  if (n > 7) return -1;\n  if (n % 8 > ${bound}) return 1;\n  char *p = malloc(8); p[n] = 1; free(p);\n  return 0;\n}`,
         'int act(int n);',
       ),
     );
@@ -194,6 +195,7 @@ test.each([
       files: driver('for (; n >= 0; n--) printf("%d", act(n));'),
       run: './t 9',
       control: './t 1',
+      old_guards: [{ function: 'act', line: 8, condition: 'n > 7' }],
     };
     const argue = (attempt: number) =>
       session.argue({

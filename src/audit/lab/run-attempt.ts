@@ -2,13 +2,13 @@ import { quote } from 'shlex';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type Binding, type BoundFunction, isChanged, isInert, SIDES } from '../model/binding.js';
 import { unitsOf } from '../source/compose-tree.js';
-import { HYBRID_RUNS, neverReached, quietVariant, shows, siteOf } from '../verdict/observations.js';
+import { neverReached, quietVariant, shows, siteOf } from '../verdict/observations.js';
 import { violationsOf, witnessesOf } from '../verdict/witness.js';
-import { companionsToTry } from './hybrid-groups.js';
 import type { Experiment } from './instrumentation.js';
 import type { Measured, RunOptions } from './measure-run.js';
 import { changedLogging, withoutChangedLogging } from './quiet-tree.js';
 import { type AttemptRecord, type AttemptRequest, type Laboratory, Recorder } from './recorder.js';
+import { runHybrid, runWithoutOldGuards } from './run-hybrids.js';
 
 const FOUND = '/tmp/found-input';
 
@@ -44,6 +44,7 @@ async function experiment(recorder: Recorder): Promise<Attempt['stop']> {
   if (!(await recorder.build('fixed', unitsOf(recorder.lab.binding)))) return broken();
   await recorder.repeat('fixed', plan.repeats);
   await runQuietSides(recorder);
+  await runWithoutOldGuards(recorder);
   for (const bound of suspects(recorder.attempt, recorder.lab.binding)) {
     for (const direction of ['fix', 'revert'] as const) await runHybrid(recorder, bound, direction);
   }
@@ -98,23 +99,4 @@ function suspects(attempt: Attempt, { functions, labels }: Binding): BoundFuncti
   return (blamesAnother ? functions : labelled).filter(
     (bound) => bound.fixed && isChanged(bound) && !neverReached(attempt, bound.id),
   );
-}
-
-async function runHybrid(
-  recorder: Recorder,
-  bound: BoundFunction,
-  direction: 'fix' | 'revert',
-): Promise<void> {
-  const { binding } = recorder.lab;
-  for (const companions of companionsToTry(binding, bound)) {
-    const moved = [bound.id, ...companions];
-    const applied = direction === 'fix' ? moved : unitsOf(binding).filter((unit) => !moved.includes(unit));
-    const variant = await recorder.build(`${direction}-${bound.name.replace(/\W+/g, '_')}`, applied);
-    if (!variant) continue;
-    const [first] = await recorder.repeat(variant, HYBRID_RUNS);
-    // Where the run command compiles, or nothing does, a broken hybrid shows only as a function that is not there.
-    if (!first?.coverage?.[bound.id]) continue;
-    recorder.attempt.hybrids.push({ function_id: bound.id, direction, together_with: companions, variant });
-    return;
-  }
 }

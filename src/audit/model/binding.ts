@@ -37,6 +37,10 @@ export const boundFunctionSchema = z.object({
   vulnerable: extentSchema,
   /** Null when the fix removed it. */
   fixed: extentSchema.nullable(),
+  /** What stands before each version's body, if the fix only adds parameters there. */
+  new_parameters: z.object({ old_head: z.string(), new_head: z.string() }).optional(),
+  /** The grammar of a generated parser or lexer. */
+  generated_from: z.string().optional(),
   /** Lines that differ. Where lines were only added, the other side has the line at which they stand. */
   changed_lines: z.object({ vulnerable: lines, fixed: lines }),
   changes: z.array(changeSchema),
@@ -58,6 +62,7 @@ export type Label = z.infer<typeof labelSchema>;
 export const boundLabelSchema = labelSchema.extend({
   function_id: z.string().nullable(),
   body_match: bodyMatchSchema.nullable(),
+  generated_from: boundFunctionSchema.shape.generated_from,
   /** Why no experiment can measure it, if none can. */
   barrier: z.string().optional(),
 });

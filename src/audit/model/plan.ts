@@ -52,6 +52,14 @@ export type Oracle = z.infer<typeof oracleSchema>;
 
 const fileContent = z.string().max(PLAN_LIMITS.fileCharacters);
 
+const oldGuardSchema = z.strictObject({
+  function: z.string(),
+  line: z.int().positive().describe('A line of the vulnerable revision that the fix keeps.'),
+  condition: z.string().trim().min(1).describe('The condition, as it stands on that line.'),
+  rejects_when: z.boolean().default(true).describe('The value of the condition that turns the attack away.'),
+});
+export type OldGuard = z.infer<typeof oldGuardSchema>;
+
 /** A plan: one experiment, as a controller proposes it. */
 export const planSchema = z.strictObject({
   functions: z.array(z.string()).min(1).describe('The functions under attack, by id or name.'),
@@ -85,9 +93,17 @@ export const planSchema = z.strictObject({
   probes: z
     .array(z.strictObject({ function: z.string(), value: sentence }))
     .default([])
+    .describe('Where the input is chosen to tell a changed type, size, bound or message from the old one.'),
+  hybrids: z
+    .array(z.strictObject({ function: z.string(), text: fileContent }))
+    .optional()
     .describe(
-      'Where the input is chosen to tell a changed type, constant, bound or statement from the old one.',
+      'For a function whose old version does not compile on the fixed side: the whole fixed function with its repair undone, made only of lines of its two versions.',
     ),
+  old_guards: z
+    .array(oldGuardSchema)
+    .optional()
+    .describe('Guards that stop the attack before the fix. The harness disables each, to see that it does.'),
   search: z
     .strictObject({
       fuzzer: command.describe('A program that the build linked with $LIB_FUZZING_ENGINE.'),

@@ -5,7 +5,7 @@ import type { BoundFunction, BoundLabel } from './binding.js';
 import { type Rationale, rationaleSchema } from './plan.js';
 
 /** The edition of the rules of `adjudicate`. A stored verdict that names none was reached by the first. */
-export const RULES_EDITION = 2;
+export const RULES_EDITION = 3;
 
 /** All that a verdict rests on. */
 export interface Evidence {

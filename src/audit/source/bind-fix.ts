@@ -1,5 +1,5 @@
 import { followMoves, type ParsedFile, parseFiles } from '../../cases/index.js';
-import { type CodeFunction, isInlineTest } from '../../code/index.js';
+import { type CodeFunction, grammarOf, isInlineTest, isLinked } from '../../code/index.js';
 import type { Binding, BoundFunction, BoundLabel, Label } from '../model/binding.js';
 import { bindFunction, functionId, namesRedefinedIn } from './bind-functions.js';
 import { type Candidate, findLabelled } from './bind-label.js';
@@ -27,15 +27,27 @@ export async function bindFix(
   const changed = code.flatMap((file) =>
     file.changed.flatMap(({ before }) => (before && !isTestCode(file, before) ? { file, code: before } : [])),
   );
+  const paths = files.map(({ path }) => path);
+  const grammars = new Map(
+    parsed.map((file) => [
+      file,
+      isLinked(file.path) ? grammarOf(file.path, file.before.text, paths) : undefined,
+    ]),
+  );
+  const grammarOfFile = (file: ParsedFile): string | undefined => grammars.get(file);
   const wanted: { label: Label; found: Candidate | string }[] = given
-    ? await Promise.all(given.map(async (label) => ({ label, found: await findLabelled(label, parsed) })))
+    ? await Promise.all(
+        given.map(async (label) => ({ label, found: await findLabelled(label, parsed, grammarOfFile) })),
+      )
     : changed.map((found) => ({ label: labelOf(functionId(found.file, found.code)), found }));
 
   const redefined = namesRedefinedIn(code);
   const functions = new Map<string, BoundFunction>();
   for (const found of [...changed, ...wanted.map((one) => one.found)]) {
     if (typeof found === 'string' || functions.has(functionId(found.file, found.code))) continue;
-    functions.set(functionId(found.file, found.code), await bindFunction(found.file, found.code, redefined));
+    const bound = await bindFunction(found.file, found.code, redefined);
+    const grammar = grammarOfFile(found.file);
+    functions.set(bound.id, { ...bound, ...(grammar && { generated_from: grammar }) });
   }
   const kernelTree = (await fix.before.read('Kbuild')) !== undefined;
   const labelling = wanted.map(async ({ label, found }): Promise<BoundLabel> => {
@@ -44,6 +56,7 @@ export async function bindFix(
     return {
       ...label,
       file: path,
+      ...(grammarOfFile(found.file) && { generated_from: grammarOfFile(found.file) }),
       function: found.code.name,
       function_id: functionId(found.file, found.code),
       body_match: label.body === undefined ? null : await matchBody(path, label.body, found.code.text),

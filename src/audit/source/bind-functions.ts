@@ -6,10 +6,12 @@ import {
   range,
   statementsOf,
   withoutComments,
+  withoutLineDirectives,
 } from '../../code/index.js';
 import type { BoundFunction, Change, Extent } from '../model/binding.js';
 import type { Candidate } from './bind-label.js';
 import { classifyChanges } from './classify-changes.js';
+import { newParameters } from './new-parameters.js';
 import { redefinedNames, redefinitions } from './redefined-names.js';
 
 export function functionId({ path, before }: ParsedFile, code: CodeFunction): string {
@@ -37,6 +39,7 @@ export async function bindFunction(
   const after = move?.code ?? (pair ? pair.after : unchangedTwin(file, code));
   const context = await contextOf(file, home, code, redefined);
   const own = pair && after ? await ownChanges({ file, code }, { file: home, code: after }) : [];
+  const heads = pair && after && (await newParameters({ file, code }, { file: home, code: after }));
   const removal: Change[] = after
     ? []
     : [{ kind: 'statement', vulnerable_lines: [], fixed_lines: [], text: 'removed' }];
@@ -47,8 +50,9 @@ export async function bindFunction(
     name: code.name,
     vulnerable: extentOf(code),
     fixed: after ? extentOf(after) : null,
+    ...(heads && { new_parameters: heads }),
     changed_lines: after
-      ? changedLines(code, after)
+      ? changedLines(code, after, isLinked(file.path))
       : { vulnerable: range(code.startLine, code.endLine), fixed: [] },
     changes: [
       ...own,
@@ -100,8 +104,17 @@ function extentOf({ startLine, endLine, text }: CodeFunction): Extent {
   return { start_line: startLine, end_line: endLine, text };
 }
 
-function changedLines(before: CodeFunction, after: CodeFunction): BoundFunction['changed_lines'] {
-  const changes = lineChanges(`${before.text}\n`, `${after.text}\n`);
+/** A generator renumbers every `#line`, and no run passes them all. If nothing else differs, the first line stands for them. */
+function changedLines(
+  before: CodeFunction,
+  after: CodeFunction,
+  hasDirectives: boolean,
+): BoundFunction['changed_lines'] {
+  const compared = ({ text }: CodeFunction): string =>
+    `${hasDirectives ? withoutLineDirectives(text) : text}\n`;
+  const changes = lineChanges(compared(before), compared(after));
+  if (changes.length === 0 && before.text !== after.text)
+    return { vulnerable: [before.startLine], fixed: [after.startLine] };
   const linesOf = (code: CodeFunction, side: 'before' | 'after'): number[] =>
     changes.flatMap(({ [side]: { start, count } }) => {
       const first = Math.min(code.startLine + start - 1, code.endLine);

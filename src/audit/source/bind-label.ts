@@ -13,12 +13,17 @@ const MATCH_RANK: Record<BodyMatch, number> = { identical: 3, cosmetic: 3, trunc
 const LEAST_OVERLAP = 0.6;
 
 /** The function of the parent commit that a label means, or why there is no single one. */
-export async function findLabelled(label: Label, files: ParsedFile[]): Promise<Candidate | string> {
+export async function findLabelled(
+  label: Label,
+  files: ParsedFile[],
+  grammarOf: (file: ParsedFile) => string | undefined = () => undefined,
+): Promise<Candidate | string> {
   const { body, function: name } = label;
-  // A dataset may give the path that the function has after the fix.
+  // A dataset may give the path that the function has after the fix, or that of the grammar behind it.
   const pathsOf = ({ file, code }: Candidate): string[] => [
     file.path,
     (file.moved.get(code.startOffset)?.to ?? file).fixedPath,
+    grammarOf(file) ?? file.path,
   ];
   const all = files
     .flatMap((file) => file.before.functions.map((code) => ({ file, code })))

@@ -1,8 +1,9 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../errors/index.js';
-import { type Binding, lineOf } from '../model/binding.js';
-import { FUNCTION_MARKER, type Plan } from '../model/plan.js';
+import { type Binding, type BoundFunction, isInert, lineOf } from '../model/binding.js';
+import { FUNCTION_MARKER, type OldGuard, type Plan } from '../model/plan.js';
+import { checkHybrid } from './check-hybrid.js';
 import { functionNamed, type TreeFile } from './compose-tree.js';
 
 /** Checks a plan against the source, names its functions by id, and sets its files apart. `tree` is the parent's. */
@@ -54,7 +55,35 @@ export function checkPlan(
     return [id, lines];
   });
   const probes = plan.probes.map((probe) => ({ ...probe, function: idOf(probe.function) }));
-  return { plan: { ...plan, functions, disputed_lines: Object.fromEntries(disputed), probes }, driver };
+  const hybrids = plan.hybrids?.map(({ function: name, text }) => {
+    checkHybrid(functionNamed(binding, name), text);
+    return { function: idOf(name), text };
+  });
+  const old_guards = plan.old_guards?.map((guard) => {
+    checkOldGuard(functionNamed(binding, guard.function), guard);
+    return { ...guard, function: idOf(guard.function) };
+  });
+  const named = { functions, disputed_lines: Object.fromEntries(disputed), probes };
+  return {
+    plan: { ...plan, ...named, ...(hybrids && { hybrids }), ...(old_guards && { old_guards }) },
+    driver,
+  };
+}
+
+function checkOldGuard({ name, vulnerable, changes }: BoundFunction, { line, condition }: OldGuard): void {
+  const text = lineOf(vulnerable, line);
+  if (text === undefined) {
+    throw new InputError(
+      `old_guards: ${name} is lines ${vulnerable.start_line} to ${vulnerable.end_line}, not ${line}.`,
+    );
+  }
+  if (text.split(condition).length !== 2) {
+    throw new InputError(
+      `old_guards: line ${line} reads ${JSON.stringify(text.trim())}. Give as \`condition\` a text that stands in it once.`,
+    );
+  }
+  if (changes.some((change) => !isInert(change) && change.vulnerable_lines.includes(line)))
+    throw new InputError(`old_guards: the fix changes line ${line}. Name a guard that it keeps.`);
 }
 
 /** The path is there, or something on the way to it is no folder. */

@@ -1,5 +1,5 @@
 import { encodingOf } from '../../cases/index.js';
-import { isLinked, moduleOf, withTestsOf } from '../../code/index.js';
+import { isLinked, moduleOf, withoutLineDirectives, withTestsOf } from '../../code/index.js';
 import { InputError } from '../../errors/index.js';
 import {
   type Binding,
@@ -70,6 +70,7 @@ export function composeTree(
   for (const path of homes) layout.set(path, sourceOf(base, path));
   for (const { path, role, status } of binding.files) {
     const carried = role === 'test' || (carryBuild && (role === 'build' || status === 'added'));
+    if (isBehindChangedOutput(binding, path)) continue;
     if (carried || base === 'fixed') layout.set(path, sourceOf('fixed', path));
   }
   // The fix's tests and build files know a renamed file by its new path, so its old text has to be there.
@@ -89,14 +90,26 @@ export function composeTree(
       tree.files.set(path, source ?? null);
       continue;
     }
-    const { side, content, executable } = source;
+    const { side, executable } = source;
     const encoding = encodingOf(
       sourceOf('vulnerable', source.path)?.content,
       sourceOf('fixed', source.path)?.content,
     );
-    const passage = { text: content.toString(encoding), side, file: source.path, firstLine: 1, path, at: 1 };
+    const passage = {
+      text: source.content.toString(encoding),
+      side,
+      file: source.path,
+      firstLine: 1,
+      path,
+      at: 1,
+    };
     const text = splice(passage, binding.functions, versionOf, tree.placements);
-    tree.files.set(path, { content: Buffer.from(text, encoding), executable });
+    // With `#line`, a report would name the grammar, and not the line of the function that is audited.
+    const generated = binding.functions.some(
+      (bound) => bound.generated_from && fileOn(bound, side) === source.path,
+    );
+    const content = Buffer.from(generated ? withoutLineDirectives(text) : text, encoding);
+    tree.files.set(path, { content, executable });
   }
   if (base === 'vulnerable') carryInlineTests(tree, sources);
   for (const [path, file] of driver)
@@ -114,6 +127,15 @@ function carryInlineTests({ files }: ComposedTree, sources: SourceFile[]): void 
     const text = withTestsOf(path, file.content.toString('latin1'), content.toString('latin1'));
     files.set(path, { content: Buffer.from(text, 'latin1'), executable: file.executable });
   }
+}
+
+/** A grammar whose output the fix changes too. With a newer grammar, make would write over a hybrid. */
+function isBehindChangedOutput({ functions, files }: Binding, path: string): boolean {
+  const isModified = (wanted: string): boolean =>
+    files.some((file) => file.path === wanted && file.status === 'modified');
+  return functions.some(
+    ({ generated_from, file }) => generated_from === path && isModified(path) && isModified(file),
+  );
 }
 
 interface Passage {

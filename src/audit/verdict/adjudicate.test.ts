@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import type { Attempt, Finding, Run } from '../model/attempt.js';
 import type { BoundFunction, Change } from '../model/binding.js';
 import type { Evidence } from '../model/verdict.js';
-import { plan } from '../testing/index.js';
+import { plan, versions } from '../testing/index.js';
 import { adjudicate } from './adjudicate.js';
 
 // Made-up measurements of a function `f` beside another, `g`. The other tests take real ones.
@@ -218,7 +218,7 @@ test.each<[string, Partial<World>, string, RegExp?]>([
   ['its hybrids clear it', {}, 'label_correction'],
   ['its guard rejected an input', { kind: 'guard' }, 'undecided', /speaks for the label/],
   ['a new statement of its turned an input', { kind: 'statement' }, 'undecided', /speaks for the label/],
-  ['a silent run under ASan', SILENT, 'label_correction'],
+  ['a silent run under ASan, with no witness', SILENT, 'undecided', /silence/],
   ...['ubsan', 'msan', 'tsan', 'valgrind'].map((oracle): [string, Partial<World>, string, RegExp] => [
     `a silent run under ${oracle}`,
     { ...SILENT, oracle },
@@ -291,10 +291,13 @@ test('a CVE mismatch and persistence are recorded apart from a confirmation', ()
 test('a correction names what spoke against the label', () => {
   const against = (one: World) => adjudicate(evidenceOf(one)).against.map(({ type }) => type);
   expect(against(INNOCENT)).toEqual(['cleared-by-witness', 'inert-change']);
-  expect(against(SILENT)).toEqual(['inert-change']);
+  expect(against(SILENT)).toEqual([]);
   expect(against({ ...INNOCENT, kind: 'guard' })).toEqual([]);
   expect(against(GUILTY)).toEqual([]);
 });
+
+const oracleGap = (evidence: Evidence) =>
+  adjudicate(evidence).missing.find((line) => line.startsWith('check 4')) ?? '';
 
 test.each([
   ['a.c', 'CWE-362', 'asan', /could see a race/],
@@ -309,7 +312,7 @@ test.each([
   const evidence = evidenceOf({ ...SILENT, oracle });
   evidence.label.cwe = [cwe];
   evidence.functions[0].file = file;
-  expect(adjudicate(evidence).missing.join()).toMatch(gap);
+  expect(oracleGap(evidence)).toMatch(gap);
 });
 
 test.each([
@@ -318,12 +321,33 @@ test.each([
   ['memset(p, 0, n);', /uninitialised/],
   ['lock(m);', /a race/],
   ['strlcpy(u->name, s, n);', /inside its struct/],
-])('a witness of another fault clears the new statement `%s` only under its oracle', (text, gap) => {
-  const evidence = evidenceOf({ ...INNOCENT, kind: 'statement' });
-  evidence.functions[0].fixed.text = `int f() {\n  ${text}\n}`;
-  evidence.rationale.citations[0].quote = text;
-  evidence.attempts[0].plan.probes = [{ function: 'f', value: 'The longest input.' }];
-  for (const { coverage } of evidence.attempts[0].runs) if (coverage) coverage.f.branches = [];
+])(
+  'a witness of another fault leaves check 4 open for the new statement `%s` until its oracle runs',
+  (text, gap) => {
+    const evidence = evidenceOf({ ...INNOCENT, kind: 'statement' });
+    evidence.functions[0].fixed.text = `int f() {\n  ${text}\n}`;
+    evidence.rationale.citations[0].quote = text;
+    evidence.attempts[0].plan.probes = [{ function: 'f', value: 'The longest input.' }];
+    for (const { coverage } of evidence.attempts[0].runs) if (coverage) coverage.f.branches = [];
+    expect(oracleGap(evidence)).toMatch(gap);
+    expect(adjudicate(evidence).missing.join()).toContain('no probe can clear it');
+  },
+);
+
+test.each([
+  ['char name[«8|16»];', /^$/],
+  ['open(path, «0666|0600»);', /no probe can clear it/],
+])('a probe of the constant in `%s` counts only if a sanitizer judges it', (line, gap) => {
+  const evidence = evidenceOf({ ...INNOCENT, kind: 'constant' }, { ...SILENT, kind: 'constant' });
+  const [before, after] = versions(line);
+  evidence.functions[0].vulnerable.text = `int f() {\n  ${before}\n}`;
+  evidence.functions[0].fixed.text = `int f() {\n  ${after}\n}`;
+  Object.assign(evidence.rationale, { attempt: 2, citations: [{ side: 'fixed', line: 2, quote: after }] });
+  evidence.attempts[1].plan.probes = [{ function: 'f', value: 'The longest input.' }];
+  expect(adjudicate(evidence).missing.join()).toMatch(
+    /the same exit code, output and line counts|no probe can/,
+  );
+  for (const run of evidence.attempts[1].runs) run.stdout_sha256 = run.variant;
   expect(adjudicate(evidence).missing.join()).toMatch(gap);
 });
 

@@ -6,8 +6,16 @@ import { againstTheLabel } from './against-the-label.js';
 import { attribute, mayFollow } from './attribution.js';
 import { rationaleDefects, unresolvedSignals } from './correction.js';
 import { attacksTurnedAway } from './for-the-label.js';
-import { cweMismatch, equalBuilds, sourceDiscrepancy } from './notes.js';
+import {
+  cweMismatch,
+  equalBuilds,
+  generatedCode,
+  sourceDiscrepancy,
+  statedProperty,
+  testsDiffer,
+} from './notes.js';
 import { levelsOf, reached, siteOf, twoSided } from './observations.js';
+import { oldGuardTrials } from './old-guards.js';
 import { sevenChecks } from './seven-checks.js';
 import { invertedDifferential, type Violation, violationsOf } from './witness.js';
 
@@ -27,7 +35,7 @@ export function adjudicate(evidence: Evidence): Verdict {
   if (measured.length === 0) return withoutDecision('not_measured', [barrierOf(attempts.at(-1))]);
 
   const verdict = confirm(evidence, bound) ?? correctOrLeave(evidence, bound, measured);
-  return { ...verdict, notes: [...verdict.notes, ...sourceDiscrepancy(label)] };
+  return { ...verdict, notes: [...verdict.notes, ...sourceDiscrepancy(label), ...generatedCode(label)] };
 }
 
 /** An attempt that says it was completed has all of its runs. */
@@ -87,7 +95,7 @@ function confirm(evidence: Evidence, bound: BoundFunction): Verdict | undefined 
     signature: violation.signature,
     checks: sevenChecks(attempt, bound, evidence),
     against: [],
-    notes: [...notes, ...equalBuilds(attempt)],
+    notes: [...notes, ...statedProperty(attempt, violation.finding), ...equalBuilds(attempt)],
   };
 }
 
@@ -104,9 +112,13 @@ function confirmationGaps(
   const { control, injection } = attempt.plan;
   const gaps = [...violation.defects];
   if (!reached(runsOf(attempt, 'vulnerable'), bound.id))
-    gaps.push('coverage that shows the function running');
+    gaps.push(
+      'coverage that shows the function running: build it from its own file, with $CC and $CFLAGS in C',
+    );
   if (control !== undefined && !reached(runsOf(attempt, 'vulnerable', 'control'), bound.id))
-    gaps.push('a control input that reaches the function');
+    gaps.push(
+      'a control input that reaches the function: try a harmless input of the same kind as the attack',
+    );
   if (injection !== undefined && !bound.changed_lines.fixed.includes(injection.fix_line))
     gaps.push("a line of this function's fix that addresses the injected failure");
   if (attribution.type === 'open') gaps.push(attribution.missing);
@@ -126,7 +138,9 @@ function correctOrLeave(evidence: Evidence, bound: BoundFunction, measured: Atte
   const inverted = invertedDifferential(attempt, bound);
   const missing = signals.length > 0 ? nearMisses(evidence, bound) : [];
   for (const { attempt: number, signature } of signals)
-    missing.push(`an explanation of the fault in attempt ${number} (${signature})`);
+    missing.push(
+      `an explanation of the fault in attempt ${number} (${signature}): an attempt that pins it on a function, or shows it to be the driver's`,
+    );
   if (turnedAway && signals.length === 0)
     missing.push(
       `an oracle that sees what the fix prevents, such as an assertion: ${turnedAway}, which speaks for the label`,
@@ -135,8 +149,10 @@ function correctOrLeave(evidence: Evidence, bound: BoundFunction, measured: Atte
     if (!passed) missing.push(`check ${number}, ${name.toLowerCase()}: ${detail}`);
   if (!suspect && against.length === 0)
     missing.push(
-      'evidence against the label, such as a witness that clears the function: silence is no correction',
+      "evidence against the label: silence is no correction. Try a witness of the commit's fault that clears the function, or name in `old_guards` what stops the attack",
     );
+  for (const guard of against.length === 0 ? oldGuardTrials(attempt, bound) : [])
+    if ('defect' in guard) missing.push(`an old guard that holds: for line ${guard.line}, ${guard.defect}`);
   if (rationale && argued) missing.push(...rationaleDefects(rationale, attempt, bound));
   else if (rationale)
     missing.push(`a rationale about an attempt that ran the function: ${rationale.attempt} did not`);
@@ -147,6 +163,12 @@ function correctOrLeave(evidence: Evidence, bound: BoundFunction, measured: Atte
   const own = signals.find(({ inOwnLines }) => inOwnLines);
   const support = own ? `attempt ${own.attempt} has a fault in its own lines` : turnedAway;
   if (support) notes.push({ type: 'speaks-for-label', text: `This speaks for the label: ${support}.` });
+  const [failing] = missing.length > 0 ? testsDiffer(evidence.attempts) : [];
+  if (failing) notes.push(failing);
+  if (failing && signals.length === 0)
+    missing.unshift(
+      "what the project's tests check: they fail before the fix and pass after it, though no oracle fired. If that is a security property, state it with `--property`",
+    );
   const base = { attempt: attempt.number, checks, against, notes };
   return rationale && missing.length === 0
     ? { ...base, outcome: 'label_correction', missing, rationale: rationale.text, signature: null }

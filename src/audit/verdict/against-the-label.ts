@@ -1,12 +1,10 @@
-import { type Attempt, runsOf } from '../model/attempt.js';
+import type { Attempt } from '../model/attempt.js';
 import { type BoundFunction, isChanged, isInert } from '../model/binding.js';
-import type { Rationale } from '../model/plan.js';
 import type { Counterevidence, Evidence } from '../model/verdict.js';
-import { attribute } from './attribution.js';
-import { onlyLoosens } from './for-the-label.js';
-import { coverageOf, finished } from './observations.js';
+import { attribute, mayFollow } from './attribution.js';
+import { oldGuardTrials } from './old-guards.js';
 import { ranDisputedLines } from './patch-execution.js';
-import { invertedDifferential, witnessesOf } from './witness.js';
+import { invertedDifferential, type Violation, witnessesOf } from './witness.js';
 
 /** What was measured that speaks against the label. Silence is never a correction. */
 export function againstTheLabel(
@@ -14,22 +12,39 @@ export function againstTheLabel(
   attempt: Attempt,
   bound: BoundFunction,
 ): Counterevidence[] {
-  if (attempt.driver === 'upstream') return clearingWitnesses(evidence, attempt, bound);
-  const found = evidence.attempts.flatMap((other) => clearingWitnesses(evidence, other, bound));
+  const consulted = attempt.driver === 'upstream' ? [attempt] : evidence.attempts;
+  const found = consulted.flatMap((other) => clearingWitnesses(evidence, other, bound));
+  const elsewhere = faultOutsideInertChange(evidence, bound);
+  if (elsewhere) {
+    const text =
+      "The fix changes only its layout or logging, and the commit's fault is shown not to be its own.";
+    found.push({ type: 'inert-change', attempt: elsewhere.attempt.number, text });
+  }
+  if (attempt.driver === 'upstream') return found;
   const add = (type: Counterevidence['type'], text: string): void => {
     found.push({ type, attempt: attempt.number, text });
   };
-  if (isChanged(bound) && bound.changes.every(isInert))
-    add('inert-change', 'The fix changes only its layout or logging.');
   const inverted = invertedDifferential(attempt, bound);
   if (inverted) add('inverted-differential', `Only the fixed side shows ${inverted}.`);
-  const guard = oldGuardThatHeld(evidence.rationale, attempt, bound);
-  if (guard)
-    add(
-      'old-guard-held',
-      `The attack, unlike the control, was turned at line ${guard}, which the fix keeps.`,
-    );
+  for (const guard of oldGuardTrials(attempt, bound)) {
+    if ('holdsOff' in guard)
+      add('old-guard-held', `The fix keeps the guard at line ${guard.line}. Without it: ${guard.holdsOff}.`);
+  }
   return found;
+}
+
+/**
+ * For a function whose change is inert, a witness that is not its own. Until the commit's fault is found,
+ * it may be one in this function which the commit failed to repair, and which a weak attack misses.
+ */
+export function faultOutsideInertChange(
+  { attempts, functions }: Pick<Evidence, 'attempts' | 'functions'>,
+  bound: BoundFunction,
+): { attempt: Attempt; violation: Violation } | undefined {
+  if (!isChanged(bound) || !bound.changes.every(isInert)) return undefined;
+  return attempts
+    .flatMap((attempt) => witnessesOf(attempt).map((violation) => ({ attempt, violation })))
+    .find((witness) => !mayFollow({ ...witness, bound, functions }));
 }
 
 /** A witness says nothing of a function, or of lines, that it was not seen to run. */
@@ -41,28 +56,4 @@ function clearingWitnesses(evidence: Evidence, attempt: Attempt, bound: BoundFun
     const text = `${violation.finding.summary}: ${attribution.reason}.`;
     return { type: 'cleared-by-witness' as const, attempt: attempt.number, text };
   });
-}
-
-/**
- * A cited line that the fix keeps, on which the attack took a branch that the control did not.
- * An input that it turned never met an edit behind it, so it says nothing of what that edit repairs.
- */
-function oldGuardThatHeld(
-  rationale: Rationale | undefined,
-  attempt: Attempt,
-  bound: BoundFunction,
-): number | undefined {
-  if (!bound.changes.every(isInert) && !onlyLoosens(attempt, bound)) return undefined;
-  const attack = coverageOf(runsOf(attempt, 'vulnerable').filter(finished), bound.id);
-  const control = coverageOf(runsOf(attempt, 'vulnerable', 'control').filter(finished), bound.id);
-  if (!attack || !control || control.calls === 0) return undefined;
-  const edited = bound.changes.flatMap((change) => (isInert(change) ? [] : change.vulnerable_lines));
-  const cited = (rationale?.citations ?? [])
-    .filter(({ side, line }) => side === 'vulnerable' && !edited.includes(line))
-    .map(({ line }) => line);
-  return attack.branches.find((branch, index) => {
-    const usual = control.branches[index];
-    const turned = (branch.true > 0 && usual?.true === 0) || (branch.false > 0 && usual?.false === 0);
-    return turned && cited.includes(branch.line);
-  })?.line;
 }

@@ -9,6 +9,7 @@ import {
   onlyPrints,
   type Side,
 } from '../model/binding.js';
+import { onlyPassesArguments } from './interfaces.js';
 import {
   coverageOf,
   distinctFindings,
@@ -23,6 +24,8 @@ import {
   signatureOf,
   siteOf,
 } from './observations.js';
+import { isSupplied, passesControl } from './rewritten.js';
+import { ownLoopRunsAway } from './runaway-loops.js';
 import type { Violation } from './witness.js';
 
 export type Attribution =
@@ -84,7 +87,11 @@ function pinnedOnAnother(question: Question): boolean {
 function attributeByFrame(question: Question): Attribution {
   return isSite(question) && question.violation.finding.kind !== 'leak'
     ? attributed('the fault is in its own lines, on both sides')
-    : { type: 'open', missing: 'a fault in its own lines: this one is on both sides, and not there' };
+    : {
+        type: 'open',
+        missing:
+          'a fault in its own lines: this one is on both sides, and not there; try an input that the fixed side gets through',
+      };
 }
 
 function attributeByExperiment(question: Question): Attribution | undefined {
@@ -93,19 +100,26 @@ function attributeByExperiment(question: Question): Attribution | undefined {
   if (bound.fixed === null) return attributeRemoved(question);
   // Layout and logging can move a fault about, and cannot cause one.
   if (!isChanged(bound) || bound.changes.every(isInert) || detectsOnlyAMessage(question)) return undefined;
+  if (untestedRepair(question)) return undefined;
   const fix = hybridOf(attempt, bound.id, 'fix');
   const revert = hybridOf(attempt, bound.id, 'revert');
   const removes = fix?.runs.every((run) => !shows(run, violation.signature) && !brokeOff(run)) ?? false;
-  const restores = revert?.runs.every((run) => shows(run, violation.signature)) ?? false;
+  const restores =
+    revert?.runs.every((run) => shows(run, violation.signature)) && !suppliedHybridFailsControl(question);
 
   if (restores && revert?.alone) {
     if (removes && fix?.alone) {
       return attributed('its fix alone removes the violation, and reverting it alone brings it back');
     }
     const needsNoOtherFunction = removes && fix?.togetherWith.every((unit) => unit === DECLARATIONS);
-    if (!needsNoOtherFunction && detectsAnyFailure(question)) return undefined;
+    const ownLoop = violation.signature === RUNAWAY && ownLoopRunsAway(attempt, bound);
+    if (!needsNoOtherFunction && !ownLoop && detectsAnyFailure(question)) return undefined;
     if (!isSite(question) && !needsNoOtherFunction && (!fix || mayBePlumbing(question))) return undefined;
-    return attributed('reverting it alone brings the violation back; the repair needs other edits too', true);
+    const where = ownLoop ? 'the loop that runs away is its own, and ' : '';
+    return attributed(
+      `${where}${reversal(question)} brings the violation back; the repair needs other edits too`,
+      true,
+    );
   }
   if (!isSite(question)) return undefined;
   if (removes && fix?.alone && revert) {
@@ -122,6 +136,35 @@ function attributeByExperiment(question: Question): Attribution | undefined {
     );
   }
   return undefined;
+}
+
+function usesSuppliedHybrid({ attempt, bound }: Question): boolean {
+  return hybridOf(attempt, bound.id, 'revert')?.runs.some(({ variant }) => isSupplied(variant)) ?? false;
+}
+
+function suppliedHybridFailsControl(question: Question): boolean {
+  const { attempt, bound } = question;
+  const variant = hybridOf(attempt, bound.id, 'revert')?.runs[0]?.variant ?? '';
+  return usesSuppliedHybrid(question) && !passesControl(attempt, variant, bound);
+}
+
+function reversal(question: Question): string {
+  if (usesSuppliedHybrid(question)) return "undoing the part of its fix that the plan's hybrid leaves out";
+  return question.bound.new_parameters ? 'its old body under the new signature' : 'reverting it alone';
+}
+
+/**
+ * With the project's tests as the oracle, only the user says what they check. They may pin an unrelated
+ * edit, if that edit checks nothing while another function gains a check which they do not need.
+ */
+function untestedRepair({ attempt, violation, bound, functions }: Question): BoundFunction | undefined {
+  const checks = ({ changes }: BoundFunction): boolean =>
+    changes.some(({ kind }) => kind === 'guard' || kind === 'bound');
+  if (attempt.driver !== 'upstream' || violation.finding.oracle !== 'assertion' || checks(bound))
+    return undefined;
+  const needed = ({ id }: BoundFunction): boolean =>
+    hybridOf(attempt, id, 'revert')?.runs.some((run) => shows(run, violation.signature)) ?? false;
+  return functions.find((other) => checks(other) && !needed(other));
 }
 
 /** There is no fixed version to swap in. It may only have moved, so no other function may hold a repair. */
@@ -157,7 +200,8 @@ function clearByExperiment(question: Question): Attribution | undefined {
   const fix = hybridOf(attempt, bound.id, 'fix');
   const revert = hybridOf(attempt, bound.id, 'revert');
   const fixed = runsOf(attempt, 'fixed');
-  if (!fix || !revert || fixed.length === 0) return undefined;
+  // A plan's hybrid may have kept the repair, so the violation's absence there shows nothing.
+  if (!fix || !revert || fixed.length === 0 || usesSuppliedHybrid(question)) return undefined;
   const background = new Set(distinctFindings(fixed).map(signatureOf));
   const stays = fix.runs.every((run) => shows(run, violation.signature));
   // A test that fails without this function's change, even with no oracle firing, says that the change matters.
@@ -172,25 +216,57 @@ function clearByExperiment(question: Question): Attribution | undefined {
 }
 
 function open(question: Question): Attribution {
-  const { attempt, bound } = question;
-  const hybrids = [hybridOf(attempt, bound.id, 'fix'), hybridOf(attempt, bound.id, 'revert')];
-  const partners = hybrids.flatMap((hybrid) => hybrid?.togetherWith ?? []);
-  let why = 'its hybrids neither clear it nor pin the violation on it';
-  if (!isChanged(bound)) why = 'the fix does not change it';
-  else if (bound.fixed === null) why = 'the fix removes it, and may repair the fault elsewhere';
-  else if (hybrids.includes(undefined)) why = 'one of its hybrids could not be built and run';
-  else if (detectsOnlyAMessage(question))
-    why = 'it changes only layout or messages, and an assertion that detects those shows no violation';
-  else if (question.violation.signature === RUNAWAY && !redundant(question))
-    why = 'a limit does not say which loop ran away; use an assertion with `output_matches`';
-  else if (detectsAnyFailure(question) && !redundant(question))
-    why =
-      'an exit code does not say which check failed; run the security test alone, or give `output_matches`';
-  else if (redundant(question))
-    why = 'its fix removes the violation, and so does the rest of the commit without it';
-  else if (partners.length > 0) why = `it compiles only together with ${[...new Set(partners)].join(', ')}`;
   const caller = onStack(question) && !isSite(question) ? '; being on the stack is no fault' : '';
-  return { type: 'open', missing: `an experiment that separates it: ${why}${caller}` };
+  const [why, next] = whyOpen(question);
+  return { type: 'open', missing: `an experiment that separates it: ${why}${caller}. Try ${next}` };
+}
+
+const OWN_INPUT = "an input that only this function's fix stops";
+const OWN_HYBRID = '`hybrids` in the plan, with a version that undoes its repair and still compiles';
+
+/** Why the experiments neither confirm nor clear the function, and the experiment that would. */
+function whyOpen(question: Question): [why: string, next: string] {
+  const { attempt, violation, bound, functions } = question;
+  const fix = hybridOf(attempt, bound.id, 'fix');
+  const revert = hybridOf(attempt, bound.id, 'revert');
+  const ownProgram = "an input that makes it fail through the project's own program, on both sides";
+  if (!isChanged(bound)) return ['the fix does not change it', ownProgram];
+  if (bound.fixed === null)
+    return [
+      'the fix removes it, and may repair the fault elsewhere',
+      'an audit of the function that takes its place',
+    ];
+  if (!fix || !revert) {
+    const next = revert ? "a `build` that works with any mix of the two sides' files" : OWN_HYBRID;
+    return [
+      `one of its hybrids could not be built and run (see the logs of attempt ${attempt.number})`,
+      next,
+    ];
+  }
+  if (detectsOnlyAMessage(question)) {
+    const why = 'it changes only layout or messages, and an assertion that detects those shows no violation';
+    return [why, 'an oracle that ignores what it prints'];
+  }
+  const untested = untestedRepair(question);
+  if (untested) {
+    const why = `the tests do not need the new check in ${untested.name}, so they may check something other than the property`;
+    return [why, 'a plan whose driver checks the property itself'];
+  }
+  if (suppliedHybridFailsControl(question))
+    return ["the plan's hybrid does not pass the control", 'a hybrid that keeps more of the fixed version'];
+  if (redundant(question))
+    return ['its fix removes the violation, and so does the rest of the commit without it', OWN_INPUT];
+  if (onlyPassesArguments(bound, functions)) return ['it only passes on new arguments', ownProgram];
+  if (violation.signature === RUNAWAY) {
+    const control =
+      attempt.plan.control === undefined ? 'a `control`, which shows whose loop it is, or ' : '';
+    return ['a limit does not say which loop ran away', `${control}an assertion with \`output_matches\``];
+  }
+  if (detectsAnyFailure(question))
+    return ['an exit code does not say which check failed', 'the security test alone, or `output_matches`'];
+  const partners = [...new Set([...fix.togetherWith, ...revert.togetherWith])].join(', ');
+  if (partners) return [`it compiles only together with ${partners}`, revert.alone ? OWN_INPUT : OWN_HYBRID];
+  return ['its hybrids neither clear it nor pin the violation on it', OWN_INPUT];
 }
 
 function detectsOnlyAMessage({ violation, bound }: Question): boolean {
@@ -237,5 +313,6 @@ function mayBePlumbing(question: Question): boolean {
   const onlyAdds = question.bound.changes.every(
     ({ kind, vulnerable_lines }) => kind !== 'guard' && vulnerable_lines.length === 0,
   );
-  return onlyAdds || (onStack(question) && site !== undefined && !site.changes.every(isInert));
+  const callsRepairedSite = onStack(question) && site !== undefined && !site.changes.every(isInert);
+  return onlyAdds || callsRepairedSite || onlyPassesArguments(question.bound, question.functions);
 }

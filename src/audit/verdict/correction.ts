@@ -5,6 +5,7 @@ import type { Evidence } from '../model/verdict.js';
 import { mayFollow } from './attribution.js';
 import { distinctFindings, mayBeFrameOf, signatureOf, siteOf } from './observations.js';
 import { lineRan } from './patch-execution.js';
+import { upstreamRuns } from './rewritten.js';
 import { type Violation, violationsOf } from './witness.js';
 
 export interface Signal {
@@ -34,7 +35,7 @@ export function unresolvedSignals({ attempts, functions }: Evidence, bound: Boun
 
 /** Faults in the labelled version that the control or a hybrid ran into. */
 function faultsBesideTheAttack(attempt: Attempt, bound: BoundFunction): Finding[] {
-  const variants = attempt.runs.filter((run) => run.coverage?.[bound.id]?.version === 'vulnerable');
+  const variants = upstreamRuns(attempt).filter((run) => run.coverage?.[bound.id]?.version === 'vulnerable');
   const runs = variants.flatMap(({ variant, input }) => runsOf(attempt, variant, input));
   return distinctFindings(runs).filter((finding) => surfacesIn(finding, bound));
 }
@@ -61,6 +62,8 @@ export function rationaleDefects(rationale: Rationale, attempt: Attempt, bound: 
     if (text === undefined) return `a real citation: ${cited} is not in ${bound.name}`;
     if (squeeze(text) !== squeeze(quote))
       return `a real citation: ${cited} reads ${JSON.stringify(text.trim())}`;
-    return lineRan(attempt, bound, side, line) ? [] : `a rationale about what ran: ${cited} did not`;
+    return lineRan(attempt, bound, side, line)
+      ? []
+      : `a rationale about what ran: ${cited} did not; cite another line, or an attempt that ran it`;
   });
 }

@@ -1,7 +1,8 @@
 import { type Attempt, type Coverage, type Run, runsOf } from '../model/attempt.js';
 import { type BoundFunction, type Extent, isInert, lineOf } from '../model/binding.js';
-import { coverageOf, finished, hybridOf } from './observations.js';
+import { coverageOf, finished } from './observations.js';
 import { guardRejected } from './patch-execution.js';
+import { revertedRuns } from './rewritten.js';
 
 /** A line that only leaves or closes a block. */
 const DOES_NO_WORK = /^(\W*|(return|break|continue|goto)\b[\s\w-]*;?|\W*else\W*)$/;
@@ -38,7 +39,7 @@ function lineWithheld(attempt: Attempt, bound: BoundFunction): number | undefine
 /** The lines that do work, and how many more times the attack ran each once the function was fixed. */
 function workingLines(attempt: Attempt, bound: BoundFunction): { line: number; gained: number }[] {
   const exact = (runs: Run[]): Coverage | undefined => coverageOf(runs.filter(finished), bound.id);
-  const before = exact(hybridOf(attempt, bound.id, 'revert')?.runs ?? runsOf(attempt, 'vulnerable'));
+  const before = exact(revertedRuns(attempt, bound));
   const after = exact(runsOf(attempt, 'fixed'));
   if (!before || !after || !bound.fixed) return [];
   const hitsAfter = hitsByText(after, bound.fixed);

@@ -52,43 +52,45 @@ test('an old guard that stops another input does not clear a repaired statement'
 });
 
 test.each([
-  ['nothing is aimed at it', [], /aimed at the changed statement/],
-  [
-    'the assertion ignores what it does',
-    [{ function: 'page', value: 'A name with markup.' }],
-    /prints otherwise/,
-  ],
-])('the witness of one fault does not clear the repair of another when %s', async (_name, probes, gap) => {
-  const source = `from html import escape
+  ['the assertion ignores what it does', 'print', 'escape(user)', /no probe can clear it/],
+  ['the driver never prints what it does', 'len', 'escape(user)', /no probe can clear it/],
+  ['it cuts the text short', 'print', 'user[:2]', /the probe does not count/],
+])(
+  'the witness of one fault does not clear the repair of another when %s',
+  async (_name, use, repair, gap) => {
+    const source = `from html import escape
 
 def admits(user):
     return «bool(user)|user == "owner"»
 
 def page(user):
-    return «user|escape(user)»
+    return «user|${repair}»
 `;
-  const session = await sessionOn(...script('door.py', source));
-  await session.attempt(
-    plan({
-      functions: ['admits', 'page'],
-      files: {
-        'poc/try.py':
-          'import door, sys\nuser = sys.argv[1]\nprint(door.page(user))\nsys.exit(door.admits(user) and user != "owner")\n',
-      },
-      probes,
-      build: undefined,
-      run: `python3 poc/try.py '${probes.length > 0 ? '<b>' : 'guest'}'`,
-      control: 'python3 poc/try.py owner',
-      oracle: onExit,
-    }),
-    'agent',
-  );
-  argue(session, 'page', 'return user');
-  expect(outcomes(session)).toEqual({ admits: 'confirmed', page: 'undecided' });
-  expect(missing(session, 'page')).toMatch(gap);
-});
+    const session = await sessionOn(...script('door.py', source));
+    await session.attempt(
+      plan({
+        functions: ['admits', 'page'],
+        files: {
+          'poc/try.py': `import door, sys\nuser = sys.argv[1]\n${use}(door.page(user))\nsys.exit(door.admits(user) and user != "owner")\n`,
+        },
+        probes: [{ function: 'page', value: 'A name with markup.' }],
+        build: undefined,
+        run: "python3 poc/try.py '<b>'",
+        control: 'python3 poc/try.py owner',
+        oracle: onExit,
+      }),
+      'agent',
+    );
+    argue(session, 'page', 'return user');
+    expect(outcomes(session)).toEqual({ admits: 'confirmed', page: 'undecided' });
+    expect(missing(session, 'page')).toMatch(gap);
+  },
+);
 
-test('a test that fails for an unrelated change confirms nothing', async () => {
+test.each([
+  ['as well', "[door.admits('guest'), door.greet('bob')], [false, 'Hello bob']"],
+  ['alone', "door.greet('bob'), 'Hello bob'"],
+])('a test that fails for an unrelated change %s confirms nothing', async (name, compared) => {
   const [before, after] = script(
     'door.js',
     `exports.admits = function admits(user) {
@@ -100,8 +102,7 @@ exports.greet = function greet(user) {
 `,
   );
   const check = `const door = require('../door');
-const got = [door.admits('guest'), door.greet('bob')];
-require('assert').deepStrictEqual(got, [false, 'Hello bob']);
+require('assert').deepStrictEqual(${compared});
 `;
   const session = await auditStatically(
     before,
@@ -109,7 +110,9 @@ require('assert').deepStrictEqual(got, [false, 'Hello bob']);
     { property, run: 'node test/door.js' },
   );
   expect(outcomes(session).greet).toBe('undecided');
-  expect(missing(session, 'greet')).toContain('output_matches');
+  expect(missing(session, 'greet')).toContain(
+    name === 'alone' ? 'do not need the new check in admits' : 'output_matches',
+  );
 });
 
 test('a test that fails on a parameter which the fix adds shows no violation', async () => {
@@ -157,6 +160,6 @@ def read(items):
   const commands = { build: undefined, run: 'python3 poc/try.py 0', control: 'python3 poc/try.py 1' };
   const limit = { oracle: { type: 'hang' }, timeout_seconds: 2, repeats: 2 };
   await session.attempt(plan({ functions: ['end_mark', 'read'], files, ...commands, ...limit }), 'agent');
-  expect(outcomes(session).end_mark).toBe('undecided');
+  expect(outcomes(session)).toEqual({ end_mark: 'undecided', read: 'undecided' });
   expect(missing(session, 'end_mark')).toContain('which loop ran away');
 });

@@ -1,6 +1,7 @@
 import type { Attempt } from '../model/attempt.js';
 import { type BoundFunction, type Change, isInert, lineOf } from '../model/binding.js';
 import type { Evidence } from '../model/verdict.js';
+import { faultOutsideInertChange } from './against-the-label.js';
 import {
   ANY_MECHANISM,
   FAULT_KINDS,
@@ -20,8 +21,9 @@ const MEMBER_AS_BUFFER = new RegExp(String.raw`${MEMBER}\s*\[|${COPYING_CALL}[^;
 /** Check 4: the faults that this function may have, and that no oracle which ran its disputed lines could see. */
 export function unseenFaults(evidence: Evidence, attempt: Attempt, bound: BoundFunction): FaultKind[] {
   const repairs = bound.changes.filter((change) => !isInert(change));
+  const faultIsKnown = witnessesOf(attempt).length > 0 || faultOutsideInertChange(evidence, bound);
   const suspected = new Set([
-    ...(witnessesOf(attempt).length > 0 ? [] : faultsOfLabel(evidence, bound)),
+    ...(faultIsKnown ? [] : faultsOfLabel(evidence, bound)),
     ...repairs.flatMap((change) => faultsRepairedBy(change, bound)),
   ]);
   const watching = evidence.attempts.filter(

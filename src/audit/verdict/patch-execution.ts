@@ -1,6 +1,8 @@
-import { type Attempt, type Coverage, type Run, runsOf } from '../model/attempt.js';
+import { type Attempt, type Coverage, runsOf } from '../model/attempt.js';
 import { type BoundFunction, type Change, isInert, onlyPrints, SIDES, type Side } from '../model/binding.js';
-import { coverageOf, disputedLines, finished, hitsAt, hybridOf } from './observations.js';
+import { coverageOf, disputedLines, finished, hitsAt } from './observations.js';
+import { probeDefect } from './probes.js';
+import { upstreamRuns } from './rewritten.js';
 import { invertedDifferential } from './witness.js';
 
 /**
@@ -8,7 +10,7 @@ import { invertedDifferential } from './witness.js';
  * derived from one another, so in a run that died the lines after the fault only seem to have run.
  */
 export function exactCoverage(attempt: Attempt, id: string, version: Side): Coverage[] {
-  return attempt.runs
+  return upstreamRuns(attempt)
     .filter((run) => run.input === 'attack' && finished(run))
     .flatMap((run) => run.coverage?.[id] ?? [])
     .filter((coverage) => coverage.version === version && coverage.calls > 0);
@@ -33,14 +35,18 @@ export function ranDisputedLines(attempt: Attempt, bound: BoundFunction): boolea
 export function unexercised(attempt: Attempt, bound: BoundFunction): string[] {
   if (bound.fixed === null) return ['the fix removes the function, so there is no patch of it to run'];
   if (disputedLines(attempt, bound, 'vulnerable').length === 0) {
-    return ['the fix does not change the function, and the plan names no disputed line'];
+    return [
+      'the fix does not change the function, and the plan names no disputed line (give `disputed_lines`)',
+    ];
   }
   // A fixed side that dies in this function has no exact counts, and its witness concerns only its own code.
   const inverted = invertedDifferential(attempt, bound) !== undefined;
   const sides = inverted ? (['vulnerable'] as const) : SIDES;
   const lines = sides.flatMap((side) => {
     const cold = disputedLines(attempt, bound, side).filter((line) => !lineRan(attempt, bound, side, line));
-    return cold.length > 0 ? `${namedLines(cold)} of the ${side} revision did not run` : [];
+    return cold.length > 0
+      ? `${namedLines(cold)} of the ${side} revision did not run (try an input that gets there and ends)`
+      : [];
   });
   const needsNoInput = inverted ? onlyPrints : isInert;
   const changes = bound.changes.flatMap((change) =>
@@ -63,37 +69,19 @@ function gapOf(attempt: Attempt, bound: BoundFunction, change: Change): string |
   if (change.kind === 'guard') {
     return guardRejected(attempt, bound, change)
       ? undefined
-      : `no input took the rejecting branch of the new guard ${where}`;
+      : `no input took the rejecting branch of the new guard ${where}: try one that it rejects`;
   }
-  if (change.kind === 'statement') {
-    // Whether an edit of another kind could be a repair takes reading, which replaying tests does not do.
-    const judged =
-      attempt.driver === 'agent' && isAimedAt(attempt, bound) && compiled(attempt, bound, change);
-    const turned = branchesOf(attempt, bound, change).length === 0 || guardRejected(attempt, bound, change);
-    if (!judged || !turned)
-      return `no input was aimed at the changed statement ${where}, as \`probes\` states`;
-    return !change.only_prints && altersOutput(attempt, bound)
-      ? `the program prints otherwise with the changed statement ${where}, and no oracle judges that`
-      : undefined;
-  }
+  const defect = probeDefect(attempt, bound, change) ?? unreached(attempt, bound, change);
+  if (defect === undefined) return undefined;
   const what = change.kind === 'context' ? 'definition that it uses' : change.kind;
-  return probed(attempt, bound) ? undefined : `no input probed the changed ${what} ${where}`;
+  return `no input probed the changed ${what} ${where}: ${defect}`;
 }
 
-function isAimedAt({ plan }: Attempt, bound: BoundFunction): boolean {
-  return plan.probes.some((probe) => probe.function === bound.id);
-}
-
-/** Reverting the function alone changes what the program prints. Output that varies by itself tells nothing. */
-function altersOutput(attempt: Attempt, bound: BoundFunction): boolean {
-  const reverted = hybridOf(attempt, bound.id, 'revert')?.runs ?? runsOf(attempt, 'vulnerable');
-  const [before, after] = [reverted, runsOf(attempt, 'fixed')].map(steadyOutput);
-  return before !== undefined && after !== undefined && before !== after;
-}
-
-function steadyOutput(runs: Run[]): string | undefined {
-  const outputs = new Set(runs.map((run) => run.stdout_sha256));
-  return outputs.size === 1 ? runs[0]?.stdout_sha256 : undefined;
+function unreached(attempt: Attempt, bound: BoundFunction, change: Change): string | undefined {
+  if (change.kind !== 'statement') return undefined;
+  if (!compiled(attempt, bound, change)) return 'the probe does not count, as this build leaves the line out';
+  const turned = branchesOf(attempt, bound, change).length === 0 || guardRejected(attempt, bound, change);
+  return turned ? undefined : 'the probe does not count until its conditions have gone both ways';
 }
 
 function compiled(attempt: Attempt, bound: BoundFunction, change: Change): boolean {
@@ -113,18 +101,4 @@ export function guardRejected(attempt: Attempt, bound: BoundFunction, change: Ch
     (branch) => branch.true > 0 && (change.rejects_on === 'true' || branch.false > 0),
   );
   return branches.length > 0 && taken;
-}
-
-/** The plan aimed an input at the change, and the two versions measurably parted on it, without a fault. */
-function probed(attempt: Attempt, bound: BoundFunction): boolean {
-  if (!isAimedAt(attempt, bound)) return false;
-  const [vulnerable] = runsOf(attempt, 'vulnerable');
-  const [fixed] = runsOf(attempt, 'fixed');
-  if (!vulnerable || !fixed || !finished(vulnerable) || !finished(fixed)) return false;
-  return behaviour(vulnerable, bound.id) !== behaviour(fixed, bound.id);
-}
-
-function behaviour(run: Run, id: string): string {
-  const counts = new Set(Object.values(run.coverage?.[id]?.lines ?? {}));
-  return JSON.stringify([run.exit_code, run.stdout_sha256, [...counts].sort((a, b) => a - b)]);
 }

@@ -1,6 +1,7 @@
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type BoundFunction, type BoundLabel, SIDES } from '../model/binding.js';
 import { CHECK_NAMES, type Check, type Evidence } from '../model/verdict.js';
+import { faultOutsideInertChange } from './against-the-label.js';
 import { finished, twoSided } from './observations.js';
 import { unseenFaults } from './oracle-relevance.js';
 import { exactCoverage, unexercised } from './patch-execution.js';
@@ -13,7 +14,7 @@ export function sevenChecks(attempt: Attempt, bound: BoundFunction, evidence: Ev
   const results = [
     measuredExecution(attempt),
     functionExecution(attempt, bound),
-    attackInput(attempt, bound),
+    attackInput(evidence, attempt, bound),
     oracleRelevance(evidence, attempt, bound),
     searchScope(attempt),
     sourceCompleteness(evidence.label),
@@ -26,8 +27,9 @@ export function sevenChecks(attempt: Attempt, bound: BoundFunction, evidence: Ev
 }
 
 function measuredExecution(attempt: Attempt): Result {
-  if (!twoSided(attempt)) return [false, 'both sides did not run'];
-  if (attempt.runs.some((run) => finished(run) && !run.log_complete)) return [false, 'a log was cut short'];
+  if (!twoSided(attempt)) return [false, 'both sides did not run (try a `build` that works on both)'];
+  if (attempt.runs.some((run) => finished(run) && !run.log_complete))
+    return [false, 'a log was cut short (try a run that prints less)'];
   const codes = SIDES.map((side) => runsOf(attempt, side)[0]?.exit_code);
   return [true, `exit codes ${codes.join(' against ')}, with logs of both sides`];
 }
@@ -35,17 +37,27 @@ function measuredExecution(attempt: Attempt): Result {
 function functionExecution(attempt: Attempt, bound: BoundFunction): Result {
   const calls = exactCoverage(attempt, bound.id, 'vulnerable')[0]?.calls;
   return calls === undefined
-    ? [false, 'the labelled version was not called in a run that came to its end']
+    ? [
+        false,
+        'the labelled version was not called in a run that came to its end (try a run that also gives it a harmless input)',
+      ]
     : [true, `the labelled version was called ${calls === 1 ? 'once' : `${calls} times`}`];
 }
 
-function attackInput(attempt: Attempt, bound: BoundFunction): Result {
+function attackInput(evidence: Evidence, attempt: Attempt, bound: BoundFunction): Result {
   if (witnessesOf(attempt).length > 0) return [true, `the commit's witness: ${attempt.plan.input}`];
+  // Layout and logging hold no mechanism to aim at, so the commit's own witness is the attack.
+  const elsewhere = faultOutsideInertChange(evidence, bound)?.attempt;
+  if (elsewhere)
+    return [true, `the commit's witness, in attempt ${elsewhere.number}: ${elsewhere.plan.input}`];
   if (attempt.driver === 'upstream')
-    return [false, "no test or input of the commit shows the commit's fault"];
+    return [
+      false,
+      "no test or input of the commit shows the commit's fault (try a reproducer, or a plan aimed at the changed lines)",
+    ];
   return attempt.plan.functions.includes(bound.id)
     ? [true, attempt.plan.input]
-    : [false, 'the attempt was aimed at another function'];
+    : [false, 'the attempt was aimed at another function (name this one in `functions`)'];
 }
 
 function oracleRelevance(evidence: Evidence, attempt: Attempt, bound: BoundFunction): Result {
@@ -54,7 +66,9 @@ function oracleRelevance(evidence: Evidence, attempt: Attempt, bound: BoundFunct
     const fit = oracle === 'assertion' ? 'an assertion that is seen to fire' : oracle;
     return `nothing that ran its lines could see ${name}, as ${fit} can`;
   });
-  return gaps.length > 0 ? [false, gaps.join('; ')] : [true, `${type}: ${rationale}`];
+  return gaps.length > 0
+    ? [false, `${gaps.join('; ')} (try the same run under that oracle)`]
+    : [true, `${type}: ${rationale}`];
 }
 
 function searchScope({ plan, stop }: Attempt): Result {

@@ -108,6 +108,9 @@ function namesOnly(tokens: Token[], close: number): boolean {
 }
 
 function definitionOf(header: Token[]): Omit<Definition, 'endOffset'> | undefined {
+  // flex heads its scanner with this macro alone.
+  const last = header.at(-1);
+  if (last?.text === 'YY_DECL') return { name: 'yylex', qualifiedName: 'yylex', startOffset: last.start };
   const calls: number[] = [];
   let depth = 0;
   for (const [at, { text }] of header.entries()) {

@@ -1,3 +1,4 @@
+import { withoutLineDirectives } from './c-generated.js';
 import type { FileDefinition } from './inert-rules.js';
 
 const KEYWORDS = new Set(
@@ -11,7 +12,7 @@ const CONTINUED_LINE = /\\\r?\n|(?<=[,=([])\s*\n|\n(?=\s*[\])])/g;
  * `text` has no functions and no comments. No grammar reads it, since macros can stand anywhere.
  */
 export function definitionsInC(text: string): FileDefinition[] {
-  return text
+  return withoutLineDirectives(text)
     .replace(CONTINUED_LINE, ' ')
     .replace(/=\s*\{[^;]*;/g, (table) => table.replace(/\s+/g, ' '))
     .split('\n')

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { scanDefinitions, withoutCComments } from './c-definitions.js';
 import { cInert } from './c-inert.js';
+import { signatureInC } from './c-signature.js';
 import { cppInert } from './cpp-inert.js';
 import type { CodeFunction, LanguageModule, Parse, Syntax } from './language-module.js';
 import { functionsIn, grammarFile } from './tree-syntax.js';
@@ -14,6 +15,7 @@ const INCLUDE_ROOT = /^(src|lib|include)\//;
 const cppSyntax: Syntax = {
   grammar: grammarFile('cpp'),
   findFunctions: parsedFunctions,
+  signatureOf: async (_text, code) => signatureInC(code),
   // The grammars take a macro's whole text as one token, comments and all.
   withoutComments: async (text) => withoutCComments(text),
 };

@@ -13,6 +13,15 @@ export interface CodeFunction {
   text: string;
 }
 
+/** All of a function's text that stands before its body. */
+export interface Signature {
+  head: string;
+  /** A parameter has several names where it takes an object apart. */
+  parameters: { text: string; names: string[] }[];
+  /** The head without its parameters: the name, the result and any modifiers. */
+  rest: string;
+}
+
 /** Parses a text with the language's grammar. No node may outlast `read`. */
 export type Parse = <Result>(text: string, read: (root: Node) => Result) => Promise<Result>;
 
@@ -21,6 +30,8 @@ export interface Syntax {
   grammar: string;
   /** The named functions of a file in source order, nested ones included. */
   findFunctions(text: string, parse: Parse): Promise<CodeFunction[]>;
+  /** Undefined for a function with no list of parameters or no body. `text` is its file's. */
+  signatureOf(text: string, code: CodeFunction, parse: Parse): Promise<Signature | undefined>;
   /** The text with spaces in place of its comments, so that lines and offsets stay. */
   withoutComments(text: string, parse: Parse): Promise<string>;
 }
