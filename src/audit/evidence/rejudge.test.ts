@@ -5,7 +5,9 @@ import { expect, test } from 'vitest';
 import { csv, readJsonl } from '../../datasets/testing/tables.js';
 import { packagePath, sha256 } from '../../host/index.js';
 import { cli, scratch, writeFiles } from '../../testing/index.js';
+import { RULES_EDITION } from '../model/verdict.js';
 import { writeEvidenceMap } from './evidence-map.js';
+import { verifyPackage } from './verify.js';
 import { readInstanceView } from './view.js';
 
 function storedAudit() {
@@ -66,7 +68,19 @@ test('one that they reject verifies, is shown beside their verdict, and relabels
   });
 });
 
-test('nor does a stored correction that was taken away from its package', async () => {
+test.each([
+  [{ outcome: 'undecided', rules: 2 }, true],
+  [{ outcome: 'undecided', rules: RULES_EDITION }, false],
+  [{ outcome: 'confirmed', rules: 2 }, false],
+])("a package that today's rules correct, stored as %j, verifies: %s", async (stored, ok) => {
+  const { corrected } = storedAudit();
+  const verdict = JSON.parse(readFileSync(join(corrected, 'verdict.json'), 'utf8'));
+  writeFiles(corrected, { 'verdict.json': JSON.stringify({ ...verdict, ...stored }) });
+  await writeEvidenceMap(corrected);
+  expect((await verifyPackage(corrected)).length === 0).toBe(ok);
+});
+
+test('a stored correction that was taken away from its package relabels nothing', async () => {
   const { cwd } = storedAudit();
   renameSync(join(cwd, 'audit/outcomes.jsonl'), join(cwd, 'copied.jsonl'));
   expect((await correct(cwd, 'copied.jsonl')).change).toBe('removed_no_dynamic_verdict');

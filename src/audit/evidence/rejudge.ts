@@ -10,8 +10,14 @@ interface Judged {
   rules?: number;
 }
 
-export function isEarlierDecision({ outcome, rules = 1 }: Judged): boolean {
+function isEarlierDecision({ outcome, rules = 1 }: Judged): boolean {
   return rules < RULES_EDITION && (outcome === 'confirmed' || outcome === 'label_correction');
+}
+
+/** Today's rules may withdraw an earlier decision, or decide what earlier rules left open, but reverse none. */
+export function followsFromNewRules({ outcome, rules = 1 }: Judged, today: Outcome): boolean {
+  const opensOrCloses = [outcome, today].includes('undecided') && ![outcome, today].includes('not_measured');
+  return rules < RULES_EDITION && opensOrCloses;
 }
 
 /** What today's rules say, if they reject a decision that earlier rules reached. */

@@ -10,7 +10,7 @@ import { distinctFindings, signatureOf } from '../verdict/observations.js';
 import { witnessesOf } from '../verdict/witness.js';
 import { readPackage, verdictOf } from './package.js';
 import { type AuditRecord, openLaboratory, readTreeFile, writeTreeFile } from './record.js';
-import { isEarlierDecision } from './rejudge.js';
+import { followsFromNewRules } from './rejudge.js';
 
 export interface ReplayOptions extends SessionOptions {
   /** Every attempt, not only those that the verdict rests on. */
@@ -44,11 +44,10 @@ export async function replayPackage(dir: string, options: ReplayOptions = {}): P
   const again = chosen.length > 0 ? await measureAgain(evidence, chosen, options) : [];
   const attempts = evidence.attempts.map((old) => again.find(({ number }) => number === old.number) ?? old);
   const replayed = verdictOf({ ...evidence, attempts }, label, verdict.argued).outcome;
-  // Today's rules may withdraw an earlier decision, which is no failure to replay.
+  // Today's rules may judge the stored runs otherwise, which is no failure to replay.
   const reproduced =
     replayed === verdict.outcome ||
-    (isEarlierDecision(verdict) &&
-      replayed === 'undecided' &&
+    (followsFromNewRules(verdict, replayed) &&
       verdictOf(evidence, label, verdict.argued).outcome === replayed);
   const pairs = chosen.map((old, index) => [old, again[index] as Attempt] as const);
   const binaries = (attempt: Attempt): string =>

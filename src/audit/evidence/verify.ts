@@ -5,7 +5,7 @@ import { sha256 } from '../../host/index.js';
 import { type EvidenceMap, evidenceMapSchema, listEvidence, MAP_FILE, mapText } from './evidence-map.js';
 import { readPackage, verdictOf } from './package.js';
 import { readStored } from './record.js';
-import { isEarlierDecision } from './rejudge.js';
+import { followsFromNewRules } from './rejudge.js';
 
 /**
  * What is wrong with a package; nothing for a sound one. Whoever can write to a package can also
@@ -53,12 +53,10 @@ async function inconsistencies(dir: string, { files }: EvidenceMap): Promise<str
     (path) => Number(/^attempts\/(\d+)\//.exec(path)?.[1] ?? 0) > evidence.attempts.length,
   );
   const { outcome } = verdictOf(evidence, evidence.label, evidence.verdict.argued);
-  // The rules have only become stricter, so they can withdraw an earlier decision and do nothing else.
-  const withdrawn = isEarlierDecision(evidence.verdict) && outcome === 'undecided';
   return [
     ...[...new Set(needed)].filter((path) => !held.has(path)).map((path) => `${path} is missing`),
     ...unrecorded.map((path) => `${path} is not in the history`),
-    ...(outcome === evidence.verdict.outcome || withdrawn
+    ...(outcome === evidence.verdict.outcome || followsFromNewRules(evidence.verdict, outcome)
       ? []
       : [`the evidence gives ${outcome}, not ${evidence.verdict.outcome}`]),
   ];
