@@ -225,11 +225,12 @@ test.each([
   expect([done.code, done.json().error]).toEqual([2, expect.stringMatching(message)]);
 });
 
-test("the skill's examples are valid", () => {
+test("the skill's examples are valid, and it names every field of a plan", () => {
   const skill = readFileSync(packagePath('skills/vulntrial-audit/SKILL.md'), 'utf8');
   const [plan, rationale] = [...skill.matchAll(/```json\n(.*?)```/gs)].map(([, text]) =>
     JSON.parse(text as string),
   );
-  expect(planSchema.safeParse(plan).error).toBeUndefined();
+  expect(planSchema.safeParse({ functions: ['read_name'], route: 'full_project', ...plan }).error).toBeUndefined();
+  expect(Object.keys(planSchema.shape).filter((name) => !new RegExp(`[\`"]${name}[\`"]`).test(skill))).toEqual([]);
   expect(rationaleSchema.safeParse(rationale).error).toBeUndefined();
 });
