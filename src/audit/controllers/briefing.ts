@@ -76,7 +76,8 @@ function describeLabels(session: AuditSession, details: (bound: BoundFunction) =
     const span = (extent: Extent | null): string =>
       extent ? `${extent.start_line}-${extent.end_line}` : 'gone';
     const place = `Lines ${span(bound.vulnerable)} before the fix, ${span(bound.fixed)} after it.`;
-    return [head, place, ...details(bound)].filter(Boolean).join('\n');
+    const origin = bound.generated_from && `Generated from ${bound.generated_from}.`;
+    return [head, place, origin, ...details(bound)].filter(Boolean).join('\n');
   });
 }
 

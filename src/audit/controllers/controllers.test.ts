@@ -230,7 +230,11 @@ test("the skill's examples are valid, and it names every field of a plan", () =>
   const [plan, rationale] = [...skill.matchAll(/```json\n(.*?)```/gs)].map(([, text]) =>
     JSON.parse(text as string),
   );
-  expect(planSchema.safeParse({ functions: ['read_name'], route: 'full_project', ...plan }).error).toBeUndefined();
-  expect(Object.keys(planSchema.shape).filter((name) => !new RegExp(`[\`"]${name}[\`"]`).test(skill))).toEqual([]);
+  expect(
+    planSchema.safeParse({ functions: ['read_name'], route: 'full_project', ...plan }).error,
+  ).toBeUndefined();
+  expect(
+    Object.keys(planSchema.shape).filter((name) => !new RegExp(`[\`"]${name}[\`"]`).test(skill)),
+  ).toEqual([]);
   expect(rationaleSchema.safeParse(rationale).error).toBeUndefined();
 });
