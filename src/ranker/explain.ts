@@ -5,7 +5,7 @@ import type { Dialect } from './scan/vocabulary.js';
 import { type Passage, passageWeight } from './signals/passages.js';
 import type { Question } from './signals/question.js';
 import type { Shortlist } from './signals/shortlist.js';
-import type { RankedFile, RankedLine } from './types.js';
+import type { RankedFile, RankedLine, SinkLine } from './types.js';
 
 const MOST_LINES = 5;
 const GUARDED_DISCOUNT = 0.6;
@@ -20,12 +20,22 @@ function termName(hit: number, dialect: Dialect): string {
     : term.replace(/^[~^]/, '').replace(/\($/, '()');
 }
 
-function lineOfPassage(
-  { sinks, guard, source, word }: Passage,
-  question: Question,
-  nameOf: (hit: number) => string,
-): RankedLine[] {
-  const sink = sinks.find((hit) => lineOf(hit) >= lineOf(source)) ?? sinks[0];
+function tellingSink({ sinks, source }: Passage): number | undefined {
+  return sinks.find((hit) => lineOf(hit) >= lineOf(source)) ?? sinks[0];
+}
+
+function sinkLineOf(passage: Passage): SinkLine[] {
+  const sink = tellingSink(passage);
+  if (sink === undefined) return [];
+  const { guard, source } = passage;
+  return [
+    { line: lineOf(sink), weight: passageWeight(passage), hasGuard: guard !== 0, hasInput: source !== 0 },
+  ];
+}
+
+function lineOfPassage(passage: Passage, question: Question, nameOf: (hit: number) => string): RankedLine[] {
+  const { guard, source, word } = passage;
+  const sink = tellingSink(passage);
   const topic = question.families[0]?.[0].label;
   if (sink === undefined)
     return word ? [{ line: lineOf(word), reason: `words of ${topic}, such as "${nameOf(word)}"` }] : [];
@@ -45,7 +55,7 @@ export function explain(
   shortlist: Shortlist,
   place: number,
   question: Question,
-): Pick<RankedFile, 'lines' | 'reasons' | 'sink'> {
+): Pick<RankedFile, 'lines' | 'reasons' | 'sink' | 'sinkLines'> {
   const { dialect } = shortlist.files[place] as SummarizedFile;
   const nameOf = (hit: number): string => termName(hit, dialect);
   const passages = shortlist.passages[place] ?? [];
@@ -71,5 +81,10 @@ export function explain(
     signal('size.rank') <= AMONG_THE_BEST && 'among the files with the most logic',
     signal('graph.users') >= AMONG_THE_BEST && `used by ${signal('graph.users')} files`,
   ].filter((reason) => reason !== false);
-  return { lines, sink, reasons: reasons.length > 0 ? reasons : ['ranked by its size, role and neighbours'] };
+  return {
+    lines,
+    sink,
+    sinkLines: passages.flatMap(sinkLineOf),
+    reasons: reasons.length > 0 ? reasons : ['ranked by its size, role and neighbours'],
+  };
 }

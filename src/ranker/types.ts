@@ -17,6 +17,16 @@ export interface RankedLine {
   reason: string;
 }
 
+/** The telling line of a function that has a sink. */
+export interface SinkLine {
+  line: number;
+  /** How much the function looks like the place of the weakness, with or without a guard. */
+  weight: number;
+  hasGuard: boolean;
+  /** The function reads outside input. */
+  hasInput: boolean;
+}
+
 export interface RankedFile {
   path: string;
   /** The probability that the fix of such a weakness, if there is one, changes this file. */
@@ -26,6 +36,8 @@ export interface RankedFile {
   reasons: string[];
   /** It has a sink of the weakness, and not only its words. */
   sink: boolean;
+  /** All of the file's, in order of lines. */
+  sinkLines: SinkLine[];
 }
 
 export interface Ranking {

@@ -6,37 +6,30 @@ import type { Finding } from './finding.js';
 import type { ScanReport } from './scan.js';
 
 const PLACES_NAMED = 10;
+const PLACES_LISTED = 10;
 
-/** Grouped by weakness, the one with the best finding first. Weaknesses with the same places share them. */
-export function formatScan({
-  findings,
-  files,
-  cwes,
-  agent,
-  accepted,
-  withheld,
-  struck,
-  errors,
-  usage,
-}: ScanReport): string {
-  const byWeakness = [...groupBy(findings, ({ cwe }) => cwe)];
-  const placesOf = (group: Finding[]): string =>
-    JSON.stringify(group.map(({ path, lines }) => [path, lines]));
-  const groups = [...groupBy(byWeakness, ([, group]) => placesOf(group)).values()].map((alike) =>
-    [
-      ...alike.map(([cwe]) => `${cwe} ${shortCweName(cwe)}`),
-      ...(alike[0]?.[1] ?? []).map(formatFinding),
-      '',
-    ].join('\n'),
-  );
+/** The best `limit` places, best first. Weaknesses that have the same place share it. */
+export function formatScan(
+  { findings, files, cwes, skipped = [], agent, accepted, withheld, struck, errors, usage }: ScanReport,
+  { limit = PLACES_LISTED }: { limit?: number } = {},
+): string {
+  const places = [...groupBy(findings, ({ path, lines }) => JSON.stringify([path, lines[0]])).values()];
+  const groups = places.slice(0, limit).map((alike) => {
+    const weaknesses = alike.flatMap(({ cwe, other_cwes = [] }) => [cwe, ...other_cwes]);
+    const titles = weaknesses.map((cwe) => `${cwe} ${shortCweName(cwe)}`);
+    return [...titles, formatFinding(alike[0] as Finding), ''].join('\n');
+  });
   const scope = `${counted(files, 'file')}, ${counted(cwes.length, 'weakness', 'weaknesses')}, agent ${agent}`;
   return [
     ...groups,
-    `${counted(findings.length, 'place')} to review (${scope}).`,
+    `${counted(places.length, 'place')} to review (${scope}).`,
+    places.length > limit &&
+      `The best ${limit} are listed. --all lists every one, and so does --format json.`,
     findings.length > 0
       ? 'These are places to look first, not proven vulnerabilities.'
       : 'That does not show the code to be safe.',
     accepted > 0 && `The baseline accepts ${accepted} more.`,
+    ...skipped.map(({ cwe, reason }) => `Skipped ${cwe}: ${reason}. --cwe ${cwe} asks for it anyway.`),
     withheld.length > 0 && `Withheld from the agent: ${listed(withheld)}.`,
     struck.length > 0 &&
       `Secrets were struck from what the model read: ${listed(struck.flatMap(({ path, lines }) => lines.map((line) => `${path}:${line}`)))}.`,
@@ -55,10 +48,13 @@ function listed(places: string[]): string {
   );
 }
 
-function formatFinding({ path, score, lines, excerpts, reasons }: Finding): string {
+function formatFinding({ path, copies = [], score, lines, excerpts, reasons }: Finding): string {
   const title = `  ${path}${lines.length > 0 ? `:${lines[0]}` : ''}  (score ${score.toFixed(2)})`;
   const code = excerpts.map(
     ({ line, text, reason }) => `  ${String(line).padStart(6)} | ${text}\n         | ^ ${reason}`,
   );
-  return [title, ...(code.length > 0 ? code : reasons.map((reason) => `    ${reason}`))].join('\n');
+  const repeats = copies.length > 0 ? [`    The same in ${listed(copies)}.`] : [];
+  return [title, ...(code.length > 0 ? code : reasons.map((reason) => `    ${reason}`)), ...repeats].join(
+    '\n',
+  );
 }

@@ -1,7 +1,7 @@
 import { jsonOutput, type OutputKind } from '../host/index.js';
 
 const JSON_REPORT = jsonOutput('a scan', ['format', 'agent', 'cwes', 'findings']);
-const TEXT_SUMMARY = /^\d+ places? to review \([\d,]+ files?, \d+ weakness/m;
+const TEXT_SUMMARY = /^[\d,]+ places? to review \([\d,]+ files?, \d+ weakness/m;
 const SARIF_DRIVER = /^\{\s*"\$schema"[^{]*\{\s*"tool":\s*\{\s*"driver":\s*\{\s*"name":\s*"vulntrial"/;
 
 /** A scan's report, in any of its three forms. */

@@ -14,12 +14,17 @@ import { openLocators, usesTools } from '../locate/locators/open-locators.js';
 import { questionOf } from '../locate/locators/question.js';
 import { type LocatorSettings, withLocateDefaults } from '../locate/settings.js';
 import { createLocalGate } from '../runs/index.js';
-import type { ScanBaseline } from './baseline.js';
+import { acceptorOf, type ScanBaseline } from './baseline.js';
+import type { Candidate } from './candidate.js';
 import { changedSince } from './changed-since.js';
 import { isCredentialFile } from './credential-file.js';
-import { type Finding, toFinding } from './finding.js';
+import { type Finding, findingMaker } from './finding.js';
+import { foldCopies } from './fold-copies.js';
+import { type Skipped, withoutMissingLibraries } from './missing-libraries.js';
 import { namedWeaknesses, type Scope, weaknessesToScan } from './scope.js';
+import { foldWeaknesses, worthReading } from './shorten.js';
 import { makeShownCopy, type ShownCopy } from './shown-copy.js';
+import { openSources } from './sources.js';
 import { readWorkingTree, type WorkingTree } from './working-tree.js';
 
 export interface ScanOptions extends Partial<LocatorSettings> {
@@ -44,6 +49,8 @@ export interface ScanReport {
   prefix: string;
   files: number;
   cwes: string[];
+  /** Of `cwes`, those that were left out because the project cannot have them. */
+  skipped: Skipped[];
   /** Best first. */
   findings: Finding[];
   /** Findings that the baseline accepts, which are left out. */
@@ -73,28 +80,18 @@ export async function scan(path: string, options: ScanOptions = {}): Promise<Sca
   const asked = changed?.size === 0 ? [] : cwes;
   const { replies, withheld, struck, usage } = await ask(agent, tree, asked, options);
 
-  const present = new Set(tree.files.map((file) => file.path));
-  const named = new Set(namedWeaknesses(options.cwe).map(({ id }) => id));
-  const found: Finding[] = [];
-  for (const reply of replies) {
-    if ('error' in reply) continue;
-    const { files, others = [] } = reply.answer;
-    // The ranker presumes that the weakness is there. For one that nobody named, words alone are noise.
-    const chosen = named.has(reply.cwe) ? files : files.filter(({ sink }) => sink !== false);
-    const candidates = options.top === undefined ? chosen : [...files, ...others].slice(0, options.top);
-    for (const [rank, file] of candidates.entries()) {
-      if (!present.has(file.path))
-        options.notify?.(
-          `${reply.cwe}: the agent named ${file.path}, which is not a scanned file, so it is left out.`,
-        );
-      // A model gives an order but no scores.
-      else if (changed?.has(file.path) ?? true)
-        found.push(await toFinding(tree, reply.cwe, { score: 1 / (rank + 1), ...file }));
-    }
-  }
-  const accepted = new Set(baseline?.findings.map(({ fingerprint }) => fingerprint));
+  const sources = openSources(tree);
+  const named = candidatesOf(replies, tree, options);
+  const { kept, skipped } = await withoutMissingLibraries(named, sources);
+  const short = foldWeaknesses(worthReading(await foldCopies(kept, tree, sources), sources));
+  const inChange = short.filter(({ path, copies }) =>
+    [path, ...copies].some((file) => changed?.has(file) ?? true),
+  );
+  const found = await pLimit(1).map(inChange, findingMaker(sources, tree.prefix));
+  const isAccepted = acceptorOf(baseline);
   const findings = found
-    .filter(({ fingerprint }) => !accepted.has(fingerprint))
+    .filter((judged) => !isAccepted(judged))
+    .map(({ finding }) => finding)
     .sort((a, b) => b.score - a.score);
   const unanswered = replies.filter((reply) => 'error' in reply);
   return {
@@ -103,6 +100,7 @@ export async function scan(path: string, options: ScanOptions = {}): Promise<Sca
     prefix: tree.prefix,
     files: tree.files.length,
     cwes,
+    skipped,
     findings,
     accepted: found.length - findings.length,
     withheld: [...whole.files.map((file) => file.path).filter(isCredentialFile), ...withheld].sort(),
@@ -111,6 +109,32 @@ export async function scan(path: string, options: ScanOptions = {}): Promise<Sca
     refused: unanswered.filter(({ refused }) => refused).length,
     usage,
   };
+}
+
+function candidatesOf(
+  replies: Reply[],
+  tree: WorkingTree,
+  { cwe: ids, top, notify }: ScanOptions,
+): Candidate[] {
+  const present = new Set(tree.files.map(({ path }) => path));
+  const named = new Set(namedWeaknesses(ids).map(({ id }) => id));
+  return replies.flatMap((reply) => {
+    if ('error' in reply) return [];
+    const { cwe } = reply;
+    const { files, others = [] } = reply.answer;
+    const chosen = top === undefined ? files : [...files, ...others].slice(0, top);
+    return chosen.flatMap((file, rank) => {
+      if (!present.has(file.path)) {
+        notify?.(`${cwe}: the agent named ${file.path}, which is not a scanned file, so it is left out.`);
+        return [];
+      }
+      const isPresumed = file.sink !== undefined && top === undefined && !named.has(cwe);
+      // For a weakness that nobody named, words alone are noise.
+      if (isPresumed && !file.sink) return [];
+      // A model gives an order but no scores.
+      return { score: 1 / (rank + 1), ...file, cwe, isPresumed, otherCwes: [], copies: [] };
+    });
+  });
 }
 
 function ask(

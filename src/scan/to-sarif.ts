@@ -12,6 +12,7 @@ const message = (text: string): { text: string } => ({
 export function toSarif({
   findings,
   cwes,
+  skipped,
   prefix,
   agent,
   errors,
@@ -34,6 +35,8 @@ export function toSarif({
     excerpts: [first, ...others],
     reasons,
     fingerprint,
+    other_cwes,
+    copies,
   }: Finding): Record<string, unknown> => ({
     ruleId: cwe,
     ruleIndex: cwes.indexOf(cwe),
@@ -49,6 +52,7 @@ export function toSarif({
       message: message(reason),
     })),
     partialFingerprints: { 'vulntrial/v1': fingerprint },
+    properties: { other_cwes, copies },
   });
   return {
     $schema: 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json',
@@ -66,7 +70,7 @@ export function toSarif({
           },
         ],
         results: findings.map(result),
-        properties: { agent, withheld, struck },
+        properties: { agent, skipped, withheld, struck },
       },
     ],
   };

@@ -24,6 +24,7 @@ export function register(program: Command): void {
       'the best n files for each weakness, in place of those the agent chooses',
       positiveInteger,
     )
+    .option('--all', 'list every place in the text form, not only the best ten')
     .option('--since <ref>', 'report only files changed since this git ref')
     .option('--baseline <file>', 'leave out the findings that this file accepts')
     .option('--write-baseline <file>', 'accept the findings of this scan into the file')

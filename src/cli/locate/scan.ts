@@ -23,6 +23,7 @@ export interface ScanFlags
     JsonFlag,
     Pick<ScanOptions, 'cwe' | 'scope' | 'top' | 'since'> {
   format: 'text' | 'json' | 'sarif';
+  all?: boolean;
   out?: string;
   baseline?: string;
   writeBaseline?: string;
@@ -53,15 +54,11 @@ export async function scanPath(path: string, flags: ScanFlags): Promise<void> {
 
   const format = flags.json && flags.format === 'text' ? 'json' : flags.format;
   const document = format === 'sarif' ? toSarif(report) : report;
+  const text = (): string => formatScan(report, { limit: flags.all ? Infinity : undefined });
   if (out !== undefined) {
-    await writeAtomic(
-      out,
-      `${format === 'text' ? printable(formatScan(report)) : JSON.stringify(document, null, 2)}\n`,
-    );
+    await writeAtomic(out, `${format === 'text' ? printable(text()) : JSON.stringify(document, null, 2)}\n`);
   }
-  printResult({ json: flags.json || (format !== 'text' && out === undefined) }, document, () =>
-    formatScan(report),
-  );
+  printResult({ json: flags.json || (format !== 'text' && out === undefined) }, document, text);
   if (acceptInto !== undefined) {
     await writeBaseline(acceptInto, report.findings, earlier);
     printNote(`${acceptInto} now accepts these findings.`);

@@ -1,5 +1,6 @@
 import type { EpisodeContext } from '../../agents/index.js';
 import type { ClosedBookQuestion } from '../../memory/index.js';
+import type { SinkLine } from '../../ranker/index.js';
 import type { Effort } from '../result.js';
 
 /** All that an agent may know of the code. */
@@ -28,6 +29,7 @@ export interface LocatedFile {
   reasons?: string[];
   /** Whether it has a sink of the weakness, from an agent that can tell. */
   sink?: boolean;
+  sinkLines?: SinkLine[];
 }
 
 export interface Answer {
