@@ -2,8 +2,8 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import type { z } from 'zod';
 import type { TraceEvent } from '../agents/index.js';
-import { errorCode, InputError } from '../errors/index.js';
-import { parseJson, readText } from '../host/index.js';
+import { errorCode, errorMessage, InputError } from '../errors/index.js';
+import { decodeText, parseJson, readText } from '../host/index.js';
 import { manifestPath, tracePath, trialId, trialPath } from './run-folder.js';
 import {
   manifestSchema,
@@ -79,9 +79,10 @@ export function trialReader<Result>(
 export async function readTrace(dir: string, id: string): Promise<TraceEvent[]> {
   const path = tracePath(dir, id);
   try {
-    return parseJson(traceSchema, await readText(path), path).events;
+    return parseJson(traceSchema, decodeText(readFileSync(path)), path).events;
   } catch (error) {
-    if (!(error instanceof InputError) || !existsSync(trialPath(dir, id))) throw error;
+    if (!existsSync(trialPath(dir, id)))
+      throw new InputError(`${path}: ${errorMessage(error)}`, { cause: error });
     return [{ type: 'note', text: `The trace is lost: ${tracePath('.', id)} is missing or damaged.` }];
   }
 }

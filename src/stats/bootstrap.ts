@@ -27,23 +27,32 @@ export function clusteredMean(values: readonly ClusteredValue[], scale: Scale = 
   const point = mean(clusters.flatMap((members) => [...members]));
   if (clusters.length < 2) return { mean: point, interval: null, n: values.length };
 
-  const totals = clusters.map(sum);
-  const random = seededRandom(1);
-  const means = Array.from({ length: RESAMPLES }, () => {
-    let total = 0;
-    let count = 0;
-    for (let draw = 0; draw < clusters.length; draw++) {
-      const index = Math.floor(random() * clusters.length);
-      total += totals[index] ?? 0;
-      count += clusters[index]?.length ?? 0;
-    }
-    return total / count;
-  });
+  const means = resampledMeans(
+    Float64Array.from(clusters, sum),
+    Float64Array.from(clusters, ({ length }) => length),
+  );
   return {
     mean: point,
     interval: withWidth(percentileInterval(means), clusters.length, scale),
     n: values.length,
   };
+}
+
+/** A report spends much of its time in this loop, which is why it works on typed arrays. */
+function resampledMeans(totals: Float64Array, sizes: Float64Array): number[] {
+  const random = seededRandom(1);
+  const means: number[] = [];
+  while (means.length < RESAMPLES) {
+    let total = 0;
+    let count = 0;
+    for (let draw = 0; draw < totals.length; draw++) {
+      const index = Math.floor(random() * totals.length);
+      total += totals[index] as number;
+      count += sizes[index] as number;
+    }
+    means.push(total / count);
+  }
+  return means;
 }
 
 export function percentileInterval(resampled: readonly number[]): [number, number] {

@@ -14,9 +14,9 @@ import type { LocateResult, RepositoryFeatures } from '../result.js';
 import {
   type AgentSummary,
   agentStanding,
+  agentSummaries,
   type ScoredLocateTrial,
   scoredTrials,
-  summarizeAgent,
 } from '../scoring/summarize.js';
 
 export interface LocateEntry extends Entry<LocateResult> {
@@ -57,13 +57,13 @@ export function locateBoards(sources: readonly RunSource<LocateResult>[]): Locat
 const standing = (entry: LocateEntry): number => agentStanding(entry.summary, isOracle(entry));
 
 function locateEntry(entry: Entry<LocateResult>): LocateEntry {
-  const { agent, planned, trials } = entry;
+  const { agent, source, trials } = entry;
   const phases = groupBy(scoredTrials(trials), ({ result }) => result.phase);
   const vulnerable = phases.get('a') ?? [];
   const repeats = [...groupBy(vulnerable, ({ key }) => key.case)];
   return {
     ...entry,
-    summary: summarizeAgent(agent, planned, trials),
+    summary: agentSummaries(source.run).get(agent) as AgentSummary,
     vulnerable,
     patched: phases.get('b') ?? [],
     taskF1: new Map(repeats.map(([task, own]) => [task, mean(own.map(({ score }) => score.file_f1))])),

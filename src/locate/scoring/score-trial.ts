@@ -36,7 +36,10 @@ export function scoreTrial(result: LocateResult): TrialScore {
   const scores = fileScores(submitted, labels);
   const findable = (paths: string[]): string[] => paths.filter((path) => !created.includes(path));
   return {
-    ...scores,
+    // With a spread in their place, this function takes several times as long.
+    precision: scores.precision,
+    recall: scores.recall,
+    file_f1: scores.file_f1,
     first_hit: submitted.findIndex((path) => labels.includes(path)) + 1 || null,
     file_f1_findable:
       findable(labels).length > 0 ? fileScores(findable(submitted), findable(labels)).file_f1 : null,

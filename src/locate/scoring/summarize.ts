@@ -120,16 +120,15 @@ export function agentStanding({ phase_a, phase_b }: AgentSummary, isOracle?: boo
 
 export function summarizeLocateRun(run: StoredRun<LocateResult>): LocateSummary {
   const { manifest, trials, pending } = run;
-  const stored = groupBy(trials, ({ key }) => key.agent);
   const plans = [...groupBy(manifest.planned, ({ agent }) => agent)];
   const scored = scoredTrials(trials);
   const scoredOf = groupBy(scored, ({ key }) => key.agent);
   const contenders = plans.map(
     ([agent, planned]): Contender => contenderOf(agent, planned, scoredOf.get(agent) ?? []),
   );
-  const agents = plans
-    .map(([agent, planned]) => summarizeAgent(agent, planned, stored.get(agent) ?? []))
-    .sort((a, b) => agentStanding(b) - agentStanding(a) || (a.agent < b.agent ? -1 : 1));
+  const agents = [...agentSummaries(run).values()].sort(
+    (a, b) => agentStanding(b) - agentStanding(a) || (a.agent < b.agent ? -1 : 1),
+  );
   const failed = trials.flatMap((trial) =>
     trial.status === 'error' ? { ...trial.key, error: trial.error } : [],
   );
@@ -155,11 +154,23 @@ export function summarizeLocateRun(run: StoredRun<LocateResult>): LocateSummary 
 }
 
 export function scoredTrials(trials: readonly StoredTrial<LocateResult>[]): ScoredLocateTrial[] {
-  return trials.flatMap((trial) =>
-    trial.status === 'scored'
-      ? { key: trial.key, result: trial.result, score: scoreTrial(trial.result) }
-      : [],
-  );
+  return trials
+    .filter((trial) => trial.status === 'scored')
+    .map(({ key, result }) => ({ key, result, score: scoreTrial(result) }));
+}
+
+const summariesByRun = new WeakMap<StoredRun<LocateResult>, Map<string, AgentSummary>>();
+
+/** By agent. They are kept with the run, since a report's pages and its printed summary both need them. */
+export function agentSummaries(run: StoredRun<LocateResult>): Map<string, AgentSummary> {
+  const known = summariesByRun.get(run);
+  if (known) return known;
+  const stored = groupBy(run.trials, ({ key }) => key.agent);
+  const summaries = new Map<string, AgentSummary>();
+  for (const [agent, planned] of groupBy(run.manifest.planned, (key) => key.agent))
+    summaries.set(agent, summarizeAgent(agent, planned, stored.get(agent) ?? []));
+  summariesByRun.set(run, summaries);
+  return summaries;
 }
 
 export function summarizeAgent(

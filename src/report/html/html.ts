@@ -15,17 +15,26 @@ const ENTITIES: Record<string, string> = {
   "'": '&#39;',
 };
 
+/** Anything but tabs, line feeds and the printable ASCII that needs no entity. */
+const NEEDS_CARE = /[^\t\n !#-%(-;=?-~]/;
+
 /** Every value is text, in an element or a quoted attribute, unless it is itself `Html`. */
 export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
-  return new Html(parts.reduce((markup, part, index) => markup + markupOf(values[index - 1]) + part));
+  let markup = parts[0] ?? '';
+  for (let index = 0; index < values.length; index++) markup += markupOf(values[index]) + parts[index + 1];
+  return new Html(markup);
 }
 
 function markupOf(content: Content): string {
-  if (typeof content === 'string')
-    return printable(content).replace(/[&<>"']/g, (sign) => ENTITIES[sign] as string);
+  if (typeof content === 'string') return NEEDS_CARE.test(content) ? escaped(content) : content;
   if (typeof content === 'number') return String(content);
   if (!content) return '';
-  return content instanceof Html ? content.markup : content.map(markupOf).join('');
+  if (content instanceof Html) return content.markup;
+  return content.reduce<string>((markup, part) => markup + markupOf(part), '');
+}
+
+function escaped(text: string): string {
+  return printable(text).replace(/[&<>"']/g, (sign) => ENTITIES[sign] as string);
 }
 
 /** Data for the page's scripts. With no `<` in it, nothing can end its element. */

@@ -9,10 +9,14 @@ const MAX_TEXT = 200_000;
 type EventOf<Type> = Extract<TraceEvent, { type: Type }>;
 
 export function textHtml(text: string): Html {
-  const cut = `\n… ${formatNumber(text.length - MAX_TEXT)} characters are left out here …\n`;
-  const shown = text.length > MAX_TEXT ? text.slice(0, MAX_TEXT / 2) + cut + text.slice(-MAX_TEXT / 2) : text;
+  const shown = text.length > MAX_TEXT ? endsOf(text) : text;
   // HTML drops a newline that follows <pre>, so it gets one that is not the text's.
   return html`<pre tabindex="0">\n${shown.trimEnd() || '(empty)'}</pre>`;
+}
+
+function endsOf(text: string): string {
+  const cut = `\n… ${formatNumber(text.length - MAX_TEXT)} characters are left out here …\n`;
+  return text.slice(0, MAX_TEXT / 2) + cut + text.slice(-MAX_TEXT / 2);
 }
 
 export function traceHtml(events: readonly TraceEvent[]): Html {

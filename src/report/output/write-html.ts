@@ -9,6 +9,8 @@ import { siteOf } from '../html/site.js';
 const DEFAULT_MAX_MEGABYTES = 25;
 /** Trials share their prompts, so they are compressed together; a reader inflates only one pack. */
 const PACK_CHARACTERS = 400_000;
+/** The default, 6, takes half as long again to save 2%. */
+const GZIP_LEVEL = 5;
 
 export const HTML_REPORT: OutputKind = {
   name: 'a report',
@@ -71,6 +73,6 @@ export async function writeHtml(
 
 function pack(pages: [route: string, markup: string][]): string {
   const routes = pages.map(([route]) => route).join(' ');
-  const packed = gzipSync(JSON.stringify(pages)).toString('base64');
+  const packed = gzipSync(JSON.stringify(pages), { level: GZIP_LEVEL }).toString('base64');
   return html`<script type="application/gzip" data-routes="${routes}">${packed}</script>`.markup;
 }
