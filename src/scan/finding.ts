@@ -1,4 +1,4 @@
-import { type CodeFunction, findFunctions } from '../code/index.js';
+import { type CodeFunction, findFunctions, range } from '../code/index.js';
 import { memoizer, sha256 } from '../host/index.js';
 import type { Candidate } from './candidate.js';
 import { enclosingFunction } from './enclosing-function.js';
@@ -6,6 +6,8 @@ import type { Sources } from './sources.js';
 
 const EXCERPTS = 3;
 const EXCERPT_CHARS = 240;
+/** A guard may bring a line of the same kind, such as a refusal that is sent, above the one that was accepted. */
+const LINES_PUSHED_DOWN = 20;
 
 /** A place to review. It is not a proven vulnerability. */
 export interface Finding {
@@ -29,7 +31,7 @@ export interface Finding {
 
 /** One line of a finding, as a baseline sees it. */
 export interface JudgedLine {
-  /** One for each weakness and copy that the finding stands for, its own first. */
+  /** Its own comes first. The others are of the lines just below it, and of the finding's other weaknesses and copies. */
   fingerprints: string[];
   hasGuard: boolean;
   hasInput: boolean;
@@ -56,10 +58,12 @@ export function findingMaker(sources: Sources, prefix: string): (candidate: Cand
     const [first = 0] = numbers;
 
     function judge(line: number): JudgedLine {
-      const text = (source[line - 1] ?? '').replace(/\s+/g, '');
+      const next = sinkLines.find((sink) => sink.line > line)?.line ?? Infinity;
+      const end = sinkLines.length > 0 ? Math.min(next, line + LINES_PUSHED_DOWN) : line + 1;
+      const texts = range(line, end - 1).map((at) => (source[at - 1] ?? '').replace(/\s+/g, ''));
       const { hasGuard = false, hasInput = false } = sinkLines.find((sink) => sink.line === line) ?? {};
       const fingerprints = [cwe, ...otherCwes].flatMap((id) =>
-        [path, ...copies].map((file) => digest(id, prefix + file, text)),
+        [path, ...copies].flatMap((file) => texts.map((text) => digest(id, prefix + file, text))),
       );
       return { fingerprints, hasGuard, hasInput };
     }

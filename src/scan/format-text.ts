@@ -8,17 +8,15 @@ import type { ScanReport } from './scan.js';
 const PLACES_NAMED = 10;
 const PLACES_LISTED = 10;
 
-/** The best `limit` places, best first. Weaknesses that have the same place share it. */
+/** The best `limit` places, grouped by weakness, the one with the best place first. */
 export function formatScan(
   { findings, files, cwes, skipped = [], agent, accepted, withheld, struck, errors, usage }: ScanReport,
   { limit = PLACES_LISTED }: { limit?: number } = {},
 ): string {
   const places = [...groupBy(findings, ({ path, lines }) => JSON.stringify([path, lines[0]])).values()];
-  const groups = places.slice(0, limit).map((alike) => {
-    const weaknesses = alike.flatMap(({ cwe, other_cwes = [] }) => [cwe, ...other_cwes]);
-    const titles = weaknesses.map((cwe) => `${cwe} ${shortCweName(cwe)}`);
-    return [...titles, formatFinding(alike[0] as Finding), ''].join('\n');
-  });
+  const groups = [...groupBy(places.slice(0, limit), titleOf)].map(([title, own]) =>
+    [title, ...own.map(([first]) => formatFinding(first as Finding)), ''].join('\n'),
+  );
   const scope = `${counted(files, 'file')}, ${counted(cwes.length, 'weakness', 'weaknesses')}, agent ${agent}`;
   return [
     ...groups,
@@ -38,6 +36,12 @@ export function formatScan(
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+/** Weaknesses that have the same place share it. */
+function titleOf(place: Finding[]): string {
+  const weaknesses = place.flatMap(({ cwe, other_cwes = [] }) => [cwe, ...other_cwes]);
+  return weaknesses.map((cwe) => `${cwe} ${shortCweName(cwe)}`).join('\n');
 }
 
 function listed(places: string[]): string {

@@ -92,6 +92,13 @@ describe.each([
   });
 });
 
+test('a usual fix brings no new finding of any weakness', async () => {
+  const baseline = await scanOf({ 'src/server.js': VULNERABLE_SERVER });
+  const guard = "  if (!path.resolve(file).startsWith('/srv/files/')) return res.end('Forbidden');\n";
+  const fixed = VULNERABLE_SERVER.replace('  res.end', `${guard}  res.end`);
+  expect((await scanOf({ 'src/server.js': fixed }, { baseline })).findings).toEqual([]);
+});
+
 test.each(['first-line', 'with-lines'])('the stored baseline %s accepts what it did', async (name) => {
   const baseline = await readBaseline(join(packagePath('fixtures/stored/scan'), `${name}.json`));
   const files = { 'src/server.js': VULNERABLE_SERVER };
