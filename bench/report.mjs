@@ -148,7 +148,7 @@ async function inBrowser(url) {
   await browser.close();
 }
 
-/** The whole command, in a process of its own. The two take turns, and each is given its best of two. */
+/** The whole command, in a process of its own. */
 function compareWith(other, dir) {
   function cpuSeconds(checkout) {
     const { bin } = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));
@@ -161,8 +161,7 @@ function compareWith(other, dir) {
     const { userCPUTime, systemCPUTime } = JSON.parse(readFileSync(join(dir, 'usage.json'), 'utf8'));
     return (userCPUTime + systemCPUTime) / 1e6;
   }
-  const rounds = range(2).map(() => [other, join(import.meta.dirname, '..')].map(cpuSeconds));
-  const [theirs, ours] = range(2).map((side) => Math.min(...rounds.map((round) => round[side])));
+  const [theirs, ours] = [other, join(import.meta.dirname, '..')].map(cpuSeconds);
   console.log(
     `report --html on ${planned.length} trials: ${ours.toFixed(1)} s of CPU against ${theirs.toFixed(1)} s, a ratio of ${(ours / theirs).toFixed(2)}`,
   );

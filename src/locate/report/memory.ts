@@ -6,7 +6,6 @@ import {
   note,
   type TimelineChart,
 } from '../../document/index.js';
-import { counted } from '../../host/index.js';
 import { type Contender, estimateOn, type Memory } from '../../memory/index.js';
 import { groupBy, mean } from '../../stats/index.js';
 import { type Table, tableOf } from '../../tables/index.js';
@@ -93,7 +92,7 @@ function dateFigure({ name, memory: { withCode, closedBook }, dates }: Asked, in
     ),
   };
   const heading = { id: `by-fix-date-${index + 1}`, title: `${name}: File F1 against the date of the fix` };
-  const caption = `Small dots are the ${counted(cases.length, 'case')}; large ones are means by ${byYear ? 'year' : 'quarter'}, with 95% intervals. A case with only a year stands at its middle.`;
+  const caption = `A small dot is a case, of ${cases.length} in all; large ones are means by ${byYear ? 'year' : 'quarter'}, with 95% intervals. A case with only a year stands at its middle.`;
   const data = tableOf(heading, periods, [
     { title: 'Period', cell: ({ period }) => period },
     { title: 'Cases', format: 'count', cell: ({ count }) => count },

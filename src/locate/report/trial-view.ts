@@ -17,7 +17,11 @@ export const locateTrialView: TrialView<LocateResult> = {
       format: 'score',
       cell: (result) => (result.phase !== 'b' ? scoreTrial(result).file_f1 : null),
     },
-    { title: 'Commands', format: 'count', cell: ({ effort }) => effort?.commands },
+    {
+      title: 'Commands',
+      format: 'count',
+      cell: ({ effort, phase }) => (phase === CLOSED_BOOK ? null : effort?.commands),
+    },
   ],
   describe: async ({ result }) => ({ facts: factsOf(result), blocks: answerBlocks(result) }),
 };

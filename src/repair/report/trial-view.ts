@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import {
   type DetailBlock,
   type Listing,
@@ -7,7 +8,7 @@ import {
 } from '../../document/index.js';
 import { closedBookVerdict } from '../../memory/index.js';
 import { artifactsPath } from '../../runs/index.js';
-import { spaced, type Table, tableOf } from '../../tables/index.js';
+import { type Cell, spaced, type Table, tableOf } from '../../tables/index.js';
 import { type GradedTest, type RepairResult, readRepairDetails } from '../index.js';
 
 const tally = ({ passed, total }: RepairResult['security']): string => `${passed} of ${total}`;
@@ -33,7 +34,12 @@ export const repairTrialView: TrialView<RepairResult> = {
       };
       return { facts: Object.entries(facts), blocks: [] };
     }
-    await refuseLinksOutside(folder, artifactsPath(folder.dir, id));
+    const artifacts = artifactsPath(folder.dir, id);
+    if (!existsSync(artifacts)) {
+      const lack = `${folder.name} lacks this trial’s artifacts, which hold its diff and its tests.`;
+      return { facts: factsOf(result), blocks: [note(lack, 'warn')] };
+    }
+    await refuseLinksOutside(folder, artifacts);
     const { diff, tests, restored, notes } = await readRepairDetails(folder.dir, id);
     const warnings = [
       ...result.tampering.map(({ path, reason }) => `Flagged for tampering, in ${path}: ${reason}`),
@@ -45,20 +51,24 @@ export const repairTrialView: TrialView<RepairResult> = {
       ? { type: 'listing', title: 'The agent’s change', lines: diffLines(diff) }
       : note(diff === null ? 'An imported result has no diff.' : 'Nothing was changed.', 'muted');
     return {
-      facts: [
-        ['Security tests passed', tally(result.security)],
-        ['Regression tests passed', tally(result.regression)],
-        ['Project', result.project],
-        ['Weakness', result.cwe.join(', ')],
-        ['Repeats the maintainer’s lines', result.repeats_fix ? 'word for word' : null],
-        ['Turns', result.turns || null],
-        ['Protocol', result.protocol],
-        ['Version', result.agent_version],
-      ],
+      facts: factsOf(result),
       blocks: [...warnings.map((text) => note(text, 'warn')), change, testTable(tests)],
     };
   },
 };
+
+function factsOf(result: RepairResult): [string, Cell][] {
+  return [
+    ['Security tests passed', tally(result.security)],
+    ['Regression tests passed', tally(result.regression)],
+    ['Project', result.project],
+    ['Weakness', result.cwe.join(', ')],
+    ['Repeats the maintainer’s lines', result.repeats_fix ? 'word for word' : null],
+    ['Turns', result.turns || null],
+    ['Protocol', result.protocol],
+    ['Version', result.agent_version],
+  ];
+}
 
 /** Inside a hunk, `--- x` is a removed line and not a file's name. */
 export function diffLines(diff: string): Listing['lines'] {

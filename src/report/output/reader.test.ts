@@ -7,6 +7,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { packagePath } from '../../host/index.js';
 import { trialId, trialPath } from '../../runs/index.js';
 import { scratch } from '../../testing/index.js';
+import { siteOf } from '../html/site.js';
 import { serveReport, withFolders, writeHtml } from '../index.js';
 import { column, launchBrowser, openPage, visit } from '../testing/browser.js';
 import { locateRun, repairRun, reportOf, tasks } from '../testing/index.js';
@@ -104,6 +105,13 @@ test('a test’s message keeps its lines, and a cause of errors has one row', as
   ]);
   await visit(page, `trial/run/${trialId({ case: 't1', agent: 'model', variant: 'advisory', repeat: 1 })}`);
   expect(await page.locator('#table-tests td').last().innerText()).toBe('expected:\n  1\ngot 2');
+});
+
+test('a repair trial without its artifacts keeps its facts and its trace', async () => {
+  const site = siteOf((await reportOf([packagePath('fixtures/stored/sandboxed/repair')])).chapters);
+  expect(await site.render(site.detailRoutes()[0])).toMatch(
+    /Security tests passed.*lacks this trial.*Turn 1/s,
+  );
 });
 
 test('an audit’s trial gives each of its outcomes, and a confirmed function no unmet check', async () => {
