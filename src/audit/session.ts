@@ -13,6 +13,7 @@ import {
   readRecord,
 } from './evidence/record.js';
 import { keptRecord, repeats } from './kept-attempts.js';
+import { projectCacheDir } from './lab/build-cache.js';
 import type { Measured, RunOptions } from './lab/measure-run.js';
 import type { AttemptRequest, Laboratory } from './lab/recorder.js';
 import { runAttempt, runFixedSide } from './lab/run-attempt.js';
@@ -97,7 +98,8 @@ export class AuditSession {
         this.options.onStage?.(this.stageName ? `${this.stageName} (${step})` : step);
       };
       const dir = this.options.workDir ?? join(this.dir, 'work');
-      return openLaboratory(this.record, { ...this.options, notify, dir, files });
+      const lab = await openLaboratory(this.record, { ...this.options, notify, dir, files });
+      return { ...lab, cacheDir: projectCacheDir(this.record.binding) };
     });
   }
 

@@ -3,7 +3,7 @@ export { UNSUPPORTED } from './ecosystem.js';
 export * from './ecosystems.js';
 export { missingNames, showsInterfaceMismatch, unmetImports } from './error-messages.js';
 export type * from './measuring.js';
-export { LIST_PROGRAMS } from './native/build-recipes.js';
+export { LIST_PROGRAMS } from './native/built-programs.js';
 export { COMPILER_NAMES } from './native/native.js';
 export type * from './project-setup.js';
 export { parseTestReport } from './reports/parse-report.js';

@@ -100,6 +100,17 @@ export interface Building {
   runs(project: FixedProject): Pick<BuildRecipe, 'runs' | 'guesses'>;
   /** A shell command that readies a copy of a built tree for building again. It takes the changed paths as `"$@"`. */
   refresh: string;
+  /** The variables that make a build keep its work in these folders. `paths` are those of its tree. */
+  cacheVariables?(folders: CacheFolders, paths: string[]): Variables;
+}
+
+/** Folders in the sandbox that outlast a build. Replay has none. */
+export interface CacheFolders {
+  /** One session's. */
+  own: string;
+  /** One project's. It is read-only without `sharing`. */
+  shared: string;
+  sharing: boolean;
 }
 
 /** The fixed revision's tree, and what the fix did to it. */
@@ -125,4 +136,28 @@ export interface BuildRecipe {
   runs: string[];
   /** Tried only while the commit has no witness. */
   guesses?: string[];
+  /** In place of `build`: builds the libraries and programs, and no tests. */
+  programs?: string;
+  /** In place of `build`: builds only a static library with the audited code, where that is much quicker. */
+  library?: string;
+  /** Left out where nothing can be done about a failed build. */
+  system?: BuildSystem;
+}
+
+/** The build system that a recipe drives. */
+export interface BuildSystem {
+  /** The same for the project's other commits. */
+  name: string;
+  /** Those that the recipe has. */
+  remedies: Remedy[];
+  /** The recipe with these remedies instead. */
+  with(remedies: Remedy[]): BuildRecipe;
+  /** Further remedies for the errors in the log of a failed build. */
+  remediesFor(log: string): Remedy[];
+}
+
+/** One change to a recipe, such as an option that turns a feature off. Only its ecosystem knows the types. */
+export interface Remedy {
+  type: string;
+  value: string;
 }

@@ -29,9 +29,11 @@ export function detectRecipes({ binding, ...tree }: Project, given: Recipe): Bui
   const systems = building.systems(project);
   // With nothing to build by, the run command may compile for itself.
   const recipes: BuildRecipe[] = runs
-    ? [...systems.map(({ setup, build }) => ({ setup, build, runs })), { runs }]
+    ? [...systems.map((recipe) => ({ ...recipe, runs, guesses: undefined })), { runs }]
     : [...systems, ...building.fallbacks(project)];
-  return recipes.map((recipe) => ({ ...recipe, setup: given.setup ?? recipe.setup }));
+  // Remedies change the set-up, which is then the user's to change.
+  const { setup } = given;
+  return setup === undefined ? recipes : recipes.map((recipe) => ({ ...recipe, setup, system: undefined }));
 }
 
 function withEachInput(run: string, inputs: string[]): string[] {

@@ -12,6 +12,7 @@ import {
   writeJson,
 } from '../../host/index.js';
 import type { ComposedTree } from '../source/compose-tree.js';
+import { type BuildCache, openBuildCache } from './build-cache.js';
 import { auditedEnvironment, buildEnvironment, type Experiment } from './instrumentation.js';
 import type { Workbench } from './workbench.js';
 
@@ -23,6 +24,22 @@ export interface Build {
   altered: boolean;
   /** The digest of each composed file, null for a deleted one. */
   digests: Record<string, string | null>;
+  /** The files of a driver that lie apart from all that set-up reads. */
+  apart?: string[];
+}
+
+export interface Reuse {
+  driverPaths: string[];
+  cache?: BuildCache;
+}
+
+interface Job {
+  bench: Workbench;
+  plan: Experiment;
+  tree: ComposedTree;
+  dir: string;
+  apart: string[];
+  cache?: BuildCache;
 }
 
 /** One date for every source file, so that make regenerates nothing that the project checked in. */
@@ -35,7 +52,12 @@ export function digestsOf({ files }: ComposedTree): Build['digests'] {
 }
 
 /** Builds a tree once. After the first of a recipe, a tree starts as a copy of that one and recompiles what differs. */
-export async function buildTree(bench: Workbench, plan: Experiment, tree: ComposedTree): Promise<Build> {
+export async function buildTree(
+  bench: Workbench,
+  plan: Experiment,
+  tree: ComposedTree,
+  { driverPaths, cache }: Reuse,
+): Promise<Build> {
   const digests = digestsOf(tree);
   const recipe = sha256(
     canonicalJson([plan.setup, plan.build, buildEnvironment(plan, { traced: true }), bench.toolchain]),
@@ -48,15 +70,22 @@ export async function buildTree(bench: Workbench, plan: Experiment, tree: Compos
   const base = existsSync(firstOfRecipe)
     ? await readBuild(join(dirname(dir), await readFile(firstOfRecipe, 'utf8')))
     : undefined;
-  let build = base && (await buildFrom(bench, plan, tree, dir, base));
+  const apart = driverPaths.filter((path) => liesApart(path, bench, plan));
+  const job = { bench, plan, tree, dir, apart, cache };
+  let build = base && (await buildFrom(job, base));
   // A command such as `mkdir build` fails the second time, which says nothing about the tree.
-  if (!build || (build.exitCode !== 0 && !COMPILER_ERROR.test(build.log)))
-    build = await buildFrom(bench, plan, tree, dir);
+  if (!build || (build.exitCode !== 0 && !COMPILER_ERROR.test(build.log))) build = await buildFrom(job);
   const made = build as Build;
   if (!base && made.exitCode === 0 && !made.altered)
     await writeAtomic(firstOfRecipe, dir.slice(dirname(dir).length + 1));
   await writeJson(join(dir, 'build.json'), made);
   return made;
+}
+
+/** Whether a driver's file is in a folder of its own that the set-up command does not name. */
+function liesApart(path: string, { pristine }: Workbench, { setup = '' }: Experiment): boolean {
+  const [top = '', ...rest] = path.split('/');
+  return rest.length > 0 && !existsSync(join(pristine, 'src', top)) && !setup.includes(top);
 }
 
 async function readBuild(dir: string): Promise<Build | undefined> {
@@ -66,10 +95,7 @@ async function readBuild(dir: string): Promise<Build | undefined> {
 
 /** Builds from the pristine tree, or from a copy of `base`. Undefined when the tree differs too much from `base`. */
 async function buildFrom(
-  bench: Workbench,
-  plan: Experiment,
-  tree: ComposedTree,
-  dir: string,
+  { bench, plan, tree, dir, apart, cache }: Job,
   base?: Build,
 ): Promise<Build | undefined> {
   const digests = digestsOf(tree);
@@ -77,8 +103,9 @@ async function buildFrom(
   const dropped = Object.keys(base?.digests ?? {}).filter((path) => !(path in digests));
   // Set-up may have read any other kind of file, or listed the folders.
   const mayReconfigure = (path: string): boolean =>
-    languageOf(path) === undefined || !base?.digests[path] || !digests[path];
-  if (base && (dropped.length > 0 || (plan.setup && changed.some(mayReconfigure)))) return undefined;
+    !apart.includes(path) && (languageOf(path) === undefined || !base?.digests[path] || !digests[path]);
+  const lostFile = dropped.some((path) => !base?.apart?.includes(path));
+  if (base && (lostFile || (plan.setup && changed.some(mayReconfigure)))) return undefined;
 
   await removeTree(dir);
   await mkdir(join(dir, 'files'), { recursive: true });
@@ -93,15 +120,20 @@ async function buildFrom(
     if (!base) await utimes(staged, SOURCE_DATE, SOURCE_DATE);
   }
 
+  const audited = [...new Set(tree.placements.map(({ file }) => file))];
+  const env = { ...buildEnvironment(plan, { traced: true }), ...auditedEnvironment(audited) };
+  const configured = Object.fromEntries(Object.entries(digests).filter(([path]) => !apart.includes(path)));
+  const kept = cache && (await openBuildCache(bench, cache, { digests: configured, env }));
   // A build can leave links that point anywhere, so the host neither writes to its tree nor reads it.
-  const mounts = [{ source: join(dir, 'files'), target: '/files', mode: 'read-only' as const }];
+  const mounts = [
+    { source: join(dir, 'files'), target: '/files', mode: 'read-only' as const },
+    ...(kept?.mounts ?? []),
+  ];
   return bench.inSandbox({ build: dir, mode: 'writable', mounts }, async (shell) => {
-    const audited = [...new Set(tree.placements.map(({ file }) => file))];
-    const env = { ...buildEnvironment(plan, { traced: true }), ...auditedEnvironment(audited) };
-    const request = { timeoutMs: BUILD_TIMEOUT_MS, env };
+    const request = { timeoutMs: BUILD_TIMEOUT_MS, env: { ...env, ...kept?.variables } };
     const place = `rm -rf -- "$@" && cp -R ${base ? '' : '--preserve=timestamps '}/files/. .`;
     const refresh = base ? MEASURINGS.flatMap(({ building }) => building?.refresh ?? []) : [];
-    const placed = await shell([place, ...refresh].join(' && '), request, ...changed);
+    const placed = await shell([place, ...refresh].join(' && '), request, ...changed, ...dropped);
     if (placed.exitCode !== 0)
       throw new Error(`cannot lay out a tree in the sandbox: ${placed.stderr.trim()}`);
     let log = '';
@@ -112,12 +144,13 @@ async function buildFrom(
     ] as const) {
       if (step === 'build' && !base) await shell('touch /tmp/.configured', request);
       if (command === undefined || exitCode !== 0) continue;
-      const result = await shell(`exec 2>&1; ${command}`, { ...request, maxOutputBytes: 8 * 2 ** 20 });
+      const script = step === 'setup' && kept ? kept.keptSetup(command) : command;
+      const result = await shell(`exec 2>&1; ${script}`, { ...request, maxOutputBytes: 8 * 2 ** 20 });
       log += `$ ${command}\n${result.stdout}${result.stderr}[exit code ${result.exitCode}]\n`;
       exitCode = result.exitCode;
     }
     const { stdout } = await shell('for path; do sha256sum <"$path"; done', request, ...audited);
     const altered = audited.some((path, at) => stdout.split('\n')[at]?.slice(0, 64) !== digests[path]);
-    return { dir, exitCode, log, altered, digests };
+    return { dir, exitCode, log, altered, digests, apart };
   });
 }

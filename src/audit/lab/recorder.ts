@@ -5,7 +5,7 @@ import { type Attempt, type Run, runsOf } from '../model/attempt.js';
 import { type Binding, SIDES } from '../model/binding.js';
 import { type ComposedTree, type Composition, composeTree, type TreeFile } from '../source/compose-tree.js';
 import type { SourceFile } from '../source/read-fix.js';
-import { buildTree, digestsOf } from './build-tree.js';
+import { buildTree, digestsOf, type Reuse } from './build-tree.js';
 import type { Experiment } from './instrumentation.js';
 import { type Measured, measureRun, type RunOptions, type Subject } from './measure-run.js';
 import { treeViews } from './tree-view.js';
@@ -22,6 +22,8 @@ export interface Laboratory {
   bench: Workbench;
   binding: Binding;
   sources: SourceFile[];
+  /** Where the project's builds keep work for each other. Replay has none, and so builds everything. */
+  cacheDir?: string;
   notify(message: string): void;
 }
 
@@ -35,6 +37,7 @@ export interface AttemptRecord {
 export class Recorder {
   readonly attempt: Attempt;
   altered = false;
+  lastBuildLog = '';
   private readonly start = performance.now();
   private readonly folder: string;
   private readonly files = new Map<string, TreeFile>();
@@ -89,7 +92,8 @@ export class Recorder {
     if (!twin) {
       for (let serial = 2; !isSide && this.subjects.has(name); serial++) name = `${wanted}-${serial}`;
       this.lab.notify(`attempt ${this.request.number}: building ${name}`);
-      const build = await buildTree(this.lab.bench, this.request.plan, tree);
+      const build = await buildTree(this.lab.bench, this.request.plan, tree, this.reuse());
+      this.lastBuildLog = build.log;
       this.subjects.set(name, { build, tree, view: this.viewOf(tree) });
       this.altered ||= build.exitCode === 0 && build.altered;
       this.attempt.variants = this.attempt.variants.filter((variant) => variant.name !== name);
@@ -129,6 +133,14 @@ export class Recorder {
     for (const [path, file] of driver) this.files.set(`${this.folder}/driver/${path}`, file);
     const attempt = { ...this.attempt, driver_files: [...driver.keys()], stop, duration_ms: elapsedMs };
     return { attempt, files: this.files };
+  }
+
+  private reuse(): Reuse {
+    const { cacheDir: projectDir, binding } = this.lab;
+    const sharing = this.request.origin !== 'agent';
+    const cache =
+      projectDir === undefined ? undefined : { projectDir, revision: binding.parent_sha, sharing };
+    return { driverPaths: [...this.request.driver.keys()], cache };
   }
 
   /** A file that the package holds already is referred to, not copied. */

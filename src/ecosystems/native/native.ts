@@ -1,9 +1,12 @@
 import { type Ecosystem, UNSUPPORTED } from '../ecosystem.js';
 import { REPORTS, TOOLS } from '../sandbox-paths.js';
-import { bareSources, buildSystems, makeRuns } from './build-recipes.js';
+import { bareSources } from './bare-sources.js';
+import { buildSystems } from './build-recipes.js';
+import { compilerCacheVariables } from './compiler-cache.js';
 import { parseReports } from './crash-reports.js';
 import { nativeCounts } from './native-coverage.js';
 import { compilerVariables, sanitizerVariables } from './sanitizers.js';
+import { makeRuns } from './systems/make.js';
 
 export const COMPILER_NAMES = ['cc', 'gcc', 'clang', 'c++', 'g++', 'clang++'];
 
@@ -28,8 +31,8 @@ export const native: Ecosystem = {
   installing: UNSUPPORTED,
   measuring: {
     needs: ['clang', 'llvm-cov', 'llvm-profdata', 'llvm-symbolizer'],
-    mayUse: [],
-    packages: ['clang', 'llvm', 'libclang-rt-dev'],
+    mayUse: ['ccache', 'meson'],
+    packages: ['clang', 'llvm', 'libclang-rt-dev', 'ccache', 'meson'],
     versions: VERSIONS,
     wrapper: { asset: 'native/compiler.sh', names: COMPILER_NAMES },
     building: {
@@ -37,6 +40,7 @@ export const native: Ecosystem = {
       fallbacks: bareSources,
       runs: makeRuns,
       refresh: `sh ${TOOLS}/native/refresh-tree.sh "$@"`,
+      cacheVariables: compilerCacheVariables,
     },
     buildVariables: compilerVariables,
     crashes: {

@@ -15,6 +15,7 @@ export const CACHE_PARTS = [
   'features',
   'advisories',
   'agents',
+  'builds',
   'tmp',
 ] as const;
 export type CachePart = (typeof CACHE_PARTS)[number];
