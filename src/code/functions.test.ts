@@ -63,6 +63,12 @@ test.each([
     ['f 1-1', 'A.m 2-2', 'A.p 3-3'],
   ],
   ['a.go', 'package p\nfunc (s *S) F() {}', ['S.F 2-2']],
+  ['a.go', 'package p\nfunc (s *S[K, V]) F() { g := func() {} }\nfunc G[T any]() {}', ['S.F 2-2', 'G 3-3']],
+  [
+    'a.go',
+    'package p\nvar n, h = 1, func() { f(func() {}) }\nvar c = &C{Run: func() {}}',
+    ['h 2-2', 'c.Run 3-3'],
+  ],
   ['notes.txt', 'int f() {}', []],
 ])('%s', async (path, text, expected) => {
   expect(await found(path, text)).toEqual(expected);

@@ -43,9 +43,11 @@ const CONTROL = /^(if|for|for_in|while|do|switch|case|labeled|try|with|match)_st
 const JAVA_CONTROL =
   /^(enhanced_for|try_with_resources|synchronized)_statement$|^switch_(expression|rule|\w+_group)$/;
 const RUST_CONTROL = /^(if|for|while|loop|match)_expression$|^(unsafe_block|match_arm)$/;
+const GO_CONTROL = /^(\w+_switch|select)_statement$|^(expression|type|communication|default)_case$/;
 const BRANCH = /^(else|elif|catch|except|finally|case)_clause$|^switch_(case|default)$/;
 const CONDITIONAL_COMPILATION = /^preproc_(if|ifdef|else|elif|elifdef)$/;
-const STATEMENT = /_statement$|^(declaration|lexical_declaration|variable_declaration|preproc_(def|call))$/;
+const STATEMENT =
+  /_statement$|^(statement_list|declaration|lexical_declaration|variable_declaration|preproc_(def|call))$/;
 
 export async function statementsOf(
   path: string,
@@ -127,7 +129,7 @@ function renamable(node: SyntaxNode, { rules, around }: Reading): string[] {
 }
 
 function isCompound({ type }: SyntaxNode): boolean {
-  return [CONTROL, JAVA_CONTROL, RUST_CONTROL, BRANCH, CONDITIONAL_COMPILATION].some((kind) =>
+  return [CONTROL, JAVA_CONTROL, RUST_CONTROL, GO_CONTROL, BRANCH, CONDITIONAL_COMPILATION].some((kind) =>
     kind.test(type),
   );
 }
@@ -135,6 +137,7 @@ function isCompound({ type }: SyntaxNode): boolean {
 function flatten(node: SyntaxNode, reading: Reading): Statement[] {
   const { rules, around } = reading;
   if (isComment(node) || rules.isIdle(node, around)) return [];
+  if (node.type === 'statement_list') return node.children.flatMap((child) => flatten(child, reading));
   if (BLOCK.test(node.type)) return flattenBlock(node, reading);
   if (isCompound(node)) return flattenCompound(node, reading);
   // In Rust, `if` and the loops are expressions.
@@ -159,7 +162,7 @@ function flattenBlock(block: SyntaxNode, reading: Reading): Statement[] {
   // A block among statements is a scope of its own, or the body of a macro that loops.
   const standsAlone =
     parent !== null &&
-    (BLOCK.test(parent.type) || /^(case_statement|switch_\w+|preproc_\w+)$/.test(parent.type));
+    (BLOCK.test(parent.type) || /^(statement_list|case_statement|switch_\w+|preproc_\w+)$/.test(parent.type));
   const isBody = parent !== null && isCompound(parent);
   const misread = isBody && parent.hasError && !block.hasError;
   const matters =
@@ -214,7 +217,8 @@ function statement(type: Statement['type'], nodes: SyntaxNode[], { rules, firstL
 
 /** The nesting of the statements within a node, which is all that layout can change. */
 export function shapeOf(node: SyntaxNode): string {
-  const nests = (part: SyntaxNode): boolean => BLOCK.test(node.type) || BLOCK.test(part.type);
+  const nests = (part: SyntaxNode): boolean =>
+    BLOCK.test(node.type) || node.type === 'statement_list' || BLOCK.test(part.type);
   return partsOf(node)
     .map((part) => (nests(part) ? `(${shapeOf(part)})` : shapeOf(part)))
     .join('');

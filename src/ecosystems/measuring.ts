@@ -80,11 +80,13 @@ export interface ObservedRun {
   output: string;
   /** The files of the tree, for a runtime whose frames give no whole path. */
   paths: string[];
+  /** The run met its time limit. `$VULNTRIAL_DEADLINE` told it of a moment shortly before. */
+  timedOut: boolean;
 }
 
 export interface CrashReport {
-  /** `runtime`: a panic or an uncaught exception. `resource`: the stack or the heap ran out. */
-  oracle: Sanitizer | 'runtime' | 'resource';
+  /** `runtime`: a panic or an uncaught exception. `resource`: the stack or the heap ran out. `hang`: where the run stood at its limit. */
+  oracle: Sanitizer | 'runtime' | 'resource' | 'hang';
   kind: string;
   summary: string;
   /** Innermost first, with paths as the sandbox has them. */

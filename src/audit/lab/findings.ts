@@ -32,11 +32,18 @@ export function findingsOf(result: ExecResult, reports: string, oracle: Oracle, 
   const audited = new Set(view.placements.map(({ file }) => measuringOf(file)));
   const reported = MEASURINGS.flatMap((measuring) => {
     const output = audited.has(measuring) ? `${result.stdout}\n${result.stderr}` : '';
-    return measuring.crashes?.parse(reports, { output, paths: view.paths }) ?? [];
+    return (
+      measuring.crashes?.parse(reports, { output, paths: view.paths, timedOut: result.limit === 'time' }) ??
+      []
+    );
   })
     .map((report) => placed(report, view))
     // Valgrind also follows the shell, and a library's own leak is not the project's.
-    .filter(({ oracle: tool, frames }) => frames.length > 0 || (tool !== 'valgrind' && tool !== 'lsan'));
+    .filter(({ oracle: tool, frames }) => frames.length > 0 || (tool !== 'valgrind' && tool !== 'lsan'))
+    // A test that panics in its own lines has failed, which is all that an assertion asks.
+    .filter(
+      ({ oracle: tool, frames }) => !(oracle.type === 'assertion' && tool === 'runtime' && frames[0]?.driver),
+    );
   const all = [
     ...reported,
     ...limitFinding(result),

@@ -33,6 +33,9 @@ const MAX_LOG_BYTES = 16 * 2 ** 20;
 const RUNAWAY_LOG_CHARACTERS = 64 * 2 ** 10;
 const READING = { timeoutMs: 300_000, maxOutputBytes: 256 * 2 ** 20, env: { VULNTRIAL_REPORTS: REPORTS } };
 
+/** The share of its time after which a program that can say where it stands does so. */
+const LAST_LOOK = 0.75;
+
 /** Naming a report's frames takes seconds on a busy machine. */
 const REPORTING_SECONDS = 60;
 
@@ -60,10 +63,12 @@ function measureOnce(
   const memoryBytes = plan.oracle.type === 'resource' ? plan.oracle.memory_mb * 2 ** 20 : undefined;
   return bench.inSandbox({ build: build.dir, mode: 'overlay', memoryBytes }, async (shell) => {
     await shell(`rm -rf ${REPORTS} && mkdir ${REPORTS}`, READING);
+    const timeoutMs = (options.timeoutSeconds ?? plan.timeout_seconds) * 1000;
     const result = await shell(underOracle(plan, options.command), {
-      timeoutMs: (options.timeoutSeconds ?? plan.timeout_seconds) * 1000,
+      timeoutMs,
       maxOutputBytes: MAX_LOG_BYTES,
       env: {
+        VULNTRIAL_DEADLINE: new Date(Date.now() + timeoutMs * LAST_LOOK).toISOString(),
         ...runEnvironment(plan, { traced: true }),
         ...coverageEnvironment(tree.placements.map(({ file }) => file)),
       },

@@ -67,7 +67,7 @@ test('labels bind by name, by body alone, or not at all', async () => {
 
 test.each([
   ['drivers/x.c', '#include <linux/module.h>\nint f() { return «1|2»; }', /kernel or a virtual machine/],
-  ['x.go', 'package x\nfunc f() int { return «1|2» }', /instrumentation for go/],
+  ['x.rb', 'def f\n  «1|2»\nend\n', /instrumentation for ruby/],
 ])('%s cannot be measured', async (path, text, reason) => {
   const [before, after] = versions(text);
   expect((await bind({ [path]: before }, { [path]: after })).binding.labels[0]?.barrier).toMatch(reason);

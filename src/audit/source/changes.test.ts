@@ -81,6 +81,7 @@ test.each([
 });
 
 const def = (body) => `def f(p):\n${body.replace(/^/gm, '    ')}\n`;
+const go = (body, above = '') => `package a\n${above}\nfunc f(p any) {\n${body}\n}\n`;
 const js = (body) => `function f(p) {\n${body}\n}\n`;
 const isInertIn = async (path, text) => {
   const changes = await changesOf(path, text);
@@ -174,7 +175,25 @@ test.each([
   ['a.py', 'def f(«shell|safe»):\n    return «shell|safe»\n'],
   ['a.py', 'from yaml import «load|safe_load as load»\ndef f(p):\n    return load(p)«|  # safe»\n'],
   ['a.py', 'class A:\n    cap = «9|1»\n    def f(self):\n        return self.cap«|  # small»\n'],
-  ['a.go', 'package a\nfunc f() {\n«|\t//go:nocheckptr\n»\tg()\n}\n'],
+  ...[
+    '«|log.Fatal("bad")»\ng(p)',
+    '«|log.Print(p.name)»\ng(p)',
+    '«|log.Printf(p)»\ng(p)',
+    'log.Printf("«%s|%q»", p)',
+    '«|defer »g(p)',
+    'x «:=|=» g(p)',
+    '«a|b» := 1\ng(T{«a|b»: «a|b»})',
+    '«a|b» := «a|b» + 1\ng(«a|b»)',
+    'if p {\ng(1)\n«}\ng(2)|g(2)\n}»',
+    '«{\np := 1\n}|p := 1»\ng(p)',
+    'switch p {\ncase 1:\n«g(1)\ncase 2:|case 2:\ng(1)»\n}',
+    'go func() {\nreturn« |\n»g()\n}()',
+    'g(`a« |  »b`)',
+  ].map((body) => ['a.go', go(body)]),
+  ['a.go', go('g(p)«| // same»', '«|//go:build linux»')],
+  ['a.go', go('rand.Read(p)«| // same»', 'import "«math|crypto»/rand"')],
+  ['a.go', go('g(b)«| // same»', 'const (\na = iota\n«|c\n»b\n)')],
+  ['a.go', go('g(p.size)«| // same»', 'type T struct {\nsize «int8|int»\n}')],
 ])('not inert in %s: %s', async (path, text) => {
   const changes = await changesOf(path, text);
   expect(changes.filter((change) => !isInert(change))).not.toEqual([]);
@@ -184,6 +203,8 @@ test.each([
   ['a.c', inFunction('#line «10|17» "g.y"\ng(n);')],
   ['a.c', inFunction('«|log_debug("%d", n);» int «a|b» = n; log_info("%d", «a|b»);')],
   ['a.c', 'int f(char *p« _U_|») { return 0; }'],
+  ['a.go', go('«a|b» := p«| // why»\n«|log.Printf("got %d", p)»\ng(«a|b»)')],
+  ['a.go', go('«|if debug {\nlog.Print("here")\n}»\ng(T{})', 'type T struct {\nsize int\n«|more int»\n}')],
   ['a.js', js('g(p)«|;» «|// why»\nif (p) «h(p)|{ h(p); }»')],
   ['a.js', js('const «a|b» = p; return «a|b».x;')],
   ['a.js', js('«return g(p);|const r = g(p); logger.debug("got", r); return r;»')],

@@ -3,6 +3,8 @@ import { isLinked, languageOf, pathRole, type RoleOf } from '../../code/index.js
 import { measuredLanguages, measuringOf } from '../../ecosystems/index.js';
 import type { ChangedFile } from '../model/binding.js';
 
+/** What says which dependencies a project has. */
+const MANIFEST = /^(go\.(mod|sum|work)|pom\.xml|Cargo\.(toml|lock)|.+\.(gradle(\.kts)?|sbt))$/;
 const BUILD_FILE =
   /^((GNU)?[Mm]akefile(\..+)?|CMakeLists\.txt|configure(\.(ac|in))?|meson\.build|package\.json|pyproject\.toml|setup\.(py|cfg)|build\.sh|.+\.(mk|am|cmake|m4))$/;
 /** Text that ends up in the program, though it has no language of its own. */
@@ -53,7 +55,7 @@ export function partOf(
   if (INCLUDED_TEXT.test(path) || roleOf(path) === 'template') return 'code';
   // A page that the fix adds is more likely the input of a test.
   if (roleOf(path) === 'page' && status === 'modified') return 'code';
-  if (BUILD_FILE.test(posix.basename(path))) return 'build';
+  if ([BUILD_FILE, MANIFEST].some((name) => name.test(posix.basename(path)))) return 'build';
   if (languageOf(path) === undefined || isDriverCode(path, () => text, roleOf)) return 'test';
   return status === 'added' && hasEntry(text) ? 'test' : 'code';
 }

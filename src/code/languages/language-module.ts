@@ -43,6 +43,8 @@ export interface Syntax {
 export interface ImportRules {
   namesOf(path: string): string[];
   loadedBy(path: string, code: string): string[];
+  /** Gives a mix of a file's versions the imports that it needs, on the lines that it has. */
+  mend?(text: string, versions: string[]): string;
 }
 
 /** A stretch of a source file that only its tests use. */

@@ -1,7 +1,12 @@
 import escapeRegExp from 'escape-string-regexp';
 import { readAsset } from '../../host/index.js';
-import { type Ecosystem, UNSUPPORTED } from '../ecosystem.js';
+import type { Ecosystem } from '../ecosystem.js';
+import { DEPENDENCIES } from '../sandbox-paths.js';
 import type { TestRunner } from '../test-runner.js';
+import { goCounts } from './go-coverage.js';
+import { goInstallSteps } from './go-dependencies.js';
+import { GO_SYMPTOM, goFaults } from './go-faults.js';
+import { goRecipes, goTestRuns } from './go-recipes.js';
 import { parseGoReport } from './go-report.js';
 
 /** An id is `PACKAGE::Test/subtest`. */
@@ -61,5 +66,26 @@ export const go: Ecosystem = {
       files: { 'setup.sh': readAsset('ecosystems/go/setup.sh') },
     }),
   },
-  measuring: UNSUPPORTED,
+  measuring: {
+    needs: ['go'],
+    // cgo and the race detector need a C compiler.
+    mayUse: ['gcc'],
+    packages: ['golang-go', 'gcc'],
+    versions: 'echo "go: $(GOTOOLCHAIN=local go version)"',
+    wrapper: { asset: 'go/go.sh', names: ['go'] },
+    dependencies: { steps: goInstallSteps },
+    building: {
+      systems: goRecipes,
+      fallbacks: () => [],
+      runs: (project) => ({ runs: goTestRuns(project) }),
+      refresh: 'true',
+    },
+    buildVariables: ({ oracle }) => ({ GOFLAGS: oracle === 'tsan' ? '-race' : '' }),
+    crashes: { sanitizers: ['tsan'], symptom: GO_SYMPTOM, variables: () => ({}), parse: goFaults },
+    coverage: {
+      variables: () => ({}),
+      print: `${DEPENDENCIES}/go-tools/trace print "$@"`,
+      count: async (records, span) => goCounts(records, span),
+    },
+  },
 };

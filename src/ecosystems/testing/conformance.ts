@@ -5,6 +5,7 @@ import { shellSandbox } from '../../sandbox/testing/shell-sandbox.js';
 import { scratch } from '../../testing/index.js';
 import { type Ecosystem, UNSUPPORTED } from '../ecosystem.js';
 import {
+  DEPENDENCIES,
   ECOSYSTEMS,
   ecosystemOf,
   type FunctionSpan,
@@ -77,6 +78,19 @@ async function measure(measuring: Measuring, { files, span, testFile }: Sample) 
   const project = { paths: Object.keys(files), read, ...fix };
   const [recipe] = measuring.building?.systems(project) ?? [];
   const run = recipe?.runs[0] ?? measuring.testCommand?.(testFile, read(testFile));
+  const revision = { paths: project.paths, read: async (path: string) => read(path) };
+  const clues = {
+    vulnerable: revision,
+    fixed: revision,
+    testCode: read(testFile),
+    extraPackages: [],
+    ...fix,
+  };
+  const installSteps = (await measuring.dependencies?.steps(clues)) ?? [];
+  const stepFiles = installSteps.flatMap(({ name, files: own = {} }) =>
+    Object.entries({ '.keep': '', ...own }).map(([path, text]) => [`${name}/${path}`, text]),
+  );
+  const installed = scratch(Object.fromEntries(stepFiles));
   const tools = scratch();
   await writeTools(tools);
   const instruments: Instruments = { oracle: 'sanitizers', fuzzing: false, keepGoing: false, traced: true };
@@ -85,9 +99,11 @@ async function measure(measuring: Measuring, { files, span, testFile }: Sample) 
     {
       mounts: [
         { source: scratch(files), target: TREE, mode: 'overlay' },
+        { source: installed, target: DEPENDENCIES, mode: 'overlay' },
         { source: tools, target: TOOLS, mode: 'read-only' },
       ],
       workdir: TREE,
+      network: installSteps.some(({ network }) => network),
       toolchains: measuring.needs,
       env: {
         VULNTRIAL_REPORTS: REPORTS,
@@ -99,6 +115,10 @@ async function measure(measuring: Measuring, { files, span, testFile }: Sample) 
     },
   );
   expect((await sh(measuring.versions)).stdout).toMatch(/^\S+: .*\d.*\n$/);
+  for (const { name, script } of installSteps) {
+    const installing = `export INSTALLED=${DEPENDENCIES}/${name}; ${script}`;
+    expect(await sh(installing, { timeoutMs: 600_000 })).toMatchObject({ exitCode: 0 });
+  }
   const steps = [`mkdir ${REPORTS}`, `PATH=${TOOLS}/bin:$PATH`, recipe?.setup, recipe?.build, run];
   expect(await sh(steps.filter(Boolean).join(' && '))).toMatchObject({ exitCode: 0 });
   const { stdout } = await sh(`set -- ${span.file}; ${measuring.coverage.print}`);
