@@ -16,12 +16,14 @@ const LEGEND_LINE = 18;
 export function drawFigure({ chart, title }: Figure, use: keyof typeof WIDTHS): Html {
   const width = WIDTHS[use];
   const { options, legend } = drawingOf(chart, width);
+  // The axis is not in the middle of the chart, so a long label that is centred on it would run off the edge.
+  const isCut = textWidth(options.x?.label ?? '') > width - (options.marginLeft ?? 0);
   const svg = plot({
     ...options,
     document: parseHTML('<html></html>').document,
     width,
     x: {
-      labelAnchor: 'center',
+      labelAnchor: isCut ? 'right' : 'center',
       labelArrow: 'none',
       labelOffset: 38,
       tickSize: 0,

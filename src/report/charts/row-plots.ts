@@ -7,22 +7,30 @@ import { chartText, textWidth } from './labels.js';
 const MARGIN_BOTTOM = 42;
 /** A label may have one letter for so many pixels of the chart, which leaves the marks over half of it. */
 const WIDTH_FOR_A_LETTER = 13;
+const TWO_LINES_HEIGHT = 26;
+
+/** A label of more than `most` letters takes two lines, if it has a space and its row is high enough. */
+function linesOf(label: string, most: number, rowHeight: number): string[] {
+  const cut = label.length > most && rowHeight >= TWO_LINES_HEIGHT ? label.lastIndexOf(' ', most) : -1;
+  const lines = cut > 0 ? [label.slice(0, cut), label.slice(cut + 1)] : [label];
+  return lines.map((line) => chartText(line, most));
+}
 
 /** One labelled band for each row. Rows are placed by number, since two labels may be shortened alike. */
 function rowFrame(rows: { label: string }[], rowHeight: number, width: number): Drawing['options'] {
-  const labels = rows.map(({ label }) => chartText(label, Math.floor(width / WIDTH_FOR_A_LETTER)));
+  const labels = rows.map(({ label }) => linesOf(label, Math.floor(width / WIDTH_FOR_A_LETTER), rowHeight));
   return {
     height: rows.length * rowHeight + MARGIN_BOTTOM + 4,
     marginTop: 4,
     marginBottom: MARGIN_BOTTOM,
     marginRight: 22,
     color: { type: 'identity' },
-    marginLeft: Math.max(...labels.map(textWidth), 20) * 1.08 + 14,
+    marginLeft: Math.max(...labels.flat().map(textWidth), 20) * 1.08 + 14,
     y: {
       type: 'linear',
       domain: [rows.length - 0.5, -0.5],
       ticks: labels.map((_label, row) => row),
-      tickFormat: (row: number) => labels[row],
+      tickFormat: (row: number) => labels[row]?.join('\n'),
       tickSize: 0,
       tickPadding: 10,
       label: null,

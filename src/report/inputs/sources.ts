@@ -10,7 +10,7 @@ export interface Source {
 }
 
 /** Each call of the result gives what the folder holds now. `content` stays the same object until that changes. */
-export async function followFolder(folder: Folder): Promise<() => Promise<Source>> {
+async function followFolder(folder: Folder): Promise<() => Promise<Source>> {
   const report = await trackOf(folder).loadReport();
   const read = report.follow(folder);
   return async () => ({ folder, content: await read(), report });
