@@ -5,7 +5,7 @@ export { importedFiles } from './imported-files.js';
 export { inlineTests, isInlineTest, withTestsOf } from './inline-tests.js';
 export { isLinked, type Language, languageOf, moduleOf } from './language.js';
 export { withoutCComments } from './languages/c-definitions.js';
-export { grammarOf, withoutLineDirectives } from './languages/c-generated.js';
+export { disableLineDirectives, grammarOf, withoutLineDirectives } from './languages/c-generated.js';
 export type { FileDefinition, Message } from './languages/inert-rules.js';
 export type { CodeFunction } from './languages/language-module.js';
 export { changedRuns, lineChanges, range } from './line-changes.js';

@@ -1,4 +1,4 @@
-import { withoutLineDirectives } from '../../code/index.js';
+import { disableLineDirectives } from '../../code/index.js';
 import { type Attempt, type Run, runsOf } from '../model/attempt.js';
 import type { BoundFunction } from '../model/binding.js';
 import { unitsOf } from '../source/compose-tree.js';
@@ -69,7 +69,7 @@ function candidates(
   if (direction === 'fix' || !fixed) return groups;
 
   const [alone, ...together] = groups as [Candidate, ...Candidate[]];
-  const asComposed = (text: string): string => (bound.generated_from ? withoutLineDirectives(text) : text);
+  const asComposed = (text: string): string => (bound.generated_from ? disableLineDirectives(text) : text);
   const replacing = (line: number, from: string, to: string): FunctionEdit => ({
     id,
     line,

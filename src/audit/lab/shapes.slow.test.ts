@@ -11,6 +11,7 @@ import {
   outcomes,
   plan,
   program,
+  SIMPLE,
   sessionOn,
   verdicts,
   versions,
@@ -239,6 +240,16 @@ function generated(side: number) {
   return Object.fromEntries(names.map((name) => [name, readFileSync(join(cwd, name), 'utf8')]));
 }
 
+test('a function in which only a line directive changed gets hybrids of its own', async () => {
+  const [before, after] = versions('int other(int x) {\n#line «10|17» "g.y"\n  return x + 1;\n}\n');
+  const session = await sessionOn({ ...SIMPLE[0], 'g.c': before }, { ...SIMPLE[1], 'g.c': after });
+  const files = driver('int other(int); other(n); put(n);');
+  const build = '$CC $CFLAGS -I. lib.c g.c poc/driver.c $LDFLAGS -o t';
+  await session.attempt(plan({ functions: ['put'], files, build, run: './t 8', control: './t 1' }));
+  for (const rationale of rationaleFromExperiments(session)) session.argue(rationale);
+  expect(outcomes(session)).toEqual({ put: 'confirmed', other: 'label_correction' });
+});
+
 test('a regenerated parser is confirmed, and its lexer, in which only lines moved, is corrected', async () => {
   const session = await sessionOn(generated(0), generated(1), [
     { dataset: 'set', instance: '1', file: 'calc.y', function: 'yyparse' },
@@ -253,6 +264,8 @@ test('a regenerated parser is confirmed, and its lexer, in which only lines move
     { file: 'calc.c', generated_from: 'calc.y' },
     { file: 'scan.c', generated_from: 'scan.l' },
   ]);
+  // The crash comes after the lexer has run, so only a hybrid shows its old version running to the end.
+  expect(verdicts(session).yylex.against.map(({ type }) => type)).toContain('cleared-by-witness');
   expect(verdicts(session)).toMatchObject({
     yyparse: {
       outcome: 'confirmed',

@@ -1,5 +1,5 @@
 import { encodingOf } from '../../cases/index.js';
-import { isLinked, moduleOf, withoutLineDirectives, withTestsOf } from '../../code/index.js';
+import { disableLineDirectives, isLinked, moduleOf, withTestsOf } from '../../code/index.js';
 import { InputError } from '../../errors/index.js';
 import {
   type Binding,
@@ -108,7 +108,7 @@ export function composeTree(
     const generated = binding.functions.some(
       (bound) => bound.generated_from && fileOn(bound, side) === source.path,
     );
-    const content = Buffer.from(generated ? withoutLineDirectives(text) : text, encoding);
+    const content = Buffer.from(generated ? disableLineDirectives(text) : text, encoding);
     tree.files.set(path, { content, executable });
   }
   if (base === 'vulnerable') carryInlineTests(tree, sources);

@@ -155,16 +155,20 @@ function reversal(question: Question): string {
 
 /**
  * With the project's tests as the oracle, only the user says what they check. They may pin an unrelated
- * edit, if that edit checks nothing while another function gains a check which they do not need.
+ * edit, if they do not need another function's edit that looks more like a repair.
  */
 function untestedRepair({ attempt, violation, bound, functions }: Question): BoundFunction | undefined {
-  const checks = ({ changes }: BoundFunction): boolean =>
-    changes.some(({ kind }) => kind === 'guard' || kind === 'bound');
-  if (attempt.driver !== 'upstream' || violation.finding.oracle !== 'assertion' || checks(bound))
-    return undefined;
+  if (attempt.driver !== 'upstream' || violation.finding.oracle !== 'assertion') return undefined;
   const needed = ({ id }: BoundFunction): boolean =>
     hybridOf(attempt, id, 'revert')?.runs.some((run) => shows(run, violation.signature)) ?? false;
-  return functions.find((other) => checks(other) && !needed(other));
+  return functions.find((other) => likenessToRepair(other) > likenessToRepair(bound) && !needed(other));
+}
+
+/** A check counts most, then other logic, and a constant, such as a text that a test expects, least. */
+function likenessToRepair({ changes }: BoundFunction): number {
+  const kinds = changes.filter((change) => !onlyPrints(change)).map(({ kind }) => kind);
+  if (kinds.includes('guard') || kinds.includes('bound')) return 2;
+  return Number(kinds.includes('statement') || kinds.includes('type'));
 }
 
 /** There is no fixed version to swap in. It may only have moved, so no other function may hold a repair. */
@@ -249,7 +253,7 @@ function whyOpen(question: Question): [why: string, next: string] {
   }
   const untested = untestedRepair(question);
   if (untested) {
-    const why = `the tests do not need the new check in ${untested.name}, so they may check something other than the property`;
+    const why = `the tests do not need the edit to ${untested.name}, so they may check something other than the property`;
     return [why, 'a plan whose driver checks the property itself'];
   }
   if (suppliedHybridFailsControl(question))

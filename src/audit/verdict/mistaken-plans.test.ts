@@ -94,7 +94,7 @@ test.each([
   const [before, after] = script(
     'door.js',
     `exports.admits = function admits(user) {
-  return «Boolean(user)|user === 'owner'»;
+  return «Boolean(user)|${name === 'alone' ? 'isOwner(user)' : "user === 'owner'"}»;
 };
 exports.greet = function greet(user) {
   return «'Hi '|'Hello '» + user;
@@ -111,7 +111,7 @@ require('assert').deepStrictEqual(${compared});
   );
   expect(outcomes(session).greet).toBe('undecided');
   expect(missing(session, 'greet')).toContain(
-    name === 'alone' ? 'do not need the new check in admits' : 'output_matches',
+    name === 'alone' ? 'do not need the edit to admits' : 'output_matches',
   );
 });
 

@@ -23,6 +23,11 @@ export function withoutLineDirectives(text: string): string {
   return text.replace(LINE_DIRECTIVE, '');
 }
 
+/** The text with each `#line` as a pragma that compilers ignore. Texts that differ in one still differ. */
+export function disableLineDirectives(text: string): string {
+  return text.replace(LINE_DIRECTIVE, (directive) => directive.replace('#', '#pragma disabled '));
+}
+
 /**
  * The grammar from which a C file was generated. A directive names it from wherever the generator ran,
  * so it is looked for among `paths` first.
