@@ -78,8 +78,13 @@ export interface Counts {
 export interface ObservedRun {
   /** Stdout and stderr. Empty for an ecosystem that has no file under audit. */
   output: string;
+  exitCode: number;
   /** The files of the tree, for a runtime whose frames give no whole path. */
   paths: string[];
+  /** The text of one of them, as it ran. */
+  read(path: string): string;
+  /** Whether the line belongs to a test or a driver. */
+  isDriver(path: string, line: number): boolean;
   /** The run met its time limit. `$VULNTRIAL_DEADLINE` told it of a moment shortly before. */
   timedOut: boolean;
 }

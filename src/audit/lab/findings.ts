@@ -17,7 +17,8 @@ export interface TreeView {
   placements: Placement[];
   /** The files of both revisions, and the driver's. */
   paths: string[];
-  isDriver(path: string): boolean;
+  read(path: string): string;
+  isDriver(path: string, line: number): boolean;
   /** Whether either revision has the file. */
   isShipped(path: string): boolean;
   declaredInHeader(symbol: string): boolean;
@@ -33,8 +34,12 @@ export function findingsOf(result: ExecResult, reports: string, oracle: Oracle, 
   const reported = MEASURINGS.flatMap((measuring) => {
     const output = audited.has(measuring) ? `${result.stdout}\n${result.stderr}` : '';
     return (
-      measuring.crashes?.parse(reports, { output, paths: view.paths, timedOut: result.limit === 'time' }) ??
-      []
+      measuring.crashes?.parse(reports, {
+        ...view,
+        output,
+        exitCode: result.exitCode,
+        timedOut: result.limit === 'time',
+      }) ?? []
     );
   })
     .map((report) => placed(report, view))
@@ -79,7 +84,14 @@ function inTree({ symbol, path, line }: CrashReport['frames'][number], view: Tre
   );
   return owner
     ? { symbol, file: owner.upstreamFile, line: line + owner.shift, function_id: owner.id, driver: false }
-    : { symbol, file, line, function_id: null, driver: view.isDriver(file), shipped: view.isShipped(file) };
+    : {
+        symbol,
+        file,
+        line,
+        function_id: null,
+        driver: view.isDriver(file, line),
+        shipped: view.isShipped(file),
+      };
 }
 
 function stackless(oracle: Finding['oracle'], kind: string, summary: string): Finding[] {

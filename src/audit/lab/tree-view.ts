@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathRoles, withoutCComments } from '../../code/index.js';
+import { isInlineTest, pathRoles, withoutCComments } from '../../code/index.js';
 import type { ComposedTree, Composition } from '../source/compose-tree.js';
 import { isDriverCode, isUnder } from '../source/file-roles.js';
 import type { TreeView } from './findings.js';
@@ -38,13 +38,21 @@ export function treeViews(root: string, { binding, driver }: Composition): (tree
     );
     return declared.has(symbol);
   };
-  return ({ placements }) => ({
-    placements,
-    paths: [...files, ...added],
-    isDriver,
-    isShipped,
-    declaredInHeader,
-  });
+  return (tree) => {
+    const textOf = (path: string): string => tree.files.get(path)?.content.toString('latin1') ?? read(path);
+    const inTest = (path: string, line: number): boolean => {
+      const text = textOf(path);
+      return isInlineTest(path, text, text.split('\n', line).join('\n').length - 1);
+    };
+    return {
+      placements: tree.placements,
+      paths: [...files, ...added],
+      read: textOf,
+      isDriver: (path, line) => isDriver(path) || inTest(path, line),
+      isShipped,
+      declaredInHeader,
+    };
+  };
 }
 
 /** All but folders, sorted. Links are not followed. */
