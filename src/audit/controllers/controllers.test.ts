@@ -157,10 +157,10 @@ test('open, try and decide keep a session between processes', async () => {
   const opened = (await cli(['audit', 'open', '--instances', other, '--out', out])).stdout;
   expect(opened).toContain('-3     return bool(user)\n+3     return user == "owner"');
   const second = /^Session: (.*)$/m.exec(opened)?.[1];
-  expect(outcomesOf((await cli(['audit', 'decide', second, '--json'])).json())).toEqual([
+  expect(outcomesOf((await cli(['audit', 'decide', second, '--keep-builds', '--json'])).json())).toEqual([
     'admits not_measured',
   ]);
-  expect(['work', 'tree'].filter((name) => existsSync(join(second, name)))).toEqual(['tree']);
+  expect(['work', 'tree'].filter((name) => existsSync(join(second, name)))).toEqual(['work', 'tree']);
   expect(readFileSync(join(out, 'outcomes.jsonl'), 'utf8').trim().split('\n')).toHaveLength(3);
 });
 

@@ -120,8 +120,7 @@ export function decideSession(
     };
     await executeRun({ track, outDir, plan });
     const folder = await writeOutcomes(outDir);
-    if (!keepBuilds) await removeTree(join(dir, 'work'));
-    if (standings(session).every(({ missing }) => missing.length === 0)) await removeTree(join(dir, 'tree'));
+    for (const copy of keepBuilds ? [] : ['work', 'tree']) await removeTree(join(dir, copy));
     const run = await readRun(outDir, auditTrack);
     const trials = run.trials.filter(({ id }) => id === trialId(key));
     return { folder, own: await summarizeAuditRun(outDir, { ...run, trials, pending: [], damaged: [] }) };
