@@ -4,7 +4,7 @@ import { readText } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
 import type { Binding, BoundFunction, BoundLabel, Extent } from '../model/binding.js';
 import type { AuditSession } from '../session.js';
-import { starterPlan } from './starter-plan.js';
+import { starterOf } from './starter-plan.js';
 
 // What a controller is told. It is built from the binding and the measurements, which hold no expected answer.
 
@@ -49,7 +49,7 @@ export async function briefing(session: AuditSession): Promise<string> {
     excerpt(numberedSource(bound), FULL_CHARACTERS),
   ]);
   const diff = excerpt(await readText(join(dir, 'source/fix.diff')), FULL_CHARACTERS);
-  const { setup, build, run } = (await starterPlan(session)) ?? {};
+  const { setup, build, run } = (await starterOf(session))?.plan ?? {};
   const commands = JSON.stringify({ setup, build, run }, null, 2);
   const detected = build || run ? [`## The commands that were detected\n${commands}`] : [];
   return [heading(binding), ...labels, `## The fix\n${diff}`, ...detected].join('\n\n');

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
-import { readText } from '../../host/index.js';
+import { canonicalJson, readText } from '../../host/index.js';
 import { type AttemptView, attemptView } from '../evidence/view.js';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import type { Verdict } from '../model/verdict.js';
 import type { AuditSession } from '../session.js';
 import { coldLines, type Levels, levelsOf } from '../verdict/observations.js';
 import { boundOf, excerpt, someOf } from './briefing.js';
+import { type StarterPlan, starterOf } from './starter-plan.js';
 
 const LOG_CHARACTERS = 3000;
 const HYBRID_LOG_CHARACTERS = 600;
@@ -37,6 +38,8 @@ export interface Feedback extends Pick<AttemptView, 'stop' | 'duration_ms' | 'va
   logs: Record<string, string>;
   /** The instrumented programs and libraries of the vulnerable side. */
   programs: string[];
+  /** After the detected build has failed: that build, changed as its errors suggest. */
+  mended?: Pick<StarterPlan, 'setup' | 'build'>;
 }
 
 /** The reply to an attempt: the three levels, the logs that explain them, and where each label now stands. */
@@ -65,6 +68,7 @@ export async function feedback(session: AuditSession, attempt: Attempt): Promise
     const errors = (await readText(join(session.record.dir, build_log))).match(/^.*\berror\b.*$/gm) ?? [];
     logs[build_log] = errors.join('\n').slice(0, HYBRID_LOG_CHARACTERS);
   }
+  const mended = attempt.stop === 'build-failed' ? await mendedBuild(session) : undefined;
   const programs = Object.keys(runsOf(attempt, 'vulnerable')[0]?.binaries ?? {});
   const { number, stop, duration_ms, variants } = attemptView(attempt, undefined);
   return {
@@ -76,7 +80,17 @@ export async function feedback(session: AuditSession, attempt: Attempt): Promise
     standings: standings(session),
     logs,
     programs,
+    mended,
   };
+}
+
+/** The detected build, if the last attempt has changed it. */
+async function mendedBuild(session: AuditSession): Promise<Feedback['mended']> {
+  const { attempts } = session.record;
+  const before = await starterOf(session, attempts.slice(0, -1));
+  const now = await starterOf(session, attempts);
+  const changed = now?.builds.find((one, at) => canonicalJson(one) !== canonicalJson(before?.builds[at]));
+  return changed && { setup: changed.setup, build: changed.build };
 }
 
 export function formatFeedback(reply: Feedback): string {
@@ -95,5 +109,8 @@ export function formatFeedback(reply: Feedback): string {
         `${one.function}: reached ${yes(one.function_reached)}, disputed lines ${yes(one.disputed_lines_executed)}${one.cold_lines.length > 0 ? ` (not ${one.cold_lines.join(', ')})` : ''}, violation ${yes(one.violation_seen)}`,
     ),
     formatStandings(reply.standings),
+    ...(reply.mended
+      ? [`The detected build was mended for these errors. Try again with it: ${JSON.stringify(reply.mended)}`]
+      : []),
   ].join('\n');
 }

@@ -17,7 +17,7 @@ import type { AuditRequest } from '../source/requests.js';
 import { auditTrack, concludeAudit, PROTOCOL_PIN, trialKeyOf } from '../track.js';
 import { briefing, shortBriefing } from './briefing.js';
 import { type Feedback, feedback, formatStandings, type Standing, standings } from './feedback.js';
-import { type StarterPlan, starterPlan } from './starter-plan.js';
+import { type StarterPlan, starterOf } from './starter-plan.js';
 
 // `audit open`, `try` and `decide`: each is a process of its own, and the session's folder joins them.
 
@@ -53,14 +53,21 @@ export async function openAudit(
       const { bench } = await session.lab();
       await cp(join(bench.pristine, 'src'), tree, { recursive: true, verbatimSymlinks: true });
     }
-    const start = (await starterPlan(session)) ?? null;
-    if (start) await writeJson(join(dir, 'start.json'), start);
+    const start = await writeStarter(session);
     await writeAtomic(join(dir, 'briefing.md'), `${await briefing(session)}\n`);
     const short = shortBriefing(session);
     await writeAtomic(join(dir, 'summary.md'), `${short}\n`);
     const attempts = session.record.attempts.length;
     return { session: dir, tree, briefing: short, start, attempts, standings: standings(session) };
   });
+}
+
+async function writeStarter(session: AuditSession): Promise<StarterPlan | null> {
+  const starter = await starterOf(session);
+  if (!starter) return null;
+  await writeJson(join(session.dir, 'start.json'), starter.plan);
+  await writeJson(join(session.dir, 'builds.json'), starter.builds);
+  return starter.plan;
 }
 
 async function inSession<Result>(
@@ -80,7 +87,12 @@ async function inSession<Result>(
 }
 
 export function tryPlan(dir: string, plan: Plan, options: SessionOptions = {}): Promise<Feedback> {
-  return inSession(dir, options, async (session) => feedback(session, await session.attempt(plan)));
+  return inSession(dir, options, async (session) => {
+    const attempt = await session.attempt(plan);
+    const reply = await feedback(session, attempt);
+    if (reply.mended) await writeStarter(session);
+    return reply;
+  });
 }
 
 interface DecideOptions {
@@ -131,6 +143,7 @@ const SESSION_FILES = `In a session's folder:
   summary.md            each label's changes
   briefing.md           each function whole, and the whole diff
   start.json            the start of a plan, with the detected build
+  builds.json           other ways to build
   tree/                 the vulnerable revision, to read
   record/source/fixed/  the changed files after the fix`;
 

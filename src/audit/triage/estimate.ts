@@ -6,12 +6,12 @@ import { mean, sum } from '../../stats/index.js';
 import { listingDigest, partsOf } from '../evidence/tree-parts.js';
 import { auditTrack } from '../track.js';
 
-// These figures stand in docs/measurements.md, with their method.
+/** From docs/measurements.md. The figures for disk below it are round assumptions. */
 const MEASURED_PACE: Pace = {
   secondsEach: 104,
   basis: 'the mean of `static` on 13 commits of 6 C projects, on 2 busy cores',
 };
-const PACKED_SHARE = 0.3;
+const PACKED_SHARE = 0.25;
 const LOG_BYTES_PER_LABEL = 200_000;
 /** Each changed file is kept for both sides, and again in a few hybrids. */
 const COPIES_OF_CHANGED_FILES = 4;
