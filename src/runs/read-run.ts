@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { z } from 'zod';
 import type { TraceEvent } from '../agents/index.js';
 import { errorCode, errorMessage, InputError } from '../errors/index.js';
-import { decodeText, parseJson, readText } from '../host/index.js';
+import { parseJson, readText } from '../host/index.js';
 import { manifestPath, tracePath, trialId, trialPath } from './run-folder.js';
 import {
   manifestSchema,
@@ -79,7 +79,7 @@ export function trialReader<Result>(
 export async function readTrace(dir: string, id: string): Promise<TraceEvent[]> {
   const path = tracePath(dir, id);
   try {
-    return parseJson(traceSchema, decodeText(readFileSync(path)), path).events;
+    return parseJson(traceSchema, readFileSync(path, 'utf8'), path).events;
   } catch (error) {
     if (!existsSync(trialPath(dir, id)))
       throw new InputError(`${path}: ${errorMessage(error)}`, { cause: error });
