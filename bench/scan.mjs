@@ -58,7 +58,8 @@ async function measure(line) {
   if (!existsSync(file)) writeFileSync(file, JSON.stringify(await scanBothSides(line)));
   const { findings, brought } = JSON.parse(readFileSync(file, 'utf8'));
   const hit = findings.slice(0, LISTED).some(({ path }) => line.files.includes(path));
-  return { id: line.id, findings: findings.length, hit, brought: brought.length };
+  const anywhere = findings.some(({ path }) => line.files.includes(path));
+  return { id: line.id, findings: findings.length, hit, anywhere, brought: brought.length };
 }
 
 const cases = sample(positionals[0]);
@@ -85,4 +86,5 @@ console.log(
     ['median', median('findings'), '', median('brought')].map(String),
   ]),
 );
+console.log(`${sum('anywhere')} cases have a labelled file anywhere in the list.`);
 console.log(`${rows.filter(({ brought }) => brought > 0).length} fixes brought a new finding.`);
