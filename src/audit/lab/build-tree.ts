@@ -11,8 +11,10 @@ import {
   writeAtomic,
   writeJson,
 } from '../../host/index.js';
+import type { BuildFailure } from '../model/attempt.js';
 import type { ComposedTree } from '../source/compose-tree.js';
 import { type BuildCache, openBuildCache } from './build-cache.js';
+import { buildFailureOf, COUNT_OBJECTS } from './build-failure.js';
 import { auditedEnvironment, buildEnvironment, type Experiment } from './instrumentation.js';
 import type { Workbench } from './workbench.js';
 
@@ -20,6 +22,7 @@ export interface Build {
   dir: string;
   exitCode: number;
   log: string;
+  failure?: BuildFailure;
   /** A command changed a file that the experiment is about. */
   altered: boolean;
   /** The digest of each composed file, null for a deleted one. */
@@ -45,7 +48,7 @@ interface Job {
 /** One date for every source file, so that make regenerates nothing that the project checked in. */
 export const SOURCE_DATE = new Date('2001-01-01T00:00:00Z');
 const BUILD_TIMEOUT_MS = 30 * 60_000;
-const COMPILER_ERROR = /: (fatal )?error: |undefined reference/;
+const COMPILER_ERROR = /: (fatal )?error: |undefined reference|^error: could not compile/m;
 
 export function digestsOf({ files }: ComposedTree): Build['digests'] {
   return Object.fromEntries([...files].map(([path, file]) => [path, file && sha256(file.content)]));
@@ -138,6 +141,7 @@ async function buildFrom(
       throw new Error(`cannot lay out a tree in the sandbox: ${placed.stderr.trim()}`);
     let log = '';
     let exitCode = 0;
+    let failure: BuildFailure | undefined;
     for (const [step, command] of [
       ['setup', base ? undefined : plan.setup],
       ['build', plan.build],
@@ -146,11 +150,15 @@ async function buildFrom(
       if (command === undefined || exitCode !== 0) continue;
       const script = step === 'setup' && kept ? kept.keptSetup(command) : command;
       const result = await shell(`exec 2>&1; ${script}`, { ...request, maxOutputBytes: 8 * 2 ** 20 });
-      log += `$ ${command}\n${result.stdout}${result.stderr}[exit code ${result.exitCode}]\n`;
+      log += `$ ${command}\n`;
+      const start = log.length;
+      log += `${result.stdout}${result.stderr}[exit code ${result.exitCode}]\n`;
       exitCode = result.exitCode;
+      if (exitCode !== 0)
+        failure = buildFailureOf(log, start, Number((await shell(COUNT_OBJECTS, request)).stdout));
     }
     const { stdout } = await shell('for path; do sha256sum <"$path"; done', request, ...audited);
     const altered = audited.some((path, at) => stdout.split('\n')[at]?.slice(0, 64) !== digests[path]);
-    return { dir, exitCode, log, altered, digests, apart };
+    return { dir, exitCode, log, failure, altered, digests, apart };
   });
 }

@@ -74,6 +74,15 @@ export const runSchema = z.object({
 });
 export type Run = z.infer<typeof runSchema>;
 
+const buildFailureSchema = z.object({
+  /** The first real error, and its line in the build's log. */
+  error: z.string(),
+  line: z.int(),
+  /** How many object files the build had made. */
+  objects: z.int(),
+});
+export type BuildFailure = z.infer<typeof buildFailureSchema>;
+
 /** A tree that was built: a side, or a hybrid of the two. */
 export const variantSchema = z.object({
   name: z.string(),
@@ -82,6 +91,7 @@ export const variantSchema = z.object({
   built: z.boolean(),
   build_exit_code: z.int(),
   build_log: treePathSchema,
+  build_failure: buildFailureSchema.optional(),
 });
 export type Variant = z.infer<typeof variantSchema>;
 

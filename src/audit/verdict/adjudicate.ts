@@ -4,6 +4,7 @@ import type { BoundFunction } from '../model/binding.js';
 import type { Check, Evidence, Verdict } from '../model/verdict.js';
 import { againstTheLabel } from './against-the-label.js';
 import { attribute, mayFollow } from './attribution.js';
+import { barrierOf } from './barrier.js';
 import { rationaleDefects, unresolvedSignals } from './correction.js';
 import { attacksTurnedAway } from './for-the-label.js';
 import {
@@ -32,7 +33,7 @@ export function adjudicate(evidence: Evidence): Verdict {
     return withoutDecision('undecided', [`attempt ${lost.join(', ')}: the evidence is invalid without it`]);
   }
   const measured = attempts.filter((attempt) => observes(attempt, bound));
-  if (measured.length === 0) return withoutDecision('not_measured', [barrierOf(attempts.at(-1))]);
+  if (measured.length === 0) return withoutDecision('not_measured', [barrierOf(attempts)]);
 
   const verdict = confirm(evidence, bound) ?? correctOrLeave(evidence, bound, measured);
   return { ...verdict, notes: [...verdict.notes, ...sourceDiscrepancy(label), ...generatedCode(label)] };
@@ -46,18 +47,6 @@ function isWhole(attempt: Attempt): boolean {
 /** A usable dynamic observation: a program that holds the function ran. */
 function observes(attempt: Attempt, bound: BoundFunction): boolean {
   return attempt.runs.some((run) => run.input !== 'control' && run.coverage?.[bound.id]);
-}
-
-function barrierOf(last: Attempt | undefined): string {
-  if (!last) return 'an experiment: none was run';
-  if (last.stop === 'source-altered') return 'a build that leaves the audited source as it is';
-  const broken = last.variants.findLast((variant) => !variant.built);
-  if (last.stop === 'build-failed' && broken) {
-    return `a build: that of the ${broken.name} side exited with ${broken.build_exit_code} (${broken.build_log})`;
-  }
-  const [run] = last.runs;
-  const ended = run ? `; the command exited with ${run.exit_code} (${run.log})` : '';
-  return `a run of a program that holds the function${ended}`;
 }
 
 function withoutDecision(outcome: Outcome, missing: string[]): Verdict {
