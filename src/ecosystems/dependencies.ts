@@ -21,6 +21,8 @@ export interface DependencyClues extends SetupClues {
  */
 export interface InstallStep {
   name: string;
+  /** Another path for the folder, where a runtime looks for packages in one place only. */
+  target?: string;
   script: string;
   /** Written to `$INSTALLED` before the script starts. */
   files?: Record<string, string>;

@@ -5,5 +5,6 @@ IFS=:
 for folder in $PATH; do
   [ "$folder" != "$own" ] && [ -x "$folder/python3" ] && break
 done
+[ ! -x /deps/python/venv/bin/python3 ] || folder=/deps/python/venv/bin
 export PYTHONPATH="$own/../python${PYTHONPATH:+:$PYTHONPATH}"
 exec "$folder/python3" "$@"

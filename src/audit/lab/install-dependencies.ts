@@ -52,11 +52,15 @@ export async function installDependencies(measurings: Measuring[], job: Installa
     const source = await installed(step, job, mounts);
     mounts.push({
       source,
-      target: `${DEPENDENCIES}/${step.name}`,
+      target: targetOf(step),
       mode: step.scratch ? 'overlay' : 'read-only',
     });
   }
   return mounts;
+}
+
+function targetOf({ name, target }: InstallStep): string {
+  return target ?? `${DEPENDENCIES}/${name}`;
 }
 
 async function stepsOf(
@@ -100,13 +104,13 @@ async function installed(step: InstallStep, job: Installation, earlier: Mount[])
   return withTempDir(async (work) => {
     const made = join(work, 'made');
     const failure = await runStep(step, job, { work, folder: join(made, 'installed'), earlier });
-    if (failure && step.network && !job.offline && OUTAGE.test(failure)) {
+    if (failure && step.network && OUTAGE.test(failure)) {
       throw new SetupError(
         `The project's dependencies could not be downloaded:\n${failure}\nCheck the network and run the audit again, or pass --offline to go without them.`,
       );
     }
     // The code under audit may not need what is missing, and a build that does will say so.
-    if (failure) job.notify(`some dependencies are missing${job.offline ? ' (--offline)' : ''}: ${failure}`);
+    if (failure) job.notify(`some dependencies are missing: ${failure}`);
     await writeFile(join(made, 'step.txt'), step.name);
     const target = failure ? partial : kept;
     await mkdir(dirname(target), { recursive: true });
@@ -140,7 +144,8 @@ async function runStep(
     fixFiles,
     step.revisions.includes('fixed') ? fixed.map(({ path, content }) => [path, content]) : [],
   );
-  const target = `${DEPENDENCIES}/${step.name}`;
+  if (step.network && job.offline) return '--offline forbids downloads';
+  const target = targetOf(step);
   const revisions: (Side | undefined)[] = step.revisions.length > 0 ? step.revisions : [undefined];
   let failure: string | undefined;
   for (const revision of revisions) {
@@ -151,7 +156,7 @@ async function runStep(
         { source: folder, target, mode: 'writable' },
         ...earlier,
       ],
-      network: step.network && !job.offline,
+      network: step.network,
       limits: { writeBytes: buildWriteBytes() },
     });
     try {

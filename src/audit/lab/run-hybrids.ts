@@ -14,6 +14,7 @@ import {
 } from '../verdict/observations.js';
 import { isSupplied, suppliedVariant, unguardedVariant } from '../verdict/rewritten.js';
 import { companionsToTry } from './hybrid-groups.js';
+import { withMendedImports } from './mend-imports.js';
 import type { Recorder } from './recorder.js';
 
 type Direction = 'fix' | 'revert';
@@ -35,7 +36,9 @@ export async function runHybrid(
   const { attempt, request, lab } = recorder;
   const sharing = sharingAnInterface(lab.binding.functions);
   for (const { name, applied, togetherWith, edit } of candidates(recorder, bound, direction)) {
-    const variant = await recorder.build(name, applied, edit && (async (tree) => editFunction(tree, edit)));
+    const variant = await recorder.build(name, applied, (tree) =>
+      withMendedImports(edit ? editFunction(tree, edit) : tree, recorder.lab.sources),
+    );
     if (!variant) continue;
     const [first] = await recorder.repeat(variant, HYBRID_RUNS);
     // Where the run command compiles, or nothing does, a broken hybrid shows only as a function that is not there.

@@ -12,16 +12,33 @@ const packageSchema = z.object({ dependencies: versions, devDependencies: versio
 const readPackage = async (project: ProjectFiles): Promise<z.infer<typeof packageSchema>> =>
   parseJson(packageSchema, await project.read('package.json'), "the project's package.json");
 
-export async function nodeSetup(clues: SetupClues): Promise<ProjectSetup> {
-  const { vulnerable, fixed, testCode, extraPackages } = clues;
+interface DeclaredPackages {
+  /** Both by name, with the versions that the two revisions allow. */
+  runtime: Record<string, string>;
+  development: Record<string, string>;
+  /** What the tests import. */
+  imported: Set<string | undefined>;
+}
+
+export async function declaredPackages({
+  vulnerable,
+  fixed,
+  testCode,
+}: SetupClues): Promise<DeclaredPackages> {
   const [before, after] = [await readPackage(vulnerable), await readPackage(fixed)];
   const imports = testCode.matchAll(/(?:require\(|from |import )\s*["']((?:@[\w.-]+\/)?\w[\w.:-]*)/g);
   const imported = new Set([...imports].map(([, name]) => name));
   const development = { ...before.devDependencies, ...after.devDependencies };
+  return { runtime: { ...after.dependencies, ...before.dependencies }, development, imported };
+}
+
+export async function nodeSetup(clues: SetupClues): Promise<ProjectSetup> {
+  const { vulnerable, extraPackages } = clues;
+  const { runtime, development, imported } = await declaredPackages(clues);
+  const { scripts } = await readPackage(vulnerable);
   const runner = runnerOf(imported, development);
   const dependencies = {
-    ...after.dependencies,
-    ...before.dependencies,
+    ...runtime,
     ...Object.fromEntries(
       Object.entries(development).filter(([name]) => imported.has(name) || name === runner),
     ),
@@ -32,7 +49,7 @@ export async function nodeSetup(clues: SetupClues): Promise<ProjectSetup> {
       extraPackages.map((spec) => [spec.replace(/(?<=.)@.*/, ''), spec.match(/.@(.+)/)?.[1] ?? '*']),
     ),
   };
-  const mochaOptions = `${await vulnerable.read('test/mocha.opts')} ${mochaCall(before.scripts)}`;
+  const mochaOptions = `${await vulnerable.read('test/mocha.opts')} ${mochaCall(scripts)}`;
   const args = runner === 'mocha' ? mochaSuite(vulnerable, mochaOptions) : suitePaths(vulnerable);
   const script = readAsset('ecosystems/node/setup.sh');
   return {

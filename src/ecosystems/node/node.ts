@@ -4,12 +4,20 @@ import type { Ecosystem } from '../ecosystem.js';
 import type { Variables } from '../measuring.js';
 import { REPORTS, TOOLS } from '../sandbox-paths.js';
 import { javascriptCounts } from './node-coverage.js';
+import { NODE_MODULES, nodeInstallSteps } from './node-dependencies.js';
 import { nodeRunners } from './node-runners.js';
 import { nodeSetup } from './node-setup.js';
 
 function coverageVariables(files: readonly string[]): Variables {
   if (!files.some((file) => languageOf(file) === 'javascript')) return {};
   return { NODE_V8_COVERAGE: `${REPORTS}/v8`, NODE_OPTIONS: `--require=${TOOLS}/node/keep-coverage.cjs` };
+}
+
+/** A file that calls `describe` or `it` and gets neither from anywhere is Mocha's. */
+function testCommand(path: string, text: string): string {
+  const usesGlobals =
+    /^\s*(describe|it)\(/m.test(text) && !/\b(describe|it)\b[^(\n]*(=|from)|node:test/.test(text);
+  return `${usesGlobals ? `${NODE_MODULES}/.bin/mocha --exit` : 'node'} ${quote(path)}`;
 }
 
 export const node: Ecosystem = {
@@ -43,7 +51,8 @@ export const node: Ecosystem = {
     mayUse: ['npm'],
     packages: ['nodejs'],
     versions: 'echo "node: $(node --version)"',
-    testCommand: (path) => `node ${quote(path)}`,
+    dependencies: { steps: nodeInstallSteps },
+    testCommand,
     coverage: {
       variables: coverageVariables,
       print: `for log in ${REPORTS}/v8/*; do cat "$log"; echo; done`,

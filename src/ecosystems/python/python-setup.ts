@@ -10,8 +10,9 @@ const RUNNER = ['pytest>=8,<9', 'pytest-json-report'];
 
 const buildSystemSchema = z.object({ 'build-system': z.object({ requires: z.array(z.string()) }) });
 
-export async function pythonSetup(clues: SetupClues): Promise<ProjectSetup> {
-  const { vulnerable, fixed, testCode, extraPackages } = clues;
+/** What builds the project and runs its tests, and what those tests import. */
+export async function pythonPackages(clues: SetupClues): Promise<{ tools: string[]; forTests: string[] }> {
+  const { vulnerable, fixed, testCode } = clues;
   const declared: string[] = [];
   for (const project of [vulnerable, fixed]) {
     for (const path of project.paths.filter(declaresPackages)) {
@@ -25,7 +26,12 @@ export async function pythonSetup(clues: SetupClues): Promise<ProjectSetup> {
     ),
   );
   const forTests = packagesForTests(declared, testCode).filter((name) => !own.has(name.replaceAll('-', '_')));
-  const requirements = [...(await buildRequirements(clues)), ...RUNNER, ...forTests, ...extraPackages];
+  return { tools: [...(await buildRequirements(clues)), ...RUNNER], forTests };
+}
+
+export async function pythonSetup(clues: SetupClues): Promise<ProjectSetup> {
+  const { tools, forTests } = await pythonPackages(clues);
+  const requirements = [...tools, ...forTests, ...clues.extraPackages];
   return {
     tests: { runner: 'pytest', args: unfoundSuite(clues) },
     files: {

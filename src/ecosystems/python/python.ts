@@ -6,6 +6,7 @@ import { REPORTS, TOOLS, TREE } from '../sandbox-paths.js';
 import type { TestRunner } from '../test-runner.js';
 import { parsePytestReport } from './pytest-report.js';
 import { pythonCounts } from './python-coverage.js';
+import { pythonInstallSteps } from './python-dependencies.js';
 import { pythonSetup } from './python-setup.js';
 
 const withoutParameters = (id: string): string => id.replace(/\[.*$/s, '');
@@ -65,9 +66,10 @@ export const python: Ecosystem = {
   measuring: {
     needs: ['python3'],
     mayUse: [],
-    packages: ['python3'],
+    packages: ['python3', 'python3-venv'],
     versions: 'echo "python3: $(python3 --version)"',
     wrapper: { asset: 'python/python.sh', names: ['python', 'python3'] },
+    dependencies: { steps: pythonInstallSteps },
     testCommand,
     buildVariables: () => ({ PYTHONDONTWRITEBYTECODE: '1', PYTHONPATH: '.:src' }),
     coverage: {
