@@ -24,7 +24,7 @@ import { listingDigest, packPart, partsOf } from './tree-parts.js';
 // A record holds its parent commit's tree as an archive, or as a list of parts that its run folder stores once.
 
 export const ARCHIVE = 'source/parent.tar.gz';
-export const PART_LIST = 'source/parent.json';
+const PART_LIST = 'source/parent.json';
 
 /** Sharing a smaller tree saves less than a package's logs take, so it stays in the package. */
 const LEAST_SHARED_BYTES = 128 * 1024;
