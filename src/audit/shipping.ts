@@ -52,7 +52,9 @@ export const auditShipping: Shipping<AuditSettings, AuditRequest, AuditResult, P
     };
   },
   async open({ agents, ...sent }, blobs, policy) {
-    const settings = { ...sent, sandbox: admitSandbox(sent.sandbox, policy) };
+    const allowed = policy.setup ? 'allowed' : 'refused';
+    const downloads = policy.sources.offline ? 'skipped' : allowed;
+    const settings: AuditSettings = { ...sent, sandbox: admitSandbox(sent.sandbox, policy), downloads };
     // The track finds a missing key or sandbox only in a trial, where it would stop the whole run.
     await selectBackend(settings.sandbox);
     for (const spec of agents.map(parseAgentSpec))

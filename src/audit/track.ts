@@ -28,6 +28,7 @@ import { sum } from '../stats/index.js';
 import { auditEpisode, DEFAULT_ATTEMPTS } from './controllers/agent-controller.js';
 import { runStaticController, type StaticSettings } from './controllers/static-controller.js';
 import { writePackage } from './evidence/package.js';
+import type { Downloads } from './lab/install-dependencies.js';
 import { bindingSchema } from './model/binding.js';
 import { RULES_EDITION } from './model/verdict.js';
 import { AuditSession } from './session.js';
@@ -37,6 +38,8 @@ import type { AuditRequest, CommitRequest } from './source/requests.js';
 export interface AuditSettings {
   source?: SnapshotOptions;
   sandbox?: SandboxChoice;
+  /** Set by a worker, from what its operator allows. */
+  downloads?: Downloads;
   model?: ModelSettings;
   static?: StaticSettings;
   /** For each fix, of a model or a `command:` agent. */

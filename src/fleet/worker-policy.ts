@@ -23,7 +23,7 @@ export interface WorkerPolicy {
   apiBases: ProviderAddress[];
   /** `sarif:` and `command:` specs, word for word. */
   agents: string[];
-  /** Whether a repair task's set-up may run. It has the network and the package clients' settings. */
+  /** Whether a repair task's set-up, or an audit's installing, may run. It has the network and the package clients' settings. */
   setup: boolean;
   sandbox: SandboxChoice;
   sources: SourceOptions;

@@ -15,7 +15,7 @@ function history(name: string, source: string, files: object, tests: object) {
   onTestFinished(() => void vi.unstubAllEnvs());
   const [before, after] = versions(source);
   const { dir, commits } = gitRepository({ ...files, [name]: before }, { ...tests, [name]: after });
-  return async (options: SessionOptions & { source?: { offline: boolean } } = {}) => {
+  return async (options: SessionOptions & { source?: { offline: boolean }; downloads?: 'refused' } = {}) => {
     const session = await AuditSession.create(scratch(), { repo: dir, fix: commits[1] as string }, options);
     await runStaticController(session, { property });
     return session;
@@ -66,6 +66,7 @@ test('a script gets its packages as of the fix, once, and an outage is no result
     },
   );
   expect(outcomes(await audit({ source: { offline: true } }))).toEqual({ admits: 'not_measured' });
+  await expect(audit({ downloads: 'refused' })).rejects.toThrow('--allow-setup');
   expect(registry.requests).toBe(0);
 
   registry.down = true;

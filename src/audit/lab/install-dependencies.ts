@@ -4,7 +4,6 @@ import { dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { languageOf, pathRoles } from '../../code/index.js';
 import { DEPENDENCIES, type InstallStep, type Measuring, measuringOf, TREE } from '../../ecosystems/index.js';
-import { SetupError } from '../../errors/index.js';
 import { cacheDir, canonicalJson, programOutput, sha256, withTempDir } from '../../host/index.js';
 import {
   buildWriteBytes,
@@ -30,6 +29,9 @@ const OUTAGE = new RegExp(OUTAGES.join('|'), 'i');
 const ADDRESS =
   /\b[a-z][a-z+]*:\/\/[^\s/"']*|(?<=\b(?:lookup|ENOTFOUND|EAI_AGAIN|tcp) |host[:=] ?'?)[\w.:-]+/g;
 
+/** `skipped`: the audit goes on without them. `refused`: a commit that needs them ends in an error. */
+export type Downloads = 'allowed' | 'skipped' | 'refused';
+
 export interface Installation {
   fix: RecordedFix;
   /** The audited files. */
@@ -39,7 +41,7 @@ export interface Installation {
   /** Where a step that failed leaves what it did install. */
   dir: string;
   toolchain: string;
-  offline: boolean;
+  downloads: Downloads;
   open(spec: Pick<SandboxSpec, 'mounts' | 'network' | 'limits'>): Promise<Sandbox>;
   signal?: AbortSignal;
   notify(message: string): void;
@@ -105,7 +107,7 @@ async function installed(step: InstallStep, job: Installation, earlier: Mount[])
     const made = join(work, 'made');
     const failure = await runStep(step, job, { work, folder: join(made, 'installed'), earlier });
     if (failure && step.network && OUTAGE.test(failure)) {
-      throw new SetupError(
+      throw new Error(
         `The project's dependencies could not be downloaded:\n${failure}\nCheck the network and run the audit again, or pass --offline to go without them.`,
       );
     }
@@ -144,7 +146,9 @@ async function runStep(
     fixFiles,
     step.revisions.includes('fixed') ? fixed.map(({ path, content }) => [path, content]) : [],
   );
-  if (step.network && job.offline) return '--offline forbids downloads';
+  if (step.network && job.downloads === 'skipped') return '--offline forbids downloads';
+  if (step.network && job.downloads === 'refused')
+    throw new Error("installing the project's dependencies takes the network. Allow it with --allow-setup.");
   const target = targetOf(step);
   const revisions: (Side | undefined)[] = step.revisions.length > 0 ? step.revisions : [undefined];
   let failure: string | undefined;

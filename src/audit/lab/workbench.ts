@@ -15,7 +15,7 @@ import {
   type SandboxChoice,
   selectBackend,
 } from '../../sandbox/index.js';
-import { type Installation, installDependencies } from './install-dependencies.js';
+import { type Downloads, type Installation, installDependencies } from './install-dependencies.js';
 import type { RecordedFix } from './revision-files.js';
 
 export type Shell = (
@@ -47,6 +47,8 @@ export interface WorkbenchOptions {
   sandbox?: SandboxChoice;
   /** With `offline`, no dependency is downloaded. */
   source?: { offline?: boolean };
+  /** A worker's own word on dependencies, since its sources are always offline. */
+  downloads?: Downloads;
   signal?: AbortSignal;
   notify?(message: string): void;
 }
@@ -60,7 +62,8 @@ export async function openWorkbench(
   options: WorkbenchOptions,
 ): Promise<Workbench> {
   const { dir, files, sandbox, signal, notify = () => {} } = options;
-  const backend = await selectBackend(sandbox);
+  // Installing may run the audited project's code.
+  const backend = await selectBackend({ ...sandbox, registryTokens: false });
   const measurings = [...new Set(files.flatMap((file) => measuringOf(file) ?? []))];
   const needed = measurings.flatMap(({ needs }) => needs);
   const optional = [...BUILD_TOOLS, 'ninja', ...measurings.flatMap(({ mayUse }) => mayUse)];
@@ -122,8 +125,8 @@ export async function openWorkbench(
   }
   const toolchain = versions.stdout.trim().replaceAll('\n', '; ');
   const parent = { archive, tree: join(pristine, 'src') };
-  const offline = options.source?.offline ?? false;
-  const job = { fix, files, parent, dir: join(dir, 'installed'), toolchain, offline, open, signal, notify };
+  const downloads = options.downloads ?? (options.source?.offline ? 'skipped' : 'allowed');
+  const job = { fix, files, parent, dir: join(dir, 'installed'), toolchain, downloads, open, signal, notify };
   installed.push(...(await installDependencies(measurings, job)));
   const copy: Mount = { source: parent.tree, target: TREE, mode: 'overlay' };
   const workplace = { backend, spec: { mounts: [copy, ...installed], workdir: TREE, toolchains } };

@@ -34,7 +34,7 @@ export function register(program: Command): void {
       collect,
     )
     .option('--allow-agent <spec>', 'a sarif: or command: agent that may run here; may be repeated', collect)
-    .option('--allow-setup', 'run the set-up scripts of repair tasks, which get the network');
+    .option('--allow-setup', "set up repair tasks and install an audit's dependencies, with the network");
   addSourceOptions(addRegistryTokensOption(addSandboxOptions(command)))
     .option('--json', 'on stopping, print the counts as JSON')
     .action(work);
