@@ -99,7 +99,7 @@ void outer(const char *name) { «|fputs("outer", stderr); »greet(name); }`,
   );
   const session = await auditStatically(...history, bare);
   expect(outcomes(session)).toEqual({ copy: 'confirmed', greet: 'undecided', outer: 'label_correction' });
-  expect(missing(session, 'greet')).toContain('compiles only together with');
+  expect(missing(session, 'greet')).toContain('only passes on new arguments');
   expect(verdicts(session).copy?.notes).toMatchObject([{ type: 'joint-fix' }]);
 });
 
