@@ -26,8 +26,9 @@ cat $notes/log
 
 list | comm -z -23 $notes/before - >$notes/removed
 rm $notes/before
-partial=$(mktemp "$keep_in/partial.XXXXXX") &&
-  list -cnewer $notes/start | tar -cPf "$partial" -I 'gzip -1' --format=posix --no-recursion --null -T - &&
+list -cnewer $notes/start >$notes/changed
+partial=$(mktemp "$keep_in/partial.XXXXXX") && [ -s $notes/changed ] &&
+  tar -cPf "$partial" -I 'gzip -1' --format=posix --no-recursion --null -T $notes/changed &&
   mv "$partial" "$keep_in/$name"
 # A set-up that could not be kept has still succeeded.
 rm -f "$partial"

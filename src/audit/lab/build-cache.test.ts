@@ -50,7 +50,7 @@ test("a build reaches no other project's cache, and an agent's build leaves noth
   expect(await logOf(other, 'upstream', look)).not.toContain('of-');
 });
 
-test("a driver's own folder can change without another set-up, unless set-up names it", async () => {
+test("a driver's own folder can change without another set-up, unless it is a script or set-up names it", async () => {
   const { dir, commits } = repository();
   const session = await AuditSession.create(scratch(), { repo: dir, fix: commits[1] }, {});
   const lab = { ...(await session.lab()), cacheDir: undefined };
@@ -63,6 +63,7 @@ test("a driver's own folder can change without another set-up, unless set-up nam
   };
   await logWith('poc/a.bin', 'true');
   expect(await logWith('poc/b.bin', 'true')).toBe('$ cat poc/*\npoc/b.bin[exit code 0]\n');
+  expect(await logWith('poc/build.sh', 'true')).toMatch(/^\$ true\n/);
   await logWith('poc/a.bin', 'ls poc');
   expect(await logWith('poc/b.bin', 'ls poc')).toContain('$ ls poc\nb.bin\n');
 });

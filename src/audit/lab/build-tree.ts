@@ -48,6 +48,7 @@ interface Job {
 /** One date for every source file, so that make regenerates nothing that the project checked in. */
 export const SOURCE_DATE = new Date('2001-01-01T00:00:00Z');
 const BUILD_TIMEOUT_MS = 30 * 60_000;
+const BUILD_SCRIPT = /(\.(sh|bash|mk|cmake)|[Mm]akefile|CMakeLists\.txt|meson\.build)$/;
 const COMPILER_ERROR = /: (fatal )?error: |undefined reference|^error: could not compile/m;
 
 export function digestsOf({ files }: ComposedTree): Build['digests'] {
@@ -107,6 +108,11 @@ async function buildFrom(
   // Set-up may have read any other kind of file, or listed the folders.
   const mayReconfigure = (path: string): boolean =>
     !apart.includes(path) && (languageOf(path) === undefined || !base?.digests[path] || !digests[path]);
+  // Another script may compile with other flags, which no object of `base` would get.
+  const steersBuild = (path: string): boolean =>
+    (apart.includes(path) || dropped.includes(path)) &&
+    (BUILD_SCRIPT.test(path) || (languageOf(path) === undefined && (plan.build ?? '').includes(path)));
+  if (base && [...changed, ...dropped].some(steersBuild)) return undefined;
   const lostFile = dropped.some((path) => !base?.apart?.includes(path));
   if (base && (lostFile || (plan.setup && changed.some(mayReconfigure)))) return undefined;
 

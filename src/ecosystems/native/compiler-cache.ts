@@ -9,7 +9,7 @@ export function compilerCacheVariables({ own, shared, sharing }: CacheFolders, p
   return {
     VULNTRIAL_CCACHE: 'yes',
     CCACHE_DIR: `${own}/ccache`,
-    // The name that ccache 4.4 to 4.6 know, and later ones still accept.
+    // This is the older name of remote storage, which newer versions still accept.
     CCACHE_SECONDARY_STORAGE: storage,
     ...(sharing && { CCACHE_REMOTE_ONLY: 'yes' }),
     // ccache would not notice a new header that hides another of its name.
