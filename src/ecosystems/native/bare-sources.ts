@@ -7,7 +7,7 @@ import { isNative } from './systems/system.js';
 
 const HAS_MAIN = /\bmain\s*\([^;{]*\)\s*\{/;
 
-/** With no build system that knows it, each test program of the commit is compiled with the project's sources. */
+/** With no build system that knows it, each program that the commit touched is compiled with the project's sources. */
 export function bareSources(project: FixedProject): BuildRecipe[] {
   const { paths, read, tests, inputs } = project;
   const library = paths.filter(
@@ -15,7 +15,8 @@ export function bareSources(project: FixedProject): BuildRecipe[] {
       isNative(path) && pathRole(path) === 'source' && !tests.includes(path) && !HAS_MAIN.test(read(path)),
   );
   const programs = paths.filter((path) => isNative(path) && HAS_MAIN.test(read(path)));
-  const touched = programs.filter((path) => tests.includes(path));
+  // No other program can hold the functions of a file that has a `main` of its own.
+  const touched = [...tests, ...project.audited].filter((path) => programs.includes(path));
   const folders = new Set(
     paths.filter((path) => /\.h(pp|h)?$/.test(path)).map((path) => `-I${posix.dirname(path)}`),
   );

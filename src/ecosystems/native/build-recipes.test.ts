@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { bareSources } from './bare-sources.js';
 import { buildSystems } from './build-recipes.js';
 
 function recipes(files, changed = ['core/src/a.c'], tests = []) {
@@ -34,6 +35,13 @@ test("a Makefile's own targets for the commit's test and for the library are use
   const [own] = recipes(files, ['core/src/a.c', 'tests/two.c'], ['tests/two.c']);
   expect(own.runs).toEqual(['cd tests && ./two']);
   expect(own.library).toMatch(/^make -C core .* libp\.a$/);
+});
+
+test('with no build system, the program that is audited is the one that is compiled', () => {
+  const paths = ['a.c', 'b.c', 'c.c', 'd.c'];
+  const read = () => 'int main(void) { return 0; }';
+  const project = { paths, read, before: read, audited: ['d.c'], changed: ['d.c'], tests: [], inputs: [] };
+  expect(bareSources(project).map(({ system }) => system.name)).toEqual(['sources of d.c']);
 });
 
 const OPTIONS =
