@@ -61,6 +61,8 @@ test.each([
   ['/src/b.c:1:1: error: oops\nmake[2]: *** [b.c.o] Error 1', ['partial']],
   ['/src/core/src/a.c:1:1: error: oops\nmake[2]: *** [a.c.o] Error 1', []],
   ["b.cc:1:1: error: no member named 'numeric_limits' in namespace 'std'", ['c++ -includelimits']],
+  ['make[2]: *** [tests/test_a.dir/all] Error 1', []],
+  ["t.c:6: undefined reference to `treeFromXml'", ['-DP_WITH_LIBXML2=ON']],
 ])('after %j come %j', (log, wanted) => {
   const lists = `${OPTIONS}if(P_MINIMAL)\nelse()\n  add_subdirectory(gui)\nendif()\n`;
   expect(remedies({ 'CMakeLists.txt': lists, 'gui/CMakeLists.txt': 'find_package(Toolkit)' }, log)).toEqual(

@@ -1,4 +1,5 @@
 import type { FixedProject, Remedy } from '../measuring.js';
+import { undefinedSymbols } from './systems/features.js';
 
 const undefinedReference = (names: string): RegExp =>
   new RegExp(`undefined (reference to [\`']|symbol: )(${names})\\b`);
@@ -56,10 +57,8 @@ export function oldCodeRemedies(log: string, project: FixedProject): Remedy[] {
 
 /** Since C99 a plain `inline` function has no code of its own, which shows once nothing is optimised. */
 function lacksInlineFunction(log: string, { paths, read }: FixedProject): boolean {
-  const names = new Set(
-    [...log.matchAll(/undefined (?:reference to [`']|symbol: )(\w+)/g)].map(([, name]) => name),
-  );
-  if (names.size === 0) return false;
-  const definition = new RegExp(`inline[\\w\\s*]{0,100}\\b(${[...names].join('|')})\\s*\\(`, 'i');
+  const names = undefinedSymbols(log);
+  if (names.length === 0) return false;
+  const definition = new RegExp(`inline[\\w\\s*]{0,100}\\b(${names.join('|')})\\s*\\(`, 'i');
   return paths.some((path) => /\.[ch]$/.test(path) && definition.test(read(path)));
 }

@@ -58,10 +58,18 @@ function failsElsewhere(log: string, { changed }: FixedProject, { build = '' }: 
   const lines = log.split('\n');
   const errors = lines.filter((line) => /error:|undefined reference|\*\*\*|^FAILED:/.test(line));
   const stems = changed.map((path) => `${posix.parse(path).name}.`);
+  // An object or a target may have a prefix before its source's name, as `test_parser_empty.dir` has.
+  const namesChangedFile = (line: string): boolean =>
+    stems.some((stem) =>
+      line
+        .split(stem)
+        .slice(0, -1)
+        .some((before) => !/[a-z\d]$/i.test(before)),
+    );
   return (
     /\b(make|ninja)\b/.test(build) &&
     lines.some((line) => /^(make(\[\d+\])?: \*\*\* (?!No targets)|FAILED: )/.test(line)) &&
     !log.includes('Configuring incomplete') &&
-    !errors.some((line) => stems.some((stem) => line.split(/[^\w.-]+/).some((word) => word.startsWith(stem))))
+    !errors.some(namesChangedFile)
   );
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { quote } from 'shlex';
 import type { FixedProject, Remedy } from '../../measuring.js';
 import { programRuns } from '../built-programs.js';
-import { type Feature, featuresLacking, isUnneeded } from './features.js';
+import { type Feature, featuresCalled, featuresLacking, isUnneeded } from './features.js';
 import { JOBS, ownTestPattern, pathsUnder, type System, TEST_TARGET, valuesOf } from './system.js';
 
 const LISTS = 'CMakeLists.txt';
@@ -49,7 +49,11 @@ export const cmake: System = {
           return { type: 'option', value: `-D${name}=${negated ? 'ON' : 'OFF'}` };
         }),
     );
-    return [featuresLacking(log, features), ...guards];
+    // A test may count on a feature that is off by default.
+    const called = featuresCalled(log, features)
+      .filter(({ name }) => !NEGATIVE_OPTION.test(name))
+      .map(({ name }) => ({ type: 'option', value: `-D${name}=ON` }));
+    return [featuresLacking(log, features), ...guards, called];
   },
 };
 

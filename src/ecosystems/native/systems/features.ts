@@ -36,6 +36,18 @@ export function featuresLacking(log: string, features: Feature[]): Remedy[] {
     .map(({ off }) => ({ type: 'option', value: off }));
 }
 
+/** The features that are named in a symbol which the linker lacks, as `png` is in `imageFromPng`. */
+export function featuresCalled<Each extends Feature>(log: string, features: Each[]): Each[] {
+  const symbols = undefinedSymbols(log).join(' ');
+  const called = new Set(wordsOf(symbols.replace(/(?<=[a-z])(?=[A-Z])/g, ' ')).map(stemOf));
+  return features.filter(({ name }) => called.has(stemOf(subjectOf(name))));
+}
+
+export function undefinedSymbols(log: string): string[] {
+  const references = [...log.matchAll(/undefined (?:reference to [`']|symbol: )(\w+)/g)];
+  return [...new Set(references.map(([, name = '']) => name))];
+}
+
 /** The last telling word, since the project's own name comes first: `png` of `VIEWER_WITH_PNG_SUPPORT`. */
 function subjectOf(name: string): string {
   return wordsOf(name).findLast((word) => !FILLER.has(word) && stemOf(word) !== '') ?? '-';
