@@ -18,7 +18,7 @@ const ITEM =
   /(?:pub(?:\([^)]*\))?\s+)?(?:async|const|enum|extern|fn|impl|macro_rules|mod|static|struct|trait|type|unsafe|use)\b/y;
 
 /** The text with spaces in place of its comments and literals. */
-export function bareRust(text: string): string {
+function bareRust(text: string): string {
   return text.replace(NOT_CODE, (found) => found.replace(/[^\n]/g, ' '));
 }
 
@@ -49,7 +49,7 @@ function depthAt(code: string, index: number): number {
 }
 
 /** The offset after the first `;` or block that is not within brackets. */
-export function endOfItem(code: string, from: number): number {
+function endOfItem(code: string, from: number): number {
   let depth = 0;
   for (let at = from; at < code.length; at++) {
     const character = code[at] as string;
