@@ -5,6 +5,7 @@ import type { ComposedTree, Placement } from '../source/compose-tree.js';
 import type { Build } from './build-tree.js';
 import { findingsOf, type TreeView } from './findings.js';
 import { coverageEnvironment, type Experiment, runEnvironment, underOracle } from './instrumentation.js';
+import { placeRunInputs } from './run-inputs.js';
 import type { Shell, Workbench } from './workbench.js';
 
 export interface Subject {
@@ -63,6 +64,7 @@ function measureOnce(
   const memoryBytes = plan.oracle.type === 'resource' ? plan.oracle.memory_mb * 2 ** 20 : undefined;
   return bench.inSandbox({ build: build.dir, mode: 'overlay', memoryBytes }, async (shell) => {
     await shell(`rm -rf ${REPORTS} && mkdir ${REPORTS}`, READING);
+    await placeRunInputs(shell, tree);
     const timeoutMs = (options.timeoutSeconds ?? plan.timeout_seconds) * 1000;
     const result = await shell(underOracle(plan, options.command), {
       timeoutMs,

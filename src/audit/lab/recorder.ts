@@ -8,6 +8,7 @@ import type { SourceFile } from '../source/read-fix.js';
 import { buildTree, digestsOf, type Reuse } from './build-tree.js';
 import type { Experiment } from './instrumentation.js';
 import { type Measured, measureRun, type RunOptions, type Subject } from './measure-run.js';
+import { withoutRunInputs } from './run-inputs.js';
 import { treeViews } from './tree-view.js';
 import type { Workbench } from './workbench.js';
 
@@ -84,7 +85,8 @@ export class Recorder {
     const composed = composeTree(this.composition, new Set(applied));
     const tree = (await edit?.(composed)) ?? composed;
     const isSide = (SIDES as readonly string[]).includes(wanted);
-    const identity = canonicalJson(digestsOf(tree));
+    const toBuild = withoutRunInputs(tree);
+    const identity = canonicalJson(digestsOf(toBuild));
     const twin = isSide
       ? undefined
       : [...this.subjects].find(([, { build }]) => canonicalJson(build.digests) === identity)?.[0];
@@ -92,7 +94,7 @@ export class Recorder {
     if (!twin) {
       for (let serial = 2; !isSide && this.subjects.has(name); serial++) name = `${wanted}-${serial}`;
       this.lab.notify(`attempt ${this.request.number}: building ${name}`);
-      const build = await buildTree(this.lab.bench, this.request.plan, tree, this.reuse());
+      const build = await buildTree(this.lab.bench, this.request.plan, toBuild, this.reuse());
       this.lastBuildLog = build.log;
       this.subjects.set(name, { build, tree, view: this.viewOf(tree) });
       this.altered ||= build.exitCode === 0 && build.altered;
@@ -110,6 +112,11 @@ export class Recorder {
     return this.attempt.variants.find((variant) => variant.name === name)?.built ? name : undefined;
   }
 
+  /** A variant that `build` has made. */
+  subject(variant: string): Subject {
+    return this.subjects.get(variant) as Subject;
+  }
+
   async repeat(variant: string, times: number): Promise<Run[]> {
     for (let done = runsOf(this.attempt, variant).length; done < times; done++) {
       await this.run(variant, 'attack', { command: this.request.plan.run, traced: done === 0 });
@@ -118,8 +125,7 @@ export class Recorder {
   }
 
   async run(variant: string, input: Run['input'], options: RunOptions): Promise<Measured> {
-    const subject = this.subjects.get(variant) as Subject;
-    const measured = await measureRun(this.lab.bench, this.request.plan, subject, options);
+    const measured = await measureRun(this.lab.bench, this.request.plan, this.subject(variant), options);
     const { logText, collected: _, ...observed } = measured;
     const serial = runsOf(this.attempt, variant, input).length + 1;
     const log = this.keepLog(`${variant}.${input}.${serial}`, logText);
