@@ -43,6 +43,8 @@ interface CreateOptions extends SessionOptions {
   workDir?: string;
 }
 
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** The audit of one fix, which every controller works through. It lasts in its folder between processes. */
 export class AuditSession {
   /** By function id. */
@@ -50,6 +52,7 @@ export class AuditSession {
   /** A controller sets this when its budget ends its work. A run with a larger one goes on from the attempts. */
   budgetMet = false;
   private stageName = '';
+  private readonly overBudget = new AbortController();
   private readonly once = memoizer<Laboratory>();
 
   private constructor(
@@ -98,7 +101,13 @@ export class AuditSession {
         this.options.onStage?.(this.stageName ? `${this.stageName} (${step})` : step);
       };
       const dir = this.options.workDir ?? join(this.dir, 'work');
-      const lab = await openLaboratory(this.record, { ...this.options, notify, dir, files });
+      const lab = await openLaboratory(this.record, {
+        ...this.options,
+        signal: this.signal,
+        notify,
+        dir,
+        files,
+      });
       return { ...lab, cacheDir: projectCacheDir(this.record.binding) };
     });
   }
@@ -108,6 +117,21 @@ export class AuditSession {
     this.stageName = name;
     this.options.notify?.(name);
     this.options.onStage?.(name);
+  }
+
+  /** Does a controller's work, and ends it once `seconds` have passed. The attempts that were complete by then stand. */
+  async within(seconds: number | undefined, work: (deadline?: number) => Promise<void>): Promise<void> {
+    if (seconds === undefined) return work();
+    const timer = setTimeout(() => this.overBudget.abort(), Math.min(seconds * 1000, LONGEST_TIMER_MS));
+    try {
+      await work(performance.now() + seconds * 1000);
+    } catch (error) {
+      if (!this.overBudget.signal.aborted || this.options.signal?.aborted) throw error;
+      this.budgetMet = true;
+      this.options.notify?.(`the budget of ${seconds} s is spent`);
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   /** Runs a plan and records what was measured. Throws InputError for a plan that is refused, which is no attempt. */
@@ -121,7 +145,7 @@ export class AuditSession {
     }
     const made = await runAttempt(await this.lab(), request);
     // A run that the interrupt ended measured nothing.
-    this.options.signal?.throwIfAborted();
+    this.signal.throwIfAborted();
     await appendAttempt(this.record, made);
     return made.attempt;
   }
@@ -138,6 +162,10 @@ export class AuditSession {
   /** The verdict that the attempts so far support. */
   verdict(label: BoundLabel): Verdict {
     return verdictOf(this.record, label, this.rationales.get(label.function_id ?? ''));
+  }
+
+  private get signal(): AbortSignal {
+    return AbortSignal.any([this.overBudget.signal, ...(this.options.signal ? [this.options.signal] : [])]);
   }
 
   private async request(plan: Plan, origin: Attempt['driver']): Promise<AttemptRequest> {

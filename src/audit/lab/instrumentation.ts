@@ -32,6 +32,9 @@ export function underOracle({ oracle }: Experiment, command: string): string {
   return oracle.type === 'valgrind' ? `valgrind sh -c ${quote(command)}` : command;
 }
 
-function instrumentsOf({ oracle, search, keep_going }: Experiment, { traced }: Tracing): Instruments {
-  return { oracle: oracle.type, fuzzing: Boolean(search), keepGoing: keep_going, traced };
+function instrumentsOf(
+  { oracle, search, fuzzing, keep_going }: Experiment,
+  { traced }: Tracing,
+): Instruments {
+  return { oracle: oracle.type, fuzzing: Boolean(search ?? fuzzing), keepGoing: keep_going, traced };
 }

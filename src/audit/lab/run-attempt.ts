@@ -1,6 +1,7 @@
 import { quote } from 'shlex';
 import { type Attempt, runsOf } from '../model/attempt.js';
 import { type Binding, type BoundFunction, isChanged, isInert, SIDES } from '../model/binding.js';
+import { searchForPlan } from '../search/search-for-plan.js';
 import { unitsOf } from '../source/compose-tree.js';
 import { neverReached, quietVariant, shows, siteOf } from '../verdict/observations.js';
 import { violationsOf, witnessesOf } from '../verdict/witness.js';
@@ -34,7 +35,7 @@ async function experiment(recorder: Recorder): Promise<Attempt['stop']> {
   const broken = (): Attempt['stop'] => (recorder.altered ? 'source-altered' : 'build-failed');
   if (!(await recorder.buildVulnerable())) return broken();
   if (plan.search && !driver.has(plan.search.save_as)) {
-    const found = await search(recorder, plan.search);
+    const found = await (plan.search.command ? searchForPlan : search)(recorder, plan.search);
     if (!found) return 'search-exhausted';
     driver.set(plan.search.save_as, { content: found, executable: false });
     if (!(await recorder.buildVulnerable())) return broken();

@@ -104,13 +104,28 @@ export const planSchema = z.strictObject({
     .array(oldGuardSchema)
     .optional()
     .describe('Guards that stop the attack before the fix. The harness disables each, to see that it does.'),
+  fuzzing: z
+    .boolean()
+    .optional()
+    .describe('Builds with the coverage hooks of a search, as `search` does, so that both share one build.'),
   search: z
     .strictObject({
-      fuzzer: command.describe('A program that the build linked with $LIB_FUZZING_ENGINE.'),
+      command: command
+        .optional()
+        .describe(
+          'A program that the build makes, and its arguments, as in `./show -v {input}`. No shell syntax.',
+        ),
+      fuzzer: command
+        .optional()
+        .describe('In place of `command`: a program linked with $LIB_FUZZING_ENGINE.'),
       seeds: treePathSchema.optional().describe('A folder of starting inputs.'),
       seconds: z.int().min(1).max(PLAN_LIMITS.seconds),
       save_as: treePathSchema.describe('Where `run` expects the input that the search finds.'),
     })
+    .refine(
+      ({ command, fuzzer }) => (command === undefined) !== (fuzzer === undefined),
+      'give command or fuzzer',
+    )
     .optional(),
   injection: z
     .strictObject({

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { InputError } from '../../errors/index.js';
 import { type Binding, type BoundFunction, isInert, lineOf } from '../model/binding.js';
 import { FUNCTION_MARKER, type OldGuard, type Plan } from '../model/plan.js';
+import { parseCall } from '../search/calls.js';
 import { checkHybrid } from './check-hybrid.js';
 import { functionNamed, type TreeFile } from './compose-tree.js';
 
@@ -26,6 +27,12 @@ export function checkPlan(
         `files: ${path} is taken by the project or by another file. A plan only adds files; choose another path.`,
       );
     }
+  }
+
+  if (plan.search?.command !== undefined && !parseCall(plan.search.command)) {
+    throw new InputError(
+      'search: `command` is one program of the tree and its arguments, among them {input}, as in `./show -v {input}`.',
+    );
   }
 
   const inserted = [...driver.values()].flatMap(({ content }) =>

@@ -1,5 +1,6 @@
 import { formatAuditSummary, runAudit, type StaticSettings } from '../../audit/index.js';
 import { PLAN_LIMITS } from '../../audit/model/plan.js';
+import { readGivenInputs } from '../../audit/search/given-inputs.js';
 import type { AuditTargets } from '../../audit/source/requests.js';
 import { InputError } from '../../errors/index.js';
 import { type CaseFlags, chosenCases, type ReleaseFlags, releaseCases } from '../cases/choose-cases.js';
@@ -22,9 +23,11 @@ interface AuditFlags
   extends TargetFlags,
     AgentFlags,
     RunFlags,
-    Omit<StaticSettings, 'memoryMb' | 'timeoutSeconds'> {
+    Omit<StaticSettings, 'memoryMb' | 'timeoutSeconds' | 'budgetSeconds' | 'inputs'> {
   memoryLimit?: number;
   timeout?: number;
+  budget?: number;
+  inputs?: string[];
   attempts?: number;
 }
 
@@ -63,5 +66,7 @@ function staticSettingsFrom(flags: AuditFlags): StaticSettings {
     throw new InputError(`--timeout: give at most ${PLAN_LIMITS.seconds} seconds.`);
   if (memoryLimit !== undefined && (memoryLimit < 32 || memoryLimit > 16_384))
     throw new InputError('--memory-limit: give from 32 to 16384 MB.');
-  return { setup, build, run, control, oracle, property, memoryMb: memoryLimit, timeoutSeconds: timeout };
+  const limits = { memoryMb: memoryLimit, timeoutSeconds: timeout, budgetSeconds: flags.budget };
+  const inputs = flags.inputs && readGivenInputs(flags.inputs);
+  return { setup, build, run, control, oracle, property, ...limits, inputs };
 }

@@ -124,6 +124,15 @@ function addControllerOptions(command: Command): Command {
     .option('--build <command>', "run at the tree's root, with CC, CXX, CFLAGS, CXXFLAGS and LDFLAGS set")
     .option('--run <command>', 'runs the tests; {input} stands for each input file that the commit brings')
     .option('--setup <command>', 'configures the tree, once for both sides and all hybrids')
+    .option(
+      '--inputs <path...>',
+      'files, or folders of them, that may show the fault, such as public reproducers',
+    )
+    .option(
+      '--budget <seconds>',
+      'for each commit; the search takes most of it (default: no limit, and a search of 45 seconds)',
+      positiveInteger,
+    )
     .option('--control <command>', 'the same driver on a harmless input; a fault on both sides needs one')
     .addOption(oracle.conflicts(['property', 'memoryLimit']))
     .addOption(new Option('--property <text>', property).conflicts('memoryLimit'))
