@@ -20,6 +20,7 @@ const SCHEMAS = {
   'repair-trial': ['trials/ID.json of a repair run', trialSchema(repair.repairResultSchema)],
   'repair-grading': ["A repair trial's graded tests", repair.repairGradingSchema],
   'repair-task': ['meta.json of a repair task', repair.taskMetaSchema],
+  'repair-strength': ['strength.json of a repair task', repair.strengthRecordSchema],
   'audit-trial': ['trials/ID.json of an audit', trialSchema(audit.auditTrack.resultSchema)],
   'audit-instance': ['A line of the input of audit run', audit.instanceLineSchema],
   'audit-plan': ['The plan of an experiment', audit.planSchema],

@@ -23,7 +23,7 @@ export interface ZipSource extends DeclaredHashes {
 
 export interface ReleaseSource extends DeclaredHashes {
   type: 'release';
-  registry: 'npm' | 'pypi' | 'go';
+  registry: 'npm' | 'pypi' | 'go' | 'cargo';
   name: string;
   version: string;
 }

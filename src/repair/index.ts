@@ -27,6 +27,7 @@ export {
   summarizeRepair,
 } from './results/summary.js';
 export { type RunRepairOptions, runRepair } from './run-repair.js';
+export { strengthRecordSchema } from './strength/stored-strength.js';
 export { findTasks, starterTasksDir } from './tasks/find-tasks.js';
 export { taskMetaSchema } from './tasks/meta.js';
 export { type RepairInput, type RepairSettings, repairTrack } from './track.js';

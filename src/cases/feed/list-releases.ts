@@ -15,6 +15,8 @@ const npmSchema = z.object({
 const goSchema = z.object({ Versions: z.array(z.string()).default([]), Time: z.string().optional() });
 
 const LISTERS: Record<ReleaseSource['registry'], (release: ReleaseSource) => Promise<Releases>> = {
+  // Cargo has no command that lists a crate's versions.
+  cargo: async () => ({}),
   async npm({ name }) {
     const reply = await programOutput('npm', ['view', name, 'name', 'versions', 'time', '--json']);
     const { versions, time } = parseJson(npmSchema, reply, `npm view ${name}`);

@@ -21,7 +21,7 @@ export const caseLineSchema = z.object({
   vulnerable_sha: optional(revision),
   fixed_sha: optional(revision),
   package: optional(
-    z.object({ registry: text.toLowerCase().pipe(z.enum(['npm', 'pypi', 'go'])), name: text }),
+    z.object({ registry: text.toLowerCase().pipe(z.enum(['npm', 'pypi', 'go', 'cargo'])), name: text }),
   ),
   vulnerable_version: optional(text),
   fixed_version: optional(text),

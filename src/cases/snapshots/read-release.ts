@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { InputError } from '../../errors/index.js';
 import { packagePath, parseJson, programOutput, runProgram, withTempDir } from '../../host/index.js';
 import type { ReleaseSource, SnapshotFile } from '../case.js';
+import { downloadCrate } from './download-crate.js';
 import { readTar, readZip, withoutTopFolder } from './read-archive.js';
 
 interface Registry {
@@ -55,6 +56,14 @@ const REGISTRIES: Record<ReleaseSource['registry'], Registry> = {
       if (reply.Zip === undefined) throw new Error(`go cannot download ${spec}: ${reply.Error}`);
       const files = await readZip(reply.Zip, spec);
       return files.map((file) => ({ ...file, path: file.path.replace(/^[^@]*@[^/]*\//, '') }));
+    },
+  },
+  cargo: {
+    name: /^[A-Za-z][\w-]*$/,
+    version: /^\d+\.\d+\.\d+([-+][\w.+-]+)?$/,
+    async download(release, dir) {
+      const archive = await downloadCrate(release, dir);
+      return withoutTopFolder(await readTar(archive, `${release.name} ${release.version}`));
     },
   },
 };

@@ -4,6 +4,7 @@ import { registerBuild } from '../repair/build.js';
 import { registerExport } from '../repair/export.js';
 import { registerForge } from '../repair/forge.js';
 import { registerRun } from '../repair/run.js';
+import { registerStrengthen } from '../repair/strengthen.js';
 import { registerValidate } from '../repair/validate.js';
 import { importAndPrint } from './import.js';
 
@@ -11,7 +12,14 @@ export function register(program: Command): void {
   const repair = program
     .command('repair')
     .description('have agents fix vulnerabilities, graded by hidden tests (CVE-Bench)');
-  for (const add of [registerBuild, registerValidate, registerRun, registerForge, registerExport])
+  for (const add of [
+    registerBuild,
+    registerValidate,
+    registerRun,
+    registerForge,
+    registerStrengthen,
+    registerExport,
+  ])
     add(repair);
   repair
     .command('import')

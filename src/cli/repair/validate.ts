@@ -32,9 +32,18 @@ export function registerValidate(repair: Command): void {
     .action(validate);
 }
 
+function describePatches(patches: TaskValidation['patches']): string[] {
+  function tally(kind: string, solved: boolean): string {
+    const own = patches.filter((patch) => patch.kind === kind);
+    return `${own.filter((patch) => patch.solved === solved).length} of ${own.length} ${kind}`;
+  }
+  return patches.length > 0 ? [`${tally('wrong', false)} fail, ${tally('right', true)} pass`] : [];
+}
+
 async function validate(flags: TaskFlags & { repeats?: number }): Promise<void> {
   const { validateTasks, waitingValidation } = await import('../../repair/validation/validate-task.js');
   const { plainGrid, textTable } = await import('../../tables/index.js');
+  const { describeStrength } = await import('../../repair/results/strength.js');
   const { createLogUpdate } = await import('log-update');
   const taskDirs = await taskDirsFrom(flags);
   function table(tasks: Iterable<TaskValidation>): string {
@@ -65,7 +74,9 @@ async function validate(flags: TaskFlags & { repeats?: number }): Promise<void> 
   printResult(flags, { valid, invalid: tasks.length - valid, tasks }, () =>
     [
       table(tasks),
-      ...tasks.flatMap(({ id, errors, warnings }) => [
+      ...tasks.flatMap(({ id, errors, warnings, patches, strength }) => [
+        ...taskNotes(id, 'patches', describePatches(patches)),
+        ...taskNotes(id, 'incomplete fixes caught', strength ? [describeStrength(strength)] : []),
         ...taskNotes(id, 'error', errors),
         ...taskNotes(id, 'warning', warnings),
       ]),

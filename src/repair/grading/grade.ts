@@ -80,6 +80,7 @@ export async function gradeChanges(
   const fix = failure === null ? await sourceOfFix(prepared) : undefined;
   const repeats = fix && (await repeatsFix(environment.repo, graded, fix));
   const { stop, turns, agent_ms, confined } = work;
+  const revision = environment.task.meta.tests_revision;
   return {
     grading: { format: REPAIR_FORMAT, tests, restored, notes },
     result: {
@@ -97,6 +98,8 @@ export async function gradeChanges(
       project: environment.task.project,
       cwe: environment.task.meta.cwe,
       graded_by: prepared.gradedBy,
+      ...(revision !== undefined && { tests_revision: revision }),
+      ...(prepared.strength && { strength: prepared.strength }),
       ...(repeats !== undefined && { repeats_fix: repeats }),
     },
   };

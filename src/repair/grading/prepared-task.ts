@@ -4,6 +4,8 @@ import { memoizer } from '../../host/index.js';
 import { openEnvironment } from '../environment/build-environment.js';
 import type { Environment, EnvironmentOptions } from '../environment/environment.js';
 import { maintainerFix } from '../environment/maintainer-fix.js';
+import type { Strength } from '../results/strength.js';
+import { storedStrength } from '../strength/stored-strength.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { loadTask } from '../tasks/load-task.js';
 import { META_FILE, TEST_SCRIPT } from '../tasks/task-files.js';
@@ -31,6 +33,8 @@ export interface PreparedTask {
   limitsMs: { suite: number; security: number };
   /** Changes with the set of tests that grade a trial. */
   gradedBy: string;
+  /** Left out if it was not measured for these tests. */
+  strength?: Strength;
 }
 
 export async function prepareTask(task: RepairTask, options: MeasureOptions): Promise<PreparedTask> {
@@ -54,6 +58,7 @@ export async function prepareTask(task: RepairTask, options: MeasureOptions): Pr
     fixFiles: known.find((paths) => paths.length > 0) ?? [],
     limitsMs: { suite: limitMs(baseline.suite_ms), security: limitMs(baseline.security_ms) },
     gradedBy: testsName(task, baseline.left_out),
+    strength: await storedStrength(task),
   };
 }
 

@@ -8,11 +8,13 @@ import { runTests, type TestRun } from '../environment/test-sandbox.js';
 import type { Changes } from '../patches/changes.js';
 import { changesFromPatch } from '../patches/git-patch.js';
 import { isGradingFile, type RepairTask } from '../tasks/load-task.js';
+import { ownTestFiles } from '../tasks/own-tests.js';
 import { copyTaskEntries, TEST_SCRIPT } from '../tasks/task-files.js';
 
-/** The changes that the fixed revision makes to the tests, for a task with a `source`. */
-export async function hiddenTestChanges({ repo, hiddenTestsPatch }: Environment): Promise<Changes> {
-  return changesFromPatch(repo, await readFile(hiddenTestsPatch), hiddenTestsPatch);
+/** For a task with a `source`: the changes that the fixed revision makes to the tests, and the task's own. */
+export async function hiddenTestChanges({ task, repo, hiddenTestsPatch }: Environment): Promise<Changes> {
+  const maintainers = await changesFromPatch(repo, await readFile(hiddenTestsPatch), hiddenTestsPatch);
+  return new Map([...maintainers, ...(await ownTestFiles(task))]);
 }
 
 /** The hidden tests, in a fresh sandbox. Of named tests' files, the report keeps only those tests. */

@@ -13,8 +13,8 @@ import {
 } from '../environment/environment.js';
 import { openTaskFix } from '../environment/revisions.js';
 import { imageArguments, UPSTREAM_BASE, writeImageContext } from '../environment/task-image.js';
-import { isGradingFile, type RepairTask } from '../tasks/load-task.js';
-import { copyTaskEntries, DOCKERFILE, FIX_FILE, META_FILE, readScript } from '../tasks/task-files.js';
+import { isSetupFile, type RepairTask } from '../tasks/load-task.js';
+import { copyTaskEntries, DOCKERFILE, META_FILE, readScript } from '../tasks/task-files.js';
 
 /** Harbor's agent has a shell. As this user it can write to the repository and nothing else of the task. */
 export const AGENT_USER = 'agent';
@@ -26,9 +26,7 @@ export async function writeHarborEnvironment(
   options: EnvironmentOptions,
 ): Promise<void> {
   const { task } = environment;
-  const forSetup = task.entries.filter(
-    (name) => name === META_FILE || !(isGradingFile(name) || name === FIX_FILE || name.endsWith('.md')),
-  );
+  const forSetup = task.entries.filter((name) => name === META_FILE || isSetupFile(name));
   if (task.entries.includes(DOCKERFILE)) await writeImageContext(task, dir);
   await copyTaskEntries(task.dir, forSetup, join(dir, 'set-up'));
   const fix = await openTaskFix(task, options);

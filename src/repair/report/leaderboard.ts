@@ -8,6 +8,7 @@ import {
   intervalsFigure,
   isBaseline,
   isOracle,
+  note,
   ranksOf,
   type ScatterPoint,
   seriesOf,
@@ -16,12 +17,14 @@ import { isClosedBook, memoryBlocks } from '../../memory/index.js';
 import { trialCost } from '../../runs/index.js';
 import { sum } from '../../stats/index.js';
 import { type ColumnOf, type RichCell, type Table, tableIfAny, tableOf } from '../../tables/index.js';
-import type { RepairScore } from '../index.js';
+import { describeEarlierTests, gradedByEarlierTests } from '../results/earlier-tests.js';
 import { SCORE_COLUMNS } from '../results/score-columns.js';
+import { STRONG_MEANS } from '../results/strength.js';
 import { contenderOf, REPAIR_TERMS } from '../results/summarize-memory.js';
+import { patchTrials, type SolveRate } from '../results/summary.js';
 import type { RepairBoard, RepairEntry } from './repair-board.js';
 
-const rateCell = (score?: RepairScore): RichCell => ({ value: score?.solve_rate, interval: score?.interval });
+const rateCell = (score?: SolveRate): RichCell => ({ value: score?.solve_rate, interval: score?.interval });
 
 export function leaderboardBlocks(board: RepairBoard): Block[] {
   const scored = board.entries.filter(({ score }) => score.scored > 0);
@@ -29,9 +32,13 @@ export function leaderboardBlocks(board: RepairBoard): Block[] {
     ...contenderOf(agent, planned, trials),
     agent: name,
   }));
+  const earlier = board.entries.flatMap(({ trials, source }) =>
+    gradedByEarlierTests(patchTrials(trials), source.run.manifest.pins),
+  );
   return [
     ...board.apart,
     ...cautions(board.entries),
+    ...describeEarlierTests([...new Set(earlier)].sort()).map((text) => note(text, 'warn')),
     leaderboard(board),
     ...memoryBlocks(contenders, REPAIR_TERMS),
     ...(scored.length > 0 ? [promptFigure(board.prompts, scored)] : []),
@@ -65,6 +72,13 @@ function leaderboard({ id, entries, prompts }: RepairBoard): Table {
       }),
     },
     { title: 'Solve rate', format: 'percent', look: 'gauge', cell: ({ score }) => rateCell(score) },
+    {
+      title: 'On strong tasks',
+      format: 'percent',
+      optional: true,
+      help: STRONG_MEANS,
+      cell: ({ score }) => (score.strong.scored > 0 ? rateCell(score.strong) : null),
+    },
     ...(prompts.length > 1 ? prompts : []).map(
       (prompt): ColumnOf<RepairEntry> => ({
         title: prompt,

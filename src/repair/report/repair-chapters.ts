@@ -14,6 +14,8 @@ import { counted } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
 import { type ColumnOf, spaced, type Table, tableOf } from '../../tables/index.js';
 import { REPAIR_FAILURES, type RepairFailure, type RepairResult, scoreRepairTrials } from '../index.js';
+import { describeStrength, STRONG_MEANS } from '../results/strength.js';
+import { strengthByTask } from '../results/summary.js';
 import { leaderboardBlocks } from './leaderboard.js';
 import { type RepairBoard, type RepairEntry, repairBoards } from './repair-board.js';
 import { repairTrialView } from './trial-view.js';
@@ -63,9 +65,16 @@ function taskGrid({ id, entries, taskIds }: RepairBoard): Table {
       },
     };
   });
+  const strengths = strengthByTask(entries.flatMap(({ trials }) => trials));
   const caption = 'Over all prompt types and repeats. A cell leads to its trials.';
   return tableOf({ id: 'tasks', title: 'Trials solved, by task and agent', caption }, taskIds, [
     { title: 'Task', cell: (task) => ({ text: task, link: link({ Task: task }) }) },
+    {
+      title: 'Strength',
+      optional: true,
+      help: `The incomplete fixes that the tests catch. ${STRONG_MEANS}`,
+      cell: (task) => (strengths.size > 0 ? describeStrength(strengths.get(task)) : null),
+    },
     ...columns,
   ]);
 }

@@ -11,6 +11,7 @@ import {
   spaced,
   textTable,
 } from '../../tables/index.js';
+import { describeEarlierTests } from './earlier-tests.js';
 import { REPAIR_FAILURES } from './result.js';
 import { SCORE_COLUMNS } from './score-columns.js';
 import { REPAIR_TERMS } from './summarize-memory.js';
@@ -27,6 +28,7 @@ const COLUMNS: ColumnOf<ScoreRow>[] = [
   { title: 'Prompt', cell: ({ prompt }) => prompt },
   { title: 'Solved', cell: ({ score }) => `${score.solved} of ${score.scored}` },
   { title: 'Solve rate (95% interval)', cell: ({ score }) => rateText(score) },
+  { title: 'On strong tasks', optional: true, cell: ({ score }) => strongText(score) },
   { title: 'pass@k', cell: ({ score }) => passAtKText(score) },
   SCORE_COLUMNS.refused,
   { title: 'Unscored', format: 'count', optional: true, cell: ({ score }) => score.errors || null },
@@ -47,6 +49,7 @@ export function formatRepairSummary(summary: RepairSummary): string {
       .join('\n'),
     problems.map(({ task, message, trials }) => `${task} (${trials} unscored): ${message}`).join('\n'),
     ...describeDamage(summary.damaged),
+    ...describeEarlierTests(summary.earlier_tests),
     `Solved ${solved} of ${scored} scored trials; ${errors} unscored${pending > 0 ? `, ${pending} of them not run` : ''}.`,
   );
 }
@@ -89,6 +92,10 @@ function scoreRows(agent: RepairAgentScore): ScoreRow[] {
 function rateText({ solve_rate, interval }: RepairScore): string | undefined {
   const ends = interval?.map((end) => formatNumber(end, 'percent'));
   return ends && `${formatNumber(solve_rate, 'percent')} (${ends.join(' to ')})`;
+}
+
+function strongText({ strong: { solved, scored, solve_rate } }: RepairScore): string | undefined {
+  return scored > 0 ? `${formatNumber(solve_rate, 'percent')} (${solved} of ${scored})` : undefined;
 }
 
 function passAtKText({ pass_at_k }: RepairScore): string | undefined {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { STOP_REASONS, sandboxedMarkSchema } from '../../agents/index.js';
 import { testOutcomeSchema } from '../../ecosystems/index.js';
 import { formatField, REPAIR_FORMAT } from '../../formats/index.js';
+import { strengthSchema } from './strength.js';
 
 export const REPAIR_TRACK = 'repair';
 
@@ -53,6 +54,10 @@ export const repairResultSchema = z.object({
   cwe: z.array(z.string()),
   /** Names the tests that graded this trial. Null for an imported result. */
   graded_by: z.string().nullable(),
+  /** The task's `tests_revision`, if it had one. */
+  tests_revision: z.int().optional(),
+  /** Of the tests that graded this trial, if it was measured. */
+  strength: strengthSchema.optional(),
   /** Of a solved patch: whether it holds every line that the maintainer added, where those are known. */
   repeats_fix: z.boolean().optional(),
   /** Only of a closed-book trial, which edits nothing and is in no solve rate: the files named, and those of the fix. */

@@ -11,6 +11,7 @@ import {
   type TrialKey,
 } from '../../runs/index.js';
 import { groupBy, mean } from '../../stats/index.js';
+import { gradedByEarlierTests } from './earlier-tests.js';
 import { type Attempts, passAtEachK, solveRateInterval } from './rates.js';
 import {
   REPAIR_FAILURES,
@@ -19,6 +20,7 @@ import {
   type RepairResult,
   repairResultSchema,
 } from './result.js';
+import { isStrong, type Strength } from './strength.js';
 import {
   contenderOf,
   type MemorySummary,
@@ -30,17 +32,20 @@ import {
 type Trial = StoredTrial<RepairResult>;
 type Scored = ScoredTrial<RepairResult>;
 
-export interface RepairScore {
-  solved: number;
-  scored: number;
-  /** Of `scored`, the trials that the model or its provider declined. None of them is solved. */
-  refused: number;
-  /** Unscored trials: failed or not run. They are in no rate. */
-  errors: number;
+export interface SolveRate extends Attempts {
   tasks: number;
   solve_rate: number | null;
   /** 95%, allowing for several trials of one task. */
   interval: [number, number] | null;
+}
+
+export interface RepairScore extends SolveRate {
+  /** Of the trials whose tests were strong. */
+  strong: SolveRate;
+  /** Of `scored`, the trials that the model or its provider declined. None of them is solved. */
+  refused: number;
+  /** Unscored trials: failed or not run. They are in no rate. */
+  errors: number;
   /** By k. One problem is a task with a prompt type. */
   pass_at_k: Record<string, number>;
   failures: Record<RepairFailure, number>;
@@ -70,6 +75,10 @@ export interface RepairSummary
   agents: RepairAgentScore[];
   /** With several agents, of which at least one was asked without the code. */
   unseen_by_all?: UnseenRanking;
+  /** By task, where it was measured. */
+  strength: Record<string, Strength>;
+  /** The starter tasks that have stronger tests now than those that graded some of these trials. */
+  earlier_tests: string[];
   /** Each distinct error once, with the number of trials that it stopped. */
   problems: { task: string; message: string; trials: number }[];
 }
@@ -103,6 +112,8 @@ export function summarizeRepairRun(run: StoredRun<RepairResult>): RepairSummary 
     ...summarizeMemory(contenders.length === 1 ? contenders[0]?.memory : undefined),
     unseen_by_all: rankOnUnseen(contenders),
     agents: plans.map(([agent, planned]) => scoreAgent(agent, planned, byAgent.get(agent) ?? [])),
+    strength: Object.fromEntries(strengthByTask(trials)),
+    earlier_tests: gradedByEarlierTests(patchTrials(trials), manifest.pins),
     problems: sortedGroups(failed, ({ key }) => key.case).flatMap(([task, own]) =>
       sortedGroups(own, ({ error }) => error).map(([message, same]) => ({
         task,
@@ -116,18 +127,14 @@ export function summarizeRepairRun(run: StoredRun<RepairResult>): RepairSummary 
 /** The figures of any set of one agent's trials, such as those of one CWE. `planned` also counts those not run. */
 export function scoreRepairTrials(trials: readonly Trial[], planned: number = trials.length): RepairScore {
   const scored = patchTrials(trials);
-  const total = attempts(scored);
-  const tasks = sortedGroups(scored, ({ key }) => key.case).map(([, own]) => attempts(own));
   const problems = sortedGroups(scored, ({ key }) => `${key.case}\n${key.variant}`);
   const count = (test: (result: RepairResult) => boolean): number =>
     scored.filter(({ result }) => test(result)).length;
   return {
-    ...total,
+    ...solveRateOf(scored),
+    strong: solveRateOf(scored.filter(({ result }) => isStrong(result.strength))),
     refused: count(({ failure }) => failure === 'refused'),
     errors: planned - trials.filter(({ status }) => status === 'scored').length,
-    tasks: tasks.length,
-    solve_rate: scored.length > 0 ? total.solved / scored.length : null,
-    interval: solveRateInterval(tasks),
     pass_at_k: passAtEachK(problems.map(([, own]) => attempts(own))),
     failures: Object.fromEntries(
       REPAIR_FAILURES.map((name) => [name, count(({ failure }) => failure === name)]),
@@ -141,6 +148,28 @@ export function scoreRepairTrials(trials: readonly Trial[], planned: number = tr
       NO_USAGE,
     ),
   };
+}
+
+function solveRateOf(scored: readonly Scored[]): SolveRate {
+  const total = attempts(scored);
+  const tasks = sortedGroups(scored, ({ key }) => key.case).map(([, own]) => attempts(own));
+  return {
+    ...total,
+    tasks: tasks.length,
+    solve_rate: scored.length > 0 ? total.solved / scored.length : null,
+    interval: solveRateInterval(tasks),
+  };
+}
+
+/** Where a task's trials were graded by tests of different strengths, the lowest stands for them. */
+export function strengthByTask(trials: readonly Trial[]): Map<string, Strength> {
+  const share = ({ caught, tried }: Strength): number => caught / (tried || 1);
+  return new Map(
+    sortedGroups(patchTrials(trials), ({ key }) => key.case).flatMap(([task, own]) => {
+      const [lowest] = own.flatMap(({ result }) => result.strength ?? []).sort((a, b) => share(a) - share(b));
+      return lowest ? [[task, lowest] as const] : [];
+    }),
+  );
 }
 
 function scoreAgent(agent: string, planned: TrialKey[], trials: Trial[]): RepairAgentScore {

@@ -4,6 +4,7 @@ import { ANY_FILE, RUNNERS, runnerFor, type TestPlace, type TestRunner } from '.
 import { InputError } from '../../errors/index.js';
 import { canonicalJson, parseJson, sha256 } from '../../host/index.js';
 import { PROMPT_TYPES, type PromptType } from '../results/result.js';
+import { isCheckingFile } from './checking-files.js';
 import { type TaskMeta, taskMetaSchema } from './meta.js';
 import {
   digestTaskEntries,
@@ -45,6 +46,7 @@ const DESCRIPTIVE = [
   'tests',
   'security_tests',
   'left_out',
+  'tests_revision',
   'fix_locations',
   'forged',
 ];
@@ -70,9 +72,7 @@ export async function loadTask(path: string): Promise<RepairTask> {
   const runner = command
     ? customRunner(command)
     : (RUNNERS[named] ?? runnerFor(entries.filter(isHiddenTest)));
-  const forSetup = entries.filter(
-    (name) => !isGradingFile(name) && !name.endsWith('.md') && name !== FIX_FILE,
-  );
+  const forSetup = entries.filter(isSetupFile);
   const setupMeta = Object.entries(meta).filter(([key]) => !DESCRIPTIVE.includes(key));
   const setupDigest = sha256(
     canonicalJson(Object.fromEntries(setupMeta)) + (await digestTaskEntries(dir, forSetup)),
@@ -103,10 +103,15 @@ export function isGradingFile(name: string): boolean {
   return name === TEST_SCRIPT || name === META_FILE || isHiddenTest(name);
 }
 
+/** What set-up may depend on, besides `meta.json`. */
+export function isSetupFile(name: string): boolean {
+  return !(isGradingFile(name) || isCheckingFile(name) || name === FIX_FILE || name.endsWith('.md'));
+}
+
 /** The files of a task's folder from which an agent could learn the answer. */
 export function holdsAnswer(name: string): boolean {
   const prompts = PROMPT_TYPES.map((type) => `${type}.md`);
-  return isGradingFile(name) || [SETUP_SCRIPT, FIX_FILE, ...prompts].includes(name);
+  return isGradingFile(name) || isCheckingFile(name) || [SETUP_SCRIPT, FIX_FILE, ...prompts].includes(name);
 }
 
 function checkHiddenTests(

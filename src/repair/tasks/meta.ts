@@ -9,7 +9,7 @@ const digest = text.optional();
 const sourceSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('release'),
-    registry: z.enum(['npm', 'pypi', 'go']),
+    registry: z.enum(['npm', 'pypi', 'go', 'cargo']),
     name: text,
     version: text,
     digest,
@@ -42,11 +42,13 @@ export const taskMetaSchema = z.looseObject({
       timeout_seconds: z.number().positive().max(86_400).optional(),
     })
     .default({}),
-  /** In place of `run_tests.sh`: tests of the fixed revision, each with why it belongs to the advisory. */
+  /** In place of `run_tests.sh`: tests of the fixed revision or the task's own, each with why it belongs. */
   security_tests: z
-    .array(z.strictObject({ id: text, file: text, why: text }))
+    .array(z.strictObject({ id: text, file: text, why: text, written_by: z.literal('model').optional() }))
     .min(1)
     .optional(),
+  /** Raised when the tests are changed so that old results no longer compare. Left out: 1. */
+  tests_revision: z.int().positive().optional(),
   /** Regression tests that do not count, each with why. */
   left_out: z.record(z.string(), z.string()).default({}),
   fix_locations: z.array(z.strictObject({ file: text, functions: z.array(text) })).optional(),

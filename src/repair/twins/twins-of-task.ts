@@ -14,8 +14,13 @@ const TEST_DATA = /(^|\/)(testdata|(__)?fixtures(__)?|vendor)\//;
 
 /** The twins of a task's hidden tests, by the paths that `forHiddenTests` takes. */
 export async function twinsOfTask(environment: Environment): Promise<Twins> {
+  return makeTwins(await hiddenTestFiles(environment));
+}
+
+/** The files that hold a task's hidden tests, by the same paths. */
+export function hiddenTestFiles(environment: Environment): Promise<TestFiles> {
   const named = environment.task.meta.security_tests?.map(({ file }) => file);
-  return makeTwins(await (named ? namedFiles(environment, named) : scriptFiles(environment)));
+  return named ? namedFiles(environment, named) : scriptFiles(environment);
 }
 
 /** The twins of the project's own tests. Of a large suite, files at even steps stand for the rest. */

@@ -5,8 +5,11 @@ import { storeBaseline } from '../grading/baseline.js';
 import { maintainerChanges, prepareTask } from '../grading/prepared-task.js';
 import { FLAKY } from '../grading/steady-runs.js';
 import { NO_CHANGES } from '../patches/changes.js';
+import type { Strength } from '../results/strength.js';
+import { STRENGTH_FILE } from '../tasks/checking-files.js';
 import { loadTask } from '../tasks/load-task.js';
 import { META_FILE, TEST_SCRIPT } from '../tasks/task-files.js';
+import { type CheckedPatch, checkPatches } from './check-patches.js';
 import {
   checkFixed,
   checkRegression,
@@ -33,6 +36,10 @@ export interface TaskValidation {
   flaky: string[];
   security_tests: number;
   regression_tests: number;
+  /** The wrong and right patches that the task carries. They run only if the three phases pass. */
+  patches: CheckedPatch[];
+  /** As `strength.json` has it. Null if it was not measured for these tests. */
+  strength: Strength | null;
 }
 
 export interface ValidateOptions extends EnvironmentOptions, ParallelOptions, Repetition {
@@ -52,6 +59,8 @@ export function waitingValidation(id: string): TaskValidation {
     flaky: [],
     security_tests: 0,
     regression_tests: 0,
+    patches: [],
+    strength: null,
   };
 }
 
@@ -114,7 +123,20 @@ async function validate(
   start('regression');
   end('regression', await checkRegression(prepared, fix, options));
   if (baseline.unsound && state.errors.length === 0) state.errors.push(`${dir}: ${baseline.unsound}`);
-  if (state.errors.length === 0) await storeBaseline(environment, { ...baseline, left_out: leftOut });
+  if (state.errors.length === 0) {
+    const steady = { ...baseline, left_out: leftOut };
+    await storeBaseline(environment, steady);
+    const { patches, errors, warnings } = await checkPatches(
+      { ...prepared, baseline: steady },
+      options.signal,
+    );
+    state.patches = patches;
+    state.errors.push(...errors);
+    state.warnings.push(...warnings);
+  }
+  state.strength = prepared.strength ?? null;
+  if (!prepared.strength && environment.task.entries.includes(STRENGTH_FILE))
+    state.warnings.push(`${STRENGTH_FILE} is of other tests. Run \`vulntrial repair strengthen\` again.`);
 
   const counts = (id: string): boolean => !Object.hasOwn(leftOut, id);
   state.flaky = Object.keys(leftOut).filter((id) => leftOut[id] === FLAKY);
