@@ -1,6 +1,8 @@
 import { languageOf } from '../code/index.js';
+import { cargo } from './cargo/cargo.js';
 import { type Ecosystem, UNSUPPORTED } from './ecosystem.js';
 import { go } from './go/go.js';
+import { maven } from './maven/maven.js';
 import type { Measuring } from './measuring.js';
 import { native } from './native/native.js';
 import { node } from './node/node.js';
@@ -8,7 +10,7 @@ import { pytest, python } from './python/python.js';
 import type { TestRunner } from './test-runner.js';
 
 /** Where a project could belong to several, the first counts. */
-export const ECOSYSTEMS: readonly Ecosystem[] = [native, python, go, node];
+export const ECOSYSTEMS: readonly Ecosystem[] = [native, python, go, maven, cargo, node];
 
 export const RUNNERS: Record<string, TestRunner> = Object.fromEntries(
   ECOSYSTEMS.flatMap(({ runners }) => Object.entries(runners)),

@@ -1,17 +1,19 @@
 import { ECOSYSTEMS } from './ecosystems.js';
 
-/** A task may test Java with a command of its own, though Java has no ecosystem. */
-const JAVA_MISSING_NAME = /symbol: +(?:class|method|variable) (\w+)/g;
-const JAVA_UNMET_IMPORT = /package ([\w./~-]+) does not exist/g;
-
 /** The names that a failure's message says are not there. */
 export function missingNames(message: string): string[] {
-  return groupsIn(message, [...ECOSYSTEMS.flatMap(({ errors }) => errors.missingName), JAVA_MISSING_NAME]);
+  return groupsIn(
+    message,
+    ECOSYSTEMS.flatMap(({ errors }) => errors.missingName),
+  );
 }
 
 /** The modules from which a failure's message says that an import failed. */
 export function unmetImports(message: string): string[] {
-  return groupsIn(message, [...ECOSYSTEMS.flatMap(({ errors }) => errors.unmetImport), JAVA_UNMET_IMPORT]);
+  return groupsIn(
+    message,
+    ECOSYSTEMS.flatMap(({ errors }) => errors.unmetImport),
+  );
 }
 
 /** Whether a test's output shows that it was written for the names and parameters of another revision. */

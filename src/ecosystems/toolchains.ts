@@ -3,7 +3,7 @@ import { findProgram, runProgram } from '../host/index.js';
 import { ECOSYSTEMS } from './ecosystems.js';
 
 /** A task's own scripts may use these, though their languages have no ecosystem. */
-const OTHER_PROGRAMS = ['cargo', 'java', 'javac', 'mvn', 'gradle', 'ruby', 'bundle', 'php', 'composer'];
+const OTHER_PROGRAMS = ['gradle', 'ruby', 'bundle', 'php', 'composer'];
 const PROGRAMS = [...ECOSYSTEMS.flatMap(({ toolchain }) => toolchain.programs), ...OTHER_PROGRAMS];
 const PROGRAM = new RegExp(`(?<![\\w./-])(${PROGRAMS.join('|')})(?![\\w./=-])`, 'g');
 const PYTHON_BY_PATH = /(?<![\w./}$)])\/[\w./@+-]+\/bin\/python[\d.]*(?![\w./-])/g;

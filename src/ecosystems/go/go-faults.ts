@@ -1,3 +1,4 @@
+import { idleTest, type ThreadState } from '../idle-test.js';
 import type { CrashReport, ObservedRun } from '../measuring.js';
 import { TREE } from '../sandbox-paths.js';
 
@@ -37,7 +38,8 @@ const NO_FAULT = /^(test timed out|all goroutines are asleep|deadlock: )/;
 export const GO_SYMPTOM = '^(panic|fatal error): |panic serving |[Tt]est [Pp]anicked|Panic value:';
 
 export function goFaults(reports: string, { output, timedOut }: ObservedRun): CrashReport[] {
-  return [...panicsIn(output), ...racesIn(output), ...(timedOut ? idleTest(reports) : [])];
+  const waiting = timedOut ? idleTest(goroutinesIn(reports), isTest) : [];
+  return [...panicsIn(output), ...racesIn(output), ...waiting];
 }
 
 function panicsIn(output: string): CrashReport[] {
@@ -105,29 +107,13 @@ function racesIn(output: string): CrashReport[] {
   });
 }
 
-/**
- * A test that waits for what only the fixed side does has failed as an assertion does. The hang is the
- * project's only if its code is running, or if it keeps a test from going on.
- */
-function idleTest(stacks: string): CrashReport[] {
-  const goroutines = stacks.split(/^(?=goroutine \d+ )/m).flatMap((text) => {
+function goroutinesIn(stacks: string): ThreadState[] {
+  return stacks.split(/^(?=goroutine \d+ )/m).map((text) => {
     const frames = stackAt(text.split('\n'));
-    const site = siteIn(frames);
-    const runsTest = frames.some(({ symbol }) => symbol === 'testing.tRunner');
-    const busy = /^goroutine [^[]*\[(running|runnable)/.test(text);
-    const inProject =
-      (busy && frames.some((frame) => inTree(frame.path) && !isTest(frame))) ||
-      (runsTest && site && !isTest(site));
-    return site ? { site, inProject } : [];
+    return {
+      frames: frames.filter(({ path }) => inTree(path)),
+      running: /^goroutine [^[]*\[(running|runnable)/.test(text),
+      runsTest: frames.some(({ symbol }) => symbol === 'testing.tRunner'),
+    };
   });
-  const waiting = goroutines.find(({ site }) => isTest(site));
-  if (!waiting || goroutines.some(({ inProject }) => inProject)) return [];
-  return [
-    {
-      oracle: 'hang',
-      kind: 'time-limit',
-      summary: 'The test waited until the time limit',
-      frames: [waiting.site],
-    },
-  ];
 }

@@ -109,8 +109,6 @@ async function measure(measuring: Measuring, { files, span, testFile }: Sample) 
         VULNTRIAL_REPORTS: REPORTS,
         VULNTRIAL_AUDITED: span.file,
         ...measuring.buildVariables?.(instruments),
-        ...measuring.crashes?.variables(instruments),
-        ...measuring.coverage.variables([span.file]),
       },
     },
   );
@@ -119,8 +117,11 @@ async function measure(measuring: Measuring, { files, span, testFile }: Sample) 
     const installing = `export INSTALLED=${DEPENDENCIES}/${name}; ${script}`;
     expect(await sh(installing, { timeoutMs: 600_000 })).toMatchObject({ exitCode: 0 });
   }
-  const steps = [`mkdir ${REPORTS}`, `PATH=${TOOLS}/bin:$PATH`, recipe?.setup, recipe?.build, run];
-  expect(await sh(steps.filter(Boolean).join(' && '))).toMatchObject({ exitCode: 0 });
+  const wrapped = (...steps: (string | undefined)[]): string =>
+    [`PATH=${TOOLS}/bin:$PATH`, ...steps].filter(Boolean).join(' && ');
+  expect(await sh(wrapped(recipe?.setup, recipe?.build))).toMatchObject({ exitCode: 0 });
+  const env = { ...measuring.crashes?.variables(instruments), ...measuring.coverage.variables([span.file]) };
+  expect(await sh(wrapped(`mkdir -p ${REPORTS}`, run), { env })).toMatchObject({ exitCode: 0 });
   const { stdout } = await sh(`set -- ${span.file}; ${measuring.coverage.print}`);
   return measuring.coverage.count(stdout, span, read(span.file));
 }

@@ -1,0 +1,15 @@
+/**
+ * The names of the tests in `text` that `before` lacks or has in another form. `heading` matches a test
+ * from the start of its first line, and has its name in the group `name`.
+ */
+export function touchedTests(text: string, before: string, heading: RegExp): string[] {
+  const withoutLayout = (code: string): string => code.replace(/\s+/g, '');
+  const old = withoutLayout(before);
+  return [...text.matchAll(heading)].flatMap(({ 0: head, index, groups }) => {
+    // A test ends at the first closing brace that is indented as its first line is.
+    const closing = `\n${/^[ \t]*/.exec(head)?.[0]}}`;
+    const end = text.indexOf(closing, index);
+    const whole = text.slice(index, end < 0 ? undefined : end + closing.length);
+    return old.includes(withoutLayout(whole)) ? [] : (groups?.name ?? []);
+  });
+}
