@@ -81,7 +81,7 @@ test('a test whose expectation merely changed shows no violation, and silence co
 });
 
 test.each([
-  ['false', /that of the vulnerable side exited with 1/],
+  ['$CC -c -include gone.h lib.c', /vulnerable side exited with 1: .*'gone.h' file not found \(\S+log:\d+\)/],
   ['echo "/* mine */" >> lib.c', /leaves the audited source as it is/],
   ['true', /a run of a program that holds the function; the command exited with 127/],
 ])('the build `%s` measures nothing', async (build, reason) => {

@@ -107,6 +107,7 @@ export class Recorder {
         built: build.exitCode === 0 && !build.altered,
         build_exit_code: build.exitCode,
         build_log: this.keepLog(`${name}.build`, build.log),
+        ...(build.failure && { build_failure: build.failure }),
       });
     }
     return this.attempt.variants.find((variant) => variant.name === name)?.built ? name : undefined;
