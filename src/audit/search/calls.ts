@@ -28,6 +28,25 @@ export function optionsIn(usage: string): string[] {
     .slice(0, MAX_OPTIONS);
 }
 
+/** A row of a table of long options, such as `{"level", required_argument, 0, 'l'}` or `{OPT_LEVEL, "level", 1}`. */
+const TABLE_ROW = /\{\s*(?:[\w']+\s*,\s*)?"([a-z][\w-]+)"\s*,/g;
+const OPTION_TABLE = /\b\w*opt\w*\s+\w+\s*\[\w*\]\s*=\s*\{([^;]*)/gi;
+const OPTION_LITERAL = /(?<=")--?[A-Za-z][\w-]*=?(?=")/g;
+const GETOPT_LETTERS = /getopt\w*\s*\([^";]*"([\w:+]+)"/g;
+
+/** The options that a program's source names, as a usage text. Its help often leaves some out. */
+export function usageInSource(source: string): string {
+  const groupsOf = (text: string, pattern: RegExp): string[] =>
+    [...text.matchAll(pattern)].map(([, group = '']) => group);
+  const long = groupsOf(source, OPTION_TABLE).flatMap((table) => groupsOf(table, TABLE_ROW));
+  const short = groupsOf(source, GETOPT_LETTERS).flatMap((letters) => letters.match(/[a-z]/gi) ?? []);
+  return [
+    ...long.map((name) => `--${name}`),
+    ...short.map((letter) => `-${letter}`),
+    ...(source.match(OPTION_LITERAL) ?? []),
+  ].join(' ');
+}
+
 function withValue(option: string, value: string): string[] {
   return option.endsWith('=') ? [option + value] : [option, value];
 }

@@ -1,4 +1,4 @@
-import { type Call, guessCalls, optionsIn, withOneMoreOption } from './calls.js';
+import { type Call, guessCalls, optionsIn, usageInSource, withOneMoreOption } from './calls.js';
 import type { Job, Reach, SearchBench } from './search-bench.js';
 import { extensionOf, type Seed } from './seeds.js';
 
@@ -10,6 +10,8 @@ export interface Candidates {
   calls: Call[];
   /** Programs for which a call has to be guessed. */
   programs: string[];
+  /** The source that holds a program's `main`, or nothing if that is not known. */
+  sourceOf(program: string): string;
   /** The most promising first. */
   seeds: Seed[];
 }
@@ -47,10 +49,11 @@ function groups<Key>(reaches: Reach[], keyOf: (reach: Reach) => Key): Entry[] {
 /** The calls and seeds that come closest to the fix, as measured on the vulnerable side. */
 export async function chooseEntries(
   bench: SearchBench,
-  { calls, programs, seeds }: Candidates,
+  { calls, programs, sourceOf, seeds }: Candidates,
 ): Promise<Entry[]> {
   const options = new Map<string, string[]>();
-  for (const program of programs) options.set(program, optionsIn(await bench.usageOf(program)));
+  for (const program of programs)
+    options.set(program, optionsIn(`${await bench.usageOf(program)}\n${usageInSource(sourceOf(program))}`));
   const trialSeeds = [...new Map(seeds.toReversed().map((seed) => [extensionOf(seed), seed])).values()]
     .sort((a, b) => seeds.indexOf(a) - seeds.indexOf(b))
     .slice(0, TRIAL_SEEDS);

@@ -15,7 +15,7 @@ import { type Lead, planOfLead } from './found-plans.js';
 import { type Fuzzed, SearchBench, type Start } from './search-bench.js';
 import { type Seed, samplesOf } from './seeds.js';
 import { stockSeeds } from './stock-seeds.js';
-import { ownTargets, publicHeaders, type Target, type Tree, targetFiles } from './targets.js';
+import { mainSourceOf, ownTargets, publicHeaders, type Target, type Tree, targetFiles } from './targets.js';
 
 export interface SearchRequest {
   /** Builds the variants of `plan`, and counts as no attempt. */
@@ -132,7 +132,8 @@ class Search {
     const samples = samplesOf(join(bench.pristine, 'src'), tree.paths, hints);
     const [likeliest, others] = [samples.slice(0, 2), samples.slice(2)];
     const all = [...seeds, ...likeliest, ...stockSeeds(), ...others];
-    return chooseEntries(this.bench, { calls: known, programs, seeds: all });
+    const sourceOf = (program: string): string => mainSourceOf(tree, program);
+    return chooseEntries(this.bench, { calls: known, programs, sourceOf, seeds: all });
   }
 
   private files(): Record<string, string> {

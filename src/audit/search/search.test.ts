@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { scratch } from '../../testing/index.js';
-import { commandFor, optionsIn, parseCall } from './calls.js';
+import { commandFor, optionsIn, parseCall, usageInSource } from './calls.js';
 import { callOf } from './function-calls.js';
 import { readGivenInputs } from './given-inputs.js';
 import { prototypesIn } from './prototypes.js';
@@ -121,4 +121,15 @@ test('given inputs are read from files and folders, and refused with a reason', 
   expect(() => readGivenInputs([join(root, 'absent')])).toThrow(/absent does not exist/);
   expect(() => readGivenInputs([scratch()])).toThrow(/holds no file/);
   expect(() => readGivenInputs([join(root, 'large')])).toThrow(/at most 4 MiB/);
+});
+
+test("a program's source names options that its help leaves out", () => {
+  const source = `static struct option known[] = { {"strict", no_argument, 0, 's'}, {"help", 0, 0, 'h'}, {0} };
+static my_opt_t more[] = { {OPT_DEPTH, "max-depth", HAS_VALUE}, {-1, 0, 0} };
+static struct colour colours[] = { {"red", 1} };
+int main(int argc, char **argv) {
+  if (!strncmp(argv[1], "--mode=", 7)) puts("a - b");
+  return getopt_long(argc, argv, "+vo:", known, 0);
+}`;
+  expect(optionsIn(usageInSource(source))).toEqual(['--strict', '--max-depth', '-v', '-o', '--mode=']);
 });

@@ -45,6 +45,14 @@ export function ownTargets({ paths, read }: Tree, hints: string[]): Target[] {
     .map((source, at) => ({ type: 'own', source, program: `${OWN_FOLDER}/own-${at + 1}` }));
 }
 
+/** The text of the file that is named after a program and has a `main`. Empty if there is none. */
+export function mainSourceOf({ paths, read }: Tree, program: string): string {
+  const namesakes = paths.filter(
+    (path) => NATIVE_SOURCE.test(path) && posix.parse(path).name === posix.basename(program),
+  );
+  return namesakes.map(read).find(hasEntry) ?? '';
+}
+
 /** The headers that most likely declare the way in to the changed files. */
 export function publicHeaders({ paths, read }: Tree, changed: string[], project: string): string[] {
   const stemOf = (path: string): string => posix.parse(path).name.toLowerCase().replace(/^lib/, '');
