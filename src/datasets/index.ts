@@ -3,6 +3,7 @@ export type { CorpusOptions, DatasetInput } from './corpus/corpus.js';
 export { normalizeBody, normalSha1 } from './corpus/normalize-body.js';
 export { type DatasetConflicts, datasetConflicts } from './describe/dataset-conflicts.js';
 export { type DatasetStats, datasetStats } from './describe/dataset-stats.js';
+export { namesDetector } from './evaluate/detector-spec.js';
 export { type EvaluateOptions, evaluateDetectors } from './evaluate/evaluate-detectors.js';
 export {
   type Evaluation,

@@ -80,13 +80,13 @@ export function register(program: Command): void {
     .option('--corrected <dir>', 'the release that `dataset correct` made of these files')
     .option(
       '--detector <spec>',
-      'tokens (the default), [NAME=]scores:FILE or [NAME=]command:COMMAND; repeatable',
+      'one or more of tokens (the default), linevul, codet5, devign, reveal, deepdfa (each with optional :KEY=VALUE,…), scores:FILE and command:COMMAND; NAME= in front names one',
       collect,
     )
     .option('--seeds <n>', 'how often each detector is trained on each set of labels', positiveInteger, 3)
     .option(
       '--threshold <rule>',
-      'validation (the default) or a number; NAME=RULE for one detector; repeatable',
+      'validation (the default, but 0.5 for linevul) or a number; NAME=RULE for one detector; repeatable',
       addThreshold,
     )
     .option('--reselect-threshold', 'in O/C and O/E, choose the threshold on the corrected validation labels')
@@ -97,11 +97,14 @@ export function register(program: Command): void {
       ]),
     )
     .option('--resamples <n>', 'of the bootstrap', positiveInteger, 1000)
-    .option('--out <dir>', 'store evaluation.json, and the models, logs and scores of commands')
-    .option('--retrain', 'train commands again although --out holds their models')
-    .action(async (files: string[], { detector, threshold, ...flags }: EvaluateFlags) => {
+    .option('--out <dir>', 'store evaluation.json, and the checkpoints, models, logs and scores of detectors')
+    .option('--retrain', 'train detectors again although --out holds their models')
+    .option('--python <path>', 'run the networks with this Python, and install no environment')
+    .action(async (words: string[], { detector, threshold, ...flags }: EvaluateFlags) => {
       const { evaluateDetectors, formatEvaluation } = await datasets();
-      const options = { ...flags, ...threshold, detectors: detector };
+      const { filesAndDetectors } = await import('../dataset/files-and-detectors.js');
+      const { files, detectors } = filesAndDetectors(words, detector, dataset.args);
+      const options = { ...flags, ...threshold, detectors };
       printResult(flags, await withCorpus(files, options, evaluateDetectors), formatEvaluation);
     });
 }

@@ -1,4 +1,7 @@
+import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Label } from '../corpus/cell-values.js';
 import type { Corpus } from '../corpus/corpus.js';
 import { type RowIndex, rowKey } from '../corpus/index-rows.js';
 import { scanFunctions } from '../corpus/scan-functions.js';
@@ -43,4 +46,10 @@ export async function writeDetectorData(
     }
   });
   for (const writer of [predict, ...labelled.flatMap(({ train, valid }) => [train, valid])]) writer.close();
+}
+
+export async function* functionsIn(
+  path: string,
+): AsyncGenerator<{ idx: number; func: string; target: Label }> {
+  for await (const line of createInterface({ input: createReadStream(path) })) yield JSON.parse(line);
 }

@@ -5,14 +5,18 @@ import { writeJson } from '../../host/index.js';
 import { type CorpusOptions, openCorpus } from '../corpus/corpus.js';
 import { indexRows } from '../corpus/index-rows.js';
 import { findLeakage } from '../describe/leakage.js';
-import { type Database, withDatabase } from '../tables/database.js';
+import { type Database, type DatasetProgress, withDatabase } from '../tables/database.js';
+import { commandProgram } from './command-program.js';
 import { detectorData, writeDetectorData } from './detector-data.js';
-import { type DetectorSpec, parseDetectorSpec } from './detector-spec.js';
+import { type DetectorSpec, isProgram, parseDetectorSpec } from './detector-spec.js';
 import { EVALUATION_FILE } from './evaluation-file.js';
 import type { Evaluation } from './evaluation-format.js';
 import { assertEvaluationReplaceable } from './evaluation-output.js';
+import { methodProgram } from './neural/method-program.js';
+import { methodNamed } from './neural/methods.js';
+import { prepareMethods } from './neural/prepare-methods.js';
 import { readScores, type ScoredRun } from './read-scores.js';
-import { runCommandDetector } from './run-command-detector.js';
+import { runDetectorProgram } from './run-detector-program.js';
 import { runTokenDetector } from './run-token-detector.js';
 import { scoreSettings, type ThresholdRule } from './score-settings.js';
 import { buildStudy, type Item, itemsIn, type Study, type TestLabels, testPairs } from './study.js';
@@ -25,7 +29,7 @@ export interface EvaluateOptions extends CorpusOptions {
   detectors?: readonly string[];
   /** How many times each detector is trained on each set of labels. Default 3. */
   seeds?: number;
-  /** Default `validation`: the threshold with the best F1 on the validation rows. */
+  /** Default `validation`: the threshold with the best F1 on the validation rows. LineVul's is 0.5. */
   threshold?: ThresholdRule;
   /** By a detector's name. */
   thresholds?: Readonly<Record<string, ThresholdRule>>;
@@ -33,10 +37,12 @@ export interface EvaluateOptions extends CorpusOptions {
   splits?: Study['splits'];
   /** Default 1000. */
   resamples?: number;
-  /** Gets `evaluation.json`, and each command's data, models, logs and scores. */
+  /** Gets `evaluation.json`, and each program's data, models, logs and scores. */
   out?: string;
-  /** Trains commands again although `out` holds their models. */
+  /** Trains programs again although `out` holds their models. */
   retrain?: boolean;
+  /** A Python with PyTorch, Transformers and PyTorch Geometric. By default they are installed into the cache. */
+  python?: string;
 }
 
 interface Bench {
@@ -44,6 +50,8 @@ interface Bench {
   study: Study;
   dir: string;
   warnings: string[];
+  /** Runs the paper's methods, once they are prepared. */
+  python?: string;
 }
 
 export async function evaluateDetectors(options: EvaluateOptions): Promise<Evaluation> {
@@ -57,21 +65,34 @@ export async function evaluateDetectors(options: EvaluateOptions): Promise<Evalu
     const study = await buildStudy(index, options);
     const trains = specs.some(({ type }) => type !== 'scores');
     assertEnoughRows(study, trains);
-    const keep = out !== undefined && specs.some(({ type }) => type === 'command');
-    const bench = {
+    const keep = out !== undefined && specs.some(isProgram);
+    const bench: Bench = {
       database,
       study,
       dir: keep ? resolve(out) : database.tempPath(),
       warnings: leakageWarnings(study),
     };
     if (trains) await writeDetectorData(corpus, index, study, bench.dir);
+    const methods = specs.flatMap((spec) => (spec.type === 'method' ? [spec.method] : []));
+    if (methods.length > 0) {
+      const { report } = database;
+      if (!keep) report({ stage: 'without --out, no model is kept and no training resumes', notable: true });
+      const { trainings } = study;
+      bench.python = await prepareMethods({
+        methods,
+        trainings,
+        dir: bench.dir,
+        python: options.python,
+        report,
+      });
+    }
 
     const { units, unitOf } = commitUnits(study);
     const tested = new Map<DetectorSpec, TestedDetector>();
     // Files come first, so that a fault in one shows before hours of training.
     for (const spec of specs.toSorted((a, b) => Number(b.type === 'scores') - Number(a.type === 'scores'))) {
       const { name, text } = spec;
-      const threshold = thresholds.get(name) ?? options.threshold ?? 'validation';
+      const threshold = thresholds.get(name) ?? options.threshold ?? defaultThreshold(spec);
       const runs = await runsOf(spec, bench, options);
       const rules = { name, threshold, reselectThreshold, unitOf };
       const { settings, unscored } = scoreSettings(study, runs, rules);
@@ -113,9 +134,13 @@ function parseDetectors({ detectors = ['tokens'], thresholds = {} }: EvaluateOpt
   return specs;
 }
 
+function defaultThreshold(spec: DetectorSpec): ThresholdRule {
+  return (spec.type === 'method' ? methodNamed(spec.method).threshold : undefined) ?? 'validation';
+}
+
 async function runsOf(
   spec: DetectorSpec,
-  { database, study, dir, warnings }: Bench,
+  { database, study, dir, warnings, python }: Bench,
   { seeds = 3, retrain = false }: EvaluateOptions,
 ): Promise<ScoredRun[]> {
   if (spec.type === 'scores') {
@@ -127,14 +152,20 @@ async function runsOf(
   for (const training of study.trainings) {
     for (let seed = 1; seed <= seeds; seed++) {
       const run = `${spec.name} on ${training}, seed ${seed}`;
-      database.report({ stage: `running ${run}`, notable: spec.type === 'command' });
+      database.report({ stage: `running ${run}`, notable: isProgram(spec) });
       const data = detectorData(dir, training);
       if (spec.type === 'tokens') {
         runs.push({ training, seed, scores: await runTokenDetector(study, data, { training, seed }) });
         continue;
       }
       const runDir = join(dir, 'detectors', spec.name, `${training}-seed-${seed}`);
-      const { scores, reused } = await runCommandDetector(spec.command, { data, seed, dir: runDir, retrain });
+      const report = (progress: DatasetProgress): void =>
+        database.report({ ...progress, stage: `${run}: ${progress.stage}` });
+      const program =
+        spec.type === 'command'
+          ? await commandProgram(spec.command)
+          : methodProgram(spec, python as string, report);
+      const { scores, reused } = await runDetectorProgram(program, { data, seed, dir: runDir, retrain });
       if (reused)
         database.report({ stage: `reused the model of ${run}; --retrain trains it again`, notable: true });
       const read = await readScores(database, scores, study);

@@ -223,7 +223,7 @@ it('refuses files without splits, or that the release was not made from', async 
   await expect(evaluate({ files: other, corrected: undefined })).rejects.toThrow(/does not say which split/);
   await expect(evaluate({ files: other })).rejects.toThrow(/another body or label for primevul:21/);
   await expect(evaluate({ corrected: scratch() })).rejects.toThrow(/has no rows\.jsonl/);
-  await expect(evaluate({ detectors: ['linevul'] })).rejects.toThrow(/is no detector/);
+  await expect(evaluate({ detectors: ['linevol'] })).rejects.toThrow(/is no detector/);
 });
 
 it('has a token detector that learns, and repeats itself', async () => {

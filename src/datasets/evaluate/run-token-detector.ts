@@ -1,8 +1,5 @@
-import { createReadStream } from 'node:fs';
-import { createInterface } from 'node:readline';
 import { seededRandom } from '../../stats/index.js';
-import type { Label } from '../corpus/cell-values.js';
-import type { DetectorData } from './detector-data.js';
+import { type DetectorData, functionsIn } from './detector-data.js';
 import { type Item, itemsIn, type Study, type Training } from './study.js';
 import { type TokenExample, tokenFeatures, trainTokenDetector } from './token-detector.js';
 
@@ -26,8 +23,4 @@ export async function runTokenDetector(
   for await (const { idx, func } of functionsIn(data.predict))
     scores.set(study.items[idx] as Item, score(tokenFeatures(func)));
   return scores;
-}
-
-async function* functionsIn(path: string): AsyncGenerator<{ idx: number; func: string; target: Label }> {
-  for await (const line of createInterface({ input: createReadStream(path) })) yield JSON.parse(line);
 }

@@ -16,6 +16,8 @@ export const CACHE_PARTS = [
   'advisories',
   'agents',
   'builds',
+  'detectors',
+  'graphs',
   'tmp',
 ] as const;
 export type CachePart = (typeof CACHE_PARTS)[number];

@@ -1,0 +1,1 @@
+"""The networks of LineVul, CodeT5, Devign, ReVeal and DeepDFA, which `vulntrial dataset evaluate` runs."""
