@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedTokenizerFast, T5Config, T5Model
 
-from .fine_tuning import STAGE, fine_tune, open_pretrained, open_trained, tokenize
+from .fine_tuning import STAGE, fine_tune, open_pretrained, open_trained, rows_a_pass, tokenize
 from .fit import load_weights
 from .rows import Row, Rows
 from .run import DEVICE, Run
@@ -50,4 +50,4 @@ def predict(run: Run, rows: Rows, output: Path) -> None:
     _, tokenizer = open_trained(run)
     model = CodeT5(run, T5Model(T5Config.from_pretrained(run.folder)), tokenizer)
     load_weights(run, STAGE, model)
-    write_scores(model, rows, run.settings["batch_size"], output)
+    write_scores(model, rows, rows_a_pass(run), output)

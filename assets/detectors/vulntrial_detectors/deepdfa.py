@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import AttentionalAggregation, GatedGraphConv
+from torch_geometric.nn import AttentionalAggregation, SimpleConv
 from torch_geometric.utils import add_self_loops
 
 from .fit import Stage, fit, load_weights, shuffled
@@ -32,13 +32,29 @@ NO_DEFINITION = MAX_WORDS + 1
 WEIGHT_DECAY = 1e-2
 
 
+class Propagation(nn.Module):
+    """Every round applies the same transfer, as in a data-flow analysis. `GatedGraphConv` has one for each."""
+
+    def __init__(self, width: int, steps: int) -> None:
+        super().__init__()
+        self.steps = steps
+        self.message, self.meet, self.update = nn.Linear(width, width), SimpleConv(), nn.GRUCell(width, width)
+        nn.init.xavier_normal_(self.message.weight, gain=nn.init.calculate_gain("relu"))
+        nn.init.zeros_(self.message.bias)
+
+    def forward(self, states: Tensor, edges: Tensor) -> Tensor:
+        for _ in range(self.steps):
+            states = self.update(self.meet(self.message(states), edges), states)
+        return states
+
+
 class DeepDfa(nn.Module):
     def __init__(self, run: Run, vocabularies: list[Vocabulary]) -> None:
         super().__init__()
         self.run, self.vocabularies = run, vocabularies
         hidden = run.settings["hidden"]
         self.embeddings = nn.ModuleList(nn.Embedding(NO_DEFINITION + 1, hidden) for _ in range(FACT_KINDS))
-        self.propagate = GatedGraphConv(FACT_KINDS * hidden, run.settings["steps"])
+        self.propagate = Propagation(FACT_KINDS * hidden, run.settings["steps"])
         width = 2 * FACT_KINDS * hidden
         self.pool = AttentionalAggregation(nn.Linear(width, 1))
         self.head = nn.Sequential(

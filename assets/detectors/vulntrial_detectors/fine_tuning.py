@@ -15,6 +15,8 @@ from .run import Run, report
 from .scoring import Classifier, loss_of, validate
 
 STAGE = "model"
+# Memory grows with the tokens of one pass, and CodeT5's whole batch would not fit most GPUs.
+TOKENS_A_PASS = 2048
 EMBEDDINGS = re.compile(r"(^|\.)(embeddings|shared)\.")
 LAYER_NUMBER = re.compile(r"\.(?:layers?|block)\.(\d+)\.")
 
@@ -38,6 +40,10 @@ def open_trained(run: Run) -> tuple[PretrainedConfig, PreTrainedTokenizerFast]:
 def tokenize(run: Run, tokenizer: PreTrainedTokenizerFast, rows: list[Row]) -> BatchEncoding:
     code = [row["func"] for row in rows]
     return tokenizer(code, truncation=True, max_length=run.settings["max_tokens"], padding=True, return_tensors="pt")
+
+
+def rows_a_pass(run: Run) -> int:
+    return max(1, TOKENS_A_PASS // run.settings["max_tokens"])
 
 
 def freeze(model: nn.Module, layers: int) -> None:
@@ -64,9 +70,10 @@ def fine_tune(
         batch_size=settings["batch_size"],
         order=lambda: shuffled(len(train)),
         loss=lambda indexes: loss_of(classify, train.take(indexes)),
-        quality=lambda: validate(classify, valid, settings["batch_size"]),
+        quality=lambda: validate(classify, valid, rows_a_pass(run)),
         patience=settings["patience"],
         schedule=lambda step: min((step + 1) / (rising + 1), (steps - step) / (steps - rising)),
         max_gradient_norm=1,
+        part_size=rows_a_pass(run),
     )
     fit(run, stage)

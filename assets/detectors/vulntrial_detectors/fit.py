@@ -35,6 +35,8 @@ class Stage:
     # From the number of steps taken to a factor of the learning rate.
     schedule: Callable[[int], float] = lambda _: 1
     max_gradient_norm: float | None = None
+    # A larger batch is taken in parts whose gradients are added up. The loss must then be a mean.
+    part_size: int | None = None
 
 
 @dataclass
@@ -90,10 +92,11 @@ def take_step(stage: Stage, batch: Sequence[int], rate: float) -> None:
     for group in stage.optimizer.param_groups:
         group["lr"] = rate
     stage.optimizer.zero_grad()
-    loss = stage.loss(batch)
-    if not loss.isfinite():
-        sys.exit(f"The loss of the {stage.name} is {loss.item()}. Give a lower learning_rate.")
-    loss.backward()
+    for part in chunks(batch, stage.part_size or len(batch)):
+        loss = stage.loss(part) * (len(part) / len(batch))
+        if not loss.isfinite():
+            sys.exit(f"The loss of the {stage.name} is {loss.item()}. Give a lower learning_rate.")
+        loss.backward()
     if stage.max_gradient_norm is not None:
         nn.utils.clip_grad_norm_(stage.model.parameters(), stage.max_gradient_norm)
     stage.optimizer.step()

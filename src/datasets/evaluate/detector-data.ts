@@ -1,6 +1,5 @@
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import type { Label } from '../corpus/cell-values.js';
 import type { Corpus } from '../corpus/corpus.js';
 import { type RowIndex, rowKey } from '../corpus/index-rows.js';
@@ -51,5 +50,11 @@ export async function writeDetectorData(
 export async function* functionsIn(
   path: string,
 ): AsyncGenerator<{ idx: number; func: string; target: Label }> {
-  for await (const line of createInterface({ input: createReadStream(path) })) yield JSON.parse(line);
+  // Newer releases of `readline` also end a line at U+2028, which a function may hold.
+  let unfinished = '';
+  for await (const chunk of createReadStream(path, 'utf8')) {
+    const lines = `${unfinished}${chunk}`.split('\n');
+    unfinished = lines.pop() as string;
+    for (const line of lines) yield JSON.parse(line);
+  }
 }

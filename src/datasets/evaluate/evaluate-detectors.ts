@@ -15,6 +15,7 @@ import { assertEvaluationReplaceable } from './evaluation-output.js';
 import { methodProgram } from './neural/method-program.js';
 import { methodNamed } from './neural/methods.js';
 import { prepareMethods } from './neural/prepare-methods.js';
+import type { DetectorPython } from './neural/python-environment.js';
 import { readScores, type ScoredRun } from './read-scores.js';
 import { runDetectorProgram } from './run-detector-program.js';
 import { runTokenDetector } from './run-token-detector.js';
@@ -51,7 +52,7 @@ interface Bench {
   dir: string;
   warnings: string[];
   /** Runs the paper's methods, once they are prepared. */
-  python?: string;
+  python?: DetectorPython;
 }
 
 export async function evaluateDetectors(options: EvaluateOptions): Promise<Evaluation> {
@@ -164,7 +165,7 @@ async function runsOf(
       const program =
         spec.type === 'command'
           ? await commandProgram(spec.command)
-          : methodProgram(spec, python as string, report);
+          : methodProgram(spec, python as DetectorPython, report);
       const { scores, reused } = await runDetectorProgram(program, { data, seed, dir: runDir, retrain });
       if (reused)
         database.report({ stage: `reused the model of ${run}; --retrain trains it again`, notable: true });

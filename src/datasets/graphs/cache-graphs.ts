@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { cacheDir, sha256, writeAtomic } from '../../host/index.js';
@@ -49,6 +50,8 @@ export async function cacheGraphs(
   } finally {
     await joern?.close();
   }
+  // Pruning goes by this time. A cache that is empty or read-only has none to set.
+  await utimes(graphsDir(), new Date(), new Date()).catch(() => {});
   return { built };
 }
 

@@ -5,13 +5,14 @@ import { join } from 'node:path';
 import { beforeAll, expect, it, vi } from 'vitest';
 import { packagePath } from '../../../host/index.js';
 import { seededRandom } from '../../../stats/index.js';
+import { followPage } from '../../../testing/follow-page.js';
 import { scratch } from '../../../testing/index.js';
 import { type EvaluateOptions, evaluateDetectors } from '../../index.js';
 import { keepDetectorTools } from '../../testing/detector-tools.js';
 import { file, jsonl, readJsonl } from '../../testing/tables.js';
 
-const SMALL = 'layers=1,frozen_layers=1,max_tokens=48,batch_size=8,learning_rate=5e-4';
-const LINEVUL = `linevul:model=distilbert/distilroberta-base,${SMALL},epochs=3`;
+const SMALL = 'layers=1,frozen_layers=1,batch_size=8,learning_rate=5e-4';
+const LINEVUL = `linevul:model=distilbert/distilroberta-base,${SMALL},max_tokens=48,epochs=3`;
 const CODET5 = `codet5:model=google-t5/t5-small,${SMALL},epochs=3`;
 const SMALL_GRAPH = 'hidden=32,batch_size=16,learning_rate=3e-3,epochs=10';
 const FILLER = ['s->calls++;', 'touch(s);', 's->seen += n;', 'flush(s);', 'n--;', 'trace(n);'];
@@ -36,14 +37,18 @@ function dataset(pairs: number, sides: (filler: () => string) => [string[], stri
   return [file('functions.jsonl', jsonl([...rows.flat(), ...extra]))];
 }
 
-const unboundedCall = () =>
-  dataset(50, (filler) => {
-    const [before, after] = [filler(), filler()];
-    return [
-      [before, 'gets(buf);', after],
-      [before, 'read_line(buf, n);', after],
-    ];
-  });
+const unboundedCall = (extra: object[] = []) =>
+  dataset(
+    50,
+    (filler) => {
+      const [before, after] = [filler(), filler()];
+      return [
+        [before, 'gets(buf);', '', after],
+        [before, 'read_line(buf, n);', '', after],
+      ];
+    },
+    extra,
+  );
 
 async function evaluate(options: EvaluateOptions) {
   const { detectors } = await evaluateDetectors({ seeds: 1, resamples: 10, ...options });
@@ -51,6 +56,9 @@ async function evaluate(options: EvaluateOptions) {
   console.log(aurocs);
   return { detectors, auroc: Object.fromEntries(aurocs) };
 }
+
+const scoresOf = (out: string, name: string, seed = 1) =>
+  readJsonl(join(out, 'detectors', name, `O-seed-${seed}`, 'scores.jsonl'));
 
 it('DeepDFA beats tokens where only the order of a definition and its use differs', async () => {
   const files = dataset(100, (filler) => {
@@ -66,9 +74,12 @@ it('DeepDFA beats tokens where only the order of a definition and its use differ
     ];
     return [around(use, define), around(define, use)];
   });
-  const { auroc } = await evaluate({ files, detectors: ['tokens', 'deepdfa:batch_size=16,epochs=10'] });
+  const out = scratch();
+  const detectors = ['tokens', 'deepdfa:batch_size=16,epochs=10'];
+  const { auroc } = await evaluate({ files, detectors, seeds: 2, out });
   expect(auroc.tokens).toBe(0.5);
   expect(auroc.deepdfa).toBeGreaterThan(0.95);
+  expect(scoresOf(out, 'deepdfa', 2)).not.toEqual(scoresOf(out, 'deepdfa'));
 });
 
 it('Devign and ReVeal learn whether a check guards a copy, and leave out what has no graph', async () => {
@@ -90,14 +101,20 @@ it('Devign and ReVeal learn whether a check guards a copy, and leave out what ha
     },
     noGraph,
   );
+  const [out, again, reveal] = [scratch(), scratch(), `reveal:${SMALL_GRAPH}`];
   const { auroc, detectors } = await evaluate({
     files,
-    detectors: ['tokens', `devign:${SMALL_GRAPH}`, `reveal:${SMALL_GRAPH}`],
+    detectors: ['tokens', `devign:${SMALL_GRAPH}`, reveal],
+    out,
   });
   expect(auroc.tokens).toBeLessThan(0.6);
   expect(auroc.devign).toBeGreaterThan(0.9);
   expect(auroc.reveal).toBeGreaterThan(0.9);
   expect(detectors.map(({ unscored }) => unscored)).toEqual([0, 1, 1]);
+
+  // ReVeal draws the most: token vectors, the network, SMOTE and triplets.
+  await evaluate({ files, detectors: [reveal], out: again });
+  expect(scoresOf(again, 'reveal')).toEqual(scoresOf(out, 'reveal'));
 });
 
 it('CodeT5 learns an unbounded call', async () => {
@@ -106,14 +123,17 @@ it('CodeT5 learns an unbounded call', async () => {
 });
 
 it('LineVul learns it too, scores lines, and gives the same scores after an interruption', async () => {
-  const [files, whole, broken] = [unboundedCall(), scratch(), scratch()];
+  const long = { idx: 900, func: `int f()\n{\n${'touch(s);\n'.repeat(40)}}`, target: 0, split: 'test' };
+  const [files, whole, broken] = [unboundedCall([long]), scratch(), scratch()];
   const stored = (out: string, name: string) => join(out, 'detectors/linevul/O-seed-1', name);
   const { auroc, detectors } = await evaluate({ files, detectors: [LINEVUL], out: whole });
   expect(auroc.linevul).toBeGreaterThan(0.95);
   expect(detectors[0].threshold).toBe(0.5);
-  const [{ lines }] = readJsonl(stored(whole, 'lines.jsonl'));
-  expect(lines).toHaveLength(6);
-  expect(lines[3]).toBeGreaterThan(lines[1]);
+  const scored = readJsonl(stored(whole, 'lines.jsonl')).map(({ lines }) =>
+    lines.map((score: number | null) => (score === null ? '-' : score > 0 && '+')).join(''),
+  );
+  expect(scored[0]).toBe('++++-++');
+  expect(scored.at(-1)).toMatch(/^\+{8,14}-{29,35}$/);
 
   const command = ['dataset', 'evaluate', ...files, '--detector', LINEVUL, '--seeds', '1', '--out', broken];
   const child = spawn('node', [packagePath('dist/cli/main.js'), ...command], {
@@ -133,5 +153,9 @@ it('LineVul learns it too, scores lines, and gives the same scores after an inte
   const stages: string[] = [];
   await evaluate({ files, detectors: [LINEVUL], out: broken, onProgress: ({ stage }) => stages.push(stage) });
   expect(stages.join()).toMatch(/resumes after step [1-9]/);
-  expect(readJsonl(stored(broken, 'scores.jsonl'))).toEqual(readJsonl(stored(whole, 'scores.jsonl')));
+  expect(scoresOf(broken, 'linevul')).toEqual(scoresOf(whole, 'linevul'));
+});
+
+it('prints all five under the five settings, as the manual shows', () => {
+  expect(followPage('docs/neural-detectors.md')).toBeGreaterThan(25);
 });

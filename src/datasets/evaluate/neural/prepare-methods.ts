@@ -3,7 +3,7 @@ import type { DatasetProgress } from '../../tables/database.js';
 import { detectorData, functionsIn } from '../detector-data.js';
 import type { Training } from '../study.js';
 import { type MethodName, methodNamed } from './methods.js';
-import { detectorPython } from './python-environment.js';
+import { type DetectorPython, detectorPython } from './python-environment.js';
 
 interface Preparation {
   methods: readonly MethodName[];
@@ -24,7 +24,7 @@ export async function prepareMethods({
   dir,
   python: own,
   report,
-}: Preparation): Promise<string> {
+}: Preparation): Promise<DetectorPython> {
   const python = await detectorPython(own, (stage) => report({ stage, notable: true }));
   async function* bodies(): AsyncGenerator<string> {
     const paths = [

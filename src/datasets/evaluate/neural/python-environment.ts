@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SetupError } from '../../../errors/index.js';
 import { packagePath, programOutput, readAsset, runProgram } from '../../../host/index.js';
@@ -10,15 +11,20 @@ import importlib.util
 missing = [name for name in ("torch", "transformers", "torch_geometric") if not importlib.util.find_spec(name)]
 missing and sys.exit("It lacks " + ", ".join(missing))`;
 
+export interface DetectorPython {
+  path: string;
+  isPinned: boolean;
+}
+
 /** The Python that runs the networks: the user's own, or that of a pinned environment in the cache. */
 export async function detectorPython(
   own: string | undefined,
   announce: (line: string) => void,
-): Promise<string> {
+): Promise<DetectorPython> {
   const packages = readAsset(REQUIREMENTS).trim().split('\n');
   if (own !== undefined) {
     const { exitCode, stderr } = await runProgram(own, ['-c', REQUIRE_VERSION + FIND_PACKAGES]);
-    if (exitCode === 0) return own;
+    if (exitCode === 0) return { path: own, isPinned: false };
     throw new SetupError(
       `--python ${own} must be 3.11 or later, with ${packages.join(' ')}. ${stderr.trim()}.`,
     );
@@ -40,5 +46,11 @@ export async function detectorPython(
     },
     announce,
   );
-  return pythonIn(dir);
+  const path = pythonIn(dir);
+  // An environment only links to the Python that made it, which an upgrade of the system may remove.
+  if (!existsSync(path))
+    throw new SetupError(
+      `The Python that ${path} links to is gone. Delete ${dir} to have it installed again.`,
+    );
+  return { path, isPinned: true };
 }
