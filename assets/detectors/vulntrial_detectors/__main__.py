@@ -1,6 +1,7 @@
 """The `train` and `predict` commands of a detector."""
 
 import argparse
+import gc
 import json
 from importlib import import_module
 from pathlib import Path
@@ -33,6 +34,8 @@ def main() -> None:
     run = Run(arguments.settings, arguments.seed, arguments.model, arguments.graphs)
     # A method's libraries take seconds to load, so only its own are loaded.
     method = import_module(f".{arguments.method}", __package__)
+    # Reading graphs sets off many collections, which need not go through all that the libraries have built.
+    gc.freeze()
     if arguments.step == "train":
         method.train(run, Rows(arguments.train), Rows(arguments.valid))
     else:

@@ -16,6 +16,7 @@ from .rows import chunks
 from .run import DEVICE, Run, report
 
 CHECKPOINT_SECONDS = 600
+INTERRUPTED = "Interrupted. The same command goes on from here."
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,7 @@ def checkpoints(stage: Stage, position: Position, path: Path) -> Generator[Calla
             write()
             due = time.monotonic() + CHECKPOINT_SECONDS
         if stopping.is_set():
-            sys.exit("Interrupted. The same command goes on from here.")
+            sys.exit(INTERRUPTED)
 
     handlers = {number: signal.signal(number, lambda *_: stopping.set()) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
@@ -146,7 +147,7 @@ def checkpoints(stage: Stage, position: Position, path: Path) -> Generator[Calla
     except BrokenPipeError:
         # Progress is only reported between steps.
         write()
-        raise
+        sys.exit(INTERRUPTED)
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)

@@ -34,6 +34,8 @@ export function methodProgram(
     argv: [python.path, '-P', '-m', 'vulntrial_detectors', method, ...options],
     env: {
       PYTHONPATH: [packagePath('assets', 'detectors'), inheritedPath].filter(Boolean).join(delimiter),
+      // Many container images forbid bytecode, and every start would then compile PyTorch again.
+      PYTHONDONTWRITEBYTECODE: '',
       PYTHONPYCACHEPREFIX: cacheDir('detectors', sha256('bytecode').slice(0, 16)),
       // CUDA's matrix products repeat only with a workspace of a fixed size.
       CUBLAS_WORKSPACE_CONFIG: ':4096:8',

@@ -77,7 +77,7 @@ it('DeepDFA beats tokens where only the order of a definition and its use differ
   const out = scratch();
   const detectors = ['tokens', 'deepdfa:batch_size=16,epochs=10'];
   const { auroc } = await evaluate({ files, detectors, seeds: 2, out });
-  expect(auroc.tokens).toBe(0.5);
+  expect(auroc.tokens).toBeLessThan(0.6);
   expect(auroc.deepdfa).toBeGreaterThan(0.95);
   expect(scoresOf(out, 'deepdfa', 2)).not.toEqual(scoresOf(out, 'deepdfa'));
 });

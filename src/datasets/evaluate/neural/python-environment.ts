@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { SetupError } from '../../../errors/index.js';
 import { packagePath, programOutput, readAsset, runProgram } from '../../../host/index.js';
@@ -46,7 +46,8 @@ export async function detectorPython(
     },
     announce,
   );
-  const path = pythonIn(dir);
+  // Bytecode is kept by the path of its source, so links to one cache must give one path.
+  const path = pythonIn(realpathSync(dir));
   // An environment only links to the Python that made it, which an upgrade of the system may remove.
   if (!existsSync(path))
     throw new SetupError(
