@@ -28,13 +28,14 @@ it.each([
 it('is checked against the real types of its three libraries', () => {
   const wrong = [
     'import torch, transformers',
-    'from torch_geometric.nn import global_add_pool',
+    'from torch_geometric.nn import RGCNConv',
     'torch.nn.Linear("wide", 1)',
     'transformers.T5Config().to_json_file()',
-    'global_add_pool([1], None)',
+    'RGCNConv("wide", 1, 1)',
   ];
   const { output } = check('ty', TYPE_CHECK, scratch({ 'wrong.py': wrong.join('\n') }));
-  expect(output.match(/(?<=^wrong\.py:)\d+/gm)).toEqual(['3', '4', '5']);
+  const aboutArguments = output.split('\n').filter((line) => /error\[\w+-argument/.test(line));
+  expect(aboutArguments.map((line) => line.split(':')[1])).toEqual(['3', '4', '5']);
 });
 
 it('pins what it requires, and names no host', () => {
