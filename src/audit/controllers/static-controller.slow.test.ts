@@ -248,9 +248,22 @@ int act(void) {\n  ${statements}\n  if (status) puts("set");\n  return 0;\n}`,
     build: `${BUILD} -Wl,--no-as-needed -lstdc++`,
   });
   expect(outcomes(session)).toEqual({ act: outcome });
-  expect(session.record.attempts.map(({ plan }) => plan.oracle.type)).toEqual([
-    'sanitizers',
-    'msan',
-    'valgrind',
-  ]);
+  expect(session.record.attempts.map(({ plan }) => plan.oracle.type)).toEqual(['sanitizers', 'valgrind']);
+});
+
+test('a fix that sets an output parameter is tried under MSan', async () => {
+  const history = library(
+    `static int length(int n, int *end) {
+«|  *end = 1;
+»  return n ? (*end = n) : -1;
+}
+void act(int n) {
+  int end;
+  length(n, &end);
+  if (end > 2) puts("far");
+}`,
+    'void act(int);',
+    'act(n);',
+  );
+  expect(outcomes(await auditStatically(...history, bare))).toEqual({ length: 'confirmed' });
 });
