@@ -3,7 +3,7 @@ import { canonicalJson } from '../host/index.js';
 import type { Case, SourceOptions } from './case.js';
 import { isReversed } from './case-history.js';
 import { caseLabels } from './case-labels.js';
-import { type FixOnDisk, openFixOnDisk } from './fix/fix.js';
+import { type FixOnDisk, type ListedFix, openFixOnDisk } from './fix/fix.js';
 import { createdLabels } from './labels.js';
 import type { SnapshotStore } from './snapshots/snapshot-store.js';
 import { onlyRaisesVersion } from './version-change.js';
@@ -33,7 +33,7 @@ export async function judgeCase(
 ): Promise<{ fix: FixOnDisk; labels: string[]; fault?: CaseFault }> {
   const fix = await openFixOnDisk(item, snapshots);
   const labels = await caseLabels(item, snapshots);
-  return { fix, labels, fault: (await revisionFault(item, sources)) ?? fixFault(fix, labels) };
+  return { fix, labels, fault: (await revisionFault(item, sources)) ?? (await fixFault(fix, labels)) };
 }
 
 /** The fault that shows without the snapshots. */
@@ -46,7 +46,7 @@ export async function revisionFault(item: Case, options: SourceOptions): Promise
   };
 }
 
-export function fixFault(fix: FixOnDisk, labels: string[]): CaseFault | undefined {
+export async function fixFault(fix: ListedFix, labels: string[]): Promise<CaseFault | undefined> {
   const { before, after, changes } = fix;
   // An unchanged file is one blob, so a file that only one side lacks is one that the fix changed.
   const lacked = [...before.missing, ...after.missing].find(
@@ -59,7 +59,7 @@ export function fixFault(fix: FixOnDisk, labels: string[]): CaseFault | undefine
     return { kind: 'label_missing_from_clone', message };
   }
   if (changes.length === 0 && before.missing.length === 0) return SAME_REVISIONS;
-  if (onlyRaisesVersion(fix)) {
+  if (await onlyRaisesVersion(fix)) {
     const message = 'its fix only raises a version or changes notes. Name the commit that changes the code.';
     return { kind: 'version_only_fix', message };
   }

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { errorMessage } from '../errors/index.js';
 import type { Case, Snapshot, Source } from './case.js';
 import { blobId } from './snapshots/blobs.js';
-import { declaredHash, type SnapshotStore } from './snapshots/snapshot-store.js';
+import type { SnapshotStore } from './snapshots/snapshot-store.js';
+import { declaredHash } from './snapshots/source-record.js';
 import { contentIn, eachFile } from './snapshots/write-tree.js';
 
 export interface SnapshotCheck {

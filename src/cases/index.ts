@@ -13,6 +13,8 @@ export { changedFiles } from './fix/changed-files.js';
 export {
   type Fix,
   type FixOnDisk,
+  type ListedFix,
+  listedFix,
   openFix,
   openFixOnDisk,
   type Revisions,
@@ -27,7 +29,7 @@ export {
   parseFiles,
 } from './fix/parse-fix.js';
 export { encodingOf, type ReadChange, readChanges } from './fix/read-changes.js';
-export { type DiskTree, type Tree, textIn } from './fix/tree.js';
+export { type DiskTree, type ListedTree, type Tree, textIn } from './fix/tree.js';
 export {
   type Advisory,
   advisoryText,
@@ -57,11 +59,6 @@ export { keepSnapshot, whileUsingCache } from './snapshots/cache/claims.js';
 export { cacheInfo, pruneCache } from './snapshots/cache/prune.js';
 export { formatSize, parseSize } from './snapshots/cache/size.js';
 export { packSnapshot, receiveSnapshot } from './snapshots/share-snapshot.js';
-export {
-  declaredHash,
-  describeSource,
-  openSnapshots,
-  type SnapshotOptions,
-  type SnapshotStore,
-} from './snapshots/snapshot-store.js';
+export { openSnapshots, type SnapshotOptions, type SnapshotStore } from './snapshots/snapshot-store.js';
+export { declaredHash, describeSource } from './snapshots/source-record.js';
 export { contentIn } from './snapshots/write-tree.js';

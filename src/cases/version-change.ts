@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { languageOf } from '../code/index.js';
 import type { FileChange } from './fix/changed-files.js';
-import type { FixOnDisk } from './fix/fix.js';
-import { contentIn } from './snapshots/write-tree.js';
+import type { ListedFix } from './fix/fix.js';
+import type { ListedTree } from './fix/tree.js';
 
 const MAX_BYTES = 4 * 2 ** 20;
 const MAX_LINE = 1000;
@@ -91,21 +91,23 @@ function withoutVersions(line: string): string {
 }
 
 /** Whether a change only raises a version, the project's own or a dependency's. */
-export function isVersionChange({ path, type }: FileChange, { before, after }: FixOnDisk): boolean {
+export async function isVersionChange({ path, type }: FileChange, { before, after }: ListedFix): Promise<boolean> {
   if (LOCK_FILE.test(posix.basename(path))) return true;
   if (type !== 'modified') return false;
-  const [old, current] = [before, after].map(({ dir, files }) => {
-    const file = files.find((candidate) => candidate.path === path);
-    const isText = file !== undefined && file.mode !== 'symlink' && file.size <= MAX_BYTES;
-    return isText ? contentIn(dir, file).toString('latin1') : undefined;
-  });
+  const [old, current] = await Promise.all([before, after].map((tree) => shortText(tree, path)));
   return old !== undefined && current !== undefined && differsInVersionOnly(path, old, current);
 }
 
+async function shortText({ files, keptContent }: ListedTree, path: string): Promise<string | undefined> {
+  const file = files.find((candidate) => candidate.path === path);
+  const isText = file !== undefined && file.mode !== 'symlink' && file.size <= MAX_BYTES;
+  return isText ? (await keptContent(file)).toString('latin1') : undefined;
+}
+
 /** Whether the changes, release notes aside, only raise a version. Where tags hold the version, notes are all. */
-export function onlyRaisesVersion(fix: FixOnDisk): boolean {
+export async function onlyRaisesVersion(fix: ListedFix): Promise<boolean> {
   const isNotes = (path: string): boolean =>
     RELEASE_NOTES.test(posix.basename(path)) || (NOTES_FOLDER.test(path) && !languageOf(path));
-  const rest = fix.changes.filter(({ path }) => !isNotes(path));
-  return fix.changes.length > 0 && rest.every((change) => isVersionChange(change, fix));
+  for (const change of fix.changes) if (!isNotes(change.path) && !(await isVersionChange(change, fix))) return false;
+  return fix.changes.length > 0;
 }

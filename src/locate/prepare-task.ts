@@ -3,7 +3,7 @@ import {
   createdLabels,
   declaredHash,
   describeSource,
-  type Snapshot,
+  type ListedTree,
   type SnapshotStore,
 } from '../cases/index.js';
 import { errorMessage, SetupError } from '../errors/index.js';
@@ -26,22 +26,31 @@ export interface PreparedTask {
   facts: Pick<LocateResult, 'phase' | 'case' | 'labels' | 'created_labels' | 'audited_labels' | 'snapshot'>;
 }
 
-export async function prepareTask(
-  { case: item, phase }: { case: Case; phase: Phase },
-  {
-    snapshots: store,
-    settings,
-    notify,
-  }: { snapshots: SnapshotStore; settings: LocateSettings; notify(message: string): void },
-): Promise<PreparedTask> {
-  const read = memoizer<Snapshot>();
+/** What the phases of one case share. Each side is listed once, and the case is checked once. */
+export interface OpenCase {
+  item: Case;
+  snapshots: SnapshotStore;
+  settings: LocateSettings;
+  check(): Promise<void>;
+}
+
+export function openCase(item: Case, store: SnapshotStore, settings: LocateSettings): OpenCase {
+  const [listed, checked] = [memoizer<ListedTree>(), memoizer<void>()];
   const snapshots: SnapshotStore = {
     ...store,
-    get: (source) => read(canonicalJson(source), () => store.get(source)),
+    list: (source) => listed(canonicalJson(source), () => store.list(source)),
   };
+  return { item, snapshots, settings, check: () => checked('', () => requireScorable(item, snapshots, settings)) };
+}
+
+export async function prepareTask(
+  { item, snapshots, settings, check }: OpenCase,
+  phase: Phase,
+  notify: (message: string) => void,
+): Promise<PreparedTask> {
   try {
     const source = phase === 'a' ? item.vulnerable : item.fixed;
-    const snapshot = await snapshots.get(source);
+    const snapshot = await snapshots.list(source);
     if (snapshot.escapingLinks.length > 0) {
       const links = snapshot.escapingLinks.slice(0, 5).join(', ');
       notify(
@@ -54,13 +63,16 @@ export async function prepareTask(
       );
     }
     // A worker has only the trees that it was sent, and its coordinator has checked the case.
-    if (!('supplier' in settings.sources)) await requireScorable(item, snapshots, settings);
+    if (!('supplier' in settings.sources)) await check();
     const labels = phase === 'a' ? await labelsUnder(settings, item, snapshots) : (item.files ?? []);
     const files = snapshot.files.filter(({ mode }) => mode !== 'symlink');
     const code = codeByRole(files);
     const { project, cwe, ecosystem, severity, year } = item;
     const task: PreparedTask = {
-      tree: { dir: snapshot.dir, files, shownDir: () => snapshots.plainCopy(snapshot) },
+      tree: {
+dir: snapshot.dir, files,
+read: async (path) => (await snapshot.read(path)) as Buffer,
+shownDir: () => snapshots.plainCopy(snapshot) },
       digest: snapshot.digest,
       facts: {
         phase,

@@ -5,7 +5,7 @@ import {
   fixFault,
   revisionFault,
   type SnapshotStore,
-  snapshotFix,
+  listedFix,
 } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import { functionLabels } from './functions/function-labels.js';
@@ -27,19 +27,20 @@ export async function requireScorable(
 ): Promise<void> {
   const [before, after] = await Promise.all(
     [item.vulnerable, item.fixed].map((source) =>
-      snapshots.get(source).catch((error: unknown) => {
+      snapshots.list(source).catch((error: unknown) => {
         // A snapshot that the user does not have fails its own phase, and the other can still be run.
         if (error instanceof InputError) return undefined;
         throw error;
       }),
     ),
   );
+  const fix = before && after && listedFix(before, after);
   const fault =
     (await revisionFault(item, settings.sources)) ??
-    (before && after && fixFault(snapshotFix(before, after), await labelsUnder(settings, item, snapshots)));
+    (fix && (await fixFault(fix, await labelsUnder(settings, item, snapshots))));
   if (fault) throw new InputError(fault.message);
-  if (before && after && settings.granularity === 'function')
-    await functionLabels(snapshotFix(before, after), await labelsUnder(settings, item, snapshots));
+  if (fix && settings.granularity === 'function')
+    await functionLabels(fix, await labelsUnder(settings, item, snapshots));
   if (before && !after) {
     const labels = await labelsUnder(settings, item, snapshots);
     if (createdLabels(labels, before).length === labels.length)

@@ -10,7 +10,7 @@ import { type Answer, answerWith, type Locator, type Question } from './locators
 import { openLocators, usesTools } from './locators/open-locators.js';
 import { describeFiles } from './locators/prompts.js';
 import { questionOf } from './locators/question.js';
-import { type PreparedTask, prepareTask } from './prepare-task.js';
+import { type OpenCase, openCase, type PreparedTask, prepareTask } from './prepare-task.js';
 import { type LocateResult, STORED_LOCATE } from './result.js';
 import type { LocateSettings } from './settings.js';
 
@@ -31,6 +31,7 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
     const locators = openLocators(settings);
     for (const agent of settings.agents) if (withoutName(agent) !== ORACLE) await locators.get(agent);
 
+    const cases = memoizer<OpenCase>({ max: TASKS_KEPT / 2 });
     const tasks = memoizer<PreparedTask>({ max: TASKS_KEPT });
     async function taskFor(
       input: LocateInput,
@@ -38,12 +39,14 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
     ): Promise<PreparedTask> {
       const phase = input.phase === CLOSED_BOOK ? 'a' : input.phase;
       const name = `${phase} ${input.case.id}`;
-      const prepare = (): Promise<PreparedTask> =>
-        prepareTask({ case: input.case, phase }, { snapshots, settings, notify });
+      const open = async (): Promise<OpenCase> => openCase(input.case, snapshots, settings);
+      const prepare = async (): Promise<PreparedTask> => prepareTask(await cases(input.case.id, open), phase, notify);
       const task = await tasks(name, prepare);
+      if (task.tree.dir === undefined) return task;
       // In a long run, the snapshot may have been pruned since the task's last trial.
       await keepSnapshot(task.digest);
       if (existsSync(task.tree.dir)) return task;
+      cases.forget(input.case.id);
       tasks.forget(name);
       return tasks(name, prepare);
     }

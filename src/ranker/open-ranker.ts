@@ -8,7 +8,7 @@ import { ScanPool } from './scan/scan-pool.js';
 import { questionOf } from './signals/question.js';
 import { shortlister } from './signals/shortlist.js';
 import { indexTree } from './signals/tree-index.js';
-import { summarizeTree } from './summarize-tree.js';
+import { treeSummarizer } from './summarize-tree.js';
 import type { Ranker } from './types.js';
 
 /** Low, because abstaining on vulnerable code scores nothing. docs/measurements.md has the trade-off. */
@@ -23,13 +23,13 @@ export function rankerVersion(): string {
 export function openRanker(): Ranker {
   const { vocabulary, version } = lexicon();
   const pool = new ScanPool(vocabulary);
-  const cache = new SummaryCache(cacheDir('features', version));
+  const summarize = treeSummarizer(pool, new SummaryCache(cacheDir('features', version)));
   return {
     async rank(tree, queries, { threshold = DEFAULT_THRESHOLD } = {}) {
       if (!(threshold >= 0 && threshold <= 1)) {
         throw new InputError(`the threshold must be a number from 0 to 1, not ${threshold}`);
       }
-      const shortlistOf = shortlister(indexTree(await summarizeTree(tree, pool, cache), tree.files));
+      const shortlistOf = shortlister(indexTree(await summarize(tree), tree.files));
       return queries.map(questionOf).map((question) => answer(question, shortlistOf(question), threshold));
     },
     close: () => pool.close(),

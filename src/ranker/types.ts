@@ -6,11 +6,8 @@ export interface TreeFile {
   id?: string;
 }
 
-/** Regular files under `dir`. The ranker reads no others. */
-export interface Tree {
-  dir: string;
-  files: readonly TreeFile[];
-}
+/** Regular files, which lie under `dir` or come from `read`. The ranker reads no others. */
+export type Tree = { files: readonly TreeFile[] } & ({ dir: string } | { read(path: string): Promise<Uint8Array> });
 
 export interface RankedLine {
   line: number;

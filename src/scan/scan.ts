@@ -1,3 +1,5 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import pLimit from 'p-limit';
 import {
   addUsage,
@@ -153,7 +155,9 @@ function ask(
         ? await makeShownCopy({ dir, files }, shown, usesTools(spec) ? 'model' : 'analyser')
         : { files, withheld: [], struck: [] };
       // The ranker that assists a model quotes lines to it, so it reads the copy too.
-      const tree: Tree = { dir: looksAround ? shown : dir, files: copy.files, shownDir: async () => shown };
+      const root = looksAround ? shown : dir;
+      const read: Tree['read'] = (path) => readFile(join(root, path));
+      const tree: Tree = { dir: root, files: copy.files, read, shownDir: async () => shown };
       const present = new Set(files.map(({ path }) => path));
       let usage = NO_USAGE;
       const context = {

@@ -2,14 +2,10 @@ import type { Case, GitSource, Snapshot, Source } from '../case.js';
 import { openRepository } from '../git/repository.js';
 import { git } from '../git/run-git.js';
 import { fileModeOf } from '../snapshots/read-commit.js';
-import {
-  declaredHash,
-  openSnapshots,
-  type SnapshotOptions,
-  type SnapshotStore,
-} from '../snapshots/snapshot-store.js';
+import { openSnapshots, type SnapshotOptions, type SnapshotStore } from '../snapshots/snapshot-store.js';
+import { declaredHash } from '../snapshots/source-record.js';
 import { changedFiles, type FileChange, type Listing } from './changed-files.js';
-import { commitTree, type DiskTree, diskTree, type Tree } from './tree.js';
+import { commitTree, type DiskTree, diskTree, type ListedTree, type Tree } from './tree.js';
 
 /** What a fix changed. `readChanges` gives the texts and follows edited renames; `followMoves` does functions. */
 export interface Fix<Side extends Tree = Tree> {
@@ -18,6 +14,7 @@ export interface Fix<Side extends Tree = Tree> {
   changes: FileChange[];
 }
 
+export type ListedFix = Fix<ListedTree>;
 export type FixOnDisk = Fix<DiskTree>;
 
 export type Revisions = Pick<Case, 'vulnerable' | 'fixed'>;
@@ -56,7 +53,11 @@ export async function openFixOnDisk(revisions: Revisions, snapshots: SnapshotSto
 }
 
 export function snapshotFix(before: Snapshot, after: Snapshot): FixOnDisk {
-  return { before: diskTree(before), after: diskTree(after), changes: changedFiles(before, after) };
+  return listedFix(diskTree(before), diskTree(after));
+}
+
+export function listedFix<Side extends ListedTree>(before: Side, after: Side): Fix<Side> {
+  return { before, after, changes: changedFiles(before, after) };
 }
 
 /** Git compares two commits without listing either, so the changes include files whose content the clone lacks. */

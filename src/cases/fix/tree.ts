@@ -14,7 +14,16 @@ export interface Tree {
   onDisk(): Promise<Snapshot>;
 }
 
-export type DiskTree = Tree & Snapshot;
+/** A snapshot that need not be on disk. */
+export interface ListedTree extends Tree, Omit<Snapshot, 'dir'> {
+  dir?: string;
+  /** The bytes of one of `files`, or its target. Many calls at once are far quicker than one after another. */
+  content(file: SnapshotFile): Promise<Buffer>;
+  /** The same, kept in the cache. For the few files that every run reads. */
+  keptContent(file: SnapshotFile): Promise<Buffer>;
+}
+
+export type DiskTree = ListedTree & Snapshot;
 
 const GREP_FLAGS = [
   '-l',
@@ -49,8 +58,8 @@ export function commitTree(repository: GitRepository, commit: string, onDisk: Tr
 }
 
 export function diskTree(snapshot: Snapshot): DiskTree {
-  const readContent = async (file: SnapshotFile): Promise<Buffer> => contentIn(snapshot.dir, file);
-  return { ...snapshot, ...listedTree(snapshot, readContent, async () => snapshot) };
+  const content = async (file: SnapshotFile): Promise<Buffer> => contentIn(snapshot.dir, file);
+  return { ...snapshot, ...listedTree(snapshot, content, async () => snapshot), content, keptContent: content };
 }
 
 /** A tree whose files are known already. */

@@ -1,3 +1,4 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { dirname } from 'node:path';
 import { type ProgramOptions, type ProgramResult, runProgram, withoutCredentials } from '../../host/index.js';
 
@@ -53,6 +54,12 @@ export function tryGit(gitDir: string, args: string[], input?: string): Promise<
 
 export function git(gitDir: string, args: string[], input?: string): Promise<Buffer> {
   return gitOutput(tryGit(gitDir, args, input), gitDir);
+}
+
+/** As `git`, for a command that answers while its input stays open. */
+export function startGit(gitDir: string, args: string[]): ChildProcessWithoutNullStreams {
+  const env = { ...process.env, ...LOCAL_ONLY };
+  return spawn('git', [...NO_PROGRAMS, `--git-dir=${gitDir}`, ...args], { env });
 }
 
 /** Only for a clone of our own, since it follows that clone's settings. */

@@ -17,6 +17,8 @@ export function blobPath({ id, mode }: Blob): string {
   return cacheDir('blobs', id.slice(0, 2), id.slice(2) + (mode === 'executable' ? '.x' : ''));
 }
 
+export const permissionsOf = ({ mode }: Blob): number => (mode === 'executable' ? 0o755 : 0o644);
+
 export function storedSize(blob: Blob): number | undefined {
   return statSync(blobPath(blob), { throwIfNoEntry: false })?.size;
 }
@@ -27,7 +29,7 @@ export function storeBlob(blob: Blob, content: Uint8Array): void {
   const partial = `${path}.${randomBytes(6).toString('hex')}.partial`;
   mkdirSync(dirname(path), { recursive: true });
   try {
-    writeFileSync(partial, content, { mode: blob.mode === 'executable' ? 0o755 : 0o644 });
+    writeFileSync(partial, content, { mode: permissionsOf(blob) });
     renameSync(partial, path);
   } catch (error) {
     rmSync(partial, { force: true });

@@ -7,8 +7,8 @@ import { git } from '../git/run-git.js';
 import { storeBlob, storedSize } from './blobs.js';
 import { readTar } from './read-archive.js';
 import { entryGuard } from './tree-limits.js';
+import { batches } from './write-tree.js';
 
-const BATCH_BYTES = 32 * 2 ** 20;
 const MODES: Record<string, SnapshotFile['mode']> = { '100755': 'executable', '120000': 'symlink' };
 
 export const fileModeOf = (gitMode: string): SnapshotFile['mode'] => MODES[gitMode] ?? 'file';
@@ -75,17 +75,4 @@ async function listTree(gitDir: string, commit: string): Promise<Listing> {
 
 function idLines(files: { id: string }[]): string {
   return files.map(({ id }) => `${id}\n`).join('');
-}
-
-function* batches(files: SnapshotFile[]): Generator<SnapshotFile[]> {
-  let batch: SnapshotFile[] = [];
-  let bytes = 0;
-  for (const file of files) {
-    batch.push(file);
-    bytes += file.size;
-    if (bytes < BATCH_BYTES) continue;
-    yield batch;
-    [batch, bytes] = [[], 0];
-  }
-  if (batch.length > 0) yield batch;
 }

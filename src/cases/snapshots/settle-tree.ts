@@ -12,6 +12,7 @@ const KERNEL_HOPS = 40;
 export function settleTree(
   entries: readonly SnapshotFile[],
   where: string,
+  targetOf: (link: SnapshotFile) => Buffer = (link) => readFileSync(blobPath(link)),
 ): Pick<Snapshot, 'digest' | 'files' | 'escapingLinks'> {
   const byPath = new Map(
     entries.filter(({ path }) => !/(^|\/)\.git(\/|$)/i.test(path)).map((file) => [file.path, file]),
@@ -30,7 +31,7 @@ export function settleTree(
   }
 
   const links = sorted.filter(({ mode }) => mode === 'symlink');
-  const targets = new Map(links.map((link) => [link.path, readFileSync(blobPath(link), 'utf8')]));
+  const targets = new Map(links.map((link) => [link.path, targetOf(link).toString()]));
   const escaping = new Set(
     links.filter(({ path }) => followLink(path, targets, KERNEL_HOPS).type === 'outside'),
   );

@@ -1,40 +1,34 @@
 import { existsSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { InputError } from '../../errors/index.js';
-import {
-  cacheDir,
-  canonicalJson,
-  memoizer,
-  sha256,
-  withoutCredentials,
-  writeAtomic,
-} from '../../host/index.js';
+import { canonicalJson, memoizer, writeAtomic } from '../../host/index.js';
 import type { Snapshot, SnapshotFile, Source, SourceOptions, TreeContent } from '../case.js';
-import { diskTree, listedTree, type Tree } from '../fix/tree.js';
+import { diskTree, type ListedTree, listedTree, type Tree } from '../fix/tree.js';
 import { openRepository } from '../git/repository.js';
 import { blobPath, storedSize } from './blobs.js';
 import { claimCache, keepSnapshot } from './cache/claims.js';
 import { contentMd5, isStamped } from './content-md5.js';
+import { listSnapshot } from './list-snapshot.js';
 import { readZip, withoutTopFolder } from './read-archive.js';
 import { exportCommit, readCommit } from './read-commit.js';
 import { readRelease } from './read-release.js';
 import { settleTree } from './settle-tree.js';
-import { copyTree, despitePruning, linkTree } from './write-tree.js';
+import { checkHash, declaredHash, describeSource, plainDir, readRecord, recordPathOf, type SourceRecord, treeDir } from './source-record.js';
+import { copyTree, despitePruning, fillTree, linkTree } from './write-tree.js';
 
 export interface SnapshotStore {
   /** From the cache, or built into it. Throws when it does not match a hash that the source declares. */
   get(source: Source): Promise<Snapshot>;
+  /** The same snapshot, for work that needs no folder. A commit is read from git's objects, and no tree is written. */
+  list(source: Source): Promise<ListedTree>;
   /** Lists and reads the source without writing a tree, unless it declares a hash, which `get` checks. */
   open(source: Source): Promise<Tree>;
   /**
    * The same tree with files of its own, all of one date, for an agent that can call `stat`. In
    * `Snapshot.dir`, link counts and dates would tell which files the fix changed.
    */
-  plainCopy(snapshot: Snapshot): Promise<string>;
+  plainCopy(snapshot: Snapshot | ListedTree): Promise<string>;
 }
-
-/** What the cache remembers of a source. */
-type SourceRecord = Omit<Snapshot, 'dir'> & { contentMd5?: string; untrimmedMd5?: string };
 
 export interface SnapshotOptions extends SourceOptions {
   /** Gives every snapshot, in place of its source. On a worker, it takes them from the coordinator. */
@@ -51,27 +45,29 @@ export function openSnapshots(options: SnapshotOptions = {}): SnapshotStore {
   }
   return {
     get,
+    async list(source) {
+      // An export and an MD5 are made from the bytes of every file.
+      const needsContent = source.type !== 'git' || source.exported || source.contentMd5 !== undefined;
+      if (options.supplier || needsContent) return diskTree(await get(source));
+      return listSnapshot(source, options, () => get(source));
+    },
     open: async (source) =>
       options.supplier || declaredHash(source) ? diskTree(await get(source)) : openTree(source, options),
-    async plainCopy({ digest, files }) {
-      const dir = cacheDir('snapshots', digest, 'plain');
-      await copying(dir, () => copyTree(dir, files, treeDir(digest))).finally(() => copying.forget(dir));
+    async plainCopy(snapshot) {
+      const { digest, files } = snapshot;
+      const dir = plainDir(digest);
+      await keepSnapshot(digest);
+      const copy = (): Promise<void> =>
+        'content' in snapshot && snapshot.dir === undefined ? fillTree(dir, files, snapshot.content) : copyTree(dir, files, treeDir(digest));
+      await copying(dir, copy).finally(() => copying.forget(dir));
       return dir;
     },
   };
 }
 
-export function describeSource(source: Source): string {
-  if (source.type === 'zip') return source.path;
-  if (source.type === 'release') return `${source.name}@${source.version}`;
-  return `${withoutCredentials(source.repo)} at ${source.revision}`;
-}
-
-export const declaredHash = (source: Source): string | undefined => source.contentMd5 ?? source.digest;
-
 async function openTree(source: Source, options: SourceOptions): Promise<Tree> {
   await claimCache();
-  if (await readRecord(await recordPathOf(source, options)))
+  if (await recordWithTree(await recordPathOf(source, options)))
     return diskTree(await getSnapshot(source, options));
   const content = await readSource(source, options);
   const { files } = settleTree(content.files, describeSource(source));
@@ -84,16 +80,10 @@ async function openTree(source: Source, options: SourceOptions): Promise<Tree> {
   return listedTree({ files, missing: content.missing }, readContent, onDisk);
 }
 
-async function recordPathOf(source: Source, options: SourceOptions): Promise<string> {
-  return cacheDir('sources', `${sha256(canonicalJson(await identify(source, options)))}.json`);
-}
-
-const treeDir = (digest: string): string => cacheDir('snapshots', digest, 'tree');
-
 async function getSnapshot(source: Source, options: SourceOptions, atHand?: TreeContent): Promise<Snapshot> {
   await claimCache();
   const recordPath = await recordPathOf(source, options);
-  const cached = await readRecord(recordPath);
+  const cached = await recordWithTree(recordPath);
   let record = cached ?? (await build(source, options, atHand));
   // The clone at hand may hold what an earlier one lacked. It is not worth a download.
   if (cached && cached.missing.length > 0)
@@ -120,35 +110,11 @@ async function getSnapshot(source: Source, options: SourceOptions, atHand?: Tree
   return { dir, ...snapshot };
 }
 
-function checkHash(source: Source, name: string, declared?: string, found?: string): void {
-  if (declared === undefined || declared === found) return;
-  throw new InputError(
-    `hash mismatch: ${describeSource(source)} has ${name} ${found}, but the case declares ${declared}`,
-  );
-}
-
-/** What has to stay the same for a cached snapshot to be this source's. */
-async function identify(source: Source, options: SourceOptions): Promise<unknown> {
-  if (source.type === 'release') return [source.registry, source.name, source.version];
-  if (source.type === 'zip') {
-    const file = await stat(source.path).catch(() => undefined);
-    return [source.path, file?.size, file?.mtimeMs, file?.ctimeMs];
-  }
-  const cannotMove = /^[0-9a-f]{40}[\^~\d]*$/.test(source.revision);
-  const commit = cannotMove
-    ? source.revision
-    : await (await openRepository(source.repo, options)).resolve(source.revision);
-  return [commit, source.exported ?? false];
-}
-
-async function readRecord(path: string): Promise<SourceRecord | undefined> {
-  try {
-    const record = JSON.parse(await readFile(path, 'utf8')) as SourceRecord;
-    await keepSnapshot(record.digest);
-    return existsSync(treeDir(record.digest)) ? record : undefined;
-  } catch {
-    return undefined;
-  }
+async function recordWithTree(path: string): Promise<SourceRecord | undefined> {
+  const record = await readRecord(path);
+  if (record === undefined) return undefined;
+  await keepSnapshot(record.digest);
+  return existsSync(treeDir(record.digest)) ? record : undefined;
 }
 
 function build(source: Source, options: SourceOptions, atHand?: TreeContent): Promise<SourceRecord> {

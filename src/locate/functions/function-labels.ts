@@ -1,4 +1,4 @@
-import { type FixOnDisk, type Tree, textIn } from '../../cases/index.js';
+import { type ListedFix, type Tree, textIn } from '../../cases/index.js';
 import { rolesOfChange } from '../../code/index.js';
 import { InputError } from '../../errors/index.js';
 import { groupBy } from '../../stats/index.js';
@@ -23,7 +23,7 @@ interface Version {
  * The ids of the vulnerable tree's functions that the fix changed or removed, within the labelled files.
  * Throws, with the cause, if there is none.
  */
-export async function functionLabels(fix: FixOnDisk, labelledFiles: readonly string[]): Promise<string[]> {
+export async function functionLabels(fix: ListedFix, labelledFiles: readonly string[]): Promise<string[]> {
   const changed = fix.changes.map(({ path }) => path);
   const files = fix.after.files.filter(({ mode }) => mode !== 'symlink').map(({ path }) => path);
   const roleOf = await rolesOfChange(files, changed, (path) => textIn(fix.after, path));

@@ -1,4 +1,4 @@
-import { type Case, openFixOnDisk, type SnapshotStore } from '../../cases/index.js';
+import { type Case, listedFix, type SnapshotStore } from '../../cases/index.js';
 import type { PreparedTask } from '../prepare-task.js';
 import { namedIn } from './function-answer.js';
 import { functionLabels } from './function-labels.js';
@@ -14,7 +14,8 @@ export async function functionTask(
   const functionsOf = treeFunctions(tree);
   const largest = await largestFunctions(tree.files, functionsOf);
   const isVulnerable = facts.phase === 'a';
-  const labels = isVulnerable ? await functionLabels(await openFixOnDisk(item, snapshots), facts.labels) : [];
+  const fix = isVulnerable && listedFix(await snapshots.list(item.vulnerable), await snapshots.list(item.fixed));
+  const labels = fix ? await functionLabels(fix, facts.labels) : [];
   const audited = isVulnerable ? item.auditedFunctions : undefined;
   return {
     ...task,

@@ -1,5 +1,3 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { memoizer } from '../../host/index.js';
 import { sourceFiles } from '../locators/baselines.js';
 import type { Tree } from '../locators/locator.js';
@@ -14,12 +12,12 @@ const FILES_KEPT = 64;
 /** The functions of a file. There are none for a path that the tree does not hold. */
 export type FunctionsOf = (path: string) => Promise<ListedFunction[]>;
 
-export function treeFunctions({ dir, files }: Pick<Tree, 'dir' | 'files'>): FunctionsOf {
+export function treeFunctions({ files, read }: Pick<Tree, 'files' | 'read'>): FunctionsOf {
   const present = new Set(files.map(({ path }) => path));
   const parsed = memoizer<ListedFunction[]>({ max: FILES_KEPT });
   return async (path) => {
     if (!present.has(path) || !hasFunctions(path)) return [];
-    return parsed(path, async () => listFunctions(path, plainText(await readFile(join(dir, path), 'utf8'))));
+    return parsed(path, async () => listFunctions(path, plainText((await read(path)).toString())));
   };
 }
 

@@ -1,5 +1,3 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { languageOf, rolesAmong } from '../../code/index.js';
 import { readAsset } from '../../host/index.js';
@@ -8,6 +6,7 @@ import { answerWith, type Locator, type Question, type Tree } from './locator.js
 
 /** The median number of labels of a VLoc Bench task. */
 const SUBMITTED = 3;
+const READS_AT_ONCE = 32;
 const BM25 = { k1: 1.2, b: 0.75 };
 
 export function sourceFiles<File extends { path: string }>(files: readonly File[]): File[] {
@@ -25,12 +24,12 @@ export function largestOf(source: Tree['files']): string[] {
 }
 
 /** The source files that best match the words of the weakness's description, by BM25. */
-async function bm25Files(tree: Pick<Tree, 'dir' | 'files'>, { weaknesses }: Question): Promise<string[]> {
+async function bm25Files(tree: Pick<Tree, 'files' | 'read'>, { weaknesses }: Question): Promise<string[]> {
   const stems = stemsOf(weaknesses.join(' '));
   if (stems.length === 0) return [];
   const pattern = new RegExp(stems.join('|'), 'gi');
-  const documents = await pLimit(8).map(sourceFiles(tree.files), async ({ path, size }) => {
-    const text = `${path}\n${await readFile(join(tree.dir, path), 'latin1')}`;
+  const documents = await pLimit(READS_AT_ONCE).map(sourceFiles(tree.files), async ({ path, size }) => {
+    const text = `${path}\n${(await tree.read(path)).toString('latin1')}`;
     return { path, size, counts: countAtWordStarts(text, pattern) };
   });
   const meanSize = mean(documents.map(({ size }) => size)) || 1;

@@ -5,10 +5,12 @@ import type { Effort } from '../result.js';
 
 /** All that an agent may know of the code. */
 export interface Tree {
-  /** For reading in this process. */
-  dir: string;
+  /** Where the files lie, if they are on disk. For reading in this process. */
+  dir?: string;
   /** Regular files only. */
   files: { path: string; size: number; id?: string }[];
+  /** The bytes of one of `files`. */
+  read(path: string): Promise<Buffer>;
   /** A folder that holds these files and gives nothing else away, for an agent that looks around by itself. */
   shownDir(): Promise<string>;
 }

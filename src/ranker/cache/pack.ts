@@ -28,27 +28,37 @@ async function readAt(file: FileHandle, position: number, length: number): Promi
   return bytes.subarray(0, bytesRead);
 }
 
-/** The summaries of a pack that are `wanted`; nothing if the pack is damaged. */
-export async function readPack(path: string, wanted: ReadonlySet<string>): Promise<Summaries | undefined> {
+/** Where a summary stands among the words of its pack. */
+export type Place = [start: number, end: number];
+export type PackIndex = Map<string, Place>;
+
+/** Nothing if the pack is damaged. */
+export async function readIndex(path: string): Promise<PackIndex | undefined> {
   const file = await open(path);
   try {
     const { size } = await file.stat();
     const indexLength = size < WORD ? -1 : new Int32Array((await readAt(file, 0, WORD)).buffer)[0];
     if (indexLength === undefined || indexLength < 0 || indexLength > size) return undefined;
-    const places: [key: string, start: number, words: number][] = [];
-    let start = WORD + indexLength;
+    const index: PackIndex = new Map();
+    let start = 1 + indexLength / WORD;
     for (const line of (await readAt(file, WORD, indexLength)).toString('latin1').trimEnd().split('\n')) {
       const space = line.indexOf(' ');
-      const key = line.slice(0, space);
-      const words = Number(line.slice(space + 1));
-      if (wanted.has(key)) places.push([key, start, words]);
-      start += words * WORD;
+      const end = start + Number(line.slice(space + 1));
+      index.set(line.slice(0, space), [start, end]);
+      start = end;
     }
-    if (start !== size) return undefined;
-    if (places.length === 0) return new Map();
-    const bytes = await readAt(file, 0, size);
-    if (!path.endsWith(`${digestOf(bytes)}.pack`)) return undefined;
-    return new Map(places.map(([key, at, words]) => [key, new Int32Array(bytes.buffer, at, words)]));
+    return start * WORD === size ? index : undefined;
+  } finally {
+    await file.close();
+  }
+}
+
+/** The whole pack; nothing if it is damaged. */
+export async function readWords(path: string): Promise<Int32Array | undefined> {
+  const file = await open(path);
+  try {
+    const bytes = await readAt(file, 0, (await file.stat()).size);
+    return path.endsWith(`${digestOf(bytes)}.pack`) ? new Int32Array(bytes.buffer) : undefined;
   } finally {
     await file.close();
   }

@@ -1,8 +1,10 @@
 import { readdir, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { errorCode } from '../../errors/index.js';
 import { writeAtomic } from '../../host/index.js';
-import { encodePack, readPack, type Summaries } from './pack.js';
+import { groupBy } from '../../stats/index.js';
+import { encodePack, type PackIndex, type Place, readIndex, readWords, type Summaries } from './pack.js';
 
 const MOST_BYTES = 512 * 1024 * 1024;
 const MOST_PACKS = 512;
@@ -12,27 +14,56 @@ const MOST_PACKS = 512;
  * only saves time: a pack that another process removed, or a full or read-only disk, is a miss.
  */
 export class SummaryCache {
+  /** Each pack's index is read once, or a sweep would take quadratic time. */
+  private readonly indexes = new Map<string, PackIndex>();
+  private readonly packOfKey = new Map<string, string>();
+  private readonly inTurn = pLimit(1);
+
   constructor(
     private readonly dir: string,
     private readonly mostPacks = MOST_PACKS,
   ) {}
 
   async read(keys: readonly string[]): Promise<Summaries> {
-    const wanted = new Set(keys);
+    await this.inTurn(() => this.lookFor(keys));
     const found: Summaries = new Map();
-    for (const { path } of await this.packs()) {
-      if (wanted.size === 0) break;
-      await unlessDiskFails(async () => {
-        const summaries = await readPack(path, wanted);
-        if (summaries === undefined) return rm(path);
-        for (const [key, summary] of summaries) {
-          found.set(key, summary);
-          wanted.delete(key);
-        }
-        if (summaries.size > 0) await utimes(path, new Date(), new Date());
+    for (const [path, held] of groupBy(keys, (key) => this.packOfKey.get(key))) {
+      const index = path === undefined ? undefined : this.indexes.get(path);
+      if (path === undefined || index === undefined) continue;
+      const isRead = await unlessDiskFails(async () => {
+        const words = await readWords(path);
+        if (words === undefined) return rm(path);
+        for (const key of held) found.set(key, words.subarray(...(index.get(key) as Place)));
+        await utimes(path, new Date(), new Date());
+        return true;
       });
+      if (!isRead) this.forget(path);
     }
     return found;
+  }
+
+  /** Reads the indexes of further packs until each key's is known. */
+  private async lookFor(keys: readonly string[]): Promise<void> {
+    const unknown = new Set(keys.filter((key) => !this.packOfKey.has(key)));
+    if (unknown.size === 0) return;
+    for (const { path } of await this.packs((path) => !this.indexes.has(path))) {
+      await unlessDiskFails(async () => {
+        const index = await readIndex(path);
+        if (index === undefined) return rm(path);
+        this.indexes.set(path, index);
+        for (const key of index.keys()) {
+          this.packOfKey.set(key, path);
+          unknown.delete(key);
+        }
+      });
+      if (unknown.size === 0) return;
+    }
+  }
+
+  private forget(path: string): void {
+    for (const key of this.indexes.get(path)?.keys() ?? [])
+      if (this.packOfKey.get(key) === path) this.packOfKey.delete(key);
+    this.indexes.delete(path);
   }
 
   /** Adds a pack, and drops those that have gone unused for longest. */
@@ -44,19 +75,21 @@ export class SummaryCache {
       let total = 0;
       for (const [index, { path, size }] of (await this.packs()).entries()) {
         total += size;
-        if (index > 0 && (total > MOST_BYTES || index >= this.mostPacks)) await rm(path, { force: true });
+        if (index === 0 || (total <= MOST_BYTES && index < this.mostPacks)) continue;
+await rm(path, { force: true });
+this.forget(path);
       }
     });
   }
 
   /** The last used first. */
-  private async packs(): Promise<{ path: string; size: number }[]> {
+  private async packs(isWanted: (path: string) => boolean = () => true): Promise<{ path: string; size: number }[]> {
     const names = (await unlessDiskFails(() => readdir(this.dir))) ?? [];
     const packs = await Promise.all(
       names
-        .filter((name) => name.endsWith('.pack'))
-        .map(async (name) => {
-          const path = join(this.dir, name);
+        .map((name) => join(this.dir, name))
+        .filter((path) => path.endsWith('.pack') && isWanted(path))
+        .map(async (path) => {
           const status = await unlessDiskFails(() => stat(path));
           return status ? [{ path, size: status.size, used: status.mtimeMs }] : [];
         }),

@@ -8,7 +8,8 @@ import type { Dialect, Vocabulary } from './vocabulary.js';
 export const MOST_BYTES = 2 * 1024 * 1024;
 
 export interface FileToScan {
-  location: string;
+  /** The file's bytes, or the path from which to read them. */
+  content: Uint8Array | string;
   dialect: Dialect;
 }
 
@@ -44,8 +45,8 @@ export function runJob<Type extends keyof JobResults>(
   job: Job<Type>,
   vocabulary: Vocabulary,
 ): JobResults[Type][] {
-  return job.files.map(({ location, dialect }) => {
-    const bytes = readStart(location);
+  return job.files.map(({ content, dialect }) => {
+    const bytes = typeof content === 'string' ? readStart(content) : Buffer.from(content.buffer, content.byteOffset, content.length);
     return job.type === 'identify' ? blobId(bytes) : encodeSummary(scanFile(bytes, dialect, vocabulary));
   }) as JobResults[Type][];
 }

@@ -1,8 +1,11 @@
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import { packagePath } from '../../host/index.js';
+import type { Candidate } from '../candidates.js';
+import type { Tree } from '../types.js';
 import { type FileToScan, type Job, type JobResults, MOST_BYTES, runJob } from './scan-job.js';
 import type { Vocabulary } from './vocabulary.js';
 
@@ -12,29 +15,33 @@ const BATCH_BYTES = 2 * 1024 * 1024;
 
 /** Runs jobs on worker threads, which start when first needed and never keep the process alive. */
 export class ScanPool {
-  private readonly limit = pLimit(Math.min(availableParallelism(), MOST_THREADS));
+  private readonly scanning = pLimit(Math.min(availableParallelism(), MOST_THREADS));
+  /** Each thread's next batch is read while it works. */
+  private readonly reading = pLimit(2 * this.scanning.concurrency);
   private readonly idle: Worker[] = [];
 
   constructor(private readonly vocabulary: Vocabulary) {}
 
   async run<Type extends keyof JobResults>(
     type: Type,
-    files: readonly (FileToScan & { size: number })[],
+    tree: Tree,
+    files: readonly Candidate[],
   ): Promise<JobResults[Type][]> {
-    const batches: FileToScan[][] = [];
+    const batches: Candidate[][] = [];
     let room = 0;
-    for (const { location, dialect, size } of files) {
+    for (const file of files) {
       if (room <= 0) {
         batches.push([]);
         room = BATCH_BYTES;
       }
-      batches.at(-1)?.push({ location, dialect });
-      room -= Math.min(size, MOST_BYTES);
+      batches.at(-1)?.push(file);
+      room -= Math.min(file.size, MOST_BYTES);
     }
-    if (batches.length <= 1) return runJob({ type, files: batches[0] ?? [] }, this.vocabulary);
-    return (
-      await this.limit.map(batches, (batch) => this.onThread({ type, files: batch }))
-    ).flat() as JobResults[Type][];
+    const results = await this.reading.map(batches, async (batch) => {
+      const job = { type, files: await filesToScan(tree, batch) };
+      return batches.length === 1 ? runJob(job, this.vocabulary) : this.scanning(() => this.onThread(job));
+    });
+    return results.flat() as JobResults[Type][];
   }
 
   private async onThread<Type extends keyof JobResults>(job: Job<Type>): Promise<JobResults[Type][]> {
@@ -55,4 +62,11 @@ export class ScanPool {
   async close(): Promise<void> {
     await Promise.all(this.idle.splice(0).map((worker) => worker.terminate()));
   }
+}
+
+async function filesToScan(tree: Tree, files: Candidate[]): Promise<FileToScan[]> {
+  if ('dir' in tree) return files.map(({ path, dialect }) => ({ content: join(tree.dir, path), dialect }));
+  return Promise.all(
+    files.map(async ({ path, dialect }) => ({ content: (await tree.read(path)).subarray(0, MOST_BYTES), dialect })),
+  );
 }

@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { InputError } from '../../errors/index.js';
+import { memoizer, writeAtomic } from '../../host/index.js';
+import type { GitSource, Snapshot, SnapshotFile, SourceOptions } from '../case.js';
+import { diskTree, type ListedTree, listedTree } from '../fix/tree.js';
+import { blobReader, type ReadBlob } from '../git/blob-reader.js';
+import { openRepository } from '../git/repository.js';
+import { blobPath, storeBlob, storedSize } from './blobs.js';
+import { claimCache, keepSnapshot, unlessDiskFails } from './cache/claims.js';
+import { listCommit } from './read-commit.js';
+import { settleTree } from './settle-tree.js';
+import {
+  checkHash,
+  describeSource,
+  plainDir,
+  readRecord,
+  recordPathOf,
+  type SourceRecord,
+  treeDir,
+} from './source-record.js';
+import { contentIn } from './write-tree.js';
+
+interface Clone {
+  gitDir: string;
+  commit: string;
+  readBlob: ReadBlob;
+}
+
+/**
+ * The snapshot of a commit, read from git's objects. The cache gains its list of files and no tree.
+ * The clone is opened only for what the cache lacks.
+ */
+export async function listSnapshot(
+  source: GitSource,
+  options: SourceOptions,
+  onDisk: () => Promise<Snapshot>,
+): Promise<ListedTree> {
+  await claimCache();
+  const recordPath = await recordPathOf(source, options);
+  const cached = await readRecord(recordPath);
+  if (cached && existsSync(treeDir(cached.digest))) return diskTree(await onDisk());
+
+  const clones = memoizer<Clone>();
+  const clone = (): Promise<Clone> => clones('', () => openClone(source, options));
+  let record = cached ?? (await listClone(source, await clone()));
+  // The clone at hand may hold what an earlier one lacked. It is not worth a download.
+  if (cached && cached.missing.length > 0) {
+    record = await openClone(source, { ...options, offline: true })
+      .then((atHand) => listClone(source, atHand))
+      .catch(() => cached);
+  }
+  if (record.digest !== cached?.digest) await writeAtomic(recordPath, JSON.stringify(record));
+  const { digest, files, missing, escapingLinks } = record;
+  if (missing.length === 0) checkHash(source, 'digest', source.digest, digest);
+
+  async function fromClone(file: SnapshotFile): Promise<Buffer> {
+    try {
+      return await (await clone()).readBlob(file.id);
+    } catch (error) {
+      // A tree that was once shown to an agent works without its clone.
+      if (!(error instanceof InputError)) throw error;
+      await keepSnapshot(digest);
+      if (!existsSync(plainDir(digest))) throw error;
+      return contentIn(plainDir(digest), file);
+    }
+  }
+  async function fromCacheOrClone(file: SnapshotFile): Promise<Buffer> {
+    const isStored = storedSize(file) === file.size;
+    const stored = isStored ? await readFile(blobPath(file)).catch(() => undefined) : undefined;
+    if (stored) return stored;
+    const content = await fromClone(file);
+    unlessDiskFails(() => storeBlob(file, content));
+    return content;
+  }
+  const tree = listedTree(record, fromClone, onDisk);
+  return { ...tree, digest, files, missing, escapingLinks, content: fromClone, keptContent: fromCacheOrClone };
+}
+
+async function openClone({ repo, revision }: GitSource, options: SourceOptions): Promise<Clone> {
+  const { gitDir, resolve } = await openRepository(repo, options);
+  return { gitDir, commit: await resolve(revision), readBlob: blobReader(gitDir) };
+}
+
+async function listClone(source: GitSource, { gitDir, commit, readBlob }: Clone): Promise<SourceRecord> {
+  const { files, missing } = await listCommit(gitDir, commit);
+  const links = files.filter(({ mode }) => mode === 'symlink');
+  const targets = new Map(await Promise.all(links.map(async ({ id }) => [id, await readBlob(id)] as const)));
+  return { ...settleTree(files, describeSource(source), ({ id }) => targets.get(id) as Buffer), missing };
+}
