@@ -91,7 +91,9 @@ try {
   const median = (measure) => quantile(rounds.map(measure), 0.5);
   for (const [name, target] of Object.entries(TARGETS)) {
     const ratio = median((round) => round[name] / round.git);
-    console.log(`${name}: ${ratio.toFixed(2)} times git's CPU time, ${ratio <= target ? 'within' : 'past'} ${target}`);
+    console.log(
+      `${name}: ${ratio.toFixed(2)} times git's CPU time, ${ratio <= target ? 'within' : 'past'} ${target}`,
+    );
     if (ratio > target) process.exitCode = 1;
   }
   console.log(`${filesIn(at('cache-0'))} files in the cache`);
@@ -100,7 +102,9 @@ try {
     const ratio = sweep(flags.against, at('other-cache'), at('other')) / median(({ git }) => git);
     deepStrictEqual(resultsIn(at('cold-0')), resultsIn(at('other')));
     const left = filesIn(at('other-cache'));
-    console.log(`The other checkout: the same results, ${ratio.toFixed(2)} times git's CPU time, ${left} files`);
+    console.log(
+      `The other checkout: the same results, ${ratio.toFixed(2)} times git's CPU time, ${left} files`,
+    );
   }
 } finally {
   rmSync(temp, { recursive: true, force: true });

@@ -36,9 +36,14 @@ export async function judgeCase(
   return { fix, labels, fault: (await revisionFault(item, sources)) ?? (await fixFault(fix, labels)) };
 }
 
-/** The fault that shows without the snapshots. */
-export async function revisionFault(item: Case, options: SourceOptions): Promise<CaseFault | undefined> {
+/** The fault that shows without the snapshots. `fixParents`, if known, saves asking git. */
+export async function revisionFault(
+  item: Case,
+  options: SourceOptions,
+  fixParents: string[] = [],
+): Promise<CaseFault | undefined> {
   if (canonicalJson(item.vulnerable) === canonicalJson(item.fixed)) return SAME_REVISIONS;
+  if (item.vulnerable.type === 'git' && fixParents.includes(item.vulnerable.revision)) return undefined;
   if (!(await isReversed(item, options))) return undefined;
   return {
     kind: 'reversed_revisions',

@@ -50,6 +50,7 @@ function isUpstreamLabel(path: string): boolean {
 
 /** The labels that the vulnerable tree does not hold, which no agent can find. */
 export function createdLabels(labels: readonly string[], vulnerable: TreeContent): string[] {
-  const present = new Set([...vulnerable.files.map(({ path }) => path), ...vulnerable.missing]);
-  return labels.filter((path) => !present.has(path));
+  const created = new Set(labels);
+  for (const { path } of vulnerable.files) created.delete(path);
+  return labels.filter((path) => created.has(path) && !vulnerable.missing.includes(path));
 }

@@ -91,7 +91,10 @@ function withoutVersions(line: string): string {
 }
 
 /** Whether a change only raises a version, the project's own or a dependency's. */
-export async function isVersionChange({ path, type }: FileChange, { before, after }: ListedFix): Promise<boolean> {
+export async function isVersionChange(
+  { path, type }: FileChange,
+  { before, after }: ListedFix,
+): Promise<boolean> {
   if (LOCK_FILE.test(posix.basename(path))) return true;
   if (type !== 'modified') return false;
   const [old, current] = await Promise.all([before, after].map((tree) => shortText(tree, path)));
@@ -108,6 +111,7 @@ async function shortText({ files, keptContent }: ListedTree, path: string): Prom
 export async function onlyRaisesVersion(fix: ListedFix): Promise<boolean> {
   const isNotes = (path: string): boolean =>
     RELEASE_NOTES.test(posix.basename(path)) || (NOTES_FOLDER.test(path) && !languageOf(path));
-  for (const change of fix.changes) if (!isNotes(change.path) && !(await isVersionChange(change, fix))) return false;
+  for (const change of fix.changes)
+    if (!isNotes(change.path) && !(await isVersionChange(change, fix))) return false;
   return fix.changes.length > 0;
 }

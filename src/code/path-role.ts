@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { byFolder } from './by-folder.js';
 import { languageOf } from './language.js';
 import { type ProjectFacts, testFiles } from './test-files.js';
 import { tellingFolders } from './test-names.js';
@@ -31,17 +32,23 @@ const CONFIG_FILES = [
 /** The role of each path in one project. Every track asks here, with the facts that it has. */
 export function pathRoles(facts: ProjectFacts): RoleOf {
   const isTest = testFiles(facts);
+  const placeOf = byFolder((folder) => {
+    const names = folder.split('/', tellingFolders(folder).length);
+    return {
+      isVendored: names.some((name) => VENDORED_FOLDER.test(name)),
+      isExample: names.some((name) => EXAMPLE_FOLDER.test(name)),
+      isBuilt: names.includes('dist'),
+    };
+  });
   return (path) => {
-    const name = posix.basename(path);
-    const folders = path.split('/', tellingFolders(path).length);
-    const isCode = languageOf(path) !== undefined;
-    const isVendored = folders.some((folder) => VENDORED_FOLDER.test(folder));
+    const { isVendored, isExample, isBuilt } = placeOf(path);
     // The tests of vendored code are the project's only where its runner may have run them.
     if ((!isVendored || facts.collected) && isTest(path)) return 'test';
+    const isCode = languageOf(path) !== undefined;
     if (isVendored) return isCode ? 'vendored' : 'other';
-    if (folders.some((folder) => EXAMPLE_FOLDER.test(folder))) return isCode ? 'example' : 'other';
-    const isBuilt = folders.includes('dist');
+    if (isExample) return isCode ? 'example' : 'other';
     if (!isCode) return isBuilt ? 'other' : roleOfMarkup(path);
+    const name = posix.basename(path);
     if (isBuilt && /\.[cm]?js$/.test(name)) return 'generated';
     if (GENERATED_FILES.some((pattern) => pattern.test(name))) return 'generated';
     return CONFIG_FILES.some((pattern) => pattern.test(name)) ? 'config' : 'source';

@@ -12,7 +12,7 @@ import type { FunctionLookup } from './functions/function-answer.js';
 import { functionTask } from './functions/function-task.js';
 import { largestOf } from './locators/baselines.js';
 import type { Tree } from './locators/locator.js';
-import { codeByRole, repositoryFeatures } from './repository-features.js';
+import { codeByRole, filesWithRoles, repositoryFeatures } from './repository-features.js';
 import { labelsUnder, requireScorable } from './require-scorable.js';
 import type { LocateResult, Phase } from './result.js';
 import type { LocateSettings } from './settings.js';
@@ -40,7 +40,12 @@ export function openCase(item: Case, store: SnapshotStore, settings: LocateSetti
     ...store,
     list: (source) => listed(canonicalJson(source), () => store.list(source)),
   };
-  return { item, snapshots, settings, check: () => checked('', () => requireScorable(item, snapshots, settings)) };
+  return {
+    item,
+    snapshots,
+    settings,
+    check: () => checked('', () => requireScorable(item, snapshots, settings)),
+  };
 }
 
 export async function prepareTask(
@@ -65,14 +70,16 @@ export async function prepareTask(
     // A worker has only the trees that it was sent, and its coordinator has checked the case.
     if (!('supplier' in settings.sources)) await check();
     const labels = phase === 'a' ? await labelsUnder(settings, item, snapshots) : (item.files ?? []);
-    const files = snapshot.files.filter(({ mode }) => mode !== 'symlink');
+    const files = filesWithRoles(snapshot.files);
     const code = codeByRole(files);
     const { project, cwe, ecosystem, severity, year } = item;
     const task: PreparedTask = {
       tree: {
-dir: snapshot.dir, files,
-read: async (path) => (await snapshot.read(path)) as Buffer,
-shownDir: () => snapshots.plainCopy(snapshot) },
+        dir: snapshot.dir,
+        files,
+        read: async (path) => (await snapshot.read(path)) as Buffer,
+        shownDir: () => snapshots.plainCopy(snapshot),
+      },
       digest: snapshot.digest,
       facts: {
         phase,

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { ListedTree } from '../cases/index.js';
 import { languageOf, type PathRole, rolesAmong } from '../code/index.js';
 import { groupBy, mean, quantile, sum } from '../stats/index.js';
 import type { Tree } from './locators/locator.js';
@@ -6,10 +7,16 @@ import type { RepositoryFeatures } from './result.js';
 
 type CodeByRole = ReadonlyMap<PathRole | undefined, Tree['files']>;
 
-/** The files that are code, by their role. */
-export function codeByRole(files: Tree['files']): CodeByRole {
+/** The regular files, each with its role. */
+export function filesWithRoles(listed: ListedTree['files']): Tree['files'] {
+  const files = listed.filter(({ mode }) => mode !== 'symlink');
   const roleOf = rolesAmong(files);
-  return groupBy(files, ({ path }) => languageOf(path) && roleOf(path));
+  return files.map(({ path, size, id }) => ({ path, size, id, role: roleOf(path) }));
+}
+
+/** Of such files, those that are code, by their role. */
+export function codeByRole(files: Tree['files']): CodeByRole {
+  return groupBy(files, ({ path, role }) => languageOf(path) && role);
 }
 
 /** What is known of a task before any agent runs, for the analysis of difficulty. */

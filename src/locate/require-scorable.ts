@@ -3,9 +3,9 @@ import {
   caseLabels,
   createdLabels,
   fixFault,
+  listedFix,
   revisionFault,
   type SnapshotStore,
-  listedFix,
 } from '../cases/index.js';
 import { InputError } from '../errors/index.js';
 import { functionLabels } from './functions/function-labels.js';
@@ -36,7 +36,7 @@ export async function requireScorable(
   );
   const fix = before && after && listedFix(before, after);
   const fault =
-    (await revisionFault(item, settings.sources)) ??
+    (await revisionFault(item, settings.sources, after?.parents)) ??
     (fix && (await fixFault(fix, await labelsUnder(settings, item, snapshots))));
   if (fault) throw new InputError(fault.message);
   if (fix && settings.granularity === 'function')

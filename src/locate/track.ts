@@ -40,7 +40,8 @@ export const locateTrack: Track<LocateSettings & { agents: string[] }, LocateInp
       const phase = input.phase === CLOSED_BOOK ? 'a' : input.phase;
       const name = `${phase} ${input.case.id}`;
       const open = async (): Promise<OpenCase> => openCase(input.case, snapshots, settings);
-      const prepare = async (): Promise<PreparedTask> => prepareTask(await cases(input.case.id, open), phase, notify);
+      const prepare = async (): Promise<PreparedTask> =>
+        prepareTask(await cases(input.case.id, open), phase, notify);
       const task = await tasks(name, prepare);
       if (task.tree.dir === undefined) return task;
       // In a long run, the snapshot may have been pruned since the task's last trial.

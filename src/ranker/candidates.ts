@@ -1,4 +1,4 @@
-import { type Language, languageOf, type PathRole, rolesAmong } from '../code/index.js';
+import { type Language, languageOf, type PathRole, type RoleOf, rolesAmong } from '../code/index.js';
 import type { FileSummary } from './scan/file-summary.js';
 import type { Dialect } from './scan/vocabulary.js';
 import type { TreeFile } from './types.js';
@@ -43,13 +43,16 @@ const DIALECT_OF: Record<Language, Dialect> = {
 
 /** Tests and dependencies are left out, unless the tree holds nothing else. In order of paths. */
 export function candidatesOf(files: readonly TreeFile[]): Candidate[] {
-  const roleOf = rolesAmong(files);
-  const code = files.flatMap((file): Candidate[] => {
-    const language = languageOf(file.path);
-    if (language) return [{ ...file, dialect: DIALECT_OF[language], kind: roleOf(file.path) }];
-    const isTemplate = ['template', 'page'].includes(roleOf(file.path));
-    return isTemplate ? [{ ...file, dialect: 'javascript', kind: 'template' }] : [];
-  });
+  let roleOf: RoleOf | undefined;
+  const code: Candidate[] = [];
+  for (const { path, size, id, role } of files) {
+    if (role === undefined) roleOf ??= rolesAmong(files);
+    const kind = role ?? (roleOf as RoleOf)(path);
+    const language = languageOf(path);
+    if (language) code.push({ path, size, id, dialect: DIALECT_OF[language], kind });
+    else if (kind === 'template' || kind === 'page')
+      code.push({ path, size, id, dialect: 'javascript', kind: 'template' });
+  }
   const own = code.filter(({ kind }) => kind !== 'test' && kind !== 'vendored');
   return (own.length > 0 ? own : code).sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -1,2 +1,2 @@
 export { DEFAULT_THRESHOLD, openRanker, rankerVersion } from './open-ranker.js';
-export type { Ranker, Ranking, SinkLine, Tree } from './types.js';
+export type { Ranker, Ranking, SinkLine, Tree, TreeFile } from './types.js';

@@ -26,11 +26,16 @@ export function treeSummarizer(
   async function load(tree: Tree, files: Share['files']): Share['summaries'] {
     const cached = await cache.read([...files.keys()]);
     const missing = [...files.keys()].filter((key) => !cached.has(key));
-    const encoded = await pool.run('scan', tree, missing.map((key) => files.get(key) as Candidate));
+    const encoded = await pool.run(
+      'scan',
+      tree,
+      missing.map((key) => files.get(key) as Candidate),
+    );
     const scanned = new Map(missing.map((key, index) => [key, encoded[index] as Int32Array]));
     await cache.write(scanned);
     const summaries = new Map<string, FileSummary>();
-    for (const found of [cached, scanned]) found.forEach((words, key) => summaries.set(key, decodeSummary(words)));
+    for (const found of [cached, scanned])
+      for (const [key, words] of found) summaries.set(key, decodeSummary(words));
     return summaries;
   }
 
@@ -60,9 +65,9 @@ export function treeSummarizer(
         throw error;
       }
     }
-    return files.map((file, index) => {
+    return files.map(({ path, size, id, dialect, kind }, index) => {
       const summary = loaded.get(lenders[index] ?? own)?.get(keys[index] as string) as FileSummary;
-      return Object.assign(file, { summary });
+      return { path, size, id, dialect, kind, summary };
     });
   };
 }

@@ -1,13 +1,20 @@
+import type { PathRole } from '../code/index.js';
+
 export interface TreeFile {
   /** Relative to the tree, with forward slashes. */
   path: string;
   size: number;
   /** The git blob id, where it is known. It saves reading a file whose content was seen before. */
   id?: string;
+  /** What it is to its project, from a caller that has worked that out already. */
+  role?: PathRole;
 }
 
 /** Regular files, which lie under `dir` or come from `read`. The ranker reads no others. */
-export type Tree = { files: readonly TreeFile[] } & ({ dir: string } | { read(path: string): Promise<Uint8Array> });
+export type Tree = { files: readonly TreeFile[] } & (
+  | { dir: string }
+  | { read(path: string): Promise<Uint8Array> }
+);
 
 export interface RankedLine {
   line: number;

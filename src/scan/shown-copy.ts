@@ -26,7 +26,7 @@ export interface ShownCopy {
  * be looking for secrets, gets no settings that would make it run the project's code.
  */
 export async function makeShownCopy(
-  { dir, files }: Pick<Tree, 'dir' | 'files'>,
+  { dir, files }: Required<Pick<Tree, 'dir' | 'files'>>,
   target: string,
   reader: 'model' | 'analyser',
 ): Promise<ShownCopy> {

@@ -7,7 +7,7 @@ import { withTempDir } from '../host/index.js';
 import type { Tree } from '../locate/locators/locator.js';
 import { gitOptions, repositoryTop, type TreeGit, treeGit } from './tree-git.js';
 
-export interface WorkingTree extends Pick<Tree, 'dir' | 'files'> {
+export interface WorkingTree extends Required<Pick<Tree, 'dir' | 'files'>> {
   /** The folder's path within its repository, with a final slash; empty at the top, and outside one. */
   prefix: string;
 }

@@ -18,8 +18,12 @@ export interface Listing {
 export function changedFiles(before: Listing, after: Listing): FileChange[] {
   const unknown = new Set([...before.missing, ...after.missing]);
   const [old, current] = [byPath(before), byPath(after)];
-  const paths = [...new Set([...old.keys(), ...current.keys()])]
-    .filter((path) => !unknown.has(path) && old.get(path)?.id !== current.get(path)?.id)
+  const paths = [
+    ...before.files.filter(({ path, id }) => current.get(path)?.id !== id),
+    ...after.files.filter(({ path }) => !old.has(path)),
+  ]
+    .map(({ path }) => path)
+    .filter((path) => !unknown.has(path))
     .sort();
   const deletedIds = new Set(paths.flatMap((path) => (current.has(path) ? [] : old.get(path)?.id)));
   const addedIds = new Set(paths.flatMap((path) => (old.has(path) ? [] : current.get(path)?.id)));

@@ -17,6 +17,8 @@ export interface Tree {
 /** A snapshot that need not be on disk. */
 export interface ListedTree extends Tree, Omit<Snapshot, 'dir'> {
   dir?: string;
+  /** Those of its commit, where they are known. */
+  parents?: string[];
   /** The bytes of one of `files`, or its target. Many calls at once are far quicker than one after another. */
   content(file: SnapshotFile): Promise<Buffer>;
   /** The same, kept in the cache. For the few files that every run reads. */
@@ -59,7 +61,12 @@ export function commitTree(repository: GitRepository, commit: string, onDisk: Tr
 
 export function diskTree(snapshot: Snapshot): DiskTree {
   const content = async (file: SnapshotFile): Promise<Buffer> => contentIn(snapshot.dir, file);
-  return { ...snapshot, ...listedTree(snapshot, content, async () => snapshot), content, keptContent: content };
+  return {
+    ...snapshot,
+    ...listedTree(snapshot, content, async () => snapshot),
+    content,
+    keptContent: content,
+  };
 }
 
 /** A tree whose files are known already. */

@@ -16,6 +16,10 @@ export interface GitRepository {
   readFile(commit: string, path: string): Promise<Buffer | undefined>;
 }
 
+export function parentsIn(commitText: string): string[] {
+  return commitText.slice(0, commitText.indexOf('\n\n')).match(/(?<=^parent )\w+$/gm) ?? [];
+}
+
 /** A local path, a clone that `mirrors` finds, or our own clone of a URL. The user's clones are only read. */
 export async function openRepository(repo: string, options: SourceOptions = {}): Promise<GitRepository> {
   const local = isRemote(repo) ? findMirror(repo, options.mirrors ?? []) : gitDirOf(localPath(repo));
@@ -61,7 +65,7 @@ export async function openRepository(repo: string, options: SourceOptions = {}):
   async function parents(commit: string): Promise<string[]> {
     // The commit's own text names its parents even at the edge of a shallow clone.
     const text = (await git(gitDir, ['cat-file', 'commit', await resolve(commit)])).toString();
-    return text.slice(0, text.indexOf('\n\n')).match(/(?<=^parent )\w+$/gm) ?? [];
+    return parentsIn(text);
   }
 
   return {

@@ -4,8 +4,8 @@ import { InputError } from '../../errors/index.js';
 import { memoizer, writeAtomic } from '../../host/index.js';
 import type { GitSource, Snapshot, SnapshotFile, SourceOptions } from '../case.js';
 import { diskTree, type ListedTree, listedTree } from '../fix/tree.js';
-import { blobReader, type ReadBlob } from '../git/blob-reader.js';
-import { openRepository } from '../git/repository.js';
+import type { ReadObject } from '../git/object-reader.js';
+import { openRepository, parentsIn } from '../git/repository.js';
 import { blobPath, storeBlob, storedSize } from './blobs.js';
 import { claimCache, keepSnapshot, unlessDiskFails } from './cache/claims.js';
 import { listCommit } from './read-commit.js';
@@ -24,7 +24,6 @@ import { contentIn } from './write-tree.js';
 interface Clone {
   gitDir: string;
   commit: string;
-  readBlob: ReadBlob;
 }
 
 /**
@@ -34,7 +33,7 @@ interface Clone {
 export async function listSnapshot(
   source: GitSource,
   options: SourceOptions,
-  onDisk: () => Promise<Snapshot>,
+  { readObject, onDisk }: { readObject: ReadObject; onDisk(): Promise<Snapshot> },
 ): Promise<ListedTree> {
   await claimCache();
   const recordPath = await recordPathOf(source, options);
@@ -42,21 +41,21 @@ export async function listSnapshot(
   if (cached && existsSync(treeDir(cached.digest))) return diskTree(await onDisk());
 
   const clones = memoizer<Clone>();
-  const clone = (): Promise<Clone> => clones('', () => openClone(source, options));
-  let record = cached ?? (await listClone(source, await clone()));
+  const clone = (): Promise<Clone> => clones(source.revision, () => openClone(source, options));
+  let record = cached ?? (await listClone(source, await clone(), readObject));
   // The clone at hand may hold what an earlier one lacked. It is not worth a download.
   if (cached && cached.missing.length > 0) {
     record = await openClone(source, { ...options, offline: true })
-      .then((atHand) => listClone(source, atHand))
+      .then((atHand) => listClone(source, atHand, readObject))
       .catch(() => cached);
   }
   if (record.digest !== cached?.digest) await writeAtomic(recordPath, JSON.stringify(record));
-  const { digest, files, missing, escapingLinks } = record;
+  const { digest, files, missing, escapingLinks, parents } = record;
   if (missing.length === 0) checkHash(source, 'digest', source.digest, digest);
 
   async function fromClone(file: SnapshotFile): Promise<Buffer> {
     try {
-      return await (await clone()).readBlob(file.id);
+      return await readObject((await clone()).gitDir, file.id);
     } catch (error) {
       // A tree that was once shown to an agent works without its clone.
       if (!(error instanceof InputError)) throw error;
@@ -74,17 +73,37 @@ export async function listSnapshot(
     return content;
   }
   const tree = listedTree(record, fromClone, onDisk);
-  return { ...tree, digest, files, missing, escapingLinks, content: fromClone, keptContent: fromCacheOrClone };
+  return {
+    ...tree,
+    digest,
+    files,
+    missing,
+    escapingLinks,
+    parents,
+    content: fromClone,
+    keptContent: fromCacheOrClone,
+  };
 }
 
 async function openClone({ repo, revision }: GitSource, options: SourceOptions): Promise<Clone> {
   const { gitDir, resolve } = await openRepository(repo, options);
-  return { gitDir, commit: await resolve(revision), readBlob: blobReader(gitDir) };
+  return { gitDir, commit: await resolve(revision) };
 }
 
-async function listClone(source: GitSource, { gitDir, commit, readBlob }: Clone): Promise<SourceRecord> {
+async function listClone(
+  source: GitSource,
+  { gitDir, commit }: Clone,
+  readObject: ReadObject,
+): Promise<SourceRecord> {
   const { files, missing } = await listCommit(gitDir, commit);
+  const parents = parentsIn((await readObject(gitDir, commit)).toString());
   const links = files.filter(({ mode }) => mode === 'symlink');
-  const targets = new Map(await Promise.all(links.map(async ({ id }) => [id, await readBlob(id)] as const)));
-  return { ...settleTree(files, describeSource(source), ({ id }) => targets.get(id) as Buffer), missing };
+  const targets = new Map(
+    await Promise.all(links.map(async ({ id }) => [id, await readObject(gitDir, id)] as const)),
+  );
+  return {
+    ...settleTree(files, describeSource(source), ({ id }) => targets.get(id) as Buffer),
+    missing,
+    parents,
+  };
 }

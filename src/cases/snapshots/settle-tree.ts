@@ -7,6 +7,7 @@ import { followLink } from './follow-link.js';
 import { foldersOf } from './write-tree.js';
 
 const KERNEL_HOPS = 40;
+const SURROGATE = /[\ud800-\udfff]/;
 
 /** What of a source's files becomes its snapshot: no history, and no link that leads outside. */
 export function settleTree(
@@ -17,10 +18,7 @@ export function settleTree(
   const byPath = new Map(
     entries.filter(({ path }) => !/(^|\/)\.git(\/|$)/i.test(path)).map((file) => [file.path, file]),
   );
-  const sorted = [...byPath.values()]
-    .map((file) => ({ file, bytes: Buffer.from(file.path) }))
-    .sort((a, b) => Buffer.compare(a.bytes, b.bytes))
-    .map(({ file }) => file);
+  const sorted = inByteOrder([...byPath.values()]);
 
   for (const folder of foldersOf(sorted)) {
     const file = byPath.get(folder);
@@ -41,4 +39,14 @@ export function settleTree(
     files,
     escapingLinks: [...escaping].map(({ path }) => path),
   };
+}
+
+function inByteOrder(files: SnapshotFile[]): SnapshotFile[] {
+  // JavaScript's own order, which is far quicker, differs from that of UTF-8 only at surrogates.
+  if (!files.some(({ path }) => SURROGATE.test(path)))
+    return files.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return files
+    .map((file) => ({ file, bytes: Buffer.from(file.path) }))
+    .sort((a, b) => Buffer.compare(a.bytes, b.bytes))
+    .map(({ file }) => file);
 }

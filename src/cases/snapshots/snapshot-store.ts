@@ -4,6 +4,7 @@ import { InputError } from '../../errors/index.js';
 import { canonicalJson, memoizer, writeAtomic } from '../../host/index.js';
 import type { Snapshot, SnapshotFile, Source, SourceOptions, TreeContent } from '../case.js';
 import { diskTree, type ListedTree, listedTree, type Tree } from '../fix/tree.js';
+import { objectReader } from '../git/object-reader.js';
 import { openRepository } from '../git/repository.js';
 import { blobPath, storedSize } from './blobs.js';
 import { claimCache, keepSnapshot } from './cache/claims.js';
@@ -13,7 +14,16 @@ import { readZip, withoutTopFolder } from './read-archive.js';
 import { exportCommit, readCommit } from './read-commit.js';
 import { readRelease } from './read-release.js';
 import { settleTree } from './settle-tree.js';
-import { checkHash, declaredHash, describeSource, plainDir, readRecord, recordPathOf, type SourceRecord, treeDir } from './source-record.js';
+import {
+  checkHash,
+  declaredHash,
+  describeSource,
+  plainDir,
+  readRecord,
+  recordPathOf,
+  type SourceRecord,
+  treeDir,
+} from './source-record.js';
 import { copyTree, despitePruning, fillTree, linkTree } from './write-tree.js';
 
 export interface SnapshotStore {
@@ -37,6 +47,7 @@ export interface SnapshotOptions extends SourceOptions {
 
 export function openSnapshots(options: SnapshotOptions = {}): SnapshotStore {
   const [reading, copying] = [memoizer<Snapshot>(), memoizer<void>()];
+  const readObject = objectReader();
   function get(source: Source): Promise<Snapshot> {
     const key = canonicalJson(source);
     const read = (): Promise<Snapshot> => options.supplier?.(source) ?? getSnapshot(source, options);
@@ -49,7 +60,7 @@ export function openSnapshots(options: SnapshotOptions = {}): SnapshotStore {
       // An export and an MD5 are made from the bytes of every file.
       const needsContent = source.type !== 'git' || source.exported || source.contentMd5 !== undefined;
       if (options.supplier || needsContent) return diskTree(await get(source));
-      return listSnapshot(source, options, () => get(source));
+      return listSnapshot(source, options, { readObject, onDisk: () => get(source) });
     },
     open: async (source) =>
       options.supplier || declaredHash(source) ? diskTree(await get(source)) : openTree(source, options),
@@ -58,7 +69,9 @@ export function openSnapshots(options: SnapshotOptions = {}): SnapshotStore {
       const dir = plainDir(digest);
       await keepSnapshot(digest);
       const copy = (): Promise<void> =>
-        'content' in snapshot && snapshot.dir === undefined ? fillTree(dir, files, snapshot.content) : copyTree(dir, files, treeDir(digest));
+        'content' in snapshot && snapshot.dir === undefined
+          ? fillTree(dir, files, snapshot.content)
+          : copyTree(dir, files, treeDir(digest));
       await copying(dir, copy).finally(() => copying.forget(dir));
       return dir;
     },
@@ -101,7 +114,7 @@ async function getSnapshot(source: Source, options: SourceOptions, atHand?: Tree
   }
   if (record !== cached) await writeAtomic(recordPath, JSON.stringify(record));
 
-  const { contentMd5: md5, untrimmedMd5, ...snapshot } = record;
+  const { contentMd5: md5, untrimmedMd5, parents: _, ...snapshot } = record;
   // With files missing no hash can match; such a snapshot rests on its commit id, and says what it lacks.
   if (record.missing.length === 0) {
     if (source.contentMd5 !== untrimmedMd5) checkHash(source, 'content MD5', source.contentMd5, md5);

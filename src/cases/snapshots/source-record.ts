@@ -5,7 +5,11 @@ import type { Snapshot, Source, SourceOptions } from '../case.js';
 import { openRepository } from '../git/repository.js';
 
 /** What the cache remembers of a source, with or without its tree. */
-export type SourceRecord = Omit<Snapshot, 'dir'> & { contentMd5?: string; untrimmedMd5?: string };
+export type SourceRecord = Omit<Snapshot, 'dir'> & {
+  contentMd5?: string;
+  untrimmedMd5?: string;
+  parents?: string[];
+};
 
 export const treeDir = (digest: string): string => cacheDir('snapshots', digest, 'tree');
 export const plainDir = (digest: string): string => cacheDir('snapshots', digest, 'plain');

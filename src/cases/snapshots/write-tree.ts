@@ -94,7 +94,9 @@ export function fillTree(
   contentOf: (file: SnapshotFile) => Promise<Buffer>,
 ): Promise<void> {
   async function writerOf(batch: SnapshotFile[]): Promise<Place> {
-    const contents = new Map(await Promise.all(batch.map(async (file) => [file, await contentOf(file)] as const)));
+    const contents = new Map(
+      await Promise.all(batch.map(async (file) => [file, await contentOf(file)] as const)),
+    );
     return (file, target) => {
       const content = contents.get(file) as Buffer;
       if (file.mode === 'symlink') symlinkSync(content, target);
@@ -128,16 +130,16 @@ async function writeTree(
     const folders = ['.', ...foldersOf(files)].sort();
     await eachFile(folders, (folder) => mkdirSync(join(tree, folder), { recursive: true }));
     for (const batch of batches(files)) {
-const place = await placerOf(batch);
-    await eachFile(batch, (file) => {
-      try {
-        place(file, join(tree, file.path));
-      } catch (error) {
-        // On a file system that ignores case, the first of two such names stands for both.
-        if (errorCode(error) !== 'EEXIST') throw error;
-      }
-    });
-}
+      const place = await placerOf(batch);
+      await eachFile(batch, (file) => {
+        try {
+          place(file, join(tree, file.path));
+        } catch (error) {
+          // On a file system that ignores case, the first of two such names stands for both.
+          if (errorCode(error) !== 'EEXIST') throw error;
+        }
+      });
+    }
     if (time) {
       const paths = [...folders, ...files.map(({ path }) => path)];
       await eachFile(paths, (path) => lutimesSync(join(tree, path), time, time));

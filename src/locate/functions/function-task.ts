@@ -14,7 +14,8 @@ export async function functionTask(
   const functionsOf = treeFunctions(tree);
   const largest = await largestFunctions(tree.files, functionsOf);
   const isVulnerable = facts.phase === 'a';
-  const fix = isVulnerable && listedFix(await snapshots.list(item.vulnerable), await snapshots.list(item.fixed));
+  const fix =
+    isVulnerable && listedFix(await snapshots.list(item.vulnerable), await snapshots.list(item.fixed));
   const labels = fix ? await functionLabels(fix, facts.labels) : [];
   const audited = isVulnerable ? item.auditedFunctions : undefined;
   return {

@@ -1,6 +1,6 @@
 import type { EpisodeContext } from '../../agents/index.js';
 import type { ClosedBookQuestion } from '../../memory/index.js';
-import type { SinkLine } from '../../ranker/index.js';
+import type { SinkLine, TreeFile } from '../../ranker/index.js';
 import type { Effort } from '../result.js';
 
 /** All that an agent may know of the code. */
@@ -8,7 +8,7 @@ export interface Tree {
   /** Where the files lie, if they are on disk. For reading in this process. */
   dir?: string;
   /** Regular files only. */
-  files: { path: string; size: number; id?: string }[];
+  files: TreeFile[];
   /** The bytes of one of `files`. */
   read(path: string): Promise<Buffer>;
   /** A folder that holds these files and gives nothing else away, for an agent that looks around by itself. */

@@ -76,14 +76,16 @@ export class SummaryCache {
       for (const [index, { path, size }] of (await this.packs()).entries()) {
         total += size;
         if (index === 0 || (total <= MOST_BYTES && index < this.mostPacks)) continue;
-await rm(path, { force: true });
-this.forget(path);
+        await rm(path, { force: true });
+        this.forget(path);
       }
     });
   }
 
   /** The last used first. */
-  private async packs(isWanted: (path: string) => boolean = () => true): Promise<{ path: string; size: number }[]> {
+  private async packs(
+    isWanted: (path: string) => boolean = () => true,
+  ): Promise<{ path: string; size: number }[]> {
     const names = (await unlessDiskFails(() => readdir(this.dir))) ?? [];
     const packs = await Promise.all(
       names

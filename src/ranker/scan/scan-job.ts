@@ -46,7 +46,10 @@ export function runJob<Type extends keyof JobResults>(
   vocabulary: Vocabulary,
 ): JobResults[Type][] {
   return job.files.map(({ content, dialect }) => {
-    const bytes = typeof content === 'string' ? readStart(content) : Buffer.from(content.buffer, content.byteOffset, content.length);
+    const bytes =
+      typeof content === 'string'
+        ? readStart(content)
+        : Buffer.from(content.buffer, content.byteOffset, content.length);
     return job.type === 'identify' ? blobId(bytes) : encodeSummary(scanFile(bytes, dialect, vocabulary));
   }) as JobResults[Type][];
 }

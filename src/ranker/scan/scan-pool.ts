@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { join } from 'node:path';
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import { packagePath } from '../../host/index.js';
@@ -67,6 +67,9 @@ export class ScanPool {
 async function filesToScan(tree: Tree, files: Candidate[]): Promise<FileToScan[]> {
   if ('dir' in tree) return files.map(({ path, dialect }) => ({ content: join(tree.dir, path), dialect }));
   return Promise.all(
-    files.map(async ({ path, dialect }) => ({ content: (await tree.read(path)).subarray(0, MOST_BYTES), dialect })),
+    files.map(async ({ path, dialect }) => ({
+      content: (await tree.read(path)).subarray(0, MOST_BYTES),
+      dialect,
+    })),
   );
 }

@@ -7,20 +7,27 @@ function largest(values: ArrayLike<number>): number {
   return most;
 }
 
+/** All zero unless `whole` is positive. */
+function dividedBy(values: ArrayLike<number>, whole: number): Float64Array {
+  const parts = new Float64Array(values.length);
+  if (whole > 0)
+    for (let index = 0; index < values.length; index++) parts[index] = (values[index] as number) / whole;
+  return parts;
+}
+
 export function ofLargest(values: ArrayLike<number>): Float64Array {
-  const most = largest(values);
-  return Float64Array.from(values).map((value) => (most > 0 ? value / most : 0));
+  return dividedBy(values, largest(values));
 }
 
 export function ofTotal(values: ArrayLike<number>): Float64Array {
-  const copy = Float64Array.from(values);
-  const total = copy.reduce((sum, value) => sum + value, 0);
-  return copy.map((value) => (total > 0 ? value / total : 0));
+  let total = 0;
+  for (let index = 0; index < values.length; index++) total += values[index] as number;
+  return dividedBy(values, total);
 }
 
 /** The indexes of the `count` largest values, the largest first; of equals, the earlier. */
 export function topIndexes(values: ArrayLike<number>, count: number): number[] {
-  const cutoff = Float64Array.from(values).sort()[Math.max(0, values.length - count)] as number;
+  const cutoff = new Float64Array(values).sort()[Math.max(0, values.length - count)] as number;
   const indexes: number[] = [];
   for (let index = 0; index < values.length; index++)
     if ((values[index] as number) >= cutoff) indexes.push(index);
@@ -42,7 +49,7 @@ export function ranks(values: ArrayLike<number>): Float64Array {
 
 export function softmax(scores: ArrayLike<number>): Float64Array {
   const most = largest(scores);
-  return ofTotal(Float64Array.from(scores).map((score) => Math.exp(score - most)));
+  return ofTotal(new Float64Array(scores).map((score) => Math.exp(score - most)));
 }
 
 export function pick(values: ArrayLike<number>, indexes: readonly number[]): number[] {

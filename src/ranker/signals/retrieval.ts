@@ -1,4 +1,5 @@
 import type { SummarizedFile } from '../candidates.js';
+import { type HashTable, hashTable, lookUp } from '../scan/hash-counts.js';
 import type { Question } from './question.js';
 import { rarity, type TreeIndex } from './tree-index.js';
 
@@ -22,7 +23,8 @@ export function retrieve(index: TreeIndex, question: Question): Matches {
     values[at] = (values[at] as number) + value;
   };
   const sinkLists = Object.values(question.sinks);
-  for (const [term, posting] of postings.entries()) {
+  for (let term = 0; term < postings.length; term++) {
+    const posting = postings[term] as Int32Array;
     const asWord = question.words[term] as number;
     const asGuard = question.guards[term] as number;
     if (posting.length === 0 || !(asWord || asGuard || sinkLists.some((weights) => weights[term]))) continue;
@@ -55,7 +57,8 @@ export function retrieve(index: TreeIndex, question: Question): Matches {
 /** How well each of some files matches the words of a title. A word that most of them hold tells little. */
 export function matchTitle(files: readonly SummarizedFile[], title: ReadonlySet<number>): number[] {
   const holders = new Map<number, number>();
-  const found = files.map(({ summary }) => summary.words.filter((word) => title.has(word & ~0xff)));
+  const wanted = hashTable(new Map([...title].map((word) => [word, 1])));
+  const found = files.map(({ summary }) => wordsAmong(summary.words, wanted));
   for (const words of found)
     for (const word of words) holders.set(word >> 8, (holders.get(word >> 8) ?? 0) + 1);
   return found.map((words) =>
@@ -65,6 +68,15 @@ export function matchTitle(files: readonly SummarizedFile[], title: ReadonlySet<
       0,
     ),
   );
+}
+
+function wordsAmong(words: Int32Array, wanted: HashTable): number[] {
+  const found: number[] = [];
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at] as number;
+    if (lookUp(wanted, word & ~0xff) !== 0) found.push(word);
+  }
+  return found;
 }
 
 /** For each file, how many sinks or guards of any family it holds: code that matters to security at all. */

@@ -1,17 +1,17 @@
 import { languageOf, pathRole } from '../../code/index.js';
 import type { SummarizedFile } from '../candidates.js';
 import { lexicon } from '../knowledge/lexicon.js';
-import { isPassive, termOf } from '../scan/file-summary.js';
 import { hashesOfWords } from '../scan/token-hash.js';
 import type { TreeFile } from '../types.js';
 import { folderOf, moduleName, subjectOf } from './path-parts.js';
 import { type ReferenceGraph, referenceGraph } from './reference-graph.js';
+import { termCounts } from './term-counts.js';
 
 /** What every question about one tree shares. Files are known by their place in `files`. */
 export interface TreeIndex {
   files: readonly SummarizedFile[];
   /** For each term, triples of a file, the lines that hold the term, and those of them that run. */
-  postings: number[][];
+  postings: Int32Array[];
   graph: ReferenceGraph;
   /** For each file, the files of its folder, itself included. Siblings share one array. */
   siblings: number[][];
@@ -48,25 +48,33 @@ export function indexTree(files: readonly SummarizedFile[], allFiles: readonly T
   };
 }
 
-function postingsOf(files: readonly SummarizedFile[]): number[][] {
-  const postings = lexicon().terms.map((): number[] => []);
-  const lines = new Int32Array(postings.length);
-  const running = new Int32Array(postings.length);
-  for (const [index, { summary }] of files.entries()) {
-    const { hits } = summary;
-    const seen: number[] = [];
-    for (let at = 0; at < hits.length; at++) {
-      const hit = hits[at] as number;
-      const term = termOf(hit);
-      if (lines[term] === 0) seen.push(term);
-      lines[term] = (lines[term] as number) + 1;
-      if (!isPassive(hit)) running[term] = (running[term] as number) + 1;
-    }
-    for (const term of seen) {
-      postings[term]?.push(index, lines[term] as number, running[term] as number);
-      lines[term] = running[term] = 0;
+function postingsOf(files: readonly SummarizedFile[]): Int32Array[] {
+  const counts = files.map(({ summary }) => termCounts(summary));
+  const sizes = new Int32Array(lexicon().terms.length);
+  for (const triples of counts) {
+    for (let at = 0; at < triples.length; at += 3) {
+      const term = triples[at] as number;
+      sizes[term] = (sizes[term] as number) + 3;
     }
   }
+  const all = new Int32Array(sizes.reduce((total, size) => total + size, 0));
+  const free = new Int32Array(sizes.length);
+  let end = 0;
+  const postings = Array.from(sizes, (size, term) => {
+    free[term] = end;
+    end += size;
+    return all.subarray(end - size, end);
+  });
+  counts.forEach((triples, index) => {
+    for (let at = 0; at < triples.length; at += 3) {
+      const term = triples[at] as number;
+      const place = free[term] as number;
+      free[term] = place + 3;
+      all[place] = index;
+      all[place + 1] = triples[at + 1] as number;
+      all[place + 2] = triples[at + 2] as number;
+    }
+  });
   return postings;
 }
 

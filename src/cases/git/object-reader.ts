@@ -6,20 +6,21 @@ const NEWLINE = 10;
 /** Git is kept for so long after its last answer, since starting it costs as much as a hundred reads. */
 const IDLE_MS = 100;
 
-export type ReadBlob = (id: string) => Promise<Buffer>;
+export type ReadObject = (gitDir: string, id: string) => Promise<Buffer>;
 
-/** Reads a repository's blobs by id. Calls may overlap, and there is nothing to close. */
-export function blobReader(gitDir: string): ReadBlob {
-  let batch: CatFile | undefined;
-  return (id) => {
-    if (!batch?.isOpen) batch = new CatFile(gitDir);
+/** Reads git's objects by id, through one process a repository. Calls may overlap, and there is nothing to close. */
+export function objectReader(): ReadObject {
+  const open = new Map<string, CatFile>();
+  return (gitDir, id) => {
+    const batch = open.get(gitDir) ?? new CatFile(gitDir, () => open.delete(gitDir));
+    open.set(gitDir, batch);
     return batch.read(id);
   };
 }
 
-/** One `git cat-file --batch`. It answers each id with a line `ID blob SIZE`, the bytes and a newline. */
+/** One `git cat-file --batch`. It answers each id with a line `ID TYPE SIZE`, the bytes and a newline. */
 class CatFile {
-  isOpen = true;
+  private isOpen = true;
   private readonly git: ChildProcessWithoutNullStreams;
   private readonly waiting: { resolve(content: Buffer): void; reject(error: Error): void }[] = [];
   private readonly idle = setTimeout(() => this.closeIfIdle(), IDLE_MS);
@@ -28,7 +29,10 @@ class CatFile {
   private answer: Buffer | undefined;
   private filled = 0;
 
-  constructor(private readonly gitDir: string) {
+  constructor(
+    private readonly gitDir: string,
+    private readonly onClose: () => void,
+  ) {
     this.git = startGit(gitDir, ['cat-file', '--batch']);
     let stderr = '';
     this.git.stderr.on('data', (chunk: Buffer) => {
@@ -66,7 +70,10 @@ class CatFile {
     this.header = '';
     this.filled = 0;
     if (size !== undefined) this.answer = Buffer.allocUnsafe(Number(size) + 1);
-    else this.waiting.shift()?.reject(new InputError(`${this.gitDir} lacks the object ${id}. Use a full clone.`));
+    else
+      this.waiting
+        .shift()
+        ?.reject(new InputError(`${this.gitDir} lacks the object ${id}. Use a full clone.`));
     return end + 1;
   }
 
@@ -81,14 +88,19 @@ class CatFile {
   }
 
   private closeIfIdle(): void {
-    if (this.waiting.length > 0) return;
+    if (this.waiting.length === 0) this.close();
+  }
+
+  private close(): void {
+    if (!this.isOpen) return;
     this.isOpen = false;
+    clearTimeout(this.idle);
     this.git.stdin.end();
+    this.onClose();
   }
 
   private fail(error: Error): void {
-    this.isOpen = false;
-    clearTimeout(this.idle);
+    this.close();
     for (const { reject } of this.waiting.splice(0)) reject(error);
   }
 }
