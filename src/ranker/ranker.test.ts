@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, describe, expect, it } from 'vitest';
 import { cweView } from '../cwe/index.js';
-import { cacheDir, packagePath } from '../host/index.js';
+import { cacheDir, packagePath, sha256 } from '../host/index.js';
 import { git, scratch } from '../testing/index.js';
 import { openRanker, type Ranking, rankerVersion, type Tree } from './index.js';
 import { lexicon } from './knowledge/lexicon.js';
@@ -160,6 +160,23 @@ describe('rank', () => {
     expect((await rankOne({ dir: tree.dir, files }, 'CWE-94')).files[0]?.lines).toEqual(
       first.files[0]?.lines,
     );
+  });
+
+  it('reads a tree that is not on disk, and of a second one only what differs, even at the same time', async () => {
+    const sources = largeFiles('unwritten');
+    const read: string[] = [];
+    const unwritten = (texts) => ({
+      files: Object.keys(texts).map((path) => ({ path, size: texts[path].length, id: sha256(texts[path]) })),
+      async read(path: string) {
+        read.push(path);
+        return Buffer.from(texts[path]);
+      },
+    });
+    const trees = [sources, { ...sources, 'added.go': 'package unwritten' }].map(unwritten);
+    const [before] = await Promise.all(trees.map((tree) => rankOne(tree, 'CWE-22')));
+    expect(read).toContain('added.go');
+    expect(read).toHaveLength(new Set(read).size);
+    expect(before).toEqual(await rankOne(treeOf(sources), 'CWE-22'));
   });
 
   it('agrees between overlapping calls and processes that share one cache', async () => {

@@ -19,6 +19,7 @@ export class ScanPool {
   /** Each thread's next batch is read while it works. */
   private readonly reading = pLimit(2 * this.scanning.concurrency);
   private readonly idle: Worker[] = [];
+  private hasThreads = false;
 
   constructor(private readonly vocabulary: Vocabulary) {}
 
@@ -37,9 +38,11 @@ export class ScanPool {
       batches.at(-1)?.push(file);
       room -= Math.min(file.size, MOST_BYTES);
     }
+    // A thread that has begun has compiled the scanner, which costs more than a batch.
+    this.hasThreads ||= batches.length > 1;
     const results = await this.reading.map(batches, async (batch) => {
       const job = { type, files: await filesToScan(tree, batch) };
-      return batches.length === 1 ? runJob(job, this.vocabulary) : this.scanning(() => this.onThread(job));
+      return this.hasThreads ? this.scanning(() => this.onThread(job)) : runJob(job, this.vocabulary);
     });
     return results.flat() as JobResults[Type][];
   }
