@@ -44,7 +44,9 @@ test('the tree for an agent is written once, straight from git, and then stands 
   expect(readFileSync(join(dir, 'sub/large'))).toEqual(LARGE);
   expect(readFileSync(join(dir, 'inside'), 'utf8')).toBe('one\n');
   expect(['run.sh', 'a.js'].map((path) => status(path).mode & 0o100)).toEqual([0o100, 0]);
-  expect(['a.js', 'sub', 'inside'].map((path) => status(path).mtime.getUTCFullYear())).toEqual([2000, 2000, 2000]);
+  expect(['a.js', 'sub', 'inside'].map((path) => status(path).mtime.getUTCFullYear())).toEqual([
+    2000, 2000, 2000,
+  ]);
   expect([cacheDir('blobs'), join(dir, '../tree')].filter(existsSync)).toEqual([]);
 
   const { ino } = status('a.js');
@@ -64,7 +66,7 @@ test('a file that a partial clone lacks is missing until a full clone is at hand
   const source = oddCommit();
   git(source.repo, 'config', 'uploadpack.allowFilter', 'true');
   const partial = scratch();
-  git(partial, 'clone', '--bare', '--filter=blob:limit=1k', `file://${source.repo}`, '.');
+  git(partial, 'clone', '-q', '--bare', '--filter=blob:limit=1k', `file://${source.repo}`, '.');
   expect((await openSnapshots().list({ ...source, repo: partial })).missing).toEqual(['sub/large']);
   expect((await openSnapshots().list(source)).missing).toEqual([]);
 });
