@@ -18,7 +18,6 @@ export {
   openFix,
   openFixOnDisk,
   type Revisions,
-  snapshotFix,
 } from './fix/fix.js';
 export {
   type FileVersions,

@@ -1,4 +1,4 @@
-import type { Case, GitSource, Snapshot, Source } from '../case.js';
+import type { Case, GitSource, Source } from '../case.js';
 import { openRepository } from '../git/repository.js';
 import { git } from '../git/run-git.js';
 import { fileModeOf } from '../snapshots/read-commit.js';
@@ -49,11 +49,8 @@ function isPlainCommit(source: Source): source is GitSource {
 
 /** The fix of a case with both sides in the cache, for work that runs in a sandbox. */
 export async function openFixOnDisk(revisions: Revisions, snapshots: SnapshotStore): Promise<FixOnDisk> {
-  return snapshotFix(await snapshots.get(revisions.vulnerable), await snapshots.get(revisions.fixed));
-}
-
-export function snapshotFix(before: Snapshot, after: Snapshot): FixOnDisk {
-  return listedFix(diskTree(before), diskTree(after));
+  const before = await snapshots.get(revisions.vulnerable);
+  return listedFix(diskTree(before), diskTree(await snapshots.get(revisions.fixed)));
 }
 
 export function listedFix<Side extends ListedTree>(before: Side, after: Side): Fix<Side> {
