@@ -8,7 +8,9 @@ import { filesIn, packagePath, runProgram } from '../../host/index.js';
 import { newOut } from '../../locate/testing/index.js';
 import { cli, gitRepository, scratch } from '../../testing/index.js';
 import {
+  admitTest,
   allText,
+  doorTask,
   expectOneResultEach,
   leftovers,
   NOTHING,
@@ -148,34 +150,7 @@ test('an audit of a case runs on a worker that cannot see its repository', async
 });
 
 test('a repair task and its two revisions reach a worker, once its operator allows set-up', async () => {
-  const { dir, commits } = gitRepository(
-    {
-      'admit.js': 'module.exports = (user) => Boolean(user);\n',
-      'test/admit.test.js': tests("admit('owner')"),
-    },
-    {
-      'admit.js': "module.exports = (user) => user === 'owner';\n",
-      'test/stranger.test.js': tests("!admit('stranger')"),
-    },
-  );
-  const [vulnerable, fixed] = commits.map((revision) => ({ type: 'git', repo: dir, revision }));
-  const meta = {
-    source: { vulnerable, fixed },
-    tests: { runner: 'node' },
-    toolchains: ['node'],
-    security_tests: [
-      {
-        id: "!admit('stranger')",
-        file: 'test/stranger.test.js',
-        why: 'It is the fault.',
-      },
-    ],
-  };
-  const tasks = scratch({
-    'door/meta.json': JSON.stringify(meta),
-    'door/setup.sh': 'node --version\n',
-    'door/advisory.md': 'Strangers get in.',
-  });
+  const { dir, tasks } = doorTask();
   const out = newOut();
   const agents = ['--agent', 'baseline:oracle', '--agent', 'baseline:abstain'];
   const run = () =>
@@ -206,7 +181,7 @@ test('a repair task and its two revisions reach a worker, once its operator allo
 });
 
 test('set-up on a worker clones what was shipped, and never a repository of the worker’s own', async () => {
-  const source = { 'admit.js': 'module.exports = Boolean;\n', 'test/a.test.js': tests("admit('owner')") };
+  const source = { 'admit.js': 'module.exports = Boolean;\n', 'test/a.test.js': admitTest("admit('owner')") };
   const [shipped, workersOwn] = [gitRepository(source).dir, gitRepository(source).dir];
   const tasks = scratch({
     'door/meta.json': JSON.stringify({ tests: { runner: 'node' }, toolchains: ['node'] }),
@@ -234,10 +209,6 @@ test('set-up on a worker clones what was shipped, and never a repository of the 
   await worker.stop();
   expect(storedTrials(out)[0].error).toContain('cloned, with 0 more');
 });
-
-function tests(claim) {
-  return `const admit = require('../admit.js');\nrequire('node:test')("${claim}", () => require('node:assert').ok(${claim}));\n`;
-}
 
 describe('a worker declines a run, and says why', () => {
   const declined = (text) => ({

@@ -1,5 +1,7 @@
 import { dirname } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { s3Store } from '../../fleet/store/s3-store.js';
+import { WORKER_RIGHTS, withRights } from '../../fleet/testing/s3-rights.js';
 import { startRedis, startS3 } from '../../fleet/testing/servers.js';
 import { newOut } from '../../locate/testing/index.js';
 import { scratch } from '../../testing/index.js';
@@ -50,4 +52,16 @@ test('a wrong S3 key is refused', async () => {
     AWS_SECRET_ACCESS_KEY: 'wrong-marker',
   }).done;
   expect(ended).toMatchObject({ code: 2, stderr: expect.stringContaining('SignatureDoesNotMatch') });
+});
+
+test('without the right to list, a missing key is missing, and a refused write or a wrong key is an error', async () => {
+  const AWS_ENDPOINT_URL = await withRights(s3.env.AWS_ENDPOINT_URL, s3.location, WORKER_RIGHTS);
+  const store = s3Store(s3.location, { ...s3.env, AWS_ENDPOINT_URL });
+  await store.put('results/there', Buffer.from('x'));
+  expect(await Promise.all(['results/there', 'results/absent'].map(store.has))).toEqual([true, false]);
+  expect(await store.get('results/absent')).toBeUndefined();
+  await expect(store.put('inputs/forged', Buffer.from('x'))).rejects.toThrow('refuses: AccessDenied');
+  const wrong = s3Store(s3.location, { ...s3.env, AWS_ENDPOINT_URL, AWS_SECRET_ACCESS_KEY: 'wrong-marker' });
+  await expect(wrong.get('results/there')).rejects.toThrow('refuses: SignatureDoesNotMatch');
+  await store.remove('results/there');
 });

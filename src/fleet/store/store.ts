@@ -8,6 +8,7 @@ export interface Store {
   /** Safe to show. */
   name: string;
   put(key: string, content: Buffer): Promise<void>;
+  /** Nothing for a key that is missing. S3 may say the same of one that it does not let us read. */
   get(key: string): Promise<Buffer | undefined>;
   has(key: string): Promise<boolean>;
   remove(key: string): Promise<void>;

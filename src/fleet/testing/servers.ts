@@ -1,5 +1,6 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -32,13 +33,30 @@ export async function kill(child: ChildProcess, signal: NodeJS.Signals = 'SIGKIL
   await once(child, 'exit');
 }
 
-/** With `durable`, it comes back from a kill with its data; without, it comes back empty. */
-export async function startRedis({ durable = false } = {}) {
+/** A self-signed certificate for this address and for loopback. */
+export function certificateFor(address: string) {
+  const dir = scratch();
+  const [certificate, key] = [join(dir, 'certificate.pem'), join(dir, 'key.pem')];
+  const kind = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=queue'.split(' ');
+  const names = `subjectAltName=IP:${address},IP:${HOST}`;
+  execFileSync('openssl', [...kind, '-addext', names, '-out', certificate, '-keyout', key], { stdio: 'pipe' });
+  return { certificate, key };
+}
+
+interface RedisSetUp {
+  /** It comes back from a kill with its data, and not empty. */
+  durable?: boolean;
+  /** Valkey in place of Redis, and over TLS alone. */
+  tls?: ReturnType<typeof certificateFor>;
+}
+
+export async function startRedis({ durable = false, tls }: RedisSetUp = {}) {
   const [port] = await freePorts(1);
-  const url = `redis://:${REDIS_PASSWORD}@${HOST}:${port}`;
+  const url = `${tls ? 'rediss' : 'redis'}://:${REDIS_PASSWORD}@${HOST}:${port}`;
   const settings = {
     bind: HOST,
-    port,
+    port: tls ? 0 : port,
+    ...(tls && { 'tls-port': port, 'tls-cert-file': tls.certificate, 'tls-key-file': tls.key, 'tls-auth-clients': 'no' }),
     dir: scratch(),
     save: '',
     appendonly: durable ? 'yes' : 'no',
@@ -47,7 +65,7 @@ export async function startRedis({ durable = false } = {}) {
   let child: ChildProcess;
   async function start() {
     child = spawn(
-      'redis-server',
+      tls ? 'valkey-server' : 'redis-server',
       Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]),
     );
     let log = '';
@@ -57,7 +75,7 @@ export async function startRedis({ durable = false } = {}) {
     await until(() => /ready to accept/i.test(log), 'Redis');
   }
   async function ask<Result>(use: (redis: Redis) => Promise<Result>) {
-    const redis = new Redis(url);
+    const redis = new Redis(url, tls ? { tls: { ca: readFileSync(tls.certificate) } } : {});
     return use(redis).finally(() => redis.disconnect());
   }
   await start();

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -12,7 +12,7 @@ import { kill, until } from '../../../fleet/testing/servers.js';
 import { packagePath } from '../../../host/index.js';
 import { submit, submitNone, terminal, traversalCase } from '../../../locate/testing/index.js';
 import { cgroupFolders } from '../../../sandbox/limits/cgroup-folders.js';
-import { scratch, startCli } from '../../../testing/index.js';
+import { gitRepository, scratch } from '../../../testing/index.js';
 
 export const TRIALS = 12;
 /** Each request costs a dollar, and each trial makes two. */
@@ -48,6 +48,43 @@ export function sweep() {
   };
 }
 
+/** A repair task in `tasks`, whose two revisions are in the repository `dir`. */
+export function doorTask() {
+  const { dir, commits } = gitRepository(
+    {
+      'admit.js': 'module.exports = (user) => Boolean(user);\n',
+      'test/admit.test.js': admitTest("admit('owner')"),
+    },
+    {
+      'admit.js': "module.exports = (user) => user === 'owner';\n",
+      'test/stranger.test.js': admitTest("!admit('stranger')"),
+    },
+  );
+  const [vulnerable, fixed] = commits.map((revision) => ({ type: 'git', repo: dir, revision }));
+  const meta = {
+    source: { vulnerable, fixed },
+    tests: { runner: 'node' },
+    toolchains: ['node'],
+    security_tests: [
+      {
+        id: "!admit('stranger')",
+        file: 'test/stranger.test.js',
+        why: 'It is the fault.',
+      },
+    ],
+  };
+  const tasks = scratch({
+    'door/meta.json': JSON.stringify(meta),
+    'door/setup.sh': 'node --version\n',
+    'door/advisory.md': 'Strangers get in.',
+  });
+  return { dir, tasks };
+}
+
+export function admitTest(claim) {
+  return `const admit = require('../admit.js');\nrequire('node:test')("${claim}", () => require('node:assert').ok(${claim}));\n`;
+}
+
 type Interference = (request: ModelRequest) => ScriptedReply | undefined | Promise<ScriptedReply | undefined>;
 
 /** `interfere` may answer in the model's place. While `hold` is set, requests from that number on get no reply. */
@@ -78,15 +115,16 @@ export async function sweepModel(interfere?: Interference) {
   return Object.assign(state, { url: server.url, requests: server.requests, release });
 }
 
-/** A CLI process that ends with its test. */
-export function start(args: string[], env: Record<string, string | undefined> = {}) {
-  return watched(startCli(args, { env }).child);
+/** A CLI process that ends with its test. `inside` is a command that runs it, such as `nsenter`. */
+export function start(args: string[], env: Record<string, string | undefined> = {}, inside: string[] = []) {
+  const [program = '', ...rest] = [...inside, process.execPath, packagePath('dist/cli/main.js'), ...args];
+  return watched(spawn(program, rest, { cwd: scratch(), env: { ...process.env, ...env } }));
 }
 
-function watched(child: ReturnType<typeof startCli>['child']) {
+function watched(child: ChildProcessWithoutNullStreams) {
   const seen = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'] as const)
-    child[stream].on('data', (text) => {
+    child[stream].setEncoding('utf8').on('data', (text) => {
       seen[stream] += text;
     });
   const done = new Promise<number | null>((resolve) => child.on('close', resolve)).then((code) => ({
@@ -103,29 +141,19 @@ interface WorkerSetUp {
   cache?: string;
   /** Folders that the worker cannot see, as if they were on another machine. */
   hidden?: string[];
+  inside?: string[];
 }
 
 /** A worker with a cache of its own. */
 export async function startWorker(
   queue: string,
   args: string[] = [],
-  { env = {}, cache = scratch(), hidden = [] }: WorkerSetUp = {},
+  { env = {}, cache = scratch(), hidden = [], inside = [] }: WorkerSetUp = {},
 ) {
-  const command = [
-    process.execPath,
-    packagePath('dist/cli/main.js'),
-    'worker',
-    '--queue',
-    queue,
-    '--json',
-    ...args,
-  ];
   const script = `${hidden.map((dir) => `mount -t tmpfs none '${dir}' && `).join('')}exec "$@"`;
-  const [program = '', ...rest] =
-    hidden.length > 0 ? [...OWN_MOUNTS, 'sh', '-c', script, 'sh', ...command] : command;
-  const worker = watched(
-    spawn(program, rest, { cwd: scratch(), env: { ...process.env, VULNTRIAL_CACHE: cache, ...env } }),
-  );
+  const hiding = hidden.length > 0 ? [...OWN_MOUNTS, 'sh', '-c', script, 'sh'] : [];
+  const command = ['worker', '--queue', queue, '--json', ...args];
+  const worker = start(command, { VULNTRIAL_CACHE: cache, ...env }, [...inside, ...hiding]);
   await until(() => worker.seen.stderr.includes('is ready') || worker.child.exitCode !== null, 'the worker');
   expect(worker.seen.stderr).toContain('is ready');
   return {
