@@ -74,7 +74,9 @@ export class BatchWorker {
     if (!store) throw new SetupError('the run has a store. Start the worker with the same --store.');
     // Unlike `has`, `get` is told when S3 refuses the key itself.
     if (announcement.store && !(await store.get(state.probe)))
-      throw new SetupError(`its store, ${store.name}, is not the run's, or does not let it read. Give both the same --store.`);
+      throw new SetupError(
+        `its store, ${store.name}, is not the run's, or does not let it read. Give both the same --store.`,
+      );
     const runner = await openRunner(shipping, announcement, new BlobStore(store), parts.policy);
     const slots = parts.slots ?? shipping.defaultSlots ?? defaultWorkers();
     return new BatchWorker(state, announcement, runner, store, slots, parts);

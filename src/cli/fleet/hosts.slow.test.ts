@@ -82,7 +82,11 @@ async function runWithCut(args: string[], { hidden, flags = [], isUnderWay, afte
 
   const victim = await workerOn(first, 'victim');
   const env = { ...fleet.coordinatorEnv, VULNTRIAL_CACHE: cache };
-  const running = start([...args, '--queue', queue, '--store', s3.location, '--lease', '8'], env, home.inside);
+  const running = start(
+    [...args, '--queue', queue, '--store', s3.location, '--lease', '8'],
+    env,
+    home.inside,
+  );
   await until(async () => running.child.exitCode !== null || (isUnderWay?.() ?? (await locks()).length > 0));
   first.cutOff();
   const held = await locks();
@@ -130,7 +134,18 @@ test('repair: each trial has one result, with its patch', async () => {
   const { dir, tasks } = doorTask();
   const out = newOut();
   const agents = ['--agent', 'baseline:oracle', '--agent', 'baseline:abstain'];
-  const args = ['repair', 'run', '--tasks', tasks, ...agents, '--prompt-type', 'advisory', '--out', out, '--json'];
+  const args = [
+    'repair',
+    'run',
+    '--tasks',
+    tasks,
+    ...agents,
+    '--prompt-type',
+    'advisory',
+    '--out',
+    out,
+    '--json',
+  ];
   const { ended } = await runWithCut(args, { hidden: [dir, tasks], flags: ['--allow-setup'] });
   expect(ended.json()).toMatchObject({ solved: 1, scored: 2, errors: 0 });
   expect(storedTrials(out).map(({ status }) => status)).toEqual(['scored', 'scored']);

@@ -68,7 +68,8 @@ export class BlobStore {
   private async *parts(keys: BlobKeys): AsyncGenerator<Buffer> {
     for (const key of keys) {
       const part = await this.store.get(key);
-      if (part === undefined) throw new Error(`${this.store.name} has lost ${key}, or does not let it be read`);
+      if (part === undefined)
+        throw new Error(`${this.store.name} has lost ${key}, or does not let it be read`);
       if (!key.endsWith(sha256(part))) {
         // Once it is gone, the next run sends it again.
         await this.store.remove(key);

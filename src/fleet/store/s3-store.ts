@@ -54,7 +54,8 @@ export function s3Store(location: string, env: Record<string, string | undefined
     if (status === 404 && method !== 'PUT') return undefined;
     const code = body.toString().match(/<Code>(\w+)<\/Code>/)?.[1] ?? `HTTP ${status}`;
     // Without the right to list, S3 answers for a missing key as for a forbidden one. A HEAD has no code.
-    if (status === 403 && (method === 'HEAD' || (method === 'GET' && code === 'AccessDenied'))) return undefined;
+    if (status === 403 && (method === 'HEAD' || (method === 'GET' && code === 'AccessDenied')))
+      return undefined;
     throw new SetupError(
       `${name} at ${endpoint} refuses: ${code}. Check the bucket, the key's rights and AWS_REGION.`,
     );

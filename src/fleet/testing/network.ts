@@ -31,7 +31,10 @@ export async function startNetwork() {
     const user = IS_ROOT ? [] : ['--user', '--preserve-credentials'];
     const inside = ['nsenter', `--target=${holder.pid}`, '--net', ...user];
     const ip = (...commands: string[]) =>
-      execFileSync('nsenter', [...inside.slice(1), 'ip', '-batch', '-'], { input: commands.join('\n'), env: ENV });
+      execFileSync('nsenter', [...inside.slice(1), 'ip', '-batch', '-'], {
+        input: commands.join('\n'),
+        env: ENV,
+      });
     return { pid: holder.pid, inside, ip };
   }
 

@@ -39,7 +39,9 @@ export function certificateFor(address: string) {
   const [certificate, key] = [join(dir, 'certificate.pem'), join(dir, 'key.pem')];
   const kind = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=queue'.split(' ');
   const names = `subjectAltName=IP:${address},IP:${HOST}`;
-  execFileSync('openssl', [...kind, '-addext', names, '-out', certificate, '-keyout', key], { stdio: 'pipe' });
+  execFileSync('openssl', [...kind, '-addext', names, '-out', certificate, '-keyout', key], {
+    stdio: 'pipe',
+  });
   return { certificate, key };
 }
 
@@ -56,7 +58,12 @@ export async function startRedis({ durable = false, tls }: RedisSetUp = {}) {
   const settings = {
     bind: HOST,
     port: tls ? 0 : port,
-    ...(tls && { 'tls-port': port, 'tls-cert-file': tls.certificate, 'tls-key-file': tls.key, 'tls-auth-clients': 'no' }),
+    ...(tls && {
+      'tls-port': port,
+      'tls-cert-file': tls.certificate,
+      'tls-key-file': tls.key,
+      'tls-auth-clients': 'no',
+    }),
     dir: scratch(),
     save: '',
     appendonly: durable ? 'yes' : 'no',
