@@ -8,6 +8,8 @@ export const TREE_LIMITS = {
   depth: 200,
 } as const;
 
+const LEADS_OUTSIDE = /^\/|(^|\/)\.\.(\/|$)/;
+
 /** Returns a check to call on each entry of a tree, before its content is read. */
 export function entryGuard(where: string): (path: string, size: number) => void {
   let bytes = 0;
@@ -18,9 +20,8 @@ export function entryGuard(where: string): (path: string, size: number) => void 
   return (path, size) => {
     bytes += size;
     entries += 1;
-    const segments = path.split('/');
-    if (path.startsWith('/') || segments.includes('..')) refuse(`the entry ${path} points outside its tree`);
-    if (segments.length > TREE_LIMITS.depth)
+    if (LEADS_OUTSIDE.test(path)) refuse(`the entry ${path} points outside its tree`);
+    if (path.length >= TREE_LIMITS.depth && path.split('/').length > TREE_LIMITS.depth)
       refuse(`a path is nested past the limit of ${TREE_LIMITS.depth} folders`);
     if (size > TREE_LIMITS.fileBytes)
       refuse(`${path} is past the size limit of ${gibibytes(TREE_LIMITS.fileBytes)} a file`);

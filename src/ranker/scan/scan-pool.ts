@@ -16,6 +16,8 @@ const BATCH_BYTES = 2 * 1024 * 1024;
 /** Runs jobs on worker threads, which start when first needed and never keep the process alive. */
 export class ScanPool {
   private readonly scanning = pLimit(Math.min(availableParallelism(), MOST_THREADS));
+  /** Where the caller reads the files, it needs a core itself. */
+  private readonly scanningBeside = pLimit(Math.min(availableParallelism() - 1 || 1, MOST_THREADS));
   /** Each thread's next batch is read while it works. */
   private readonly reading = pLimit(2 * this.scanning.concurrency);
   private readonly idle: Worker[] = [];
@@ -40,9 +42,10 @@ export class ScanPool {
     }
     // A thread that has begun has compiled the scanner, which costs more than a batch.
     this.hasThreads ||= batches.length > 1;
+    const limit = 'dir' in tree ? this.scanning : this.scanningBeside;
     const results = await this.reading.map(batches, async (batch) => {
       const job = { type, files: await filesToScan(tree, batch) };
-      return this.hasThreads ? this.scanning(() => this.onThread(job)) : runJob(job, this.vocabulary);
+      return this.hasThreads ? limit(() => this.onThread(job)) : runJob(job, this.vocabulary);
     });
     return results.flat() as JobResults[Type][];
   }
