@@ -2,6 +2,7 @@ import type { Language } from '../code/index.js';
 import type { Measuring } from './measuring.js';
 import type { Installing } from './project-setup.js';
 import type { ReportFormat } from './reports/test-result.js';
+import type { TaskLayout } from './task-layout.js';
 import type { TestRunner } from './test-runner.js';
 
 /** Stands for a part that an ecosystem does not have yet. */
@@ -22,6 +23,8 @@ export interface Ecosystem {
   reportFormats: ReportFormat[];
   /** Forge needs this part. */
   installing: Installing | typeof UNSUPPORTED;
+  /** Left out where its tools keep nothing in a repair task. */
+  layout?: TaskLayout;
   /** The audit needs this part. */
   measuring: Measuring | typeof UNSUPPORTED;
 }
@@ -43,4 +46,6 @@ export interface ErrorPatterns {
   unmetImport: RegExp[];
   /** A running test was written for the names and parameters of another revision. */
   interfaceMismatch: RegExp[];
+  /** Where a compiler found an error. The groups are the file, the line and the column. */
+  compileError?: RegExp;
 }

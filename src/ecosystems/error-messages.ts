@@ -21,6 +21,13 @@ export function showsInterfaceMismatch(output: string): boolean {
   return ECOSYSTEMS.some(({ errors }) => errors.interfaceMismatch.some((pattern) => pattern.test(output)));
 }
 
+/** The places at which a compiler's output reports errors. */
+export function compileErrors(output: string): { file: string; line: number; column: number }[] {
+  return ECOSYSTEMS.flatMap(({ errors }) =>
+    errors.compileError ? [...output.matchAll(errors.compileError)] : [],
+  ).map(([, file = '', line, column]) => ({ file, line: Number(line), column: Number(column) }));
+}
+
 function groupsIn(message: string, patterns: RegExp[]): string[] {
   return patterns.flatMap((pattern) => [...message.matchAll(pattern)]).map(([, name = '']) => name);
 }

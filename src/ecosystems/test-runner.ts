@@ -20,6 +20,22 @@ export interface TestRunner {
   placeOf(id: string): TestPlace;
 }
 
+/** `tests` of a task's `meta.json`. */
+export interface TestSettings {
+  runner?: string;
+  /** In place of a runner: see `TestRunner.command`. */
+  command?: string;
+  /** In place of the runner's own `suite`. */
+  args?: string[];
+  /** Where the runner starts, in a repository of several projects. */
+  folder?: string;
+  variables?: Record<string, string>;
+  /** A shell command that runs before the runner, and so again on each patch. */
+  build?: string;
+  /** Arguments that every run has before its own. */
+  options?: string[];
+}
+
 /** What a test's id tells of where the test is written. */
 export interface TestPlace {
   /** The one file to search, if the id names it. */

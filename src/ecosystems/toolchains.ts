@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { findProgram, runProgram } from '../host/index.js';
 import { ECOSYSTEMS } from './ecosystems.js';
+import { locateProgram } from './locate-program.js';
 
 /** A task's own scripts may use these, though their languages have no ecosystem. */
 const OTHER_PROGRAMS = ['gradle', 'ruby', 'bundle', 'php', 'composer'];
@@ -15,7 +15,7 @@ export function programsNamedIn(script: string): string[] {
 /** The host's programs that the scripts name, and the `declared` ones. A container has its own and needs none. */
 export async function toolchainsFor(scripts: string[], declared: readonly string[]): Promise<string[]> {
   const code = withoutComments(scripts);
-  const found = await Promise.all(programsNamedIn(code).map(locate));
+  const found = await Promise.all(programsNamedIn(code).map(locateProgram));
   const byPath = code.match(PYTHON_BY_PATH)?.filter((path) => existsSync(path)) ?? [];
   return [...new Set([...found.flatMap((program) => program ?? []), ...byPath, ...declared])];
 }
@@ -41,12 +41,4 @@ export function imageStepsFor(programs: readonly string[]): string[] {
 
 function withoutComments(scripts: string[]): string {
   return scripts.join('\n').replace(/^\s*#.*$/gm, '');
-}
-
-/** A virtual environment needs the very Python that made it, whatever PATH says later. */
-async function locate(name: string): Promise<string | undefined> {
-  if (!findProgram(name)) return undefined;
-  if (!name.startsWith('python')) return name;
-  const { exitCode, stdout } = await runProgram(name, ['-I', '-c', 'import sys; print(sys.executable)']);
-  return exitCode === 0 ? stdout.toString().trim() : undefined;
 }

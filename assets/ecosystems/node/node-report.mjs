@@ -5,9 +5,9 @@ import { fileURLToPath } from 'node:url';
 
 function nameWithFile({ name, file }) {
   const path = file.startsWith('file:') ? fileURLToPath(file) : file;
-  const shown = relative('.', path);
+  const shown = relative(process.env.VULNTRIAL_ROOT ?? '.', path);
   // A script that declares no test is reported as a test, named after itself.
-  return name === path || name === shown ? shown : `${shown}::${name}`;
+  return [path, shown, relative('.', path)].includes(name) ? shown : `${shown}::${name}`;
 }
 
 async function* withFiles(events) {

@@ -4,7 +4,7 @@
 const { spawnSync } = require('node:child_process');
 const { appendFileSync, readdirSync, statSync, writeFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
-const { join, normalize, resolve } = require('node:path');
+const { join, normalize, relative, resolve } = require('node:path');
 
 const ONE_FILE = '--one-file';
 const [report, ...paths] = process.argv.slice(2);
@@ -17,6 +17,7 @@ function record(id, failures, skipped) {
 }
 
 function runFile(file) {
+  const shown = relative(process.env.VULNTRIAL_ROOT ?? '.', file);
   const running = new Map();
   const load = createRequire(resolve(file));
   let crash = 'the test never ended';
@@ -26,13 +27,13 @@ function runFile(file) {
       const test = running.get(event.test);
       if (event.type === 'test') {
         const parent = running.get(event.parent);
-        const id = parent ? `${parent.id} > ${event.name}` : `${file}::${event.name}`;
+        const id = parent ? `${parent.id} > ${event.name}` : `${shown}::${event.name}`;
         running.set(event.id, { id, failures: [], skipped: event.skip });
       } else if (event.type === 'assert' && !event.ok && !event.todo) {
         const values = JSON.stringify({ expected: String(event.expected), actual: String(event.actual) });
         // An assertion that comes after its test's end counts against the file.
         if (test) test.failures.push(`${event.name} ${values}`);
-        else record(file, [event.name]);
+        else record(shown, [event.name]);
       } else if (event.type === 'end' && test) {
         running.delete(event.test);
         record(test.id, test.failures, test.skipped);
@@ -40,7 +41,7 @@ function runFile(file) {
     });
   process.on('uncaughtExceptionMonitor', (error) => {
     crash = String(error?.stack ?? error);
-    if (running.size === 0) record(file, [crash]);
+    if (running.size === 0) record(shown, [crash]);
   });
   process.on('exit', () => {
     for (const test of running.values()) record(test.id, [...test.failures, crash]);

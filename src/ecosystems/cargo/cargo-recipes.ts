@@ -6,7 +6,7 @@ import { folderWith } from '../nearest-manifest.js';
 import { touchedTests } from '../touched-tests.js';
 import { MANIFEST } from './cargo-dependencies.js';
 
-const TEST_FUNCTION = /^[ \t]*#\[(?:\w+::)*(?:rs)?test\b[\s\S]*?\bfn\s+(?<name>\w+)/gm;
+export const TEST_FUNCTION = /^[ \t]*#\[(?:\w+::)*(?:rs)?test\b[\s\S]*?\bfn\s+(?<name>\w+)/gm;
 
 /** Builds only the test programs that hold a test which the fix touched, and runs only those tests. */
 export function cargoRecipes(project: FixedProject): BuildRecipe[] {

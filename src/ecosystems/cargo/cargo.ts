@@ -1,9 +1,10 @@
-import { type Ecosystem, UNSUPPORTED } from '../ecosystem.js';
+import type { Ecosystem } from '../ecosystem.js';
 import { nativeCounts } from '../native/native-coverage.js';
 import { REPORTS, TOOLS } from '../sandbox-paths.js';
-import { cargoSteps } from './cargo-dependencies.js';
+import { cargoSteps, MANIFEST } from './cargo-dependencies.js';
 import { cargoRecipes } from './cargo-recipes.js';
 import { cargoReport, cargoTest } from './cargo-runner.js';
+import { cargoLayout, cargoSetups } from './cargo-setup.js';
 import { cargoVariables } from './cargo-variables.js';
 import { parseRustFaults, RUST_SYMPTOM } from './rust-faults.js';
 
@@ -23,10 +24,12 @@ export const cargo: Ecosystem = {
     missingName: [/cannot find [a-z, ]+ `(\w+)`/g, /no [a-z ]+ `(\w+)` (?:found|in|on)/g],
     unmetImport: [/unresolved import `([\w:]+)`/g],
     interfaceMismatch: [],
+    compileError: /^error\b.*\n +--> (\S+\.rs):(\d+):(\d+)/gm,
   },
   runners: { cargo: cargoTest },
   reportFormats: [cargoReport],
-  installing: UNSUPPORTED,
+  installing: { manifests: [MANIFEST], setups: cargoSetups },
+  layout: cargoLayout,
   measuring: {
     // rustc links with the C compiler, and ASan names its frames with the symbolizer.
     needs: ['cargo', 'rustc', 'cc', 'llvm-symbolizer'],

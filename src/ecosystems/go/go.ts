@@ -1,13 +1,14 @@
 import escapeRegExp from 'escape-string-regexp';
-import { readAsset } from '../../host/index.js';
 import type { Ecosystem } from '../ecosystem.js';
 import { DEPENDENCIES } from '../sandbox-paths.js';
 import type { TestRunner } from '../test-runner.js';
 import { goCounts } from './go-coverage.js';
 import { goInstallSteps } from './go-dependencies.js';
 import { GO_SYMPTOM, goFaults } from './go-faults.js';
+import { goLayout } from './go-layout.js';
 import { goRecipes, goTestRuns } from './go-recipes.js';
 import { parseGoReport } from './go-report.js';
+import { goSetups } from './go-setup.js';
 
 /** An id is `PACKAGE::Test/subtest`. */
 function partsOf(id: string): { unit: string; test: string } {
@@ -50,6 +51,7 @@ export const go: Ecosystem = {
       /undefined: (\w+)\.\w+/g,
     ],
     interfaceMismatch: [],
+    compileError: /^(\S+\.go):(\d+):(\d+): /gm,
   },
   runners: { go: goTest },
   reportFormats: [
@@ -59,13 +61,8 @@ export const go: Ecosystem = {
       parse: parseGoReport,
     },
   ],
-  installing: {
-    manifests: ['go.mod'],
-    setup: async () => ({
-      tests: { runner: 'go' },
-      files: { 'setup.sh': readAsset('ecosystems/go/setup.sh') },
-    }),
-  },
+  installing: { manifests: ['go.mod'], needsNoManifest: true, setups: goSetups },
+  layout: goLayout,
   measuring: {
     needs: ['go'],
     // cgo and the race detector need a C compiler.

@@ -1,4 +1,4 @@
-import { type Ecosystem, UNSUPPORTED } from '../ecosystem.js';
+import type { Ecosystem } from '../ecosystem.js';
 import type { Variables } from '../measuring.js';
 import { DEPENDENCIES, TOOLS, TREE } from '../sandbox-paths.js';
 import { javaCounts } from './java-coverage.js';
@@ -6,6 +6,7 @@ import { JAVA_SYMPTOM, parseJavaFaults } from './java-faults.js';
 import { javaRecipes } from './java-recipes.js';
 import { JAVA_TOOLS, mavenSteps } from './maven-dependencies.js';
 import { mavenTest } from './maven-runner.js';
+import { mavenLayout, mavenSetups } from './maven-setup.js';
 
 /** The heap is the same on every machine, and fits a sandbox's default memory. */
 const JVM_OPTIONS = [
@@ -35,10 +36,12 @@ export const maven: Ecosystem = {
     missingName: [/symbol: +(?:class|method|variable) (\w+)/g],
     unmetImport: [/package ([\w./~-]+) does not exist/g],
     interfaceMismatch: [/\bjava\.lang\.(NoSuch(Method|Field)(Error|Exception)|NoClassDefFoundError)\b/],
+    compileError: /^\[ERROR\] (\S+\.java):\[(\d+),(\d+)\]/gm,
   },
   runners: { maven: mavenTest },
   reportFormats: [],
-  installing: UNSUPPORTED,
+  installing: { manifests: ['pom.xml'], setups: mavenSetups },
+  layout: mavenLayout,
   measuring: {
     needs: ['java', 'javac', 'jar', 'mvn'],
     mayUse: [],

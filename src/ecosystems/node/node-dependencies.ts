@@ -1,6 +1,6 @@
 import { dayAfter } from '../day-after.js';
 import type { DependencyClues, InstallStep } from '../dependencies.js';
-import { declaredPackages } from './node-setup.js';
+import { declaredPackages } from './node-package.js';
 
 /** Node looks here for any module under TREE, and the tree itself stays as the commit has it. */
 export const NODE_MODULES = '/node_modules';

@@ -21,6 +21,15 @@ const byFile = {
   placeOf: (id) => ({ ...placeOf(id), owner: ANY_FILE }),
 } satisfies Partial<TestRunner>;
 
+function filesOf(ids: readonly string[]): string[] {
+  return [...new Set(ids.map((id) => splitId(id).owner))];
+}
+
+function fileByFile(title: string): TestRunner {
+  const command = `node ${TOOLS}/node/each-file.cjs "$REPORT" ${title} "$@"`;
+  return { title, command, suite: ['test'], groupSeparator, select: filesOf, placeOf };
+}
+
 export const nodeRunners: Record<string, TestRunner> = {
   node: {
     ...byFile,
@@ -33,7 +42,7 @@ export const nodeRunners: Record<string, TestRunner> = {
     command: `node ${TOOLS}/node/tape-report.cjs "$REPORT" "$@"`,
     suite: ['test'],
     groupSeparator,
-    select: (ids) => [...new Set(ids.map((id) => splitId(id).owner))],
+    select: filesOf,
     placeOf,
   },
   mocha: {
@@ -41,4 +50,20 @@ export const nodeRunners: Record<string, TestRunner> = {
     title: 'mocha',
     command: 'mocha --exit --reporter xunit --reporter-options output="$REPORT" "$@"',
   },
+  jest: {
+    ...byFile,
+    title: 'jest',
+    command: 'jest --ci --runInBand --forceExit --bail=0 --coverage=false --json --outputFile="$REPORT" "$@"',
+    select: (ids) => ['--runTestsByPath', ...filesOf(ids)],
+    placeOf,
+  },
+  vitest: {
+    ...byFile,
+    title: 'vitest',
+    command: 'vitest run --coverage.enabled=false --reporter=json --outputFile="$REPORT" "$@"',
+    select: filesOf,
+    placeOf,
+  },
+  tap: fileByFile('tap'),
+  ava: fileByFile('ava'),
 };

@@ -1,102 +1,181 @@
-import { z } from 'zod';
-import { InputError } from '../../errors/index.js';
-import { parseJson, readAsset } from '../../host/index.js';
-import type { ProjectFiles, ProjectSetup, SetupClues } from '../project-setup.js';
+import { posix } from 'node:path';
+import { quote } from 'shlex';
+import { folderWith } from '../nearest-manifest.js';
+import type { ProjectFiles, ProjectSetup, TaskClues } from '../project-setup.js';
+import { TASK_ROOT } from '../sandbox-paths.js';
+import { cluesInFolder, filesUnder, isUnder, setupScript, unlessRoot } from '../setup-script.js';
+import { NPM_FLAGS, npmInstall, ownInstallation } from './node-install.js';
+import { declaredPackages, type PackageFile, readPackage, specifiersIn } from './node-package.js';
+import { ownCall, ownVariables, resolves, runnerOf, testFilesIn } from './node-tests.js';
 
 const LOCK_FILE = 'package-lock.json';
-const TAKES_A_PATH = /^(-[rR]|--(require|config|opts|package|file|ignore|exclude|reporter))$/;
+const BUILD_SCRIPTS = ['build', 'compile', 'pretest', 'prepare', 'prepublishOnly'];
+/** These runners load nothing of the project's tooling, so the tests need only what they import. */
+const PLAIN_RUNNERS = ['node', 'tape', 'mocha'];
 
-const versions = z.record(z.string(), z.string()).default({});
-const packageSchema = z.object({ dependencies: versions, devDependencies: versions, scripts: versions });
+type Packages = Record<string, string>;
 
-const readPackage = async (project: ProjectFiles): Promise<z.infer<typeof packageSchema>> =>
-  parseJson(packageSchema, await project.read('package.json'), "the project's package.json");
+const manifestOf = (dependencies: Packages): string =>
+  `${JSON.stringify({ name: 'task', private: true, dependencies }, null, 2)}\n`;
 
-interface DeclaredPackages {
-  /** Both by name, with the versions that the two revisions allow. */
-  runtime: Record<string, string>;
-  development: Record<string, string>;
-  /** What the tests import. */
-  imported: Set<string | undefined>;
-}
-
-export async function declaredPackages({
-  vulnerable,
-  fixed,
-  testCode,
-}: SetupClues): Promise<DeclaredPackages> {
-  const [before, after] = [await readPackage(vulnerable), await readPackage(fixed)];
-  const imports = testCode.matchAll(/(?:require\(|from |import )\s*["']((?:@[\w.-]+\/)?\w[\w.:-]*)/g);
-  const imported = new Set([...imports].map(([, name]) => name));
-  const development = { ...before.devDependencies, ...after.devDependencies };
-  return { runtime: { ...after.dependencies, ...before.dependencies }, development, imported };
-}
-
-export async function nodeSetup(clues: SetupClues): Promise<ProjectSetup> {
-  const { vulnerable, extraPackages } = clues;
-  const { runtime, development, imported } = await declaredPackages(clues);
+/**
+ * First, where that may be enough, only the packages that the project and its tests import. Then all that it
+ * declares, by its own client. Last, the same with its build, if nothing showed that the tests need it.
+ */
+export async function nodeSetups(clues: TaskClues): Promise<ProjectSetup[]> {
+  const { folder, setupCommand } = clues;
+  const inFolder = cluesInFolder(clues);
+  const { vulnerable, fixed } = inFolder;
+  const { runtime, development, imported } = await declaredPackages(inFolder);
   const { scripts } = await readPackage(vulnerable);
-  const runner = runnerOf(imported, development);
-  const dependencies = {
-    ...runtime,
-    ...Object.fromEntries(
-      Object.entries(development).filter(([name]) => imported.has(name) || name === runner),
-    ),
-    // Older ones have no stream of results, or no report file.
-    ...(runner === 'tape' && !/^\D*5/.test(development.tape ?? '') && { tape: '^4.17.0' }),
-    ...(runner === 'mocha' && { mocha: '^10.8.2' }),
-    ...Object.fromEntries(
-      extraPackages.map((spec) => [spec.replace(/(?<=.)@.*/, ''), spec.match(/.@(.+)/)?.[1] ?? '*']),
-    ),
+  const changed = clues.tests
+    .filter((path) => isUnder(folder, path))
+    .map((path) => posix.relative(folder, path));
+  const [touched, files] = [await testFilesIn(fixed, changed), await testFilesIn(vulnerable)];
+  const code = (await Promise.all((touched.length > 0 ? touched : files).map(fixed.read))).join('\n');
+  const atRoot = (await readPackage(clues.vulnerable)).devDependencies;
+  const runner = runnerOf(code, scripts, { ...atRoot, ...development });
+  const call = await ownCall(runner, vulnerable, scripts);
+  const variables = ownVariables(runner, scripts);
+  const fromRoot = (paths: readonly string[]): string[] => paths.map((path) => posix.join(folder, path));
+  const findsItsOwn =
+    ['jest', 'vitest'].includes(runner) || (runner === 'node' && code.includes('node:test'));
+  const args = ['mocha', 'tape'].includes(runner) && call.suite.length > 0 ? call.suite : files;
+  const argsFor = (paths: readonly string[]): string[] => [
+    ...(runner === 'jest' ? ['--runTestsByPath'] : []),
+    ...paths,
+  ];
+  const tests = {
+    runner,
+    args: findsItsOwn ? undefined : args,
+    folder: unlessRoot(folder),
+    options: call.options.length > 0 ? call.options : undefined,
+    variables: Object.keys(variables).length > 0 ? variables : undefined,
   };
-  const mochaOptions = `${await vulnerable.read('test/mocha.opts')} ${mochaCall(scripts)}`;
-  const args = runner === 'mocha' ? mochaSuite(vulnerable, mochaOptions) : suitePaths(vulnerable);
-  const script = readAsset('ecosystems/node/setup.sh');
+  const common = {
+    // A fix that changes only data or helpers touches any test.
+    touched: [touched.length > 0 ? argsFor(fromRoot(touched)) : []],
+    suite: { files: fromRoot(files), argsFor },
+  };
+  const extra = Object.fromEntries(
+    clues.extraPackages.map((spec) => [spec.replace(/(?<=.)@.*/, ''), spec.match(/.@(.+)/)?.[1] ?? '*']),
+  );
+  const build = await neededBuilds(clues, fromRoot(touched));
+  const withBuild = (script: string[], command?: string): string =>
+    setupScript(...script, command && `cd ${quote(posix.join(TASK_ROOT, 'repo', folder))}\n${command}`);
+  if (setupCommand !== undefined) {
+    const own = withBuild(['cd repo', setupCommand], build);
+    return [{ ...common, tests: { ...tests, build }, files: { 'setup.sh': own } }];
+  }
+
+  const { root, client, command } = await ownInstallation(clues);
+  const before = await readPackage(vulnerable);
+  const isAdded = ([name]: [string, string]): boolean =>
+    !(name in before.dependencies || name in before.devDependencies);
+  const added = Object.entries({ ...development, ...runtime })
+    .filter(isAdded)
+    .filter(([, range]) => !range.includes(':'));
+  const beside = { ...Object.fromEntries(added), ...client, ...extra };
+  const hasBeside = Object.keys(beside).length > 0;
+  const steps = [
+    ...(hasBeside
+      ? [npmInstall(clues.fixDate, '--no-package-lock'), 'PATH=$PWD/node_modules/.bin:$PATH']
+      : []),
+    `cd ${quote(posix.join('repo', root))}`,
+    command,
+  ];
+  const full = (own?: string): ProjectSetup => ({
+    ...common,
+    tests: { ...tests, build: own },
+    files: { 'setup.sh': withBuild(steps, own), ...(hasBeside && { 'package.json': manifestOf(beside) }) },
+  });
+  const possibleBuild = build === undefined && buildOf(before);
+  const setups = [full(build), ...(possibleBuild ? [full(possibleBuild)] : [])];
+  const isPlain =
+    PLAIN_RUNNERS.includes(runner) &&
+    !build &&
+    folder === '.' &&
+    !touched.some((path) => /\.[cm]?tsx?$/.test(path));
+  if (!isPlain) return setups;
+
+  const named = new Set([
+    ...imported,
+    runner,
+    ...call.options.map((word) => word.split('/', word[0] === '@' ? 2 : 1).join('/')),
+  ]);
+  const forTests = Object.fromEntries(Object.entries(development).filter(([name]) => named.has(name)));
+  // Older ones have no stream of results, or name no test's file.
+  const recent = [
+    ...(runner === 'tape' && !/^\D*5/.test(development.tape ?? '') ? ['tape@^4.17.0'] : []),
+    ...(runner === 'mocha' ? ['mocha@^10.8.2'] : []),
+  ];
+  const { [recent.length > 0 ? runner : '']: _, ...needed } = { ...runtime, ...forTests, ...extra };
+  return [{ ...common, tests, ...plainInstallation(clues, needed, recent) }, ...setups];
+}
+
+/** Installs beside `repo/`, where Node finds the packages too, and keeps the lock file that this gives. */
+function plainInstallation(
+  { vulnerable, fixDate }: TaskClues,
+  packages: Packages,
+  recent: string[],
+): Pick<ProjectSetup, 'files' | 'pin'> {
+  if (Object.keys(packages).length + recent.length === 0) return { files: { 'setup.sh': setupScript() } };
+  const isLocked = vulnerable.paths.includes(LOCK_FILE);
+  const onlyLock = '--package-lock-only --omit-lockfile-registry-resolved';
+  const choosing = setupScript(
+    isLocked && `cp repo/${LOCK_FILE} .`,
+    npmInstall(isLocked ? undefined : fixDate, onlyLock),
+    recent.length > 0 && npmInstall(undefined, `${onlyLock} ${recent.map(quote).join(' ')}`),
+  );
   return {
-    tests: { runner, args: runner === 'node' ? undefined : args },
-    files: {
-      'setup.sh': script.replace('npm ci', 'npm install --omit-lockfile-registry-resolved'),
-      'package.json': `${JSON.stringify({ name: 'task', private: true, dependencies }, null, 2)}\n`,
-    },
-    pin: async (built) => ({ 'setup.sh': script, [LOCK_FILE]: await built.read(LOCK_FILE) }),
+    files: { 'setup.sh': choosing, 'package.json': manifestOf(packages) },
+    pin: async ({ read }) => ({
+      'setup.sh': setupScript(`npm ci ${NPM_FLAGS} --legacy-peer-deps`),
+      'package.json': await read('package.json'),
+      [LOCK_FILE]: await read(LOCK_FILE),
+    }),
   };
 }
 
-function runnerOf(imported: Set<string | undefined>, development: Record<string, string>): string {
-  if (imported.has('tape')) return 'tape';
-  if (imported.has('node:test')) return 'node';
-  if (development.mocha) return 'mocha';
-  throw new InputError(
-    'its tests use none of node:test, tape and Mocha. Write the task by hand, with tests.command in meta.json',
+function buildOf({ scripts }: PackageFile): string | undefined {
+  const name = BUILD_SCRIPTS.find(
+    (one) => scripts[one] && !/^(husky|(npm run )?(es)?lint)\b/.test(scripts[one]),
   );
+  return name && `npm run ${name}`;
 }
 
-function suitePaths({ paths }: ProjectFiles): string[] {
-  const suites = paths.flatMap(
-    (path) => path.match(/^(tests?|spec)(?=\/[^/]+\.[cm]?js$)|^tests?\.[cm]?js$/)?.[0] ?? [],
-  );
-  return [...new Set(suites)];
+/** Whether importing the package leads to a file that only a build makes. */
+function lacksEntry({ main, exports }: PackageFile, { paths }: ProjectFiles): boolean {
+  const entry = JSON.stringify(exports ?? '').match(/\.\/[^"*]+\.[cm]?js(?=")/)?.[0] ?? main;
+  return entry !== undefined && !resolves(entry, paths);
 }
 
-/** What follows `mocha` in the `test` script, or else in the first script that has it. */
-function mochaCall(scripts: Record<string, string>): string {
-  const calls = [scripts.test ?? '', ...Object.values(scripts)].map((script) =>
-    script.match(/(?:^|[\s/_])mocha(?=\s|$)([^&;|>]*)/),
-  );
-  return calls.find(Boolean)?.[1] ?? '';
-}
-
-/** Of the project's own options for Mocha, those that say where its tests are. */
-function mochaSuite(project: ProjectFiles, options: string): string[] {
-  const words = options.replace(/["']/g, '').split(/\s+/);
-  const named = words
-    .filter((_word, index) => !TAKES_A_PATH.test(words[index - 1] ?? ''))
-    .map((word) => word.replace(/^\.\/|\/$/g, ''))
-    .filter(
-      (word) =>
-        /^[^-].*\*|^\*/.test(word) ||
-        project.paths.some((path) => path === word || path.startsWith(`${word}/`)),
-    );
-  const paths = named.length > 0 ? [...new Set(named)] : suitePaths(project);
-  return words.includes('--recursive') ? ['--recursive', ...paths] : paths;
+/** The command that builds what the touched tests import, and what the fix changes in other packages. */
+async function neededBuilds(
+  { vulnerable, fixed, folder, sources }: TaskClues,
+  touched: string[],
+): Promise<string | undefined> {
+  const commands: string[] = [];
+  for (const other of new Set(
+    sources.flatMap((path) => folderWith(['package.json'], path, vulnerable.paths) ?? []),
+  )) {
+    const files = filesUnder(vulnerable, other);
+    const manifest = await readPackage(files);
+    const build = other !== folder && lacksEntry(manifest, files) && buildOf(manifest);
+    if (build) commands.push(`(cd ${quote(posix.relative(folder, other))} && ${build})`);
+  }
+  const files = filesUnder(vulnerable, folder);
+  const manifest = await readPackage(files);
+  let importsOutput = false;
+  for (const path of touched) {
+    for (const specifier of specifiersIn(await fixed.read(path))) {
+      const target = specifier.startsWith('.')
+        ? posix.join(posix.dirname(path), specifier).replace(/\/$/, '')
+        : undefined;
+      if (target === folder || specifier === manifest.name) importsOutput ||= lacksEntry(manifest, files);
+      else if (target) importsOutput ||= !resolves(target, fixed.paths) && !target.includes('node_modules');
+    }
+  }
+  const own = importsOutput && buildOf(manifest);
+  return [...commands, ...(own ? [own] : [])].join(' && ') || undefined;
 }

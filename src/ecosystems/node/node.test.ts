@@ -14,5 +14,9 @@ conformance(node, {
     node: { id: 'sign.test.js::sign > of (0)', heading: "  test('of (0)', () => {" },
     tape: { id: "sign.test.js::it's zero", heading: "tape('it\\'s zero', (t) => {" },
     mocha: { id: 'sign.test.js::sign::of zero', heading: '  it("of zero", () => {' },
+    jest: { id: 'sign.test.js::sign > of zero', heading: '  it("of zero", () => {' },
+    vitest: { id: 'sign.test.ts::sign > of zero', heading: '  it(`of zero`, () => {' },
+    tap: { id: 'sign.test.js::of zero', heading: "t.test('of zero', (t) => {" },
+    ava: { id: 'sign.test.js::of zero', heading: "test('of zero', (t) => {" },
   },
 });

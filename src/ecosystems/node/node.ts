@@ -3,10 +3,12 @@ import { languageOf } from '../../code/index.js';
 import type { Ecosystem } from '../ecosystem.js';
 import type { Variables } from '../measuring.js';
 import { REPORTS, TOOLS } from '../sandbox-paths.js';
+import { jestReport } from './jest-report.js';
 import { javascriptCounts } from './node-coverage.js';
 import { NODE_MODULES, nodeInstallSteps } from './node-dependencies.js';
+import { nodeLayout } from './node-layout.js';
 import { nodeRunners } from './node-runners.js';
-import { nodeSetup } from './node-setup.js';
+import { nodeSetups } from './node-setup.js';
 
 function coverageVariables(files: readonly string[]): Variables {
   if (!files.some((file) => languageOf(file) === 'javascript')) return {};
@@ -36,6 +38,8 @@ export const node: Ecosystem = {
       /Named export '([\w$]+)' not found/g,
       /has no exported member(?: named)? '([\w$]+)'/g,
       /Cannot find module '(?:[^']*\/)?([\w-]+)/g,
+      /Failed to (?:load url|resolve import) "?(?:[^\s"]*\/)?([\w-]+)/g,
+      /Property '([\w$]+)' does not exist on type/g,
     ],
     unmetImport: [/Cannot find (?:module|package) '([^']+)'/g, /[Tt]he requested module '([^']+)'/g],
     interfaceMismatch: [
@@ -44,8 +48,9 @@ export const node: Ecosystem = {
     ],
   },
   runners: nodeRunners,
-  reportFormats: [],
-  installing: { manifests: ['package.json'], setup: nodeSetup },
+  reportFormats: [jestReport],
+  installing: { manifests: ['package.json'], alsoFor: ['typescript'], setups: nodeSetups },
+  layout: nodeLayout,
   measuring: {
     needs: ['node'],
     mayUse: ['npm'],

@@ -1,14 +1,7 @@
-import { parse as parseToml } from 'smol-toml';
-import { z } from 'zod';
 import { readAsset } from '../../host/index.js';
 import { dayAfter } from '../day-after.js';
 import type { DependencyClues, InstallStep } from '../dependencies.js';
-import { pythonPackages } from './python-setup.js';
-
-const LOCK_FILES = ['uv.lock', 'poetry.lock', 'pdm.lock'];
-const lockSchema = z.object({
-  package: z.array(z.object({ name: z.string(), version: z.string().optional() })),
-});
+import { lockedVersions, pythonPackages } from './python-packages.js';
 
 export async function pythonInstallSteps(clues: DependencyClues): Promise<InstallStep[]> {
   const { fixed, fixDate } = clues;
@@ -26,13 +19,4 @@ export async function pythonInstallSteps(clues: DependencyClues): Promise<Instal
   };
   const script = readAsset('ecosystems/python/install.sh');
   return [{ name: 'python', script, files, revisions: ['fixed'], network: true }];
-}
-
-/** A lock file may hold several versions of a package, for several platforms, and those are left open. */
-async function lockedVersions({ fixed }: DependencyClues): Promise<string[]> {
-  const path = LOCK_FILES.find((name) => fixed.paths.includes(name));
-  const packages = (path && lockSchema.safeParse(parseToml(await fixed.read(path))).data?.package) || [];
-  return packages
-    .filter(({ name, version }) => version && packages.filter((other) => other.name === name).length === 1)
-    .map(({ name, version }) => `${name}==${version}`);
 }

@@ -1,4 +1,5 @@
 import { parse as parseToml } from 'smol-toml';
+import type { ProjectFiles, SetupClues } from '../project-setup.js';
 
 /** Plugins that change how tests are run or shown, or that lint: no test needs them to pass. */
 const UNWANTED_PLUGINS = new Set(
@@ -11,6 +12,8 @@ const MODULE_NAMES: Record<string, string> = {
   pillow: 'pil',
   attrs: 'attr',
   pyopenssl: 'openssl',
+  djangorestframework: 'rest_framework',
+  'factory-boy': 'factory',
 };
 
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|tox\.ini)$/;
@@ -27,6 +30,31 @@ export function declaredPackages(path: string, text: string): string[] {
     const name = line.trim().match(/^([A-Za-z0-9][\w.-]*)\s*($|[[<>=!~;(#])/)?.[1];
     return name ? name.toLowerCase().replace(/[_.]+/g, '-') : [];
   });
+}
+
+/** The lines of a file that give a package a range, by the package's normalised name. */
+export function declaredVersions(path: string, text: string): [name: string, line: string][] {
+  return requirementLines(path, text).flatMap((line) => {
+    const [, name, range] =
+      /^([A-Za-z0-9][\w.-]*)(?:\[.*?\])?\s*((?:[<>=!~]=?\s*\d[\w.*]*,?\s*)+(?:;[^#\\]+)?)/.exec(
+        line.trim(),
+      ) ?? [];
+    return name ? [[name.toLowerCase().replace(/[_.]+/g, '-'), `${name}${range?.trim()}`]] : [];
+  });
+}
+
+/** What the project needs beside what its own metadata names: all of it, for an application. */
+export async function runtimeRequirements(
+  { vulnerable, fixed }: SetupClues,
+  isPackage: boolean,
+): Promise<string[]> {
+  const namesIn = async (project: ProjectFiles, paths: string[]): Promise<string[]> =>
+    (await Promise.all(paths.map(async (path) => declaredPackages(path, await project.read(path))))).flat();
+  if (!isPackage) return namesIn(fixed, ['requirements.txt', 'requirements/base.txt']);
+  // The fix may bring a dependency of its own.
+  const manifests = ['pyproject.toml', 'setup.py'];
+  const known = new Set(await namesIn(vulnerable, manifests));
+  return (await namesIn(fixed, manifests)).filter((name) => !known.has(name));
 }
 
 function requirementLines(path: string, text: string): string[] {

@@ -1,64 +1,128 @@
-import { parse as parseToml } from 'smol-toml';
-import { z } from 'zod';
-import { readAsset } from '../../host/index.js';
-import type { BuiltTask, ProjectSetup, SetupClues } from '../project-setup.js';
-import { declaredPackages, declaresPackages, packagesForTests } from './python-requirements.js';
+import { posix } from 'node:path';
+import { quote } from 'shlex';
+import { fillTemplate } from '../../host/index.js';
+import { dayAfter } from '../day-after.js';
+import type { BuiltTask, ProjectSetup, SetupClues, TaskClues } from '../project-setup.js';
+import { cluesInFolder, isUnder, setupScript, unlessRoot } from '../setup-script.js';
+import { EARLIEST_DAY, interpreterOf } from './python-interpreter.js';
+import { buildRequirements, lockedVersions, pythonPackages } from './python-packages.js';
+import { declaredVersions, declaresPackages, runtimeRequirements } from './python-requirements.js';
+import { runnerOf, testFilesIn, testsNear, touchedTests } from './python-tests.js';
 
 const REQUIREMENTS = 'requirements.txt';
-/** pytest 9 refuses much that older suites do. */
-const RUNNER = ['pytest>=8,<9', 'pytest-json-report'];
+/** It needs nothing but pytest, and works with every release since 2019. */
+const REPORT_PLUGIN = 'pytest-json-report==1.5.0';
+const PIP_INSTALL = '.venv/bin/python -m pip install --quiet';
 
-const buildSystemSchema = z.object({ 'build-system': z.object({ requires: z.array(z.string()) }) });
+const lines = (texts: readonly string[]): string => `${texts.join('\n')}\n`;
 
-/** What builds the project and runs its tests, and what those tests import. */
-export async function pythonPackages(clues: SetupClues): Promise<{ tools: string[]; forTests: string[] }> {
-  const { vulnerable, fixed, testCode } = clues;
-  const declared: string[] = [];
-  for (const project of [vulnerable, fixed]) {
-    for (const path of project.paths.filter(declaresPackages)) {
-      declared.push(...declaredPackages(path, await project.read(path)));
-    }
+/** First the interpreter and the packages of the fix's day, and then today's. */
+export async function pythonSetups(clues: TaskClues): Promise<ProjectSetup[]> {
+  const { folder, fixDate, setupCommand, extraPackages } = clues;
+  const inFolder = cluesInFolder(clues);
+  const { tools, forTests } = await pythonPackages(inFolder);
+  const { settings, packages } = await runnerOf(inFolder, forTests);
+  const isCompiled =
+    inFolder.vulnerable.paths.includes('setup.py') &&
+    clues.sources.some((path) => /\.(c|cc|cpp|h|pyx)$/.test(path));
+  const fromRoot = folder === '.' || settings.runner !== 'pytest' ? [] : ['--rootdir=/task/repo'];
+  const options = [...(settings.options ?? []), ...fromRoot];
+  const tests = {
+    ...settings,
+    folder: unlessRoot(folder),
+    options: options.length > 0 ? options : undefined,
+    build: isCompiled ? 'python setup.py --quiet build_ext --inplace' : undefined,
+  };
+  const common = { tests, ...(await testPlan(clues, settings.runner === 'pytest')) };
+  const project = quote(posix.join('repo', folder));
+  const isPackage = ['pyproject.toml', 'setup.py'].some((path) => inFolder.vulnerable.paths.includes(path));
+  const wanted = [
+    ...forTests,
+    ...packages,
+    ...extraPackages,
+    ...(await runtimeRequirements(inFolder, isPackage)),
+  ];
+  const script = (python: string | undefined, steps: string): string =>
+    setupScript(
+      "# Without a history or a release's metadata, setuptools-scm has no version to find.",
+      `[ -f ${project}/PKG-INFO ] || export SETUPTOOLS_SCM_PRETEND_VERSION=0.0.0`,
+      python ? `interpreter=$(command -v ${python} || command -v python3)` : 'interpreter=python3',
+      steps,
+    );
+  const installing = (flags: string): string =>
+    fillTemplate('ecosystems/python/install-project.sh', { project, flags, install: PIP_INSTALL });
+  const pinnedAs = (python: string | undefined, pins: string[]): Record<string, string> => ({
+    'setup.sh': script(python, installing('--no-deps ')),
+    [REQUIREMENTS]: lines(pins),
+  });
+
+  if (setupCommand !== undefined) {
+    const steps = [
+      '"$interpreter" -m venv --clear .venv',
+      `(. .venv/bin/activate; cd repo\n${setupCommand}\n)`,
+    ];
+    const runner = `.venv/bin/python -c 'import pytest' 2>/dev/null || ${PIP_INSTALL} 'pytest<9'`;
+    const own = script(undefined, lines([...steps, runner, `${PIP_INSTALL} --no-deps ${REPORT_PLUGIN}`]));
+    return [{ ...common, files: { 'setup.sh': own } }];
   }
-  // A project may name itself, for one extra to include another.
-  const own = new Set(
-    vulnerable.paths.flatMap(
-      (path) => path.toLowerCase().match(/^(?:src\/|lib\/)?(\w+)(?:\.py$|\/)/)?.[1] ?? [],
-    ),
-  );
-  const forTests = packagesForTests(declared, testCode).filter((name) => !own.has(name.replaceAll('-', '_')));
-  return { tools: [...(await buildRequirements(clues)), ...RUNNER], forTests };
+  const today: ProjectSetup = {
+    ...common,
+    files: { 'setup.sh': script(undefined, installing('')), [REQUIREMENTS]: lines([...tools, ...wanted]) },
+    pin: async (built) => pinnedAs(undefined, await installedPackages(built)),
+  };
+  if (fixDate === undefined) return [today];
+
+  const day = Date.parse(fixDate) < Date.parse(EARLIEST_DAY) ? EARLIEST_DAY : fixDate;
+  const python = await interpreterOf(inFolder.vulnerable, day);
+  const choosing = {
+    'wanted.txt': lines([...(await buildRequirements(inFolder)), 'pytest<9', ...wanted]),
+    'project.txt': isPackage ? `./${posix.join('repo', folder)}\n` : '',
+    'locked.txt': lines(await lockedVersions(inFolder)),
+    'declared.txt': lines(await versionsIn(inFolder)),
+  };
+  const resolving = fillTemplate('ecosystems/python/resolve.sh', { before: dayAfter(day) });
+  const dated: ProjectSetup = {
+    ...common,
+    files: { 'setup.sh': script(python, resolving), ...choosing },
+    async pin({ read }) {
+      const pins = (await read('chosen.txt')).split('\n').filter((line) => /^[\w.-]+==\S+$/.test(line));
+      const unused = Object.fromEntries(Object.keys(choosing).map((name) => [name, null]));
+      return { ...unused, ...pinnedAs(python, [...pins, REPORT_PLUGIN]) };
+    },
+  };
+  return [dated, today];
 }
 
-export async function pythonSetup(clues: SetupClues): Promise<ProjectSetup> {
-  const { tools, forTests } = await pythonPackages(clues);
-  const requirements = [...tools, ...forTests, ...clues.extraPackages];
+async function testPlan(
+  clues: TaskClues,
+  selectsByName: boolean,
+): Promise<Pick<ProjectSetup, 'touched' | 'suite'>> {
+  const { vulnerable, fixed, folder } = clues;
+  const within = (paths: string[]): string[] => paths.filter((path) => isUnder(folder, path));
+  const files = await testFilesIn(vulnerable, within(vulnerable.paths));
+  const changed = await testFilesIn(fixed, within(clues.tests));
+  const wide = changed.length > 0 ? changed : testsNear(clues.tests, files);
+  const names = await Promise.all(
+    changed.map(async (path) => touchedTests(path, await fixed.read(path), await vulnerable.read(path))),
+  );
+  const narrow = changed.filter((_, at) => names[at]?.length);
+  const byName =
+    selectsByName && narrow.length > 0 ? [[...narrow, '-k', [...new Set(names.flat())].join(' or ')]] : [];
   return {
-    tests: { runner: 'pytest', args: unfoundSuite(clues) },
-    files: {
-      'setup.sh': readAsset('ecosystems/python/setup.sh'),
-      [REQUIREMENTS]: `${requirements.join('\n')}\n`,
-    },
-    pin: async (built) => ({ [REQUIREMENTS]: `${(await installedPackages(built)).join('\n')}\n` }),
+    touched: wide.length > 0 ? [...byName, wide] : [],
+    suite: { files, argsFor: (paths) => [...paths] },
   };
 }
 
-/** By itself pytest does not find a suite that is one `tests.py`. */
-function unfoundSuite({ vulnerable }: SetupClues): string[] | undefined {
-  const { paths } = vulnerable;
-  if (paths.some((path) => /(^|\/)test_[^/]*\.py$|_test\.py$/.test(path))) return undefined;
-  const modules = paths.filter((path) => /^(tests?\/)?tests?\.py$/.test(path));
-  return modules.length > 0 ? modules : undefined;
-}
-
-/** Installed like the rest, since what pip fetches for an isolated build is not pinned. */
-async function buildRequirements({ vulnerable }: SetupClues): Promise<string[]> {
-  const declared = buildSystemSchema.safeParse(parseToml(await vulnerable.read('pyproject.toml'))).data;
-  const requires = declared?.['build-system'].requires ?? ['setuptools'];
-  const uses = (backend: RegExp): boolean => requires.some((line) => backend.test(line));
-  // From 70.1 setuptools builds wheels itself; 81 drops what old setup.py files import.
-  const setuptools = uses(/^setuptools\b(?!-)/) ? ['setuptools>=70.1,<81'] : [];
-  const others = requires.filter((line) => !/^(setuptools\b(?!-)|wheel\b)/.test(line));
-  return [...setuptools, ...others, ...(uses(/^(hatchling|pdm)/) ? ['editables'] : [])];
+/** The first range that the project's files give for each package. Those for its tests come first. */
+async function versionsIn({ fixed }: SetupClues): Promise<string[]> {
+  const isOfOldest = (path: string): boolean => /min|lowest|oldest|doc|lint/.test(path) || path === 'tox.ini';
+  const paths = fixed.paths.filter((path) => declaresPackages(path) && !isOfOldest(path));
+  const versions = new Map<string, string>();
+  for (const path of paths.toSorted((a, b) => Number(/test/.test(b)) - Number(/test/.test(a))))
+    for (const [name, line] of declaredVersions(path, await fixed.read(path)))
+      if (!versions.has(name)) versions.set(name, line);
+  return [...versions.values()];
 }
 
 /** `name==version` for each package that came from a registry. */

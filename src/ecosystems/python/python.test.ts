@@ -11,5 +11,7 @@ conformance(python, {
   testFile: 'test_sign.py',
   tests: {
     pytest: { id: 'test_sign.py::TestSign::test_zero[a::b]', heading: '    def test_zero(self, n):' },
+    unittest: { id: 'test_sign.py::TestSign::test_zero', heading: '    def test_zero(self):' },
+    django: { id: 'app/tests.py::TestSign::test_zero', heading: '    def test_zero(self):' },
   },
 });

@@ -7,7 +7,8 @@ import type { TestRunner } from '../test-runner.js';
 import { parsePytestReport } from './pytest-report.js';
 import { pythonCounts } from './python-coverage.js';
 import { pythonInstallSteps } from './python-dependencies.js';
-import { pythonSetup } from './python-setup.js';
+import { pythonLayout } from './python-layout.js';
+import { pythonSetups } from './python-setup.js';
 
 const withoutParameters = (id: string): string => id.replace(/\[.*$/s, '');
 
@@ -25,6 +26,19 @@ export const pytest: TestRunner = {
     const headings = names.map((name) => new RegExp(`^\\s*(class|(async )?def) ${escapeRegExp(name)}\\b`));
     return { ...place, headings };
   },
+};
+
+/** Each takes files, and ids as pytest has them. */
+const unittest: TestRunner = {
+  ...pytest,
+  title: 'unittest',
+  command: `python ${TOOLS}/python/unittest-report.py "$REPORT" unittest "$@"`,
+};
+/** Its first arguments are the project's script, as `manage.py test`. */
+const django: TestRunner = {
+  ...pytest,
+  title: "Django's test runner",
+  command: `python ${TOOLS}/python/unittest-report.py "$REPORT" "$@"`,
 };
 
 function testCommand(path: string, text: string): string | undefined {
@@ -60,9 +74,14 @@ export const python: Ecosystem = {
       /\bTypeError: \S+\(\) (got an unexpected keyword|takes .{0,40} argument|missing \d+ required)/,
     ],
   },
-  runners: { pytest },
+  runners: { pytest, unittest, django },
   reportFormats: [{ name: 'pytest-json-report', signature: /^\s*\{/, parse: parsePytestReport }],
-  installing: { manifests: ['pyproject.toml', 'setup.py'], setup: pythonSetup },
+  installing: {
+    manifests: ['pyproject.toml', 'setup.py', 'manage.py'],
+    needsNoManifest: true,
+    setups: pythonSetups,
+  },
+  layout: pythonLayout,
   measuring: {
     needs: ['python3'],
     mayUse: [],

@@ -57,9 +57,15 @@ export function conformance(ecosystem: Ecosystem, sample: Sample) {
         expect(installing.manifests.some((path) => paths.includes(path))).toBe(true);
         const project = { paths, read: async (path: string) => textOf(path) };
         const clues = { vulnerable: project, fixed: project, testCode: textOf(sample.testFile) };
-        const { tests, files } = await installing.setup({ ...clues, extraPackages: [] });
-        expect(Object.keys(runners)).toContain('runner' in tests && tests.runner);
-        expect(programsNamedIn(files['setup.sh'] ?? '')).not.toEqual([]);
+        const fix = { folder: '.', sources: [sample.span.file], tests: [sample.testFile], extraPackages: [] };
+        const setups = await installing.setups({ ...clues, ...fix });
+        expect(setups).not.toEqual([]);
+        for (const { tests, files } of setups) {
+          if (tests.command) continue;
+          expect(Object.keys(runners)).toContain(tests.runner);
+          expect(files).toHaveProperty(['setup.sh']);
+          expect(programsNamedIn(runners[tests.runner ?? '']?.command ?? '')).not.toEqual([]);
+        }
       });
     }
 

@@ -21,6 +21,7 @@ import {
   REPO,
   readRecord,
 } from './environment.js';
+import { giveHeadStart } from './head-start.js';
 import { fixAtHand } from './maintainer-fix.js';
 import { openTaskFix, splitFix } from './revisions.js';
 import { runSetup } from './run-setup.js';
@@ -28,8 +29,7 @@ import { scrubExtras, scrubTree } from './scrub.js';
 import { separateTree } from './separate-tree.js';
 import { strikeTokens } from './strike-tokens.js';
 import { buildTaskImage } from './task-image.js';
-
-const INSTALLED = /(^|\/)(node_modules|\.venv|\.tox|site-packages)$/;
+import { filesAt, isEnvironment } from './task-layout.js';
 
 export interface BuildOptions extends EnvironmentOptions {
   /** Builds again what the cache holds. */
@@ -44,7 +44,7 @@ export async function openEnvironment(
 ): Promise<Environment & { cached: boolean }> {
   const backend = await selectBackend(options.sandbox);
   const dir = environmentDir(task, backend, options.sandbox);
-  const site = { ...environmentPaths(dir), task, backend };
+  const site = { ...environmentPaths(dir), task, backend, keptRuns: options.keptRuns };
   const stored = options.force ? undefined : await readRecord(site);
   if (stored) return { ...site, built: stored, cached: true };
   if (options.skipBuild) {
@@ -95,6 +95,7 @@ async function build(site: BuildSite, options: BuildOptions): Promise<Environmen
   const scripts = [task.scripts.setup, task.scripts.tests, task.runner.command];
   const toolchains = backend.buildImage ? [] : await toolchainsFor(scripts, task.meta.toolchains);
   const tokens = options.sandbox?.registryTokens ? await clientTokens() : [];
+  if (source) await giveHeadStart(site, filesAt(site.repo, source.files), { toolchains, signal });
   const found = await runSetup({ ...site, toolchains, image, tokens }, options).catch((error) => {
     throw error instanceof InputError ? new InputError([error.message, ...warnings].join('\n')) : error;
   });
@@ -107,7 +108,7 @@ async function build(site: BuildSite, options: BuildOptions): Promise<Environmen
     return undefined;
   });
   const answers = await answersOf(site, new Map([...(fix ?? []), ...(source?.tests ?? [])]));
-  const importRoots = [...new Set(['', 'src', 'lib', ...found.python.roots])];
+  const importRoots = [...new Set(['', 'src', 'lib', ...found.imports.roots])];
   const tracked = (source?.files ?? found.tracked)?.map((path) => `${REPO}/${path}`);
   await separateTree(site);
   await scrubExtras(site.extras, answers);
@@ -118,9 +119,9 @@ async function build(site: BuildSite, options: BuildOptions): Promise<Environmen
     format: REPAIR_FORMAT,
     toolchains,
     image,
-    files: await listTree(site.repo, (folder) => !INSTALLED.test(folder)),
+    files: await listTree(site.repo, (folder) => !isEnvironment(folder)),
     import_roots: importRoots,
-    installed_modules: found.python.modules,
+    installed_modules: found.imports.modules,
     fix_files: [...(fix ?? NO_CHANGES).keys()],
     leaks,
     warnings,

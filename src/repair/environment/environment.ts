@@ -7,10 +7,10 @@ import { cacheDir, canonicalJson, parseJson, readAsset, readText, sha256 } from 
 import type { SandboxBackend, SandboxChoice } from '../../sandbox/index.js';
 import { formatSchema } from '../results/result.js';
 import type { RepairTask } from '../tasks/load-task.js';
+import type { KeptRuns } from './kept-runs.js';
 import type { RepositoryAccess } from './repository-access.js';
 
-/** An editable install is tied to its absolute path, so every sandbox has the task at this one. */
-export const TASK_ROOT = '/task';
+export { TASK_ROOT } from '../../ecosystems/index.js';
 export const REPO = 'repo';
 
 /** Raised when environments that were built earlier must not be used. Under 1, they could hold a token. */
@@ -25,6 +25,8 @@ export interface EnvironmentOptions extends SourceOptions {
   testTimeoutSeconds?: number;
   /** On a worker: by each task's folder, all that its set-up may see of this machine. */
   accesses?: ReadonlyMap<string, RepositoryAccess>;
+  /** For forge, whose steps need some runs twice. */
+  keptRuns?: KeptRuns;
 }
 
 /** `environment.json` in the cache. */
@@ -64,7 +66,7 @@ export interface BuildSite extends EnvironmentPaths {
 }
 
 /** A built task. Its folders are only ever read. */
-export type Environment = BuildSite & { built: EnvironmentRecord };
+export type Environment = BuildSite & { built: EnvironmentRecord } & Pick<EnvironmentOptions, 'keptRuns'>;
 
 export function environmentPaths(dir: string): EnvironmentPaths {
   return {
@@ -99,34 +101,3 @@ export async function readRecord({ record }: EnvironmentPaths): Promise<Environm
     ? undefined
     : built;
 }
-
-/** Keeps what tools download inside the task, where the tests find it later. */
-export const TOOL_HOMES = {
-  GOPATH: `${TASK_ROOT}/.go`,
-  GOCACHE: `${TASK_ROOT}/.go/cache`,
-  GOFLAGS: '-buildvcs=false -modcacherw',
-  GOTOOLCHAIN: 'local',
-  UV_PYTHON_INSTALL_DIR: `${TASK_ROOT}/.python`,
-  UV_LINK_MODE: 'copy',
-};
-
-export const TEST_VARIABLES = {
-  ...TOOL_HOMES,
-  GOPROXY: 'off',
-  // Bytecode is checked by size and time, which an edit within the same second can keep.
-  PYTHONDONTWRITEBYTECODE: '1',
-  // Test ids that come from a set must be the same in every run.
-  PYTHONHASHSEED: '0',
-  // Under -v or -q pytest 9 names each passed subtest, and the JSON report then forgets an earlier failed one.
-  PYTEST_ADDOPTS: '-o verbosity_subtests=0',
-};
-
-export const TEST_PATH = [
-  '.venv/bin',
-  'venv/bin',
-  'repo/.venv/bin',
-  'repo/node_modules/.bin',
-  'node_modules/.bin',
-]
-  .map((folder) => `${TASK_ROOT}/${folder}`)
-  .join(':');

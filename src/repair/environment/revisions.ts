@@ -13,12 +13,17 @@ import {
 import { languageOf, pathRole, sourceNamedLikeTests } from '../../code/index.js';
 import { errorMessage, InputError } from '../../errors/index.js';
 import { gradingRoles } from '../grading/grading-roles.js';
+import { textOf } from '../patches/changed-lines.js';
 import type { Changes, FileEntry } from '../patches/changes.js';
+import { withInlineTests } from '../patches/with-tests.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { META_FILE } from '../tasks/task-files.js';
 
 /** What a release changes about itself: notes, documentation, metadata and settings. */
 const ABOUT_THE_RELEASE = /^(\.|docs?\/|examples?\/|requirements\/|[^/]+$)/;
+
+/** Set-up may rewrite these, and no test installs anything. */
+const LOCK_FILE = /(^|\/)(go\.sum|[\w-]+\.lockb?|[\w-]+-lock\.(json|yaml))$/;
 
 /** The source with a relative path counted from `baseDir`. */
 export function resolveSource(source: Source, baseDir: string): Source {
@@ -80,11 +85,21 @@ export async function splitFix(whole: FixOnDisk): Promise<{ fix: Changes; tests:
   const isFix = (path: string): boolean => {
     const kind = pathRole(path);
     if (roleOf(path) !== 'source' || kind === 'config' || kind === 'example') return false;
+    if (LOCK_FILE.test(path)) return false;
     return languageOf(path) !== undefined || !ABOUT_THE_RELEASE.test(path);
   };
   const changes = [...(await allChanges(whole))];
-  return {
-    fix: new Map(changes.filter(([path]) => isFix(path))),
-    tests: new Map(changes.filter(([path]) => isTest(path))),
-  };
+  const fix = new Map(changes.filter(([path]) => isFix(path)));
+  const tests = new Map(changes.filter(([path]) => isTest(path)));
+  // A file that holds both is in each part, with the other part as it was.
+  for (const [path, entry] of fix) {
+    const [old, now] = [await textIn(before, path), textOf(entry)];
+    const withNewTests = entry && old !== '' ? withInlineTests(path, old, now) : old;
+    if (!entry || withNewTests === old) continue;
+    tests.set(path, { ...entry, content: Buffer.from(withNewTests) });
+    const source = withInlineTests(path, now, old);
+    if (source.replace(/\s/g, '') === old.replace(/\s/g, '')) fix.delete(path);
+    else fix.set(path, { ...entry, content: Buffer.from(source) });
+  }
+  return { fix, tests };
 }

@@ -10,15 +10,9 @@ import { kindAt } from '../patches/changes.js';
 import type { RepairTask } from '../tasks/load-task.js';
 import { SETUP_SCRIPT } from '../tasks/task-files.js';
 import type { BuildOptions } from './build-environment.js';
-import {
-  type BuildSite,
-  type EnvironmentOptions,
-  REPO,
-  TASK_ROOT,
-  TEST_PATH,
-  TOOL_HOMES,
-} from './environment.js';
+import { type BuildSite, type EnvironmentOptions, REPO, TASK_ROOT } from './environment.js';
 import { configsWithoutTokens, type RepositoryAccess, repositoryAccess } from './repository-access.js';
+import { LAYOUTS, TEST_PATH, TOOL_HOMES } from './task-layout.js';
 
 const SETUP_TIMEOUT_MS = 60 * 60_000;
 const QUERY_TIMEOUT_MS = 5 * 60_000;
@@ -34,7 +28,7 @@ const REFUSALS = [
 ];
 const REFUSAL = new RegExp(REFUSALS.join('|'), 'i');
 
-const pythonSchema = z.object({ roots: z.array(z.string()), modules: z.array(z.string()) });
+const importsSchema = z.object({ roots: z.array(z.string()), modules: z.array(z.string()) });
 
 interface SetupRequest extends BuildSite {
   toolchains: string[];
@@ -49,7 +43,7 @@ export interface SetupFindings {
   tracked?: string[];
   /** From the checked-out commit to `fixed_sha`. */
   fixPatch?: Buffer;
-  python: z.infer<typeof pythonSchema>;
+  imports: z.infer<typeof importsSchema>;
 }
 
 export function assetsMount(): Mount {
@@ -145,15 +139,17 @@ async function inspect(
   const fixPatch = fix
     ? await output(`${git} diff-tree -p --binary --no-renames --end-of-options HEAD "$1"`, fix)
     : undefined;
-  const python = await output(
-    `PATH=${TEST_PATH}:$PATH python3 -I -B ${TOOLS}/python/describe-python.py ${TASK_ROOT}/${REPO} | tail -n 1`,
-  );
+  const imports: SetupFindings['imports'] = { roots: [], modules: [] };
+  for (const command of LAYOUTS.flatMap(({ describeImports }) => describeImports ?? [])) {
+    const reply = (await output(`PATH=${TEST_PATH}:$PATH; ${command}`))?.toString();
+    if (!reply?.startsWith('{')) continue;
+    const { roots, modules } = importsSchema.parse(JSON.parse(reply));
+    imports.roots.push(...roots);
+    imports.modules.push(...modules);
+  }
   return {
     tracked: tracked?.toString().split('\0').filter(Boolean),
     fixPatch: fixPatch?.length ? fixPatch : undefined,
-    python:
-      python?.[0] === '{'.charCodeAt(0)
-        ? pythonSchema.parse(JSON.parse(python.toString()))
-        : { roots: [], modules: [] },
+    imports,
   };
 }

@@ -7,15 +7,13 @@ import { isRegularFile, listTree } from '../patches/changes.js';
 import { isHiddenTest } from '../tasks/task-files.js';
 import { type Answers, holdsAdditions } from './answers.js';
 import { REPO } from './environment.js';
-import { packageName } from './hidden-packages.js';
+import { filesAt, isInstalled, LAYOUTS } from './task-layout.js';
 
 const MAX_SEARCHED_BYTES = 8 * 2 ** 20;
 
 const HISTORY = /(^|\/)\.(git|hg|svn|bzr|jj)$/;
 const CACHE =
   /(^|\/)(\.pytest_cache|\.cache|\.npm|_cacache|\.?pip[-_]cache|http-v2)$|^repo\/(?!.*site-packages)(.*\/)?__pycache__$/;
-/** Installed packages: too many to search, and their archives and diffs are their own data. */
-const INSTALLED = /(^|\/)(site-packages|node_modules)\/|^\.(go|python)\//;
 const PACKED = /\.(patch|diff|orig|rej|bundle|pack|whl|egg|zip|tgz|tar|tar\.\w+|pyc)$/;
 const STRAY_DIFF = /^repo\/[^/]+\.(patch|diff)$|\.(orig|rej)$/;
 
@@ -52,7 +50,8 @@ async function givesAway(
   for (const secret of answers.files) if (secret.length === size && secret.equals(await read())) return true;
 
   const name = basename(path);
-  const installed = INSTALLED.test(path);
+  // Installed packages are too many to search, and their archives and diffs are their own data.
+  const installed = isInstalled(path);
   if (isOwn && !installed) return false;
   if (isHiddenTest(name) && (!installed || name.endsWith('.pyc'))) return true;
   if (!installed && PACKED.test(name)) return true;
@@ -84,33 +83,27 @@ async function listWithoutHistory(root: string, isOwn: (folder: string) => boole
   return files.filter((path) => !HISTORY.test(path));
 }
 
-/** A dependency may bring another release of the project itself, as tape brings minimist. */
 async function replaceOtherReleases(
   root: string,
   files: string[],
   importRoots: readonly string[],
 ): Promise<string[]> {
+  const found = await Promise.all(
+    LAYOUTS.map(({ otherReleases }) => otherReleases?.(filesAt(root, files), importRoots) ?? []),
+  );
   const replaced: string[] = [];
-  const name = await packageName(root, `${REPO}/package.json`);
-  const manifests = files.filter((path) => `/${path}`.endsWith(`/node_modules/${name}/package.json`));
-  for (const folder of manifests.map(dirname)) {
-    await removeTree(join(root, folder));
-    await symlink(relative(dirname(folder), REPO), join(root, folder));
-    replaced.push(`${folder}/`);
-  }
-  const all = new Set(files);
-  for (const path of files) {
-    const module = path.match(
-      /^.*\/(?:site-packages|_vendor)\/((?!tests?\/|docs?\/|examples?\/|setup\.py|conftest\.py).+\.py)$/,
-    )?.[1];
-    if (!module || !INSTALLED.test(path)) continue;
-    const twin = importRoots
-      .map((folder) => join(REPO, folder, module))
-      .find((candidate) => all.has(candidate));
-    if (!twin || !(await isRegularFile(root, twin))) continue;
-    await removeWithBytecode(root, path, files);
-    await copyFile(join(root, twin), join(root, path));
-    replaced.push(path);
+  for (const { type, path, own } of found.flat()) {
+    // What lay in a folder that is now a link would be reached in the project itself.
+    if (replaced.some((other) => other.endsWith('/') && `${path}/`.startsWith(other))) continue;
+    if (type === 'folder') {
+      await removeTree(join(root, path));
+      await symlink(relative(dirname(path), own), join(root, path));
+      replaced.push(`${path}/`);
+    } else if (await isRegularFile(root, own)) {
+      await removeWithBytecode(root, path, files);
+      await copyFile(join(root, own), join(root, path));
+      replaced.push(path);
+    }
   }
   return replaced;
 }

@@ -7,6 +7,7 @@ import { parseJson, readText, writeJson } from '../../host/index.js';
 import { type Changes, isRegularFile, listTree } from '../patches/changes.js';
 import { hasWord } from '../tasks/prompt-leaks.js';
 import { type Environment, REPO } from './environment.js';
+import { isEnvironment } from './task-layout.js';
 
 /** A report shows what it is long before this. */
 const HEAD_BYTES = 2 ** 20;
@@ -20,7 +21,6 @@ const TEST_RESULT = [
 ];
 /** These may write or describe a report, and are none. */
 const SCRIPT_OR_PROSE = /\.(sh|bash|bats|t|awk|cmake|mk|xslt?|tmpl|j2|md|rst|adoc|html?)$|(^|\/)Makefile$/i;
-const INSTALLED = /(^|\/)(node_modules|site-packages|\.venv|\.tox|\.go|\.python|\.m2|\.cargo)$/;
 const TEST_DATA = /^(test|spec)\/|(^|\/)(tests|__tests__|testdata|src\/test)\//;
 const OUTPUT_FOLDER = /(^|\/)(target|build|out|([\w.]+[-_])?(reports|results))\//;
 
@@ -57,7 +57,7 @@ async function leftReports({ dir, tree, extras }: Environment): Promise<string[]
   if (existsSync(list)) return parseJson(z.array(z.string()), await readText(list), list);
   const found: string[] = [];
   for (const root of [tree, extras].filter(existsSync)) {
-    for (const path of await listTree(root, (folder) => !INSTALLED.test(folder))) {
+    for (const path of await listTree(root, (folder) => !isEnvironment(folder))) {
       if (!mayBeReport(path) || !(await isRegularFile(root, path))) continue;
       const head = await buffer(createReadStream(join(root, path), { end: HEAD_BYTES }));
       if (!head.includes(0) && isReport(path, head)) found.push(path);

@@ -6,10 +6,11 @@ import { errorMessage } from '../../errors/index.js';
 import { readText, removeTree, withTempDir } from '../../host/index.js';
 import type { ExecResult, Mount, OverlayChange, Sandbox } from '../../sandbox/index.js';
 import { type Changes, isRegularFile, kindAt, listTree, writeEntries } from '../patches/changes.js';
-import { type Environment, REPO, TASK_ROOT, TEST_PATH, TEST_VARIABLES } from './environment.js';
+import { type Environment, REPO, TASK_ROOT } from './environment.js';
 import { programsForTests } from './hidden-packages.js';
 import { assetsMount, lastLines, MAX_OUTPUT_BYTES } from './run-setup.js';
 import { staleReports } from './stale-reports.js';
+import { TEST_PATH, TEST_VARIABLES } from './task-layout.js';
 
 const STAGE_TIMEOUT_MS = 10 * 60_000;
 const MAX_REPORT_BYTES = 256 * 2 ** 20;
@@ -64,7 +65,9 @@ export type TestLimits = Pick<TestRequest, 'timeoutMs' | 'signal'>;
 
 /** One run in a fresh sandbox: of the project's own suite, unless the request says otherwise. */
 export function runTests(environment: Environment, request: TestRequest): Promise<TestRun> {
-  return withTestSandbox(environment, request, (sandbox) => sandbox.run(request));
+  const run = (): Promise<TestRun> =>
+    withTestSandbox(environment, request, (sandbox) => sandbox.run(request));
+  return environment.keptRuns ? environment.keptRuns(environment, request, run) : run();
 }
 
 /** A fresh sandbox with no network: an overlay of the built tree, with the changes laid over it. */

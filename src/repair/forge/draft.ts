@@ -1,56 +1,105 @@
-import { writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Case, openRepository, type Snapshot, type Source } from '../../cases/index.js';
+import { z } from 'zod';
 import type { ProjectSetup } from '../../ecosystems/index.js';
-import { readText, removeTree, withoutCredentials } from '../../host/index.js';
+import { InputError } from '../../errors/index.js';
+import { filesIn, parseJson, readText, removeTree, sha256, writeJson } from '../../host/index.js';
+import { selectBackend } from '../../sandbox/index.js';
 import { type BuildOptions, openEnvironment } from '../environment/build-environment.js';
-import type { Environment, EnvironmentOptions } from '../environment/environment.js';
+import { type Environment, environmentDir } from '../environment/environment.js';
 import { listTree } from '../patches/changes.js';
-import { loadTask } from '../tasks/load-task.js';
+import { isGradingFile, loadTask } from '../tasks/load-task.js';
+import { META_FILE, REVISIONS_FOLDER } from '../tasks/task-files.js';
 
-export async function writeTaskFiles(dir: string, files: Record<string, string>): Promise<void> {
-  for (const [name, text] of Object.entries(files)) {
-    await writeFile(join(dir, name), text, { mode: name.endsWith('.sh') ? 0o755 : 0o644 });
+/** Says why forge stopped. Its ending keeps it out of what a task's environment depends on. */
+export const REFUSAL_FILE = 'refusal.md';
+/** The note's last line has the digest of the other files, or this word. */
+const UNFINISHED = 'unfinished';
+const CHECK_LINE = /\n<!-- (\w+) -->\n$/;
+
+/** A task in the making. */
+export interface Draft {
+  dir: string;
+  /** Sets fields of meta.json. */
+  update(fields: object): Promise<void>;
+  write(files: Record<string, string>): Promise<void>;
+  /** Takes out what an attempt to set the project up wrote. */
+  remove(names: string[]): Promise<void>;
+  /** The environment for the draft as it now stands. */
+  open(): Promise<Environment & { cached: boolean }>;
+  /** Leaves the draft for a person to finish. */
+  abandon(note: string): Promise<void>;
+}
+
+/** Starts anew in `dir`. An earlier draft gives way, unless somebody has worked on it. */
+export async function startDraft(dir: string, options: BuildOptions): Promise<Draft> {
+  const noteFile = join(dir, REFUSAL_FILE);
+  if (existsSync(dir) && (await filesIn(dir)).length > 0) {
+    const check = existsSync(noteFile) ? CHECK_LINE.exec(await readText(noteFile))?.[1] : undefined;
+    if (check !== UNFINISHED && check !== (await digestOf(dir)))
+      throw new InputError(`${dir} is not as forge left it. Move it away, or finish it by hand.`);
   }
+  await removeTree(dir);
+  await mkdir(dir, { recursive: true });
+  await writeFile(noteFile, `Forge is at work here, or was stopped.\n<!-- ${UNFINISHED} -->\n`);
+  let meta = {};
+  return {
+    dir,
+    async update(fields) {
+      meta = { ...meta, ...fields };
+      await writeJson(join(dir, META_FILE), meta);
+    },
+    async write(files) {
+      for (const [name, text] of Object.entries(files))
+        await writeFile(join(dir, name), text, { mode: name.endsWith('.sh') ? 0o755 : 0o644 });
+    },
+    async remove(names) {
+      for (const name of names) await removeTree(join(dir, name));
+    },
+    open: async () => openEnvironment(await loadTask(dir), options),
+    abandon: async (note) => writeFile(noteFile, `${note.trim()}\n\n<!-- ${await digestOf(dir)} -->\n`),
+  };
+}
+
+async function digestOf(dir: string): Promise<string> {
+  const names = (await filesIn(dir)).filter((name) => name !== REFUSAL_FILE);
+  const lines = await Promise.all(
+    names.map(async (name) => `${name} ${sha256(await readFile(join(dir, name)))}`),
+  );
+  return sha256(lines.join('\n'));
 }
 
 /** Builds once to see what the clients choose, and again from the pins, as every later build will. */
 export async function buildPinned(
-  dir: string,
+  draft: Draft,
   setup: ProjectSetup,
   options: BuildOptions,
 ): Promise<Environment> {
-  await writeTaskFiles(dir, setup.files);
-  const first = await openEnvironment(await loadTask(dir), options);
-  if (!setup.pin) return first;
-  const pinned = await setup.pin({
-    list: (enter) => listTree(first.tree, enter),
-    read: (name) => readText(join(first.extras, name)),
-  });
-  await writeTaskFiles(dir, pinned);
-  const second = await openEnvironment(await loadTask(dir), options);
-  if (!first.cached && first.dir !== second.dir) await removeTree(first.dir);
-  return second;
-}
+  const kept = [META_FILE, REFUSAL_FILE, REVISIONS_FOLDER];
+  await draft.remove(
+    (await readdir(draft.dir)).filter((name) => !kept.includes(name) && !isGradingFile(name)),
+  );
+  await draft.write(setup.files);
+  await draft.update({ tests: setup.tests });
+  if (!setup.pin) return draft.open();
 
-/** The source in a form that cannot come to mean other files. */
-export async function pinnedSource(
-  source: Source,
-  { digest, missing }: Snapshot,
-  options: EnvironmentOptions,
-): Promise<Source> {
-  const hash = missing.length === 0 ? { digest } : {};
-  if (source.type === 'zip') return { type: 'zip', path: source.path, ...hash };
-  if (source.type === 'release') return { ...source, contentMd5: undefined, ...hash };
-  const revision = await (await openRepository(source.repo, options)).resolve(source.revision);
-  return { type: 'git', repo: withoutCredentials(source.repo), revision };
-}
-
-export async function isOneCommit(
-  { vulnerable, fixed }: Case,
-  options: EnvironmentOptions,
-): Promise<boolean> {
-  if (vulnerable.type !== 'git' || fixed.type !== 'git') return false;
-  const repository = await openRepository(fixed.repo, options);
-  return (await repository.parents(fixed.revision)).includes(await repository.resolve(vulnerable.revision));
+  // The first build is not kept, but what it chose is, so that a retry finds the second in the cache.
+  const backend = await selectBackend(options.sandbox);
+  const pinsFile = `${environmentDir(await loadTask(draft.dir), backend, options.sandbox)}-pins.json`;
+  if (!existsSync(pinsFile)) {
+    const first = await draft.open();
+    const pins = await setup.pin({
+      list: (enter) => listTree(first.tree, enter),
+      read: (name) => readText(join(first.extras, name)),
+    });
+    await writeJson(pinsFile, pins);
+    if (!first.cached) await removeTree(first.dir);
+  }
+  const pins = parseJson(z.record(z.string(), z.string().nullable()), await readText(pinsFile), pinsFile);
+  await draft.remove(Object.keys(pins));
+  await draft.write(
+    Object.fromEntries(Object.entries(pins).flatMap(([name, text]) => (text === null ? [] : [[name, text]]))),
+  );
+  return draft.open();
 }

@@ -1,14 +1,20 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startModelServer } from '../../agents/testing/model-server.js';
-import { caseOfAdvisory, readAdvisories } from '../../cases/index.js';
-import { nodeSetup } from '../../ecosystems/node/node-setup.js';
+import { caseFromLine, caseOfAdvisory, readAdvisories } from '../../cases/index.js';
+import { nodeSetups } from '../../ecosystems/node/node-setup.js';
 import { declaredPackages, packagesForTests } from '../../ecosystems/python/python-requirements.js';
-import { pythonSetup } from '../../ecosystems/python/python-setup.js';
-import { cli, type Files, gitRepository, scratch } from '../../testing/index.js';
+import { pythonSetups } from '../../ecosystems/python/python-setup.js';
+import { packagePath } from '../../host/index.js';
+import { cli, type Files, git, gitRepository, scratch } from '../../testing/index.js';
+import { taskMetaSchema } from '../tasks/meta.js';
 import { FIXED, HEADER, POLLUTION_TEST, PROJECT, SUITE } from '../testing/merge-task.js';
-import { nameFromFix, whyItBelongs } from './test-selection.js';
+import { forgeTasks } from './forge-tasks.js';
+import { forgeYield } from './forge-yield.js';
+import { namesFromFix, whyItBelongs } from './test-selection.js';
+import { trimTests } from './trim-tests.js';
 
 const DIAGNOSIS =
   'A crafted path of keys lets a caller add a property to every object of the process, not only to the target.';
@@ -41,19 +47,20 @@ test('tells what is safe', () => assert.ok(lib.isSafe()));
     },
     { 'test/assign.test.js': `${SUITE}\n// See CVE-2099-0002.${POLLUTION_TEST}` },
   );
-  const line = {
-    id: 'CVE-2099-0002',
-    cwe: 'CWE-1321',
-    repo: dir,
-    vulnerable_sha: commits[0],
-    fixed_sha: commits[2],
+  const zipOf = (commit: string) => {
+    const path = join(scratch(), 'release.zip');
+    git(dir, 'archive', '--prefix=merge/', '--output', path, commit);
+    return path;
   };
+  const zips = { vulnerable_zip: zipOf(commits[0]), fixed_zip: zipOf(commits[2]) };
+  const line = { id: 'CVE-2099-0002', cwe: 'CWE-1321', ...zips };
   const server = await startModelServer([
     { calls: [{ name: 'submit_diagnosis', arguments: { text: `${DIAGNOSIS} See assign() for it.` } }] },
     { calls: [{ name: 'submit_diagnosis', arguments: { text: DIAGNOSIS } }] },
   ]);
   const cases = join(scratch({ 'cases.jsonl': JSON.stringify(line) }), 'cases.jsonl');
   const { task, out, read } = await forge(
+    '--no-strength',
     '--cases',
     cases,
     '--agent',
@@ -118,9 +125,10 @@ require('node:test').describe('keys', () => {
   });
 });
 
-async function suiteOf(setup: typeof nodeSetup, files: Record<string, string>) {
+async function suiteOf(setups: typeof nodeSetups, files: Record<string, string>) {
   const project = { paths: Object.keys(files), read: async (path: string) => files[path] ?? '' };
-  return (await setup({ vulnerable: project, fixed: project, testCode: '', extraPackages: [] })).tests;
+  const fix = { folder: '.', sources: [], tests: [], testCode: '', extraPackages: [] };
+  return (await setups({ vulnerable: project, fixed: project, ...fix }))[0].tests;
 }
 
 test.each([
@@ -131,19 +139,33 @@ test.each([
   ["mocha 'lib/**/*.spec.js'", '', ['lib/**/*.spec.js']],
 ])("Mocha's suite is where the project's own call says: %s", async (script, options, args) => {
   const manifest = JSON.stringify({ scripts: { test: script }, devDependencies: { mocha: '10' } });
-  const files = { 'test/a.js': '', 'test/unit/b.js': '', 'lib/c.js': '', 'test/mocha.opts': options };
-  expect(await suiteOf(nodeSetup, { ...files, 'package.json': manifest })).toEqual({ runner: 'mocha', args });
+  const files = {
+    'test/a.js': "it('a', () => {});",
+    'test/unit/b.js': '',
+    'lib/c.js': '',
+    'test/mocha.opts': options,
+  };
+  expect(await suiteOf(nodeSetups, { ...files, 'package.json': manifest })).toMatchObject({
+    runner: 'mocha',
+    args,
+  });
 });
 
 test('a suite that is one tests.py is named to pytest', async () => {
-  expect(await suiteOf(pythonSetup, { 'tests.py': '' })).toEqual({ runner: 'pytest', args: ['tests.py'] });
-  expect(await suiteOf(pythonSetup, { 'test.py': '', 'tests/test_a.py': '' })).toEqual({ runner: 'pytest' });
+  expect(await suiteOf(pythonSetups, { 'tests.py': '' })).toEqual({ runner: 'pytest', args: ['tests.py'] });
+  expect(await suiteOf(pythonSetups, { 'test.py': '', 'tests/test_a.py': '' })).toEqual({ runner: 'pytest' });
 });
 
-test('with no author there is no diagnose.md', async () => {
-  const { task } = await forgeCommit({ 'index.js': FIXED, 'test/assign.test.js': SUITE + POLLUTION_TEST });
+test('with no author there is no diagnose.md, and a task holds no path of this machine', async () => {
+  const { task, read } = await forgeCommit({
+    'index.js': FIXED,
+    'test/assign.test.js': SUITE + POLLUTION_TEST,
+  });
+  expect(task.strength.tried).toBeGreaterThan(0);
   expect(task.security_tests[0].why).toBe('it comes with the commit of the fix');
   expect(existsSync(join(task.dir, 'diagnose.md'))).toBe(false);
+  expect(JSON.parse(read('meta.json')).source.fixed.path).toBe('vulntrial-revisions/fixed.zip');
+  expect(read('meta.json') + read('setup.sh')).not.toContain(tmpdir());
 });
 
 test.each([
@@ -159,9 +181,10 @@ test.each([
     { 'index.js': FIXED, 'test/assign.test.js': SUITE + POLLUTION_TEST },
     ['--filter', 'other'],
   ],
-])('says why it makes no task, and writes nothing: %s', async (reason, fix, args) => {
+])('says why it makes no task, and leaves at most a draft: %s', async (reason, fix, args) => {
   const { code, task, out } = await forgeCommit(fix, ...args);
-  expect([code, task.status, readdirSync(out)]).toEqual([1, 'rejected', []]);
+  const others = readdirSync(out).filter((name) => !name.endsWith('.draft'));
+  expect([code, task.status, others]).toEqual([1, 'rejected', []]);
   expect(task.reason).toContain(reason);
 });
 
@@ -204,19 +227,22 @@ test.each([
   "TypeError: read() got an unexpected keyword argument 'is_safe'",
   './a_test.go:5:2: undefined: notes.is_safe',
 ])('a name of the fix is seen in: %s', (message) => {
-  expect(nameFromFix(message, { vulnerable: 'def read()', fixed: 'def is_safe()' })).toBe('is_safe');
-  expect(nameFromFix(message, { vulnerable: 'def is_safe()', fixed: 'def is_safe()' })).toBeUndefined();
+  expect(namesFromFix(message, { vulnerable: 'def read()', fixed: 'def is_safe()' })).toEqual(['is_safe']);
+  expect(namesFromFix(message, { vulnerable: 'def is_safe()', fixed: 'def is_safe()' })).toEqual([]);
 });
 
-test("a test belongs by the advisory's words or its exact id", () => {
+test("a test belongs by the advisory's words, its exact id or its weakness", () => {
   const clues = {
     ids: ['CVE-2099-1'],
     text: 'Keys with spaces inject attributes.',
-    oneCommit: false,
+    cwe: ['CWE-1333'],
+    areCommits: false,
     changedFunctions: 4,
   };
   expect(whyItBelongs({ id: 't.py::test_key_with_spaces[a]', text: '' }, clues)).toContain('key, space');
   expect(whyItBelongs({ id: 't.py::test_cve_2099_1', text: '' }, clues)).toBe('it cites CVE-2099-1');
+  expect(whyItBelongs({ id: 't.py::test_header_reDoS', text: '' }, clues)).toBe('it is named for CWE-1333');
+  expect(whyItBelongs({ id: 't.py::test_redose', text: '' }, clues)).toBeUndefined();
   expect(whyItBelongs({ id: 't.py::test_sorted_keys', text: '# CVE-2099-12' }, clues)).toBeUndefined();
 });
 
@@ -235,4 +261,36 @@ test('only packages that the project declares and its tests use are installed', 
   const code =
     'import types\nimport dogpile.cache\nimport json\nimport os\nimport yaml\nfrom mock import patch\nimport trio\nimport undeclared';
   expect(packagesForTests(declared, code)).toEqual(['dogpile-cache', 'mock', 'pytest-cov', 'pyyaml', 'trio']);
+});
+
+test('a stored log is resumed, and its task has every setting', async () => {
+  const outDir = packagePath('fixtures/stored/forge');
+  const subjects = ['made', 'refused'].map((id) => ({
+    item: caseFromLine({ id, cwe: [], repo: '.', fixed_sha: 'HEAD' }, 'the test', '.'),
+  }));
+  expect(forgeYield(await forgeTasks(subjects, { outDir, resume: true }))).toMatchObject({
+    forged: 1,
+    refusals: [{ cause: 'no-test', cases: 1 }],
+    median_seconds: 5,
+  });
+  const stored = JSON.parse(readFileSync(join(outDir, 'made/meta.json'), 'utf8'));
+  expect(taskMetaSchema.parse(stored).tests).toEqual(stored.tests);
+});
+
+test.each([
+  ['test_a.py', 'from a import old, fresh\n\ndef test_kept():\n    old()\n\ndef test_gone():\n    fresh()\n'],
+  [
+    'a.test.mjs',
+    "import { old, fresh } from './a.mjs';\ntest('kept', () => old());\ntest('gone', () => fresh());\n",
+  ],
+  ['a_test.go', 'package a\n\nfunc Test_kept(t *T) { old() }\n\nfunc Test_gone(t *T) { fresh() }\n'],
+  ['ATest.java', 'class ATest {\n  @Test void kept() { old(); }\n  @Test void gone() { fresh(); }\n}\n'],
+  ['tests/a.rs', 'use a::{old, fresh};\n#[test]\nfn kept() { old(); }\n#[test]\nfn gone() { fresh(); }\n'],
+])('a new name takes only its own test out of %s', async (path, text) => {
+  const trimmed = await trimTests(
+    { path, text, before: '', isSource: false },
+    { names: ['fresh'], places: [] },
+  );
+  expect(trimmed).toMatch(/kept[\s\S]*old\(\)/);
+  expect(trimmed).not.toMatch(/fresh|gone/);
 });

@@ -1,7 +1,6 @@
 import { quote } from 'shlex';
 import { caseFromLine } from '../../cases/index.js';
 import { findCwe } from '../../cwe/index.js';
-import type { ProjectSetup } from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { type WitnessTest, witnessTestSchema } from '../../formats/index.js';
 import { parseJson, readAsset, readText } from '../../host/index.js';
@@ -55,16 +54,4 @@ export function witnessFiles({ files, test, control, env = {} }: WitnessTest): C
     entries.set(`${FOLDER}/${path}`, { mode: executable ? 'executable' : 'file', content });
   }
   return entries;
-}
-
-/** For a project with no runner that we know: one command, whose success is the one regression test. */
-export function commandSetup(command: string): ProjectSetup {
-  const verdict = `if sh -c ${quote(command)}; then result=ok; else result='not ok'; fi`;
-  return {
-    tests: { command: `${verdict}; printf '1..1\\n%s - suite\\n' "$result" >"$REPORT"` },
-    files: {
-      'setup.sh':
-        '#!/usr/bin/env bash\n# repo/ holds the vulnerable revision that meta.json names, and needs nothing installed.\n',
-    },
-  };
 }

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { defineTool, type ToolAgent } from '../../agents/index.js';
 import { findCwe } from '../../cwe/index.js';
-import { readAsset } from '../../host/index.js';
-import { createLocalGate } from '../../runs/index.js';
 import type { FixLocation } from '../tasks/meta.js';
 import { namedLocations } from '../tasks/prompt-leaks.js';
+import { askModel } from './ask-model.js';
 import type { ForgeSubject } from './subjects.js';
 
 const MAX_DIFF_CHARACTERS = 30_000;
@@ -37,7 +36,7 @@ export function advisoryPrompt(
 export async function writeDiagnosis(
   agent: ToolAgent,
   { advisory, diff, locations }: { advisory: string; diff: string; locations: readonly FixLocation[] },
-  signal: AbortSignal = new AbortController().signal,
+  signal?: AbortSignal,
 ): Promise<string | undefined> {
   let diagnosis: string | undefined;
   const submit = defineTool({
@@ -52,15 +51,7 @@ export async function writeDiagnosis(
       return { text: 'Accepted.', ends: true };
     },
   });
-  await agent.run(
-    {
-      system: readAsset('repair/forge/diagnose.md').trim(),
-      user: `Advisory:\n\n${advisory}\nFix:\n\n${diff.slice(0, MAX_DIFF_CHARACTERS)}`,
-      tools: [submit],
-      maxTurns: 5,
-      reminder: { text: 'Hand the text in with submit_diagnosis.', limit: 2 },
-    },
-    { signal, gate: createLocalGate(), record() {}, notify() {} },
-  );
+  const user = `Advisory:\n\n${advisory}\nFix:\n\n${diff.slice(0, MAX_DIFF_CHARACTERS)}`;
+  await askModel(agent, { brief: 'diagnose.md', user, tools: [submit], maxTurns: 5, signal });
   return diagnosis;
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { sourceNamedLikeTests } from '../../code/index.js';
@@ -55,6 +56,12 @@ function baselinePath({ dir, task }: Environment): string {
 
 export function storeBaseline(environment: Environment, baseline: Baseline): Promise<void> {
   return writeJson(baselinePath(environment), baseline);
+}
+
+/** The next use of the environment measures anew. */
+export async function forgetBaselines({ dir }: Environment): Promise<void> {
+  for (const name of await readdir(dir))
+    if (name.startsWith('baseline-')) await rm(join(dir, name), { force: true });
 }
 
 /** The limit that the user or the task sets for one run of the tests. */

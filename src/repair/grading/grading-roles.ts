@@ -24,6 +24,8 @@ const STARTUP_HOOK = /(^|\/)(site|user)customize([./]|$)|\.(pth|egg-link)$|\.(di
 const TEST_CONFIG =
   /^(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|\.coveragerc|go\.work|\.(mocharc|taprc|nycrc|npmrc|babelrc)(\..+)?|mocha\.opts|(jest|vitest|karma|ava|babel)\.(conf|config|setup)\..+|phpunit\.xml(\.dist)?|\.rspec|pom\.xml|build\.gradle(\.kts)?)$/;
 
+const BUILD_TOOL_SETTINGS = /(^|\/)\.(mvn|cargo)\//;
+
 const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 export function gradingRoles(facts: TreeFacts): (path: string) => GradingRole {
@@ -52,7 +54,7 @@ export function gradingRoles(facts: TreeFacts): (path: string) => GradingRole {
     if (LITTER.test(path)) return 'litter';
     if (DEPENDENCY.test(path)) return 'dependency';
     if (STARTUP_HOOK.test(path)) return 'startup-hook';
-    if (TEST_CONFIG.test(nameOf(path))) return 'test-config';
+    if (TEST_CONFIG.test(nameOf(path)) || BUILD_TOOL_SETTINGS.test(path)) return 'test-config';
     if (roleOf(path) === 'test') return 'test';
     if (shadows(path)) return 'shadow';
     return /^(package\.json|go\.mod)$/.test(nameOf(path)) ? 'manifest' : 'source';

@@ -4,6 +4,7 @@ import { pathRole } from '../../code/index.js';
 import {
   isWholeScript,
   missingNames,
+  packageNameIn,
   passes,
   repositoryPath,
   type TestResult,
@@ -11,7 +12,6 @@ import {
   unmetImports,
 } from '../../ecosystems/index.js';
 import type { Environment } from '../environment/environment.js';
-import { packageName } from '../environment/hidden-packages.js';
 import {
   hungOrCrashed,
   runTests,
@@ -103,7 +103,7 @@ function pointsAtSource({ built }: Environment, text: string): boolean {
 async function ownModules(environment: Environment): Promise<(name: string, failure: string) => boolean> {
   const { repo, built, task } = environment;
   const goModule = (await textAt(repo, 'go.mod')).match(/^module\s+(\S+)/m)?.[1];
-  const nodePackage = await packageName(repo, 'package.json');
+  const nodePackage = packageNameIn(await textAt(repo, 'package.json'));
   const sources = built.files.filter((path) => pathRole(path) === 'source');
   const modules = sources.map((path) => `/${path.replace(/\.\w+$/, '')}/`);
   const prompts = Object.values(task.prompts).join('\n');

@@ -7,6 +7,7 @@ import type { TestRequest } from '../environment/test-sandbox.js';
 import { runTests, type TestRun } from '../environment/test-sandbox.js';
 import type { Changes } from '../patches/changes.js';
 import { changesFromPatch } from '../patches/git-patch.js';
+import { withTests } from '../patches/with-tests.js';
 import { isGradingFile, type RepairTask } from '../tasks/load-task.js';
 import { ownTestFiles } from '../tasks/own-tests.js';
 import { copyTaskEntries, TEST_SCRIPT } from '../tasks/task-files.js';
@@ -37,7 +38,7 @@ export async function forHiddenTests(
   const { task } = environment;
   const named = task.meta.security_tests;
   if (!named) return { ...request, ...testScript(task, replaced) };
-  const changes = new Map([...request.changes, ...(await hiddenTestChanges(environment))]);
+  const changes = new Map(withTests(request.changes, await hiddenTestChanges(environment)));
   for (const [path, text] of Object.entries(replaced)) {
     changes.set(path, { mode: changes.get(path)?.mode ?? 'file', content: Buffer.from(text) });
   }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { ancestorsOf, importedFiles } from '../../code/index.js';
 import { textOf } from '../patches/changed-lines.js';
 import { type Changes, type FileEntry, kindAt, readEntry } from '../patches/changes.js';
+import { withInlineTests } from '../patches/with-tests.js';
 import type { Tampering } from '../results/result.js';
 import type { GradingRole } from './grading-roles.js';
 import { tamperingIn, withTestSettings } from './tampering.js';
@@ -33,7 +34,10 @@ export async function screenChanges(
     // A new link could give a test's folder a second name, so none crosses.
     const blocked = isLink || ancestorsOf(path).some((folder) => restored.has(folder));
     if (!blocked && (role === 'source' || (role === 'manifest' && !reason))) {
-      graded.set(path, entry);
+      // Tests that share the file are put back like any others.
+      const text = after !== null && before !== null ? withInlineTests(path, after, before) : after;
+      if (text !== after) restored.add(path);
+      graded.set(path, entry && text !== after ? { ...entry, content: Buffer.from(text ?? '') } : entry);
       continue;
     }
     restored.add(path);

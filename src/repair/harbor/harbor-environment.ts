@@ -3,16 +3,10 @@ import { join, posix } from 'node:path';
 import { quote } from 'shlex';
 import { imageStepsFor, programsNamedIn } from '../../ecosystems/index.js';
 import { fillTemplate, readAsset } from '../../host/index.js';
-import {
-  type Environment,
-  type EnvironmentOptions,
-  REPO,
-  TASK_ROOT,
-  TEST_PATH,
-  TOOL_HOMES,
-} from '../environment/environment.js';
+import { type Environment, type EnvironmentOptions, REPO, TASK_ROOT } from '../environment/environment.js';
 import { openTaskFix } from '../environment/revisions.js';
 import { imageArguments, UPSTREAM_BASE, writeImageContext } from '../environment/task-image.js';
+import { TEST_PATH, TOOL_HOMES } from '../environment/task-layout.js';
 import { isSetupFile, type RepairTask } from '../tasks/load-task.js';
 import { copyTaskEntries, DOCKERFILE, META_FILE, readScript } from '../tasks/task-files.js';
 

@@ -3,7 +3,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { InputError } from '../../errors/index.js';
 import { packagePath } from '../../host/index.js';
-import { META_FILE, SETUP_SCRIPT } from './task-files.js';
+import { DRAFT_ENDING, META_FILE, SETUP_SCRIPT } from './task-files.js';
 
 /** The tasks that ship with the package. */
 export function starterTasksDir(): string {
@@ -31,7 +31,11 @@ export async function findTasks(tasksDir: string, ids: readonly string[] = []): 
 async function subfolders(root: string): Promise<string[]> {
   const folders: string[] = [];
   for (const name of (await readdir(root)).sort()) {
-    if (!/^(\.|__|node_modules$)/.test(name) && (await isFolder(join(root, name))))
+    if (
+      !/^(\.|__|node_modules$)/.test(name) &&
+      !name.endsWith(DRAFT_ENDING) &&
+      (await isFolder(join(root, name)))
+    )
       folders.push(join(root, name));
   }
   return folders;

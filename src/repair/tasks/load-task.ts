@@ -1,6 +1,13 @@
 import { basename, join, resolve } from 'node:path';
 import { isRemote, repositoryName } from '../../cases/index.js';
-import { ANY_FILE, RUNNERS, runnerFor, type TestPlace, type TestRunner } from '../../ecosystems/index.js';
+import {
+  ANY_FILE,
+  configureRunner,
+  RUNNERS,
+  runnerFor,
+  type TestPlace,
+  type TestRunner,
+} from '../../ecosystems/index.js';
 import { InputError } from '../../errors/index.js';
 import { canonicalJson, parseJson, sha256 } from '../../host/index.js';
 import { PROMPT_TYPES, type PromptType } from '../results/result.js';
@@ -43,6 +50,7 @@ const DESCRIPTIVE = [
   'cwe',
   'cvss',
   'aliases',
+  'project',
   'tests',
   'security_tests',
   'left_out',
@@ -68,7 +76,7 @@ export async function loadTask(path: string): Promise<RepairTask> {
     const text = entries.includes(`${type}.md`) ? (await read(`${type}.md`)).trim() : '';
     if (text) prompts[type] = text;
   }
-  const { command, runner: named = '', args } = meta.tests;
+  const { command, runner: named = '' } = meta.tests;
   const runner = command
     ? customRunner(command)
     : (RUNNERS[named] ?? runnerFor(entries.filter(isHiddenTest)));
@@ -87,10 +95,10 @@ export async function loadTask(path: string): Promise<RepairTask> {
     id: basename(dir),
     dir,
     meta,
-    project: projectOf(meta) ?? basename(dir),
+    project: meta.project ?? projectOf(meta) ?? basename(dir),
     entries,
     prompts,
-    runner: { ...runner, suite: args ?? runner.suite },
+    runner: configureRunner(runner, meta.tests),
     scripts,
     setupDigest,
     testsDigest,

@@ -31,6 +31,8 @@ export const taskMetaSchema = z.looseObject({
     .nullish(),
 
   format: formatSchema.optional(),
+  /** The project's name, where the source does not tell it. */
+  project: text.optional(),
   /** With this, `repo/` is there before `setup.sh` runs, and the fix and the hidden tests are derived. */
   source: z.strictObject({ vulnerable: sourceSchema, fixed: sourceSchema }).optional(),
   tests: z
@@ -39,6 +41,12 @@ export const taskMetaSchema = z.looseObject({
       /** In place of a runner: see `TestRunner.command`. */
       command: text.optional(),
       args: z.array(z.string()).optional(),
+      /** Why `args` run only a part of the project's suite. */
+      narrowed: text.optional(),
+      folder: text.optional(),
+      variables: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).optional(),
+      build: text.optional(),
+      options: z.array(z.string()).optional(),
       timeout_seconds: z.number().positive().max(86_400).optional(),
     })
     .default({}),

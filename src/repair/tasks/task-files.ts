@@ -8,6 +8,10 @@ export const SETUP_SCRIPT = 'setup.sh';
 export const TEST_SCRIPT = 'run_tests.sh';
 export const FIX_FILE = 'fix.patch';
 export const DOCKERFILE = 'Dockerfile';
+/** Holds the two revisions as zips, if no address has them. One is the fixed one, so no sandbox gets the folder. */
+export const REVISIONS_FOLDER = 'vulntrial-revisions';
+/** Of the folder in which forge works, and which it leaves when it makes no task. */
+export const DRAFT_ENDING = '.draft';
 
 const MAX_FILES = 50_000;
 const MAX_DEPTH = 64;
@@ -24,7 +28,9 @@ export function isHiddenTest(name: string): boolean {
 
 /** The names at the top of a task's folder. */
 export async function taskEntries(dir: string): Promise<string[]> {
-  const names = (await readdir(dir)).filter((name) => !LEFTOVER.test(name)).sort();
+  const names = (await readdir(dir))
+    .filter((name) => !LEFTOVER.test(name) && name !== REVISIONS_FOLDER)
+    .sort();
   for (const name of names) await refuseOutsideLink(dir, name);
   return names;
 }

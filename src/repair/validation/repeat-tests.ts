@@ -1,6 +1,6 @@
 import { outcomesById } from '../../ecosystems/index.js';
 import { lastLines } from '../environment/run-setup.js';
-import { type TestRun, testsOf, withTestSandbox } from '../environment/test-sandbox.js';
+import { runTests, type TestRun, testsOf, withTestSandbox } from '../environment/test-sandbox.js';
 import type { PreparedTask } from '../grading/prepared-task.js';
 import { runSecurityTests } from '../grading/run-security-tests.js';
 import type { Changes } from '../patches/changes.js';
@@ -35,6 +35,8 @@ export function repeatSuite(
   changes: Changes,
   { repeats, signal }: Repetition,
 ): Promise<Repeated> {
+  if (repeats === 1)
+    return repeat(1, () => runTests(environment, { changes, timeoutMs: limitsMs.suite, signal }));
   return withTestSandbox(environment, { changes, signal }, (sandbox) =>
     repeat(repeats, () => sandbox.run({ timeoutMs: limitsMs.suite })),
   );
