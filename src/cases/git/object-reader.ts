@@ -69,11 +69,19 @@ class CatFile {
     const [id, , size] = this.header.split(' ');
     this.header = '';
     this.filled = 0;
-    if (size !== undefined) this.answer = Buffer.allocUnsafe(Number(size) + 1);
-    else
+    if (size === undefined) {
       this.waiting
         .shift()
         ?.reject(new InputError(`${this.gitDir} lacks the object ${id}. Use a full clone.`));
+      return end + 1;
+    }
+    const stop = end + 1 + Number(size);
+    // Most objects lie within one chunk, and need no copy.
+    if (stop < chunk.length) {
+      this.waiting.shift()?.resolve(chunk.subarray(end + 1, stop));
+      return stop + 1;
+    }
+    this.answer = Buffer.allocUnsafe(Number(size) + 1);
     return end + 1;
   }
 

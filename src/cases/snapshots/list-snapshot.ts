@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { InputError } from '../../errors/index.js';
 import { memoizer, writeAtomic } from '../../host/index.js';
-import type { GitSource, Snapshot, SnapshotFile, SourceOptions } from '../case.js';
+import type { GitSource, Snapshot, SnapshotFile, SourceOptions, TreeContent } from '../case.js';
 import { diskTree, type ListedTree, listedTree } from '../fix/tree.js';
 import type { ReadObject } from '../git/object-reader.js';
 import { openRepository, parentsIn } from '../git/repository.js';
@@ -11,6 +11,7 @@ import { claimCache, keepSnapshot, unlessDiskFails } from './cache/claims.js';
 import { listCommit } from './read-commit.js';
 import { settleTree } from './settle-tree.js';
 import {
+  cannotMove,
   checkHash,
   describeSource,
   plainDir,
@@ -20,11 +21,6 @@ import {
   treeDir,
 } from './source-record.js';
 import { contentIn } from './write-tree.js';
-
-interface Clone {
-  gitDir: string;
-  commit: string;
-}
 
 /**
  * The snapshot of a commit, read from git's objects. The cache gains its list of files and no tree.
@@ -40,22 +36,24 @@ export async function listSnapshot(
   const cached = await readRecord(recordPath);
   if (cached && existsSync(treeDir(cached.digest))) return diskTree(await onDisk());
 
-  const clones = memoizer<Clone>();
-  const clone = (): Promise<Clone> => clones(source.revision, () => openClone(source, options));
-  let record = cached ?? (await listClone(source, await clone(), readObject));
-  // The clone at hand may hold what an earlier one lacked. It is not worth a download.
-  if (cached && cached.missing.length > 0) {
-    record = await openClone(source, { ...options, offline: true })
-      .then((atHand) => listClone(source, atHand, readObject))
-      .catch(() => cached);
+  const clones = memoizer<string>();
+  const clone = (): Promise<string> => clones(source.repo, () => gitDirWith(source, options));
+  async function listClone(from: SourceOptions): Promise<SourceRecord> {
+    const { gitDir, commit, content } = await listRevision(source, from);
+    void clones(source.repo, async () => gitDir);
+    return recordOf(source, { commit, content }, (id) => readObject(gitDir, id));
   }
+  let record = cached ?? (await listClone(options));
+  // The clone at hand may hold what an earlier one lacked. It is not worth a download.
+  if (cached && cached.missing.length > 0)
+    record = await listClone({ ...options, offline: true }).catch(() => cached);
   if (record.digest !== cached?.digest) await writeAtomic(recordPath, JSON.stringify(record));
   const { digest, files, missing, escapingLinks, parents } = record;
   if (missing.length === 0) checkHash(source, 'digest', source.digest, digest);
 
   async function fromClone(file: SnapshotFile): Promise<Buffer> {
     try {
-      return await readObject((await clone()).gitDir, file.id);
+      return await readObject(await clone(), file.id);
     } catch (error) {
       // A tree that was once shown to an agent works without its clone.
       if (!(error instanceof InputError)) throw error;
@@ -85,22 +83,41 @@ export async function listSnapshot(
   };
 }
 
-async function openClone({ repo, revision }: GitSource, options: SourceOptions): Promise<Clone> {
+/** The git folder of a clone that has the source, after a download if need be. */
+async function gitDirWith({ repo, revision }: GitSource, options: SourceOptions): Promise<string> {
   const { gitDir, resolve } = await openRepository(repo, options);
-  return { gitDir, commit: await resolve(revision) };
+  await resolve(revision);
+  return gitDir;
 }
 
-async function listClone(
+interface ListedCommit {
+  commit: string;
+  content: TreeContent;
+}
+
+async function listRevision(
+  { repo, revision }: GitSource,
+  options: SourceOptions,
+): Promise<ListedCommit & { gitDir: string }> {
+  const { gitDir, resolve } = await openRepository(repo, options);
+  const list = async (commit: string): ReturnType<typeof listRevision> => ({
+    gitDir,
+    commit,
+    content: await listCommit(gitDir, commit),
+  });
+  // Starting git is much of a sweep's cost, and an id that the clone has needs no resolving.
+  const atOnce = cannotMove(revision) ? await list(`${revision}^{commit}`).catch(() => undefined) : undefined;
+  return atOnce ?? list(await resolve(revision));
+}
+
+async function recordOf(
   source: GitSource,
-  { gitDir, commit }: Clone,
-  readObject: ReadObject,
+  { commit, content: { files, missing } }: ListedCommit,
+  read: (id: string) => Promise<Buffer>,
 ): Promise<SourceRecord> {
-  const { files, missing } = await listCommit(gitDir, commit);
-  const parents = parentsIn((await readObject(gitDir, commit)).toString());
+  const parents = parentsIn((await read(commit)).toString());
   const links = files.filter(({ mode }) => mode === 'symlink');
-  const targets = new Map(
-    await Promise.all(links.map(async ({ id }) => [id, await readObject(gitDir, id)] as const)),
-  );
+  const targets = new Map(await Promise.all(links.map(async ({ id }) => [id, await read(id)] as const)));
   return {
     ...settleTree(files, describeSource(source), ({ id }) => targets.get(id) as Buffer),
     missing,

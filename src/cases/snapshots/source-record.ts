@@ -43,6 +43,9 @@ export async function readRecord(path: string): Promise<SourceRecord | undefined
   }
 }
 
+/** Whether a revision is a full id, or counts back from one. */
+export const cannotMove = (revision: string): boolean => /^[0-9a-f]{40}[\^~\d]*$/.test(revision);
+
 /** What has to stay the same for a cached snapshot to be this source's. */
 async function identify(source: Source, options: SourceOptions): Promise<unknown> {
   if (source.type === 'release') return [source.registry, source.name, source.version];
@@ -50,8 +53,7 @@ async function identify(source: Source, options: SourceOptions): Promise<unknown
     const file = await stat(source.path).catch(() => undefined);
     return [source.path, file?.size, file?.mtimeMs, file?.ctimeMs];
   }
-  const cannotMove = /^[0-9a-f]{40}[\^~\d]*$/.test(source.revision);
-  const commit = cannotMove
+  const commit = cannotMove(source.revision)
     ? source.revision
     : await (await openRepository(source.repo, options)).resolve(source.revision);
   return [commit, source.exported ?? false];
