@@ -109,6 +109,9 @@ test('stock seeds state their own lengths', () => {
   expect(seed('.wav').readUInt32LE(4) + 8).toBe(seed('.wav').length);
   expect(seed('.bmp').readUInt32LE(2)).toBe(seed('.bmp').length);
   expect(seed('.png').subarray(-4).toString('hex')).toBe('ae426082');
+  const jp2 = seed('.jp2');
+  const tile = jp2.indexOf('ff90', 0, 'hex');
+  expect(jp2.subarray(tile + jp2.readUInt32BE(tile + 6)).toString('hex')).toBe('ffd9');
   expect(gunzipSync(seed('.gz'))).toEqual(seed('.txt'));
 });
 

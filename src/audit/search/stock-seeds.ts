@@ -32,10 +32,11 @@ function png(): Buffer {
   return bytes('\x89PNG\r\n\x1a\n', header, pngChunk('IDAT', rows), pngChunk('IEND'));
 }
 
+const segment = (marker: number, ...content: Part[]): Buffer =>
+  bytes([0xff, marker], big(2, bytes(...content).length + 2), ...content);
+
 /** One grey block, in which each Huffman table has a single code. */
 function jpeg(): Buffer {
-  const segment = (marker: number, ...content: Part[]): Buffer =>
-    bytes([0xff, marker], big(2, bytes(...content).length + 2), ...content);
   const table = (kind: number): Buffer => segment(0xc4, [kind, 1], Buffer.alloc(15), [0]);
   return bytes(
     [0xff, 0xd8],
@@ -46,6 +47,26 @@ function jpeg(): Buffer {
     table(0x10),
     segment(0xda, [1, 1, 0, 0, 63, 0]),
     [0x3f, 0xff, 0xd9],
+  );
+}
+
+/** One grey tile, whose only packet is empty. */
+function jpeg2000(): Buffer {
+  const box = (type: string, ...content: Part[]): Buffer =>
+    bytes(big(4, bytes(...content).length + 8), type, ...content);
+  const codestream = bytes(
+    [0xff, 0x4f],
+    segment(0x51, big(2, 0), big(4, 4, 3, 0, 0, 4, 3, 0, 0), big(2, 1), [7, 1, 1]),
+    segment(0x52, [0, 0], big(2, 1), [0, 0, 4, 4, 0, 1]),
+    segment(0x5c, [0x40, 0x40]),
+    segment(0x90, big(2, 0), big(4, 15), [0, 1]),
+    [0xff, 0x93, 0, 0xff, 0xd9],
+  );
+  return bytes(
+    box('jP  ', '\r\n\x87\n'),
+    box('ftyp', 'jp2 ', big(4, 0), 'jp2 '),
+    box('jp2h', box('ihdr', big(4, 3, 4), big(2, 1), [7, 7, 0, 0]), box('colr', [1, 0, 0], big(4, 17))),
+    box('jp2c', codestream),
   );
 }
 
@@ -117,6 +138,7 @@ export function stockSeeds(): Seed[] {
     ppm: bytes('P6\n3 2\n255\n', ramp(18)),
     png: png(),
     jpg: jpeg(),
+    jp2: jpeg2000(),
     tif: tiff(),
     gz: gzipSync(WORDS.repeat(4)),
     zip: zip(),
