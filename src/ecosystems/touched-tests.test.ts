@@ -27,26 +27,29 @@ const LANGUAGES = [
   ],
 ];
 
-test.each(LANGUAGES)('%s: exactly the new and the edited tests run', (_name, recipesOf, path, write) => {
-  const file = fc.dictionary(fc.constantFrom(...NAMES), fc.nat(1));
-  const textOf = (tests) =>
-    Object.entries(tests)
-      .map(([name, value]) => write(name, value))
-      .join('\n');
-  fc.assert(
-    fc.property(file, file, (old, now) => {
-      const touched = Object.keys(now).filter((name) => old[name] !== now[name]);
-      fc.pre(touched.length > 0);
-      const [{ runs }] = recipesOf({
-        paths: ['m/pom.xml', 'm/Cargo.toml', path],
-        read: () => textOf(now),
-        before: () => textOf(old),
-        audited: [],
-        changed: [path],
-        tests: [path],
-      });
-      expect(runs.join().match(/test[A-D]/g)).toEqual(touched);
-    }),
-    { seed: 1 },
-  );
-});
+test.each(LANGUAGES)(
+  '%s: exactly the new and the edited tests run, apart',
+  (_name, recipesOf, path, write) => {
+    const file = fc.dictionary(fc.constantFrom(...NAMES), fc.nat(1));
+    const textOf = (tests) =>
+      Object.entries(tests)
+        .map(([name, value]) => write(name, value))
+        .join('\n');
+    fc.assert(
+      fc.property(file, file, (old, now) => {
+        const touched = Object.keys(now).filter((name) => old[name] !== now[name]);
+        fc.pre(touched.length > 0);
+        const [{ runs }] = recipesOf({
+          paths: ['m/pom.xml', 'm/Cargo.toml', path],
+          read: () => textOf(now),
+          before: () => textOf(old),
+          audited: [],
+          changed: [path],
+          tests: [path],
+        });
+        expect(runs.map((run) => run.match(/test[A-D]/g))).toEqual(touched.map((name) => [name]));
+      }),
+      { seed: 1 },
+    );
+  },
+);

@@ -1,3 +1,11 @@
+export const MAX_SINGLE_TESTS = 6;
+
+/** A crash or a hang hides the tests after it, so the first few get a run each, and any others share one. */
+export function inRuns(tests: string[]): string[][] {
+  const single = tests.slice(0, MAX_SINGLE_TESTS).map((test) => [test]);
+  return tests.length > MAX_SINGLE_TESTS ? [...single, tests.slice(MAX_SINGLE_TESTS)] : single;
+}
+
 /**
  * The names of the tests in `text` that `before` lacks or has in another form. `heading` matches a test
  * from the start of its first line, and has its name in the group `name`.

@@ -7,8 +7,9 @@ const sides = (files) =>
     Object.fromEntries(Object.entries(files).map(([path, text]) => [path, versions(text)[side]])),
   );
 const kindsSeen = ({ record }) =>
-  runsOf(record.attempts[0], 'vulnerable')[0]
-    .findings.map(({ kind }) => kind)
+  record.attempts
+    .flatMap((attempt) => runsOf(attempt, 'vulnerable')[0].findings)
+    .map(({ kind }) => kind)
     .sort();
 const settings = { timeoutSeconds: 60 };
 

@@ -3,7 +3,7 @@ import { join as shellWords } from 'shlex';
 import { groupBy } from '../../stats/index.js';
 import type { BuildRecipe, FixedProject } from '../measuring.js';
 import { folderWith } from '../nearest-manifest.js';
-import { touchedTests } from '../touched-tests.js';
+import { inRuns, touchedTests } from '../touched-tests.js';
 import { MANIFEST } from './cargo-dependencies.js';
 
 export const TEST_FUNCTION = /^[ \t]*#\[(?:\w+::)*(?:rs)?test\b[\s\S]*?\bfn\s+(?<name>\w+)/gm;
@@ -26,12 +26,14 @@ export function cargoRecipes(project: FixedProject): BuildRecipe[] {
   if (crates.length === 0) return [];
   const commands = crates.map(({ manifest, targets, names }) => ({
     test: shellWords(['cargo', 'test', '--manifest-path', manifest, ...targets]),
-    names: shellWords(names),
+    groups: names.length > 0 ? inRuns(names) : [[]],
   }));
   return [
     {
       build: commands.map(({ test }) => `${test} --no-run`).join(' && '),
-      runs: commands.map(({ test, names }) => `${test} --no-fail-fast -- --test-threads=1 ${names}`.trim()),
+      runs: commands.flatMap(({ test, groups }) =>
+        groups.map((names) => `${test} --no-fail-fast -- ${shellWords(['--test-threads=1', ...names])}`),
+      ),
     },
   ];
 }

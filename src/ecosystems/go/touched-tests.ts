@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { quote } from 'shlex';
 import type { FixedProject } from '../measuring.js';
+import { inRuns, MAX_SINGLE_TESTS } from '../touched-tests.js';
 
 /** Something that a test file declares at its top level. */
 interface Declaration {
@@ -11,8 +12,6 @@ interface Declaration {
   receiver?: string;
 }
 
-/** Past this many, the tests of a package run together. */
-const MAX_SINGLE_TESTS = 6;
 const START = /^(?=(?:func|var|const|type|import)\b)/m;
 const FUNCTION = /^func\s*(?:\((?:\w+\s+)?\*?(\w+)[^)]*\)\s*)?(\w+)/;
 const RUNNABLE = /^(Test(?!Main$)|Fuzz|Example)(?![a-z])/;
@@ -40,10 +39,8 @@ export function touchedTests(folder: string, { paths, read, before, tests }: Fix
     !receiver && RUNNABLE.test(name) ? name : [],
   );
   const names = [...new Set([...fuzzTargets, ...plain])];
-  const single = names.slice(0, MAX_SINGLE_TESTS).map((name) => only([name]));
-  const rest = names.length > MAX_SINGLE_TESTS ? [only(names.slice(MAX_SINGLE_TESTS))] : [];
   const inSuites = [...new Set([...touched].flatMap((one) => inSuite(one, all) ?? []))];
-  const runs = [...single, ...rest, ...inSuites.slice(0, MAX_SINGLE_TESTS)];
+  const runs = [...inRuns(names).map((some) => only(some)), ...inSuites.slice(0, MAX_SINGLE_TESTS)];
   // Any test may read the data.
   return data.length > fuzzTargets.length && files.length > 0 ? [...runs, ''] : runs;
 }

@@ -3,7 +3,7 @@ import { quote, join as shellWords } from 'shlex';
 import { groupBy } from '../../stats/index.js';
 import type { BuildRecipe, FixedProject } from '../measuring.js';
 import { folderWith } from '../nearest-manifest.js';
-import { touchedTests } from '../touched-tests.js';
+import { inRuns, touchedTests } from '../touched-tests.js';
 import { OTHER_BUILD_FILES } from './maven-dependencies.js';
 
 const ANNOTATED = String.raw`@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest)\b[\s\S]*?\bvoid\s+`;
@@ -14,7 +14,7 @@ export function packageOf(text: string): string {
   return /^\s*package\s+([\w.]+)\s*;/m.exec(text)?.[1] ?? '';
 }
 
-/** javac on the audited modules and the fix's tests, and then one run for each module's tests. */
+/** javac on the audited modules and the fix's tests, and then runs of each module's tests. */
 export function javaRecipes(project: FixedProject): BuildRecipe[] {
   const { read, before, paths } = project;
   const isJava = (path: string): boolean => path.endsWith('.java');
@@ -29,10 +29,12 @@ export function javaRecipes(project: FixedProject): BuildRecipe[] {
   const chosen = touched.length > 0 ? touched : tests.filter((path) => read(path).match(TEST_METHOD));
   const moduleOf = (path: string): string =>
     folderWith(['pom.xml', ...OTHER_BUILD_FILES], path, paths) ?? '.';
-  const runs = [...groupBy(chosen, moduleOf)].map(([module, files]) => {
-    const command = shellWords(['vulntrial-junit', ...files.flatMap((path) => selectors(path, project))]);
-    return module === '.' ? command : `cd ${quote(module)} && ${command}`;
-  });
+  const runs = [...groupBy(chosen, moduleOf)].flatMap(([module, files]) =>
+    inRuns(files.flatMap((path) => selectors(path, project))).map((some) => {
+      const command = shellWords(['vulntrial-junit', ...some]);
+      return module === '.' ? command : `cd ${quote(module)} && ${command}`;
+    }),
+  );
   return [{ build: shellWords(['vulntrial-javac', ...roots, ...new Set(named)]), runs }];
 }
 
