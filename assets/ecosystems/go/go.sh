@@ -12,4 +12,10 @@ if [ -n "${VULNTRIAL_AUDITED:-}" ]; then
   ) || exit
   GOFLAGS="$GOFLAGS -overlay=/tmp/.go-trace/overlay.json"
 fi
+# A plan's own command gets the allowances of go-modules.ts, so that it builds with an old go.sum or none.
+manifest=$(go env GOMOD)
+if [ -f "$manifest" ] && [ -z "$(go env GOWORK)" ] && [ ! -d "${manifest%/*}/vendor" ]; then
+  grep -q '^go[[:space:]]' "$manifest" || go mod edit -go=1.16
+  GOFLAGS="$GOFLAGS -mod=mod"
+fi
 exec go "$@"

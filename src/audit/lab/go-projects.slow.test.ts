@@ -57,6 +57,19 @@ func Skip(n int) {
   expect(verdicts(session).Skip).toMatchObject({ outcome: 'confirmed', signature: 'runaway' });
 });
 
+test("the user's own build works in a module with no go.sum", async () => {
+  const source = `import "github.com/google/uuid"
+func Byte(at int) byte {
+	return uuid.Nil[at«| % 16»]
+}`;
+  const session = await audit(source, 'Byte(16)', {
+    files: { 'go.mod': 'module example.test/a\n\nrequire github.com/google/uuid v1.6.0\n' },
+    build: 'go test -c -vet=off -o /tmp/t',
+    run: '/tmp/t',
+  });
+  expect(outcomes(session)).toEqual({ Byte: 'confirmed' });
+});
+
 test('coverage outlasts a fatal error', async () => {
   const source = `import "runtime/debug"
 func init() { debug.SetMaxStack(1 << 20) }
