@@ -19,6 +19,12 @@ const LANGUAGES = [
     (name, value) => `\tpublic void ${name}() {\r\n\t\tg(${value});\r\n\t}\r\n`,
   ],
   [
+    'Tabs among spaces',
+    javaRecipes,
+    'm/test/ATest.java',
+    (name, value) => `\t@Test\n    void ${name}() {\n        g(${value});\n    }\n`,
+  ],
+  [
     'Rust',
     cargoRecipes,
     'm/tests/a.rs',

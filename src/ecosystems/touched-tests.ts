@@ -13,11 +13,12 @@ export function inRuns(tests: string[]): string[][] {
 export function touchedTests(text: string, before: string, heading: RegExp): string[] {
   const withoutLayout = (code: string): string => code.replace(/\s+/g, '');
   const old = withoutLayout(before);
-  return [...text.matchAll(heading)].flatMap(({ 0: head, index, groups }) => {
-    // A test ends at the first closing brace that is indented as its first line is.
+  return [...text.matchAll(heading)].flatMap(({ 0: head, index, groups }, at, tests) => {
+    // A test ends at the first closing brace that is indented as its first line is, or else before the next test.
+    const rest = text.slice(index, tests[at + 1]?.index);
     const closing = `\n${/^[ \t]*/.exec(head)?.[0]}}`;
-    const end = text.indexOf(closing, index);
-    const whole = text.slice(index, end < 0 ? undefined : end + closing.length);
+    const end = rest.indexOf(closing);
+    const whole = end < 0 ? rest : rest.slice(0, end + closing.length);
     return old.includes(withoutLayout(whole)) ? [] : (groups?.name ?? []);
   });
 }
