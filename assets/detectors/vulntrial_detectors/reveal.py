@@ -66,6 +66,9 @@ class Representation(nn.Module):
 
 def smote(vectors: Tensor, count: int) -> Tensor:
     """Fills a class up to `count` with points between a member and one of its nearest neighbours."""
+    # The distances within the larger class would cost the most, and none would be used.
+    if len(vectors) == count:
+        return vectors
     neighbours = min(NEIGHBOURS, len(vectors) - 1)
     tables = (torch.cdist(part, vectors) for part in vectors.split(ROWS_A_DISTANCE_TABLE))
     nearest = torch.cat([table.topk(neighbours + 1, largest=False).indices for table in tables])

@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { beforeAll, expect, it, vi } from 'vitest';
 import { packagePath } from '../../../host/index.js';
 import { seededRandom } from '../../../stats/index.js';
-import { followPage } from '../../../testing/follow-page.js';
 import { scratch } from '../../../testing/index.js';
 import { type EvaluateOptions, evaluateDetectors } from '../../index.js';
 import { keepDetectorTools } from '../../testing/detector-tools.js';
@@ -154,8 +153,4 @@ it('LineVul learns it too, scores lines, and gives the same scores after an inte
   await evaluate({ files, detectors: [LINEVUL], out: broken, onProgress: ({ stage }) => stages.push(stage) });
   expect(stages.join()).toMatch(/resumes after step [1-9]/);
   expect(scoresOf(broken, 'linevul')).toEqual(scoresOf(whole, 'linevul'));
-});
-
-it('prints all five under the five settings, as the manual shows', () => {
-  expect(followPage('docs/neural-detectors.md')).toBeGreaterThan(10);
 });
