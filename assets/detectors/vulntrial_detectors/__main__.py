@@ -31,6 +31,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     torch.use_deterministic_algorithms(True, warn_only=True)
+    # Weight decay brings unused weights so near to zero that a CPU would take its slow path for them.
+    torch.set_flush_denormal(True)
     run = Run(arguments.settings, arguments.seed, arguments.model, arguments.graphs)
     # A method's libraries take seconds to load, so only its own are loaded.
     method = import_module(f".{arguments.method}", __package__)
