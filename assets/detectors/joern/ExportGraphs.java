@@ -9,6 +9,7 @@ import io.shiftleft.codepropertygraph.generated.Cpg;
 import java.io.*;
 import java.nio.charset.StandardCharsets;
 import java.util.*;
+import java.util.regex.Pattern;
 import scala.collection.Iterator;
 
 /**
@@ -21,6 +22,9 @@ public class ExportGraphs {
 
   /** Nodes are in source order, each before its children. An edge is two indexes. */
   record Graph(String file, List<Node> nodes, List<int[]> control, List<int[]> declarations) {}
+
+  /** Joern invents a declaration for a name that the function does not declare, and marks it and its uses so. */
+  static final Pattern UNDECLARED = Pattern.compile("^<(unknown|global)> ");
 
   public static void main(String[] arguments) throws IOException {
     var folders = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
@@ -61,17 +65,21 @@ public class ExportGraphs {
   }
 
   static void addTree(GNode node, int parent, Map<GNode, Integer> indexes, List<Node> nodes) {
-    if (node.label().equals("MODIFIER") || indexes.containsKey(node)) return;
+    if (node.label().equals("MODIFIER") || isInvented(node) || indexes.containsKey(node)) return;
     List<GNode> children = targets(node, "AST");
     children.sort(Comparator.comparingInt(child -> property(child, "ORDER", 0)));
     // The code of an inner node repeats that of its children.
-    String code = children.isEmpty() ? property(node, "CODE", "") : "";
+    String code = children.isEmpty() ? UNDECLARED.matcher(property(node, "CODE", "")).replaceFirst("") : "";
     String name = property(node, "NAME", property(node, "CONTROL_STRUCTURE_TYPE", ""));
     String type = property(node, "TYPE_FULL_NAME", "");
     int index = nodes.size();
     indexes.put(node, index);
     nodes.add(new Node(node.label(), name, code, type, property(node, "LINE_NUMBER", 0), parent));
     for (GNode child : children) addTree(child, index, indexes, nodes);
+  }
+
+  static boolean isInvented(GNode node) {
+    return node.label().equals("LOCAL") && UNDECLARED.matcher(property(node, "CODE", "")).find();
   }
 
   static List<int[]> edges(Map<GNode, Integer> indexes, String label) {

@@ -9,7 +9,7 @@ import { installJoern, Joern } from './joern.js';
 import { parseBodies } from './parse-bodies.js';
 
 /** Raise it when a body would get another graph. */
-const GRAPH_VERSION = '1';
+const GRAPH_VERSION = '2';
 /** A batch ends at whichever comes first. They bound the memory of both processes. */
 const BATCH_BODIES = 500;
 const BATCH_CHARACTERS = 300_000;

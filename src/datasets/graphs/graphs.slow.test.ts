@@ -31,7 +31,8 @@ it.each([
   ['a do loop', ['x = 1;', 'do { x = 2; } while (c);', 'use(x);'], [3]],
   ['continue', ['for (x = 0; c;', 'x += 2) {', 'use(x);', 'x = 5; continue; }'], [2, 3]],
   ['break', ['while (c) {', 'x = 1; if (c) break;', 'x = 2; }', 'use(x);'], [1, 3, 4]],
-  ['a goto forwards', ['x = 1;', 'goto out;', 'x = 2;', 'out: use(x);'], [2]],
+  ['a goto forwards', ['x = 1;', 'if (c) goto out;', 'x = 2; return;', 'out: use(x);'], [2]],
+  ['a global', ['if (c) { g = 1; }', 'else { g = 2; }', 'use(g);'], [2, 3]],
   ['a goto backwards', ['x = 1;', 'again: use(x);', 'x = 2;', 'if (c) goto again;'], [2, 4]],
   [
     'a fall through',
@@ -89,6 +90,12 @@ it('gives the same graph with a byte order mark, CRLF and comments', async () =>
   expect(await graphOf(saved)).toEqual(await graphOf(body));
 });
 
+it('reads the first branch of a conditional, unless it is switched off', async () => {
+  const lines = ['#ifdef A', 'a();', '#else', 'b();', '#endif', '#if 0', 'c();', '#elif D', 'd();', '#endif'];
+  const { tokens } = await graphOf(['void f(void) {', ...lines, '}'].join('\n'));
+  expect(tokens.filter((token) => /^[a-d]$/.test(token))).toEqual(['a', 'd']);
+});
+
 it('reads no file that a body includes', async () => {
   const header = join(scratch({ 'secret.h': '#define VALUE 424242\n' }), 'secret.h');
   const { tokens } = await graphOf(`# /**/ include "${header}"\nint f(void) { return VALUE; }`);
@@ -97,10 +104,10 @@ it('reads no file that a body includes', async () => {
 });
 
 it('builds a body once, whatever stands beside it, and remembers those without a graph', async () => {
-  const deep = `int f(void) { return ${'('.repeat(90_000)}1${')'.repeat(90_000)}; }`;
-  const bodies = ['int f(void) { return g(); }', 'int f(void) { return 2; }', '', 'def f(): pass', deep];
+  const long = `int f(void) { ${'g();'.repeat(50_000)} }`;
+  const bodies = ['int f(void) { return g(); }', 'int f(void) { return 2; }', '', 'def f(): pass', long];
   expect(await cacheGraphs([...bodies, bodies[0]], () => {})).toEqual({ built: 5 });
   expect(await cacheGraphs(bodies, () => {})).toEqual({ built: 0 });
   const stored = bodies.map((body) => JSON.parse(gunzipSync(readFileSync(graphPath(body))).toString()));
-  expect(stored.slice(0, 4)).toEqual([await graphOf(bodies[0]), await graphOf(bodies[1]), null, null]);
+  expect(stored).toEqual([await graphOf(bodies[0]), await graphOf(bodies[1]), null, null, null]);
 });

@@ -10,7 +10,7 @@ interface Reading {
 /** The cost of data flow grows with the square of a function's length. */
 const MAX_BODY_CHARACTERS = 200_000;
 const DIRECTIVE = /^[^\S\n]*(?:#|%:|\?\?=)[^\S\n]*(\w*)(?:.*\\\n)*.*/gm;
-const CONDITIONAL = /^(if|ifdef|ifndef|elif|else|endif)$/;
+const SWITCHED_OFF = /if\s+0\s*$/;
 const LOOKS_LIKE_CPP = /::|\bnullptr\b|\bthis->|\bnew \w|\w& \w|_cast</;
 
 /** The function in each body, or undefined. A body is tried in each of its readings until one parses cleanly. */
@@ -39,10 +39,9 @@ export async function parseBodies(
 /** A dataset does not say which language a body is in, and has none of the macros that its header may use. */
 function readingsOf(body: string): Reading[] {
   if (body.length > MAX_BODY_CHARACTERS) return [];
-  // A body is untrusted: `#include` would read this machine's files, and `#define` can expand without bound.
   const text = withoutCComments(body.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')).replace(
     DIRECTIVE,
-    (line, name: string) => (CONDITIONAL.test(name) ? line : ''),
+    plainDirective,
   );
   const brace = text.indexOf('{');
   if (brace < 0) return [];
@@ -54,6 +53,17 @@ function readingsOf(body: string): Reading[] {
   ];
 }
 
+/**
+ * A body is untrusted: `#include` would read this machine's files, and `#define` can expand without bound.
+ * No macro is known, so every condition but `0` counts as true. Otherwise all code under `#ifdef` would be lost.
+ */
+function plainDirective(line: string, name: string): string {
+  const condition = SWITCHED_OFF.test(line) ? 0 : 1;
+  if (['if', 'ifdef', 'ifndef'].includes(name)) return `#if ${condition}`;
+  if (name === 'elif') return `#elif ${condition}`;
+  return ['else', 'endif'].includes(name) ? `#${name}` : '';
+}
+
 /** After a header that it cannot read, the parser may take a macro's loop for a function. */
 function startsInHeader({ nodes }: ParsedFunction, text: string): boolean {
   return (nodes[0]?.line ?? 0) <= text.slice(0, text.indexOf('{')).split('\n').length;
@@ -63,6 +73,7 @@ function knownNodes(parsed: ParsedFunction | undefined): number {
   return parsed?.nodes.filter(({ kind }) => kind !== 'UNKNOWN').length ?? 0;
 }
 
+/** Read as C, a constructor with initializers has no unknown node, but only the edge from its entry to its exit. */
 function isClean(parsed: ParsedFunction | undefined): boolean {
-  return knownNodes(parsed) === parsed?.nodes.length;
+  return knownNodes(parsed) === parsed?.nodes.length && parsed.control.length > 1;
 }

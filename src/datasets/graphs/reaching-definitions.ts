@@ -22,6 +22,7 @@ interface Definition {
 /**
  * An edge from each definition of a place to each use that it reaches with no other definition between.
  * A declaration counts as a definition at the entry, so a use that it reaches may be of an unset variable.
+ * A definition counts even if no path leads to it, since a macro's loop can make live code look dead.
  * Joern's own pass also links a use to the next use, and takes five times as long as its parser.
  */
 export function reachingDefinitions(parsed: ParsedFunction): Edge[] {
