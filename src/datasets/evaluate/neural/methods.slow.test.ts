@@ -13,7 +13,7 @@ import { file, jsonl, readJsonl } from '../../testing/tables.js';
 const SMALL = 'layers=1,frozen_layers=1,batch_size=8,learning_rate=5e-4';
 const LINEVUL = `linevul:model=distilbert/distilroberta-base,${SMALL},max_tokens=48,epochs=3`;
 const CODET5 = `codet5:model=google-t5/t5-small,${SMALL},epochs=3`;
-const SMALL_GRAPH = 'hidden=32,batch_size=16,learning_rate=3e-3,epochs=10';
+const SMALL_GRAPH = 'hidden=32,batch_size=16,learning_rate=3e-3,epochs=16';
 const FILLER = ['s->calls++;', 'touch(s);', 's->seen += n;', 'flush(s);', 'n--;', 'trace(n);'];
 
 beforeAll(() => {
