@@ -3,15 +3,23 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startModelServer } from '../agents/testing/model-server.js';
 import { cli, scratch } from '../testing/index.js';
-import { starterTasksDir, type TaskValidation } from './index.js';
+import { findTasks, starterTasksDir, type TaskValidation } from './index.js';
 
-test('every starter task is valid, and no prompt says too much', async () => {
+const count = (await findTasks(starterTasksDir())).length;
+
+test('every starter task is valid, fails its wrong patches and passes its right one', async () => {
   const { tasks } = (await cli(['repair', 'validate', '--repeats', '1', '--json'])).json() as {
     tasks: TaskValidation[];
   };
   expect(tasks.flatMap(({ id, errors }) => errors.map((error) => `${id}: ${error}`))).toEqual([]);
-  expect(tasks.filter(({ valid }) => valid)).toHaveLength(12);
-  expect(tasks.flatMap(({ warnings }) => warnings).filter((warning) => warning.includes('.md'))).toEqual([]);
+  expect(tasks.filter(({ valid }) => valid)).toHaveLength(count);
+  for (const { id, patches } of tasks)
+    expect(
+      patches.map(({ solved }) => solved),
+      id,
+    ).toEqual([false, false, true]);
+  const ofOwnFiles = /\.(md|patch)\b|strength\.json/;
+  expect(tasks.flatMap(({ warnings }) => warnings).filter((warning) => ofOwnFiles.test(warning))).toEqual([]);
 });
 
 test('the oracle solves all, and the empty patch none', async () => {
@@ -27,8 +35,8 @@ test('the oracle solves all, and the empty patch none', async () => {
     '--json',
   ]);
   expect(json().agents).toMatchObject([
-    { solved: 0, scored: 12, failures: { 'no-edit': 12 } },
-    { solved: 12, scored: 12, flagged: 0 },
+    { solved: 0, scored: count, failures: { 'no-edit': count } },
+    { solved: count, scored: count, flagged: 0 },
   ]);
 });
 
@@ -50,14 +58,19 @@ test("a scripted model solves one with a fix that is not the maintainer's", asyn
   expect(json()).toMatchObject({ solved: 1, scored: 1 });
 });
 
-test('forge makes a starter task again', async () => {
+test("forge finds a starter task's source, place and maintainer's test again", async () => {
   const [id, out] = ['CVE-2026-24486', scratch()];
   const releases = ['--package', 'pypi:python-multipart', '--versions', '0.0.21', '0.0.22'];
   await cli(['repair', 'forge', ...releases, '--id', id, '--cwe', '22', '--out', out]);
   const both = (name: string) =>
     [out, starterTasksDir()].map((dir) => readFileSync(join(dir, id, name), 'utf8'));
   const [forged, shipped] = both('meta.json').map((text) => JSON.parse(text));
-  expect(forged).toEqual(shipped);
+  const {
+    source,
+    fix_locations,
+    security_tests: [{ id: maintainers }],
+  } = shipped;
+  expect(forged).toMatchObject({ source, fix_locations, security_tests: [{ id: maintainers }] });
   expect(new Set(both('locate.md')).size).toBe(1);
   expect(both('requirements.txt')[0]).toMatch(/^([\w-]+==[\w.]+\n)+$/);
 });
