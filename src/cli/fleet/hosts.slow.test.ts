@@ -102,9 +102,9 @@ async function runWithCut(args: string[], { hidden, flags = [], isUnderWay, afte
   const ended = await running.done;
   expect(ended.code, ended.stderr).toBe(0);
   await until(async () => (await valkey.ask((client) => client.dbsize())) === 0, 'the queue to be empty');
+  await until(async () => (await s3.keys()).every((key) => dirname(key) === 'inputs'), 'late results to go');
   const stopped = await Promise.all([victim.stop(), other.stop()]);
   expect(stopped.map(({ code }) => code)).toEqual([0, 0]);
-  expect(new Set((await s3.keys()).map(dirname))).toEqual(new Set(['inputs']));
   expect(ownNetwork()).toEqual(networkAtStart);
   return { ended, scored: stopped.map((worker) => worker.json().scored) };
 }
