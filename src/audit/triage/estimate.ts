@@ -8,7 +8,7 @@ import { auditTrack } from '../track.js';
 
 /** From docs/measurements.md. The figures for disk below it are round assumptions. */
 const MEASURED_PACE: Pace = {
-  secondsEach: 104,
+  secondsEach: 106,
   basis: 'the mean of `static` on 13 commits of 6 C projects, on 2 busy cores',
 };
 const PACKED_SHARE = 0.25;
