@@ -88,10 +88,11 @@ function changeKinds({ changes }: BoundFunction): string {
         own.map(({ text }) => text),
         3,
       )})`;
-    const lines = own.map(({ fixed_lines: [fixed], vulnerable_lines: [old] }) =>
-      fixed ? `+${fixed}` : `-${old}`,
-    );
-    return `${kind} at ${someOf([...new Set(lines)])}`;
+    const lines = own.flatMap(({ fixed_lines: [fixed], vulnerable_lines: [old] }) => {
+      if (fixed) return `+${fixed}`;
+      return old ? `-${old}` : [];
+    });
+    return lines.length > 0 ? `${kind} at ${someOf([...new Set(lines)])}` : kind;
   });
   return `Changes: ${kinds.join('; ') || 'none'}`;
 }
