@@ -11,11 +11,14 @@ const LOG_WORD = /^((debug|dbg|trace|sys)?logf?|debugf?|dbg|trace|[de]printf?|pe
 const PLAIN_WORD = /^(printf?|msg|message|info|notice|verbose|warn|warning)$/;
 /** Projects often report an error and leave the function in one macro. */
 const FAILURE_WORD = /^(err|error)$/;
+/** Linux's loggers. Those that limit their rate are left out, since one can be the repair of a flood. */
+const KERNEL_LOGGER = /^(printk|(pr|dev|netdev)_(emerg|alert|crit|err|warn|notice|info|debug|dbg))$/;
 const READING_CALL = /^(strlen|strerror)$/;
 const READING_NODE =
   /^(identifier|\w+_identifier|\w+_literal|true|false|null|concatenated_string|condition_clause|(field|subscript|pointer|binary|unary|conditional|parenthesized|comma|cast)_expression|(subscript_)?argument_list|type_descriptor|preproc_defined)$/;
 const OPAQUE_NODE = /^(string_literal|char_literal|type_descriptor|sizeof_expression)$/;
-const CONVERSION = /%[-+ #\d.*$'lhzjtLq]*[a-zA-Z%]/g;
+/** In Linux the letters after `%p` say how much of a pointer is shown. */
+const CONVERSION = /%[-+ #\d.*$'lhzjtLq]*(p[a-zA-Z\d]*|[a-zA-Z%])/g;
 const WRITES_MEMORY = /n$/;
 
 export function isPureInC(node: SyntaxNode): boolean {
@@ -77,6 +80,7 @@ function kindOfStream(stream: string): Message['kind'] {
 /** A logger's name has only words of logging, after a project's short prefix, as in `av_log`. */
 function kindOfName(name: string): Message['kind'] | undefined {
   if (name === 'printf' || name === 'puts') return 'output';
+  if (KERNEL_LOGGER.test(name)) return 'log';
   const words = wordsOf(name);
   if (!words.some((word) => LOG_WORD.test(word))) return undefined;
   const ofLogging = (word: string): boolean => LOG_WORD.test(word) || PLAIN_WORD.test(word);
