@@ -42,6 +42,8 @@ export interface SandboxSpec {
    * installed, which may hold a fixed release. What the toolchains themselves consist of stays.
    */
   hidePackages?: HiddenPackages;
+  /** For a virtual machine inside the sandbox: the host's KVM device, where the user has it. */
+  kvm?: boolean;
   limits?: SandboxLimits;
   /** The container back end's image, in place of its default. */
   image?: string;

@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import { isWithin, type Workspace } from '../files/workspace.js';
 import type { PackageMasks } from '../host-access/installed-packages.js';
+import { KVM_DEVICE } from '../host-access/kvm.js';
 import { hiddenSystemFiles, hiddenSystemFolders, systemPaths } from '../host-access/system-paths.js';
 import type { Toolchain } from '../host-access/toolchain.js';
 import { LOOP_SHELL } from '../session/session-sandbox.js';
@@ -11,6 +12,7 @@ export const SANDBOX_UID = '1000';
 export interface Layout {
   workspace: Workspace;
   network: boolean;
+  kvm: boolean;
   links: Toolchain['links'];
   masks: PackageMasks;
   /** Whether commands can be kept from making user namespaces of their own. */
@@ -21,7 +23,7 @@ export interface Layout {
 
 /** The descriptors are those that launch-bubblewrap.sh opens. */
 export function bubblewrapArguments(layout: Layout): string[] {
-  const { workspace, network, links, masks, disableUserns, etc } = layout;
+  const { workspace, network, kvm, links, masks, disableUserns, etc } = layout;
   const system = systemPaths(network);
   const hidden = hiddenSystemFolders();
   const targets = workspace.mounts.map(({ target }) => target).filter((path) => path !== '/tmp');
@@ -49,6 +51,7 @@ export function bubblewrapArguments(layout: Layout): string[] {
     ...ownEtc.flatMap((name) => ['--ro-bind', `${etc}/${name}`, `/etc/${name}`]),
     ...['--clearenv', '--info-fd', '3', '--perms', '0111', '--file', '5', LOOP_SHELL],
     ...['--proc', '/proc', '--dev', '/dev'],
+    ...(kvm ? ['--dev-bind', KVM_DEVICE, KVM_DEVICE] : []),
     ...workspace.mounts.flatMap(({ source, target, mode }) => {
       const overlay = workspace.overlays.find((each) => each.target === target);
       if (overlay?.type === 'mount')

@@ -7,6 +7,7 @@ import { findProgram, readAsset } from '../../host/index.js';
 import { createWorkspace, HOME_PATH, isWithin, normalTarget, type Overlay } from '../files/workspace.js';
 import { clientSettings, NO_CLIENT_SETTINGS } from '../host-access/client-settings.js';
 import { NO_MASKS, packageMasks } from '../host-access/installed-packages.js';
+import { hasKvm } from '../host-access/kvm.js';
 import { isSystemPath, SYSTEM_PATH } from '../host-access/system-paths.js';
 import { resolveToolchain } from '../host-access/toolchain.js';
 import type { Limiter } from '../limits/find-limiter.js';
@@ -50,7 +51,8 @@ export async function openBubblewrap(bubblewrap: Bubblewrap, spec: SandboxSpec):
 
   const inPlace = fromHost.map((path): Mount => ({ source: path, target: path, mode: 'read-only' }));
   const workspace = await createWorkspace([...inPlace, ...spec.mounts], bubblewrap.overlayBy, clients.files);
-  const layout = { workspace, network, masks, links: toolchains.flatMap(({ links }) => links) };
+  const kvm = spec.kvm === true && hasKvm();
+  const layout = { workspace, network, kvm, masks, links: toolchains.flatMap(({ links }) => links) };
   return SessionSandbox.open({
     workspace,
     workdir,

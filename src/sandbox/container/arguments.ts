@@ -1,5 +1,7 @@
+import { statSync } from 'node:fs';
 import { posix } from 'node:path';
 import { readAsset } from '../../host/index.js';
+import { KVM_DEVICE } from '../host-access/kvm.js';
 import type { Limits } from '../limits/limits.js';
 import type { Mount } from '../sandbox.js';
 import { LOOP_SCRIPT, LOOP_SHELL } from '../session/session-sandbox.js';
@@ -12,6 +14,7 @@ export interface Container {
   user: string;
   mounts: Mount[];
   network: boolean;
+  kvm?: boolean;
   limits: Limits;
 }
 
@@ -21,7 +24,7 @@ const COUNTER_FILES = ['memory.events', 'pids.events', 'memory/memory.oom_contro
 );
 
 export function runArguments(engine: Engine, container: Container): string[] {
-  const { name, image, user, mounts, network, limits } = container;
+  const { name, image, user, mounts, network, kvm, limits } = container;
   const noProxies =
     engine.name === 'podman' ? ['--http-proxy=false'] : PROXY_VARIABLES.map((each) => `--env=${each}=`);
   return [
@@ -38,6 +41,7 @@ export function runArguments(engine: Engine, container: Container): string[] {
     // The host's network, as under bubblewrap, so that a proxy or mirror on localhost can be reached.
     network ? '--network=host' : '--network=none',
     ...noProxies,
+    ...(kvm ? kvmOptions(engine) : []),
     ...(engine.cgroups ? limitOptions(engine, limits) : []),
     ...mounts.map(mountOption),
     `--tmpfs=${posix.dirname(LOOP_SHELL)}:exec,mode=1777,size=16m`,
@@ -45,6 +49,11 @@ export function runArguments(engine: Engine, container: Container): string[] {
     ...['-c', readAsset('sandbox/start-container.sh'), 'start', LOOP_SHELL, LOOP_SCRIPT],
     ...(engine.cgroups ? COUNTER_FILES : []),
   ];
+}
+
+/** The device is mostly open to a group, which the container's user has to be in. */
+function kvmOptions({ rootless }: Engine): string[] {
+  return [`--device=${KVM_DEVICE}`, ...(rootless ? [] : [`--group-add=${statSync(KVM_DEVICE).gid}`])];
 }
 
 function limitOptions(engine: Engine, { memoryBytes, processes, cpus }: Limits): string[] {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { runProgram } from '../../host/index.js';
 import { createWorkspace, HOME_PATH, normalTarget, type Workspace } from '../files/workspace.js';
 import { clientSettings, NO_CLIENT_SETTINGS } from '../host-access/client-settings.js';
+import { hasKvm } from '../host-access/kvm.js';
 import { eventMonitor, type LimitEvents, resolveLimits } from '../limits/limits.js';
 import { watchdog } from '../limits/watchdog.js';
 import { isAbandoned, NAME_PREFIX, ownedName } from '../owner-name.js';
@@ -40,7 +41,8 @@ export async function openContainer(
       await mkdir(source, { recursive: true });
       const masks = hidden.map((target): Mount => ({ source, target, mode: 'read-only' }));
       const mounts = [...(await settingsMounts(clients.paths, workspace)), ...masks, ...workspace.mounts];
-      return launch(engine, { name: ownedName(), image, user, mounts, network, limits }, workspace.dir);
+      const kvm = spec.kvm === true && hasKvm();
+      return launch(engine, { name: ownedName(), image, user, mounts, network, kvm, limits }, workspace.dir);
     },
   });
 }
