@@ -16,11 +16,16 @@ wanted=${1:-}
 differences=0
 mkdir "$work/bin"
 for name in cc gcc clang c++ g++ clang++; do install "$package/replay/compiler.sh" "$work/bin/$name"; done
-export PATH="$work/bin:$PATH"
+# A folder here holds a command of the plan, such as `kernel`, which builds in $VULNTRIAL_OUT.
+for folder in "$package"/replay/*/; do
+  name=$(basename "$folder")
+  [ ! -d "$folder" ] || { cp -R "$folder" "$work/$name" && install "$folder$name.sh" "$work/bin/$name"; }
+done
+export PATH="$work/bin:$PATH" VULNTRIAL_OUT="$work/out"
 
 {{judge}}
 # lay_out: a fresh copy of the parent commit. put PATH FROM: one file of a variant.
-lay_out() { cd "$work" && rm -rf tree && mkdir tree && cd tree && tar -xzf "$package/source/parent.tar.gz"; }
+lay_out() { cd "$work" && rm -rf tree out && mkdir tree && cd tree && tar -xzf "$package/source/parent.tar.gz"; }
 put() { rm -rf -- "$1" && mkdir -p -- "$(dirname -- "$1")" && cp -- "$package/$2" "$1" && touch -d 2001-01-01T00:00:00Z -- "$1"; }
 
 # compare NAME RECORDED_EXIT_CODE RECORDED_VIOLATION

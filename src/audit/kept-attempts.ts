@@ -30,6 +30,8 @@ export async function repeats(
 ): Promise<boolean> {
   // A build may have failed for want of a library that the user has installed since.
   if (origin !== kept.driver || kept.stop === 'build-failed') return false;
+  // A guest may boot on a quieter machine, or with more time.
+  if (kept.unobserved) return false;
   // A time limit that comes from timing a run differs a little each time.
   const { timeout_seconds: allowed, ...asked } = plan;
   const { timeout_seconds: had, ...done } = kept.plan;

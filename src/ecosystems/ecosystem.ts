@@ -15,6 +15,12 @@ export interface Ecosystem {
   /** Its languages, as a sentence names them. */
   title: string;
   languages: Language[];
+  /** For an ecosystem that is one kind of tree. It has no file of any other tree, whatever the language. */
+  tree?: {
+    /** Files that every such tree has. */
+    marks: string[];
+    owns(path: string): boolean;
+  };
   toolchain: Toolchain;
   errors: ErrorPatterns;
   /** By the name that a task's `meta.json` gives. */

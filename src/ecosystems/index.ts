@@ -4,6 +4,7 @@ export type * from './dependencies.js';
 export { type Ecosystem, UNSUPPORTED } from './ecosystem.js';
 export * from './ecosystems.js';
 export { compileErrors, missingNames, showsInterfaceMismatch, unmetImports } from './error-messages.js';
+export { kernelMeasuring } from './kernel/kernel.js';
 export type * from './measuring.js';
 export { LIST_PROGRAMS } from './native/built-programs.js';
 export { COMPILER_NAMES } from './native/native.js';

@@ -12,6 +12,8 @@ export interface Measuring {
   versions: string;
   /** A script of `assets/ecosystems` that stands first on PATH under these names. */
   wrapper?: { asset: string; names: string[] };
+  /** Left out where the code runs as a process of the sandbox. */
+  guest?: Guest;
   /** Left out where the machine's own libraries serve. */
   dependencies?: Dependencies;
   /** Left out where the command that runs a test also builds it. */
@@ -45,6 +47,18 @@ export interface Measuring {
     /** Undefined when the records show no sign of the function's file. `text` is that file's. */
     count(records: string, span: FunctionSpan, text: string): Promise<Counts | undefined>;
   };
+}
+
+/** For code that runs in a virtual machine inside the sandbox. */
+export interface Guest {
+  /** What a guest lacks to run this file, such as its hardware, where that is plain to see. */
+  obstacleOf(path: string, text: string): string | undefined;
+  /** Why a run with these reports shows nothing of the code, if it does not. */
+  unobservedBecause(reports: string): string | undefined;
+  /** For a reader without the harness: a regular expression that the guest's reports of this oracle match. */
+  symptomOfOracle(oracle: string): string | undefined;
+  /** The asset that tells a controller how to write a plan. */
+  guide: string;
 }
 
 export type Variables = Record<string, string>;
@@ -107,6 +121,10 @@ export interface Building {
   runs(project: FixedProject): Pick<BuildRecipe, 'runs' | 'guesses'>;
   /** A shell command that readies a copy of a built tree for building again. It takes the changed paths as `"$@"`. */
   refresh: string;
+  /** The build writes only to /tmp. The tree is then read-only, and its variants share their files on disk. */
+  outsideTheTree?: boolean;
+  /** Whether a build with these commands and added files runs no code of the plan, and so may fill the shared cache. */
+  isPlainPlan?(plan: { setup?: string; build?: string }, driverPaths: string[]): boolean;
   /** The variables that make a build keep its work in these folders. `paths` are those of its tree. */
   cacheVariables?(folders: CacheFolders, paths: string[]): Variables;
 }
@@ -147,6 +165,8 @@ export interface BuildRecipe {
   programs?: string;
   /** In place of `build`: builds only a static library with the audited code, where that is much quicker. */
   library?: string;
+  /** In place of `build` and `runs`, for a plan that brings `poc/driver.c`. With no `runs`, there is no other use. */
+  withDriver?: { build: string; run: string };
   /** Left out where nothing can be done about a failed build. */
   system?: BuildSystem;
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { structuredPatch } from 'diff';
-import { readText } from '../../host/index.js';
+import { measuringOfTree } from '../../ecosystems/index.js';
+import { readAsset, readText } from '../../host/index.js';
 import { groupBy } from '../../stats/index.js';
 import type { Binding, BoundFunction, BoundLabel, Extent } from '../model/binding.js';
 import type { AuditSession } from '../session.js';
@@ -36,7 +37,7 @@ export function shortBriefing(session: AuditSession): string {
   const { binding } = session.record;
   const each = Math.max(LEAST_DIFF_CHARACTERS, SHORT_CHARACTERS / session.measurable.length);
   const labels = describeLabels(session, (bound) => [changeKinds(bound), excerpt(numberedDiff(bound), each)]);
-  return [heading(binding), ...labels].join('\n\n');
+  return [heading(binding), ...labels, ...guestGuide(binding)].join('\n\n');
 }
 
 /** Each function whole, the whole diff and the build, for a controller that has only the vulnerable tree. */
@@ -52,7 +53,14 @@ export async function briefing(session: AuditSession): Promise<string> {
   const { setup, build, run } = (await starterOf(session))?.plan ?? {};
   const commands = JSON.stringify({ setup, build, run }, null, 2);
   const detected = build || run ? [`## The commands that were detected\n${commands}`] : [];
-  return [heading(binding), ...labels, `## The fix\n${diff}`, ...detected].join('\n\n');
+  return [heading(binding), ...labels, `## The fix\n${diff}`, ...detected, ...guestGuide(binding)].join(
+    '\n\n',
+  );
+}
+
+function guestGuide({ ecosystem }: Binding): string[] {
+  const guide = measuringOfTree(ecosystem)?.guest?.guide;
+  return guide ? [readAsset(guide).trim()] : [];
 }
 
 function heading({ project, fix_sha, files, functions, labels }: Binding): string {
@@ -77,7 +85,8 @@ function describeLabels(session: AuditSession, details: (bound: BoundFunction) =
       extent ? `${extent.start_line}-${extent.end_line}` : 'gone';
     const place = `Lines ${span(bound.vulnerable)} before the fix, ${span(bound.fixed)} after it.`;
     const origin = bound.generated_from && `Generated from ${bound.generated_from}.`;
-    return [head, place, origin, ...details(bound)].filter(Boolean).join('\n');
+    const route = label.obstacle && `It needs ${label.obstacle}, so use the extracted_function route.`;
+    return [head, place, origin, route, ...details(bound)].filter(Boolean).join('\n');
   });
 }
 

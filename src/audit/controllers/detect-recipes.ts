@@ -20,7 +20,7 @@ export function detectRecipes({ binding, ...tree }: Project, given: Recipe): Bui
   const project = { ...tree, audited, changed, tests: changedTests(binding), inputs: inputsOf(binding) };
   const runs = given.run === undefined ? undefined : withEachInput(given.run, project.inputs);
   const [building] = binding.labels.flatMap(({ file = '', barrier }) =>
-    barrier ? [] : (measuringOf(file)?.building ?? []),
+    barrier ? [] : (measuringOf(file, binding.ecosystem)?.building ?? []),
   );
   if (given.build !== undefined || !building) {
     const commands = runs ? { runs } : (building?.runs(project) ?? { runs: testCommands(project) });

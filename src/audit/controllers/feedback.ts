@@ -58,6 +58,7 @@ export async function feedback(session: AuditSession, attempt: Attempt): Promise
       runsOf(attempt, 'vulnerable'),
       runsOf(attempt, 'vulnerable', 'control'),
       runsOf(attempt, 'fixed'),
+      attempt.unobserved ?? [],
     ].flatMap(([run]) => run?.log ?? []),
   ];
   const logs: Record<string, string> = {};

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { cp } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { SourceOptions } from '../../cases/index.js';
-import { parseJson, readText, removeTree, writeAtomic, writeJson } from '../../host/index.js';
+import { parseJson, programOutput, readText, removeTree, writeAtomic, writeJson } from '../../host/index.js';
 import { clearTrials, executeRun, readRun, trialId, withRunLock } from '../../runs/index.js';
 import { type Plan, type Rationale, rationaleSchema } from '../model/plan.js';
 import {
@@ -51,7 +50,7 @@ export async function openAudit(
     const tree = session.measurable.length > 0 ? join(dir, 'tree') : null;
     if (tree && !existsSync(tree)) {
       const { bench } = await session.lab();
-      await cp(join(bench.pristine, 'src'), tree, { recursive: true, verbatimSymlinks: true });
+      await programOutput('cp', ['-RP', join(bench.pristine, 'src'), tree]);
     }
     const start = await writeStarter(session);
     await writeAtomic(join(dir, 'briefing.md'), `${await briefing(session)}\n`);

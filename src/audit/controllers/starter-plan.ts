@@ -33,6 +33,12 @@ export async function starterOf(
   );
   const builds: Starter['builds'] = [];
   for (const detected of await recipesToTry({ ...fixed, before: vulnerable.read, binding }, {})) {
+    if (detected.withDriver) {
+      const { setup, build, runs, withDriver } = detected;
+      builds.push(...runs.slice(0, 1).map((run) => ({ makes: 'tests', setup, build, run })));
+      builds.push({ makes: 'a guest with a driver', setup, ...withDriver });
+      continue;
+    }
     const { setup, build, programs, library, runs } = await mendedByAttempts(
       detected,
       attempts,

@@ -1,5 +1,5 @@
 import { languageOf } from '../../code/index.js';
-import type { BuildRecipe } from '../../ecosystems/index.js';
+import { type BuildRecipe, measuringOfTree } from '../../ecosystems/index.js';
 import { type Laboratory, Recorder } from '../lab/recorder.js';
 import type { Attempt } from '../model/attempt.js';
 import { isChanged, isInert } from '../model/binding.js';
@@ -33,8 +33,10 @@ const MAX_RECIPES = 2;
 /** The oracles whose builds have ASan, which the probe needs. */
 const ORACLES: StaticSettings['oracle'][] = [undefined, 'sanitizers', 'asan', 'hang', 'lsan'];
 
-export function canSearch({ measurable }: AuditSession, settings: StaticSettings): boolean {
+export function canSearch({ measurable, record }: AuditSession, settings: StaticSettings): boolean {
   return (
+    // A search runs its targets as processes, which code for a guest cannot be.
+    !measuringOfTree(record.binding.ecosystem)?.guest &&
     measurable.some(({ file = '' }) => ['c', 'cpp'].includes(languageOf(file) ?? '')) &&
     settings.property === undefined &&
     settings.memoryMb === undefined &&

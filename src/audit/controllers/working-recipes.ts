@@ -39,6 +39,7 @@ export async function* workingRecipes(
   const tried = new Set<string>();
   let isRemembered = false;
   for (const first of await recipesToTry(project, given)) {
+    if (first.withDriver && first.runs.length === 0) continue;
     const recipe = await mended(session, first, planOf, tried);
     if (!recipe) continue;
     const before = session.record.attempts.length;

@@ -3,7 +3,7 @@ import { cp, link, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { InputError } from '../../errors/index.js';
 import { EVIDENCE_FORMAT } from '../../formats/index.js';
-import { readAsset, writeJson } from '../../host/index.js';
+import { writeJson } from '../../host/index.js';
 import type { BoundLabel } from '../model/binding.js';
 import type { Rationale } from '../model/plan.js';
 import { RULES_EDITION, type StoredVerdict, storedVerdictSchema, type Verdict } from '../model/verdict.js';
@@ -12,7 +12,7 @@ import { adjudicate } from '../verdict/adjudicate.js';
 import { MAP_FILE, writeEvidenceMap } from './evidence-map.js';
 import { storeOf } from './parent-tree.js';
 import { type AuditRecord, readRecord, readStored, writeBinding, writeTreeFile } from './record.js';
-import { replayScript } from './scripts.js';
+import { replayFiles } from './replay-files.js';
 import { witnessOf } from './witness-file.js';
 
 export function verdictOf(
@@ -55,12 +55,7 @@ export async function writePackage(
   const witness = await witnessOf(record, label, verdict);
   if (witness) await writeJson(join(dir, 'witness.json'), witness);
 
-  const texts = {
-    'replay.sh': replayScript(record.attempts),
-    'replay/compiler.sh': readAsset('ecosystems/native/compiler.sh'),
-    Dockerfile: readAsset('audit/Dockerfile'),
-  };
-  for (const [name, text] of Object.entries(texts))
+  for (const [name, text] of Object.entries(replayFiles(record)))
     await writeTreeFile(join(dir, name), textFile(text, name.endsWith('.sh')));
   return { verdict, digest: await writeEvidenceMap(dir, storeOf(record.dir)) };
 }

@@ -1,5 +1,5 @@
 import { quote } from 'shlex';
-import { MEASURINGS } from '../../ecosystems/index.js';
+import { type Guest, MEASURINGS } from '../../ecosystems/index.js';
 import { fillTemplate, readAsset } from '../../host/index.js';
 import { runEnvironment, underOracle } from '../lab/instrumentation.js';
 import { type Attempt, type Finding, runsOf, type Variant } from '../model/attempt.js';
@@ -21,9 +21,11 @@ const REPORT_LINE: Partial<Record<Finding['oracle'], string>> = {
   runtime: MEASURINGS.flatMap(({ crashes }) => crashes?.symptom ?? []).join('|'),
 };
 
-export function symptomOf({ plan }: Attempt, finding: Finding | undefined): Symptom {
+export function symptomOf({ plan }: Attempt, finding: Finding | undefined, guest?: Guest): Symptom {
   if (plan.oracle.type === 'assertion' && (finding?.oracle ?? 'assertion') === 'assertion')
     return plan.oracle.violated_when;
+  const inGuest = plan.route === 'full_project' && guest?.symptomOfOracle(finding?.oracle ?? 'asan');
+  if (inGuest) return { output_matches: inGuest };
   if (!finding) return { output_matches: '(ERROR|WARNING): \\w+Sanitizer' };
   if (finding.kind === 'stack-overflow' || finding.kind === 'out-of-memory')
     return { output_matches: [REPORT_LINE.asan, REPORT_LINE.runtime].filter(Boolean).join('|') };
@@ -61,12 +63,14 @@ export function witnessScript(attempt: Attempt, symptom: Symptom): string {
 }
 
 /** It covers every attempt alike, so it does not tell which one decided. */
-export function replayScript(attempts: Attempt[]): string {
+export function replayScript(attempts: Attempt[], guest?: Guest): string {
   const blocks = attempts.map((attempt) => {
     const violations = violationsOf(attempt);
     const finding = (violations.find(({ persists }) => !persists) ?? violations[0])?.finding;
     const steps = attempt.variants.flatMap((variant) => variantSteps(attempt, variant, finding));
-    const body = [...settings(attempt, symptomOf(attempt, finding)), ...steps].map((line) => `  ${line}`);
+    const body = [...settings(attempt, symptomOf(attempt, finding, guest)), ...steps].map(
+      (line) => `  ${line}`,
+    );
     return [`if [ "\${wanted:-${attempt.number}}" = ${attempt.number} ]; then`, ...body, 'fi', ''].join('\n');
   });
   return fill('replay.sh', { attempts: blocks.join('\n') });

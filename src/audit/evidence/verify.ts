@@ -41,8 +41,8 @@ async function changedFiles(dir: string, map: EvidenceMap, digest?: string): Pro
 async function inconsistencies(dir: string, { files }: EvidenceMap): Promise<string[]> {
   const evidence = await readPackage(dir);
   const held = new Set(files.map(({ path }) => path));
-  const needed = evidence.attempts.flatMap(({ number, runs, variants, driver_files }) => [
-    ...runs.map(({ log }) => log),
+  const needed = evidence.attempts.flatMap(({ number, runs, unobserved = [], variants, driver_files }) => [
+    ...[...runs, ...unobserved].map(({ log }) => log),
     ...variants.flatMap((variant) => [
       variant.build_log,
       ...Object.values(variant.files).flatMap((from) => from ?? []),

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { COMPILER_NAMES } from '../../ecosystems/index.js';
+import { COMPILER_NAMES, measuringOfTree } from '../../ecosystems/index.js';
 import { EVIDENCE_FORMAT, revisionsSchema, type Witness } from '../../formats/index.js';
 import { readAsset } from '../../host/index.js';
 import { runEnvironment, underOracle } from '../lab/instrumentation.js';
@@ -19,6 +19,8 @@ export async function witnessOf(
   const attempt = attempts.find(({ number }) => number === verdict.attempt);
   const violation = attempt && violationsOf(attempt).find(({ signature }) => signature === verdict.signature);
   if (!attempt || !violation) return undefined;
+  // A witness file becomes the test of a repair task, which has no guest.
+  if (measuringOfTree(binding.ecosystem)?.guest) return undefined;
   const { plan } = attempt;
   const symptom = symptomOf(attempt, violation.finding);
 

@@ -7,6 +7,7 @@ import {
   canonicalJson,
   programOutput,
   removeTree,
+  runProgram,
   sha256,
   writeAtomic,
   writeJson,
@@ -16,7 +17,7 @@ import type { ComposedTree } from '../source/compose-tree.js';
 import { type BuildCache, openBuildCache } from './build-cache.js';
 import { buildFailureOf, COUNT_OBJECTS } from './build-failure.js';
 import { auditedEnvironment, buildEnvironment, type Experiment } from './instrumentation.js';
-import type { Workbench } from './workbench.js';
+import type { Shell, Workbench } from './workbench.js';
 
 export interface Build {
   dir: string;
@@ -71,9 +72,12 @@ export async function buildTree(
   if (known) return known;
 
   const firstOfRecipe = join(bench.dir, 'builds', `${recipe.slice(0, 24)}.first`);
-  const base = existsSync(firstOfRecipe)
-    ? await readBuild(join(dirname(dir), await readFile(firstOfRecipe, 'utf8')))
-    : undefined;
+  // In a shared tree only the project's own build knows what is stale, and a fresh start costs no copy.
+  const reuses = !bench.sharesSource || plan.route === 'full_project';
+  const base =
+    reuses && existsSync(firstOfRecipe)
+      ? await readBuild(join(dirname(dir), await readFile(firstOfRecipe, 'utf8')))
+      : undefined;
   const apart = driverPaths.filter((path) => liesApart(path, bench, plan));
   const job = { bench, plan, tree, dir, apart, cache };
   let build = base && (await buildFrom(job, base));
@@ -95,6 +99,13 @@ function liesApart(path: string, { pristine }: Workbench, { setup = '' }: Experi
 async function readBuild(dir: string): Promise<Build | undefined> {
   const path = join(dir, 'build.json');
   return existsSync(path) ? { ...(JSON.parse(await readFile(path, 'utf8')) as Build), dir } : undefined;
+}
+
+/** With `linking`, source files are hard links where the file system has them. */
+async function copyBuild(from: string, to: string, linking: boolean): Promise<void> {
+  const linked = linking && (await runProgram('cp', ['-al', join(from, 'src'), to])).exitCode === 0;
+  if (linking && !linked) await removeTree(join(to, 'src'));
+  await programOutput('cp', ['-a', ...(linked ? [] : [join(from, 'src')]), join(from, 'tmp'), to]);
 }
 
 /** Builds from the pristine tree, or from a copy of `base`. Undefined when the tree differs too much from `base`. */
@@ -119,7 +130,7 @@ async function buildFrom(
   await removeTree(dir);
   await mkdir(join(dir, 'files'), { recursive: true });
   const from = base?.dir ?? bench.pristine;
-  await programOutput('cp', ['-a', join(from, 'src'), join(from, 'tmp'), dir]);
+  await copyBuild(from, dir, bench.sharesSource);
   for (const path of changed) {
     const file = tree.files.get(path);
     if (!file) continue;
@@ -138,13 +149,19 @@ async function buildFrom(
     { source: join(dir, 'files'), target: '/files', mode: 'read-only' as const },
     ...(kept?.mounts ?? []),
   ];
-  return bench.inSandbox({ build: dir, mode: 'writable', mounts }, async (shell) => {
-    const request = { timeoutMs: BUILD_TIMEOUT_MS, env: { ...env, ...kept?.variables } };
+  const request = { timeoutMs: BUILD_TIMEOUT_MS, env: { ...env, ...kept?.variables } };
+  const layOut = async (shell: Shell): Promise<void> => {
     const place = `rm -rf -- "$@" && cp -R ${base ? '' : '--preserve=timestamps '}/files/. .`;
-    const refresh = base ? MEASURINGS.flatMap(({ building }) => building?.refresh ?? []) : [];
+    const refreshes = base && !bench.sharesSource;
+    const refresh = refreshes ? MEASURINGS.flatMap(({ building }) => building?.refresh ?? []) : [];
     const placed = await shell([place, ...refresh].join(' && '), request, ...changed, ...dropped);
     if (placed.exitCode !== 0)
       throw new Error(`cannot lay out a tree in the sandbox: ${placed.stderr.trim()}`);
+  };
+  const sandbox = { build: dir, mode: 'writable' as const, mounts };
+  if (bench.sharesSource) await bench.inSandbox({ ...sandbox, placing: true }, layOut);
+  return bench.inSandbox(sandbox, async (shell) => {
+    if (!bench.sharesSource) await layOut(shell);
     let log = '';
     let exitCode = 0;
     let failure: BuildFailure | undefined;

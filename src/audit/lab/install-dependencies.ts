@@ -42,7 +42,7 @@ export interface Installation {
   dir: string;
   toolchain: string;
   downloads: Downloads;
-  open(spec: Pick<SandboxSpec, 'mounts' | 'network' | 'limits'>): Promise<Sandbox>;
+  open(spec: Pick<SandboxSpec, 'mounts' | 'network' | 'kvm' | 'limits'>): Promise<Sandbox>;
   signal?: AbortSignal;
   notify(message: string): void;
 }

@@ -1,4 +1,4 @@
-import { type Counts, MEASURINGS, measuringOf, REPORTS } from '../../ecosystems/index.js';
+import { type Counts, MEASURINGS, REPORTS } from '../../ecosystems/index.js';
 import { sha256 } from '../../host/index.js';
 import type { Coverage, Run } from '../model/attempt.js';
 import type { ComposedTree, Placement } from '../source/compose-tree.js';
@@ -18,6 +18,8 @@ export interface Measured extends Omit<Run, 'variant' | 'input' | 'log'> {
   logText: string;
   /** What `collect` printed. */
   collected?: string;
+  /** Why the run showed nothing of the code, if it did not. */
+  unobserved?: string;
 }
 
 export interface RunOptions {
@@ -64,7 +66,7 @@ function measureOnce(
   const memoryBytes = plan.oracle.type === 'resource' ? plan.oracle.memory_mb * 2 ** 20 : undefined;
   return bench.inSandbox({ build: build.dir, mode: 'overlay', memoryBytes }, async (shell) => {
     await shell(`rm -rf ${REPORTS} && mkdir ${REPORTS}`, READING);
-    await placeRunInputs(shell, tree);
+    if (!bench.sharesSource) await placeRunInputs(shell, tree);
     const timeoutMs = (options.timeoutSeconds ?? plan.timeout_seconds) * 1000;
     const result = await shell(underOracle(plan, options.command), {
       timeoutMs,
@@ -83,7 +85,11 @@ function measureOnce(
     const body = Object.entries(sections).map(([name, text]) =>
       text ? `--- ${name}\n${text.replace(/\n?$/, '\n')}` : '',
     );
+    const [unobserved] = tree.placements.flatMap(
+      ({ file }) => bench.measuringOf(file)?.guest?.unobservedBecause(reports) ?? [],
+    );
     return {
+      ...(unobserved && { unobserved }),
       exit_code: result.exitCode,
       limit: result.limit ?? null,
       duration_ms: Math.round(result.durationMs),
@@ -94,20 +100,21 @@ function measureOnce(
       injected:
         plan.injection !== undefined && (result.stdout + result.stderr).includes(plan.injection.marker),
       findings: findingsOf(result, reports, plan.oracle, view),
-      ...(options.traced ? await readCoverage(shell, tree) : { coverage: null, binaries: {} }),
+      ...(options.traced ? await readCoverage(bench, shell, tree) : { coverage: null, binaries: {} }),
       ...(options.collect && { collected: (await shell(options.collect, READING)).stdout }),
     };
   });
 }
 
 async function readCoverage(
+  bench: Workbench,
   shell: Shell,
   tree: ComposedTree,
 ): Promise<Pick<Run, 'coverage' | 'binaries' | 'system_libraries'>> {
   const coverage: Record<string, Coverage> = {};
   let printed = '';
   for (const measuring of MEASURINGS) {
-    const placements = tree.placements.filter(({ file }) => measuringOf(file) === measuring);
+    const placements = tree.placements.filter(({ file }) => bench.measuringOf(file) === measuring);
     if (placements.length === 0) continue;
     const files = new Set(placements.map(({ file }) => file));
     const { exitCode, stdout, stderr, limit } = await shell(measuring.coverage.print, READING, ...files);

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { measuringOfTree } from '../../ecosystems/index.js';
 import { EVIDENCE_FORMAT } from '../../formats/index.js';
 import { canonicalJson } from '../../host/index.js';
 import { type Attempt, type Run, runsOf } from '../model/attempt.js';
@@ -85,7 +86,7 @@ export class Recorder {
     const composed = composeTree(this.composition, new Set(applied));
     const tree = (await edit?.(composed)) ?? composed;
     const isSide = (SIDES as readonly string[]).includes(wanted);
-    const toBuild = withoutRunInputs(tree);
+    const toBuild = this.lab.bench.sharesSource ? tree : withoutRunInputs(tree);
     const identity = canonicalJson(digestsOf(toBuild));
     const twin = isSide
       ? undefined
@@ -120,14 +121,21 @@ export class Recorder {
 
   async repeat(variant: string, times: number): Promise<Run[]> {
     for (let done = runsOf(this.attempt, variant).length; done < times; done++) {
-      await this.run(variant, 'attack', { command: this.request.plan.run, traced: done === 0 });
+      const options = { command: this.request.plan.run, traced: done === 0 };
+      if ((await this.run(variant, 'attack', options)).unobserved) break;
     }
     return runsOf(this.attempt, variant);
   }
 
   async run(variant: string, input: Run['input'], options: RunOptions): Promise<Measured> {
     const measured = await measureRun(this.lab.bench, this.request.plan, this.subject(variant), options);
-    const { logText, collected: _, ...observed } = measured;
+    const { logText, collected: _, unobserved: reason, ...observed } = measured;
+    if (reason) {
+      const earlier = this.attempt.unobserved ?? [];
+      const log = this.keepLog(`${variant}.unobserved.${earlier.length + 1}`, logText);
+      this.attempt.unobserved = [...earlier, { variant, reason, log }];
+      return measured;
+    }
     const serial = runsOf(this.attempt, variant, input).length + 1;
     const log = this.keepLog(`${variant}.${input}.${serial}`, logText);
     this.attempt.runs.push({ variant, input, log, ...observed });
@@ -144,10 +152,13 @@ export class Recorder {
 
   private reuse(): Reuse {
     const { cacheDir: projectDir, binding } = this.lab;
-    const sharing = this.request.origin !== 'agent';
+    const { origin, plan, driver } = this.request;
+    const driverPaths = [...driver.keys()];
+    const isPlain = measuringOfTree(binding.ecosystem)?.building?.isPlainPlan?.(plan, driverPaths) ?? false;
+    const sharing = origin !== 'agent' || isPlain;
     const cache =
       projectDir === undefined ? undefined : { projectDir, revision: binding.parent_sha, sharing };
-    return { driverPaths: [...this.request.driver.keys()], cache };
+    return { driverPaths, cache };
   }
 
   /** A file that the package holds already is referred to, not copied. */

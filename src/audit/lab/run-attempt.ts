@@ -40,10 +40,10 @@ async function experiment(recorder: Recorder): Promise<Attempt['stop']> {
     driver.set(plan.search.save_as, { content: found, executable: false });
     if (!(await recorder.buildVulnerable())) return broken();
   }
-  await recorder.repeat('vulnerable', plan.repeats);
+  if ((await recorder.repeat('vulnerable', plan.repeats)).length < plan.repeats) return 'unobserved';
   if (plan.control) await recorder.run('vulnerable', 'control', { command: plan.control, traced: true });
   if (!(await recorder.build('fixed', unitsOf(recorder.lab.binding)))) return broken();
-  await recorder.repeat('fixed', plan.repeats);
+  if ((await recorder.repeat('fixed', plan.repeats)).length < plan.repeats) return 'unobserved';
   await runQuietSides(recorder);
   await runWithoutOldGuards(recorder);
   for (const bound of suspects(recorder.attempt, recorder.lab.binding)) {

@@ -29,6 +29,8 @@ export function treeViews(root: string, { binding, driver }: Composition): (tree
   ];
   let declared: Set<string> | undefined;
   const declaredInHeader = (symbol: string): boolean => {
+    // A kernel's headers are all for its own use.
+    if (binding.ecosystem) return false;
     declared ??= new Set(
       files
         .filter(

@@ -3,7 +3,14 @@ import { mkdir, rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { extract } from 'tar';
 import type { Workplace } from '../../agents/index.js';
-import { measuringOf, TOOLS, TREE, writeTools } from '../../ecosystems/index.js';
+import {
+  type Measuring,
+  measuringOf,
+  measuringOfTree,
+  TOOLS,
+  TREE,
+  writeTools,
+} from '../../ecosystems/index.js';
 import { SetupError } from '../../errors/index.js';
 import { findProgram, removeTree } from '../../host/index.js';
 import {
@@ -31,13 +38,22 @@ export interface Workbench {
   pristine: string;
   /** The versions of the compiler and the interpreters. */
   toolchain: string;
+  measuringOf(file: string): Measuring | undefined;
+  /** No command can write to a build's `src`, whose files are links to those of the pristine tree. */
+  sharesSource: boolean;
   /** For an agent with a shell: a throwaway copy of the pristine tree. Nothing that it does there is evidence. */
   workplace: Workplace;
   /** Runs commands in a fresh sandbox with no network, on a build's `src` and `tmp`. */
-  inSandbox<Result>(
-    options: { build: string; mode: Mount['mode']; mounts?: Mount[]; memoryBytes?: number },
-    use: (shell: Shell) => Promise<Result>,
-  ): Promise<Result>;
+  inSandbox<Result>(options: SandboxOptions, use: (shell: Shell) => Promise<Result>): Promise<Result>;
+}
+
+interface SandboxOptions {
+  build: string;
+  mode: Mount['mode'];
+  mounts?: Mount[];
+  memoryBytes?: number;
+  /** Only the harness's own commands run, which put a variant's files in place. They may write to any `src`. */
+  placing?: boolean;
 }
 
 export interface WorkbenchOptions {
@@ -64,7 +80,11 @@ export async function openWorkbench(
   const { dir, files, sandbox, signal, notify = () => {} } = options;
   // Installing may run the audited project's code.
   const backend = await selectBackend({ ...sandbox, registryTokens: false });
-  const measurings = [...new Set(files.flatMap((file) => measuringOf(file) ?? []))];
+  const { ecosystem } = fix.binding;
+  const ofFile = (file: string): Measuring | undefined => measuringOf(file, ecosystem);
+  const measurings = [...new Set(files.flatMap((file) => ofFile(file) ?? []))];
+  const { building, guest } = measuringOfTree(ecosystem) ?? {};
+  const sharesSource = building?.outsideTheTree ?? false;
   const needed = measurings.flatMap(({ needs }) => needs);
   const optional = [...BUILD_TOOLS, 'ninja', ...measurings.flatMap(({ mayUse }) => mayUse)];
   const toolchains = runsImages(backend.name)
@@ -74,27 +94,20 @@ export async function openWorkbench(
   const pristine = join(dir, 'pristine');
   const tools = join(dir, 'tools');
   await writeTools(tools);
-  if (!existsSync(pristine)) {
-    const partial = `${pristine}.partial`;
-    await removeTree(partial);
-    await mkdir(join(partial, 'src'), { recursive: true });
-    await mkdir(join(partial, 'tmp'));
-    await extract({ file: archive, cwd: join(partial, 'src'), preserveOwner: false });
-    await rename(partial, pristine);
-  }
-
   const installed: Mount[] = [];
   const toolsMount: Mount = { source: tools, target: TOOLS, mode: 'read-only' };
   const open: Installation['open'] = (spec) =>
     backend.open({ ...spec, mounts: [toolsMount, ...spec.mounts], workdir: TREE, toolchains });
-  const inSandbox: Workbench['inSandbox'] = async ({ build, mode, mounts = [], memoryBytes }, use) => {
+  const inSandbox: Workbench['inSandbox'] = async (wanted, use) => {
+    const { build, mode, mounts = [], memoryBytes, placing } = wanted;
     const box = await open({
       mounts: [
-        { source: join(build, 'src'), target: TREE, mode },
+        { source: join(build, 'src'), target: TREE, mode: sharesSource && !placing ? 'read-only' : mode },
         { source: join(build, 'tmp'), target: '/tmp', mode },
         ...installed,
         ...mounts,
       ],
+      kvm: guest !== undefined && mode === 'overlay',
       limits: { memoryBytes, writeBytes: mode === 'writable' ? buildWriteBytes() : undefined },
     });
     try {
@@ -106,6 +119,16 @@ export async function openWorkbench(
       await box.close();
     }
   };
+
+  if (!existsSync(pristine)) {
+    const partial = `${pristine}.partial`;
+    await removeTree(partial);
+    await mkdir(join(partial, 'src'), { recursive: true });
+    await mkdir(join(partial, 'tmp'));
+    if (sharesSource) await unpackInSandbox(archive, partial, inSandbox);
+    else await extract({ file: archive, cwd: join(partial, 'src'), preserveOwner: false });
+    await rename(partial, pristine);
+  }
 
   const check = [
     // The wrappers stand first on PATH, and would pass for the programs themselves.
@@ -130,5 +153,18 @@ export async function openWorkbench(
   installed.push(...(await installDependencies(measurings, job)));
   const copy: Mount = { source: parent.tree, target: TREE, mode: 'overlay' };
   const workplace = { backend, spec: { mounts: [copy, ...installed], workdir: TREE, toolchains } };
-  return { dir, pristine, toolchain, workplace, inSandbox };
+  return { dir, pristine, toolchain, measuringOf: ofFile, sharesSource, workplace, inSandbox };
+}
+
+/** tar itself is much quicker on a tree of a kernel's size, and in a sandbox it is safe on any archive. */
+async function unpackInSandbox(
+  archive: string,
+  build: string,
+  inSandbox: Workbench['inSandbox'],
+): Promise<void> {
+  const mounts: Mount[] = [{ source: archive, target: '/parent.tar.gz', mode: 'read-only' }];
+  const { exitCode, stderr } = await inSandbox({ build, mode: 'writable', mounts, placing: true }, (shell) =>
+    shell('tar -xzf /parent.tar.gz --no-same-owner', { timeoutMs: 30 * 60_000 }),
+  );
+  if (exitCode !== 0) throw new Error(`cannot unpack ${archive} in the sandbox: ${stderr.trim()}`);
 }

@@ -117,7 +117,9 @@ export const attemptSchema = z.object({
   variants: z.array(variantSchema),
   hybrids: z.array(hybridSchema),
   runs: z.array(runSchema),
-  stop: z.enum(['completed', 'build-failed', 'source-altered', 'search-exhausted']),
+  /** Runs that showed nothing of the code, such as a guest that did not boot. They are not among `runs`. */
+  unobserved: z.array(z.object({ variant: z.string(), reason: z.string(), log: treePathSchema })).optional(),
+  stop: z.enum(['completed', 'build-failed', 'source-altered', 'search-exhausted', 'unobserved']),
   duration_ms: z.number(),
 });
 export type Attempt = z.infer<typeof attemptSchema>;

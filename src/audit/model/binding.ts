@@ -65,6 +65,8 @@ export const boundLabelSchema = labelSchema.extend({
   generated_from: boundFunctionSchema.shape.generated_from,
   /** Why no experiment can measure it, if none can. */
   barrier: z.string().optional(),
+  /** What the full project needs for it and a guest lacks. The extracted route is still open. */
+  obstacle: z.string().optional(),
 });
 export type BoundLabel = z.infer<typeof boundLabelSchema>;
 
@@ -83,6 +85,8 @@ export const bindingSchema = z.object({
   project: z.string(),
   /** The day of the fix, as of which dependencies are installed. */
   fix_date: z.iso.date().optional(),
+  /** `kernel` where the labels are in Linux itself. It is built and run in a guest, which needs QEMU. */
+  ecosystem: z.string().optional(),
   files: z.array(changedFileSchema),
   /** What the user named as tests or drivers. */
   test_paths: z.array(z.string()),

@@ -1,5 +1,6 @@
 import { followMoves, type ParsedFile, parseFiles } from '../../cases/index.js';
 import { type CodeFunction, grammarOf, isInlineTest, isLinked } from '../../code/index.js';
+import { ecosystemOf, ecosystemOfTree, measuringOf } from '../../ecosystems/index.js';
 import type { Binding, BoundFunction, BoundLabel, Label } from '../model/binding.js';
 import { bindFunction, functionId, namesRedefinedIn } from './bind-functions.js';
 import { type Candidate, findLabelled } from './bind-label.js';
@@ -49,10 +50,13 @@ export async function bindFix(
     const grammar = grammarOfFile(found.file);
     functions.set(bound.id, { ...bound, ...(grammar && { generated_from: grammar }) });
   }
-  const kernelTree = (await fix.before.read('Kbuild')) !== undefined;
+  const has = async (path: string): Promise<boolean> => (await fix.before.read(path)) !== undefined;
+  const kernelTree = await has('Kbuild');
+  const ofTree = await ecosystemOfTree(has);
   const labelling = wanted.map(async ({ label, found }): Promise<BoundLabel> => {
     if (typeof found === 'string') return { ...label, function_id: null, body_match: null, barrier: found };
     const { path, before } = found.file;
+    const obstacle = measuringOf(path, ofTree)?.guest?.obstacleOf(path, before.text);
     return {
       ...label,
       file: path,
@@ -62,7 +66,8 @@ export async function bindFix(
       body_match: label.body === undefined ? null : await matchBody(path, label.body, found.code.text),
       barrier: isTestCode(found.file, found.code)
         ? "a function of the project: this one is test code, and the fixed revision's tests run on both sides"
-        : barrierOfFile(path, before.text, kernelTree),
+        : barrierOfFile(path, before.text, { kernelTree, ofTree }),
+      ...(obstacle && { obstacle }),
     };
   });
   const labels = await Promise.all(labelling);
@@ -75,6 +80,16 @@ export async function bindFix(
         reason: isTestCode(file, before) ? 'test code' : 'added by the fix',
       })),
   );
-  const bound = { files, functions: [...functions.values()], labels, skipped };
+  // A fix of a tree's tools for user space is audited like any other project.
+  const ecosystem = labels
+    .map(({ file = '', barrier }) => (barrier ? undefined : ecosystemOf(file, ofTree)))
+    .find((one) => one?.tree)?.name;
+  const bound = {
+    ...(ecosystem && { ecosystem }),
+    files,
+    functions: [...functions.values()],
+    labels,
+    skipped,
+  };
   return { binding: { ...names, ...bound, test_paths: testPaths, missing_paths: missing }, sources };
 }

@@ -12,6 +12,8 @@ const INCLUDED_TEXT = /\.(inc|def|inl|tcc|tbl|[yl]|[sS]|asm|re|rl|(h|c|hpp)\.(in
 const DRIVER_NAME =
   /(^|[-_])(driver|harness|poc\d*|repro(duce|ducer)?|regress(ions?)?|fuzz(er|ing)?|check|witness)([-_.]|$)/i;
 const SCRIPT_DRIVER_NAME = /^(poc\d*|repro(duce|ducer)?|regress(ions?)?)[-_.]/i;
+const KUNIT_SUITE = /^kunit_test_suites?\(/m;
+const KUNIT_NAME = /(kunit|test)[^/]*\.c$/;
 const SOURCE_FOLDER = /(^|\/)(src|lib|source)\//;
 const ENTRY = /\b(main|LLVMFuzzerTestOneInput)\s*\(/;
 const TEST_CODE =
@@ -56,6 +58,7 @@ export function partOf(
   // A page that the fix adds is more likely the input of a test.
   if (roleOf(path) === 'page' && status === 'modified') return 'code';
   if ([BUILD_FILE, MANIFEST].some((name) => name.test(posix.basename(path)))) return 'build';
+  if (KUNIT_SUITE.test(text) && KUNIT_NAME.test(path)) return 'test';
   if (languageOf(path) === undefined || isDriverCode(path, () => text, roleOf)) return 'test';
   return status === 'added' && hasEntry(text) ? 'test' : 'code';
 }
@@ -68,11 +71,16 @@ export function isKernelCode(path: string, text: string, kernelTree: boolean): b
 }
 
 /** Why no experiment in a sandbox can run this file, if none can. */
-export function barrierOfFile(path: string, text: string, kernelTree: boolean): string | undefined {
+export function barrierOfFile(
+  path: string,
+  text: string,
+  { kernelTree, ofTree }: { kernelTree: boolean; ofTree?: string },
+): string | undefined {
+  if (measuringOf(path, ofTree)?.guest) return undefined;
   if (!measuringOf(path)) {
     return `instrumentation for ${languageOf(path) ?? 'this kind of file'}: ${measuredLanguages()} are measured`;
   }
   return isKernelCode(path, text, kernelTree)
-    ? 'a kernel or a virtual machine, which the sandbox does not give: this is kernel code'
+    ? 'a kernel or a virtual machine to run it in: this is kernel code, and only a Linux tree has a guest'
     : undefined;
 }

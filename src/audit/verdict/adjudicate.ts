@@ -33,7 +33,10 @@ export function adjudicate(evidence: Evidence): Verdict {
     return withoutDecision('undecided', [`attempt ${lost.join(', ')}: the evidence is invalid without it`]);
   }
   const measured = attempts.filter((attempt) => observes(attempt, bound));
-  if (measured.length === 0) return withoutDecision('not_measured', [barrierOf(attempts)]);
+  if (measured.length === 0) {
+    const lacking = label.obstacle ? [`${label.obstacle}, or a run on the extracted_function route`] : [];
+    return withoutDecision('not_measured', [...lacking, barrierOf(attempts)]);
+  }
 
   const verdict = confirm(evidence, bound) ?? correctOrLeave(evidence, bound, measured);
   return { ...verdict, notes: [...verdict.notes, ...sourceDiscrepancy(label), ...generatedCode(label)] };

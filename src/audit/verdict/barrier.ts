@@ -13,6 +13,8 @@ export function barrierOf(attempts: Attempt[]): string {
       ? `${exited}: ${build_failure.error} (${build_log}:${build_failure.line})`
       : `${exited} (${build_log})`;
   }
+  const [silent] = best.unobserved ?? [];
+  if (silent) return `an observation of the ${silent.variant} side: ${silent.reason} (${silent.log})`;
   const [run] = best.runs;
   const ended = run ? `; the command exited with ${run.exit_code} (${run.log})` : '';
   return `a run of a program that holds the function${ended}`;

@@ -6,6 +6,7 @@ import { cacheDir, findProgram, withTempDir } from '../../host/index.js';
 import { BACKENDS, type BackendDiagnosis, runsImages, sandboxDiagnostics } from '../../sandbox/index.js';
 import { alignColumns } from '../../tables/index.js';
 import { agentCheck } from './agent-check.js';
+import { kernelCheck } from './kernel-check.js';
 import { PROGRAMS } from './programs.js';
 
 const OLDEST_NODE = '20.19';
@@ -32,6 +33,7 @@ export async function diagnose(agents: string[], model: ModelSettings): Promise<
     await cacheCheck(),
     ...sandboxChecks(sandboxes),
     ...programChecks(sandboxes),
+    ...(usesImage(sandboxes) ? [] : [kernelCheck()]),
     ...(await keyChecks()),
     ...(await Promise.all(agents.map((agent) => agentCheck(agent, model)))),
   ];
@@ -84,9 +86,14 @@ function sandboxChecks(sandboxes: BackendDiagnosis[]): Check[] {
   }));
 }
 
-function programChecks(sandboxes: BackendDiagnosis[]): Check[] {
+/** The sandbox's programs are then those of an image, and not this machine's. */
+function usesImage(sandboxes: BackendDiagnosis[]): boolean {
   const working = sandboxes.find(({ works }) => works);
-  const inImage = process.platform !== 'linux' || (working !== undefined && runsImages(working.name));
+  return process.platform !== 'linux' || (working !== undefined && runsImages(working.name));
+}
+
+function programChecks(sandboxes: BackendDiagnosis[]): Check[] {
+  const inImage = usesImage(sandboxes);
   return PROGRAMS.filter(({ brew }) => brew !== undefined || !inImage).map(
     ({ name, required = false, apt, brew, for: use }) => {
       const path = findProgram(name);

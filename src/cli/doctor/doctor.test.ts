@@ -1,10 +1,11 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { startModelServer } from '../../agents/testing/model-server.js';
 import { findProgram } from '../../host/index.js';
 import { newOut, traversalCase } from '../../locate/testing/index.js';
 import { cli, scratch } from '../../testing/index.js';
+import { kernelCheck } from './kernel-check.js';
 
 const onlyGit = scratch();
 symlinkSync(findProgram('git'), join(onlyGit, 'git'));
@@ -14,6 +15,17 @@ test('says what limits a sandbox, and never shows a key', async () => {
   expect([code, stdout]).toEqual([0, expect.stringMatching(/ok +bubblewrap .*(cgroup|watchdog)/)]);
   expect(stdout).toMatch(/ok +OPENAI_API_KEY +set/);
   expect(stdout).not.toContain('sk-secret');
+});
+
+test('says what an audit of Linux needs', () => {
+  vi.stubEnv('PATH', onlyGit);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(kernelCheck()).toMatchObject({
+    ok: false,
+    required: false,
+    detail: expect.stringContaining('qemu-system-x86_64'),
+    remedy: expect.stringContaining('apt-get install qemu-system-x86 flex'),
+  });
 });
 
 test('names what is missing and how to get it', async () => {
