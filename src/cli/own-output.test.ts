@@ -74,12 +74,12 @@ test('an empty file is replaced, and a symlink is not', async () => {
 });
 
 test('a forged task replaces an earlier one, unless a file was added to that', async () => {
-  const forged = scratch({ 'meta.json': 'new' });
+  const forged = () => scratch({ 'meta.json': 'new' });
   const target = scratch({ 'meta.json': 'old', 'diagnose.md': '' });
-  await replaceTask(forged, target);
+  await replaceTask(forged(), target);
   expect(readdirSync(target)).toEqual(['meta.json']);
   writeFiles(target, { 'notes.md': '' });
-  await expect(replaceTask(forged, target)).rejects.toThrow('holds notes.md');
+  await expect(replaceTask(forged(), target)).rejects.toThrow('holds notes.md');
 });
 
 test.each([

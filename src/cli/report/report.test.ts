@@ -47,10 +47,12 @@ test('an audit’s folder gives the JSON that it printed, and a page for each in
     '1×',
     'AddressSanitizer',
     'Fixed side: log, exit code 0',
-    '7. Patch execution',
     'Attempt 1',
   ])
     expect(page).toContain(part);
+  expect(page).not.toContain('The seven checks');
+  const other = instances.findIndex(({ outcome }: { outcome: string }) => outcome !== 'confirmed');
+  expect(await site.render(`instance/audit/${confirmed.trial}/${other + 1}`)).toContain('7. Patch execution');
 
   // A package that names a log outside the run, with its history made to agree.
   const [attemptPath, historyPath] = ['attempts/1/attempt.json', 'history.json'].map((name) =>
