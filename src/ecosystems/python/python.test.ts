@@ -3,7 +3,7 @@ import { python } from './python.js';
 
 conformance(python, {
   files: {
-    'setup.py': '',
+    'setup.py': 'from setuptools import setup\n\nsetup(name="sign", py_modules=["sign"])\n',
     'sign.py': 'def sign(n):\n    if n < 0:\n        return -1\n    return 1\n',
     'test_sign.py': 'from sign import sign\n\nfor n in (-1, 1, 2):\n    sign(n)\n',
   },

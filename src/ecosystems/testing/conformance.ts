@@ -121,7 +121,8 @@ async function measure(measuring: Measuring, { files, span, testFile }: Sample) 
   expect((await sh(measuring.versions)).stdout).toMatch(/^\S+: .*\d.*\n$/);
   for (const { name, script } of installSteps) {
     const installing = `export INSTALLED=${DEPENDENCIES}/${name}; ${script}`;
-    expect(await sh(installing, { timeoutMs: 600_000 })).toMatchObject({ exitCode: 0 });
+    const { exitCode, stderr } = await sh(installing, { timeoutMs: 600_000 });
+    expect(exitCode, stderr).toBe(0);
   }
   const wrapped = (...steps: (string | undefined)[]): string =>
     [`PATH=${TOOLS}/bin:$PATH`, ...steps].filter(Boolean).join(' && ');
