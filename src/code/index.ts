@@ -8,6 +8,7 @@ export { withoutCComments } from './languages/c-definitions.js';
 export { disableLineDirectives, grammarOf, withoutLineDirectives } from './languages/c-generated.js';
 export type { FileDefinition, Message } from './languages/inert-rules.js';
 export type { CodeFunction } from './languages/language-module.js';
+export { partsOf } from './languages/nodes.js';
 export { changedRuns, lineChanges, range } from './line-changes.js';
 export { type PathRole, pathRole, pathRoles, type RoleOf, rolesAmong } from './path-role.js';
 export { rolesOfChange, sourceNamedLikeTests } from './source-named-like-tests.js';

@@ -1,4 +1,4 @@
-import { type lineChanges, range, type SyntaxNode } from '../../code/index.js';
+import { type lineChanges, partsOf, range, type SyntaxNode } from '../../code/index.js';
 
 export type Hunk = ReturnType<typeof lineChanges>[number];
 
@@ -14,12 +14,6 @@ export function applyEdit(source: string, { start, end, text }: Edit): string {
 }
 
 export const squeeze = (text: string): string => text.replace(/\s+/g, '');
-
-export function partsOf(node: SyntaxNode): SyntaxNode[] {
-  return node.namedChildren.filter(
-    (child): child is SyntaxNode => !!child && !child.type.endsWith('comment'),
-  );
-}
 
 /** The nodes of the fixed file that have a part on a line of these hunks, outermost first. */
 export function nodesIn(root: SyntaxNode, hunks: readonly Hunk[]): SyntaxNode[] {

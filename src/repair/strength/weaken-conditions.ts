@@ -1,5 +1,5 @@
-import type { SyntaxNode } from '../../code/index.js';
-import { type Edit, isString, partsOf, squeeze } from './new-code.js';
+import { partsOf, type SyntaxNode } from '../../code/index.js';
+import { type Edit, isString, squeeze } from './new-code.js';
 
 export interface Weakening extends Edit {
   line: number;
