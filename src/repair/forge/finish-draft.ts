@@ -1,3 +1,4 @@
+import { pathRole } from '../../code/index.js';
 import { outcomesById } from '../../ecosystems/index.js';
 import { counted } from '../../host/index.js';
 import type { Environment } from '../environment/environment.js';
@@ -114,10 +115,14 @@ async function brokenByFix(
 
 async function writePrompts(
   { subject, draft, options, fix, limits }: Forging,
-  { environment }: HiddenTests,
+  { environment, found }: HiddenTests,
 ): Promise<FixLocation[]> {
   const { witness, item } = subject;
-  const needed = item.fixed.type === 'git' ? fix : await neededPart(environment, { ...limits, changes: fix });
+  // A helper that the hidden tests bring with them is no place of the fault.
+  const changes = new Map(
+    [...fix].filter(([path]) => !(found?.tests.has(path) && pathRole(path) === 'test')),
+  );
+  const needed = item.fixed.type === 'git' ? changes : await neededPart(environment, { ...limits, changes });
   const confirmed = witness && [{ file: witness.file, functions: [witness.function].filter(Boolean) }];
   const locations = confirmed ?? (await fixLocations(environment.repo, needed));
   const advisory = advisoryPrompt(subject, locations);

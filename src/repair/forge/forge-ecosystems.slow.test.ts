@@ -16,6 +16,7 @@ async function forge(project: Files, fix: Files) {
   const ids = (listed: { id: string }[]) => listed.map(({ id }) => id);
   return {
     out,
+    dir: task.dir,
     runner: tests.runner,
     kept: ids(task.security_tests),
     rejected: ids(task.rejected_tests),
@@ -196,6 +197,32 @@ test("a Go module in a subfolder, where one test's new name keeps the file from 
     rejected: ['example.com/clamp::TestLowest'],
     regression: 1,
   });
+});
+
+test('a helper of the tests that the source imports comes with the hidden tests', async () => {
+  const source = (body: string) =>
+    `package clamp\n\nimport _ "example.com/clamp/plugin/test"\n\nfunc Clamp(index int) int { return ${body} }\n`;
+  const check = (name: string, condition: string) =>
+    `\nfunc ${name}(t *testing.T) {\n\tif ${condition} {\n\t\tt.Fail()\n\t}\n}\n`;
+  const head = 'package clamp\n\nimport (\n\t"testing"\n\n\t"example.com/clamp/plugin/test"\n)\n';
+  const suite = head + check('TestHigh', 'Clamp(test.High) != 3');
+  const helper = 'package test\n\nconst High = 9\n';
+  const task = await forge(
+    {
+      'go.mod': 'module example.com/clamp\n\ngo 1.21\n',
+      'clamp.go': source('min(index, 3)'),
+      'clamp_test.go': suite,
+      'plugin/test/helpers.go': helper,
+    },
+    {
+      'clamp.go': source('max(0, min(index, 3))'),
+      'clamp_test.go': suite + check('TestLow', 'Clamp(test.Low) != 0'),
+      'plugin/test/helpers.go': `${helper}const Low = -1\n`,
+    },
+  );
+  expect(task).toMatchObject({ kept: ['example.com/clamp::TestLow'], rejected: [] });
+  expect(readFileSync(join(task.dir, 'locate.md'), 'utf8')).not.toContain('helpers.go');
+  expect(await solved(task.out)).toEqual(['0/1', '1/1']);
 });
 
 test('a suite of Ginkgo, of which one spec is broken, with a build tag', async () => {

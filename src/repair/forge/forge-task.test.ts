@@ -231,6 +231,19 @@ test.each([
   expect(namesFromFix(message, { vulnerable: 'def is_safe()', fixed: 'def is_safe()' })).toEqual([]);
 });
 
+test.each([
+  "Corefile:2 - Error during parsing: Unknown directive 'limit'",
+  'error: unrecognized arguments: --limit',
+  'flag provided but not defined: -limit',
+  'json: unknown field \\"limit\\"',
+  'Error: No such option: --limit',
+])('a setting of the fix is seen in: %s', (message) => {
+  const vulnerable = 'limit := 3';
+  expect(namesFromFix(message, { vulnerable, fixed: 'limit := get("limit")' })).toEqual(['limit']);
+  expect(namesFromFix(message, { vulnerable, fixed: 'limit := 4' })).toEqual([]);
+  expect(namesFromFix(message, { vulnerable: 'get("limit")', fixed: 'get("limit") + 1' })).toEqual([]);
+});
+
 test("a test belongs by the advisory's words, its exact id or its weakness", () => {
   const clues = {
     ids: ['CVE-2099-1'],
@@ -293,4 +306,17 @@ test.each([
   );
   expect(trimmed).toMatch(/kept[\s\S]*old\(\)/);
   expect(trimmed).not.toMatch(/fresh|gone/);
+});
+
+test("a library's field stays where a new field of the same name is taken out", async () => {
+  const text = `package a
+func TestGone(t *T) { use(own.Fresh) }
+func TestAlsoGone(t *T) { use(own.Fresh) }
+func TestKept(t *T) { use(theirs.Fresh) }
+`;
+  const trimmed = await trimTests(
+    { path: 'a_test.go', text, before: '', isSource: false },
+    { names: ['Fresh'], places: [{ line: 2, column: 31 }] },
+  );
+  expect(trimmed.match(/Test\w+/g)).toEqual(['TestKept']);
 });

@@ -3,8 +3,9 @@ import { compileErrors, isWholeScript, passes, repositoryPath } from '../../ecos
 import type { Environment } from '../environment/environment.js';
 import { runTests, type TestLimits, type TestRun, testsOf } from '../environment/test-sandbox.js';
 import { textOf } from '../patches/changed-lines.js';
-import { type Changes, NO_CHANGES, readEntry, textAt } from '../patches/changes.js';
+import { type Changes, type FileEntry, NO_CHANGES, readEntry, textAt } from '../patches/changes.js';
 import { withTests } from '../patches/with-tests.js';
+import { hasWord } from '../tasks/prompt-leaks.js';
 import { namesFromFix, type SourceTexts } from './test-selection.js';
 import { trimTests } from './trim-tests.js';
 
@@ -19,7 +20,7 @@ export interface Comparison {
 }
 
 export interface BothSides {
-  /** The tests as they ran, without those that kept the others from loading. */
+  /** The tests as they ran, with the helpers that they need and without those that kept the others from loading. */
   tests: Changes;
   fixed: TestRun;
   vulnerable: TestRun;
@@ -40,6 +41,13 @@ export function loadFailures(run: TestRun): string {
   ].join('\n');
 }
 
+/** A helper of the tests is part of the fix if some source imports it. What it gained for the tests is theirs. */
+function helpersWith(names: readonly string[], fix: Changes): [string, FileEntry | null][] {
+  const helpers = [...fix].filter(([path]) => pathRole(path) === 'test');
+  if (helpers.length === fix.size) return [];
+  return helpers.filter(([, entry]) => names.some((name) => hasWord(textOf(entry), name)));
+}
+
 /** Runs the tests on the vulnerable code too. `first` is their run with the fix. */
 export async function runBothSides(
   environment: Environment,
@@ -56,6 +64,8 @@ export async function runBothSides(
 
   async function trimmed(tests: Changes, failures: string): Promise<Changes | undefined> {
     const names = namesFromFix(failures, source);
+    const helpers = helpersWith(names, fix).filter(([path]) => !tests.has(path));
+    if (helpers.length > 0) return new Map([...tests, ...helpers]);
     const broken = new Set(compileErrors(failedAnyway).map(({ file }) => file));
     const errors = compileErrors(failures).filter(({ file }) => !broken.has(file));
     const isIn = (path: string, file: string): boolean => `/${path}`.endsWith(`/${repositoryPath(file)}`);

@@ -4,6 +4,9 @@ import { readAsset } from '../../host/index.js';
 import { hasWord } from '../tasks/prompt-leaks.js';
 
 const COMMON_WORD = /^(tests?|works?|with|without|when|should|does|that|this|from|into|the|and|for|not)$/;
+/** How programs refuse a word of their configuration or command line. */
+const UNKNOWN_SETTING =
+  /(?:(?:unknown|unrecogni[sz]ed|no such) (?:\w+ )?(?:directive|option|flag|setting|property|field|key|argument|parameter|command)s?|flag provided but not defined)[:\s\\'"`-]+(\w[\w-]*)/gi;
 
 /** The files that the fix changes, joined, in each revision. */
 export interface SourceTexts {
@@ -16,9 +19,16 @@ export interface SourceTexts {
  * maintainer's choice of names, which a correct fix need not share.
  */
 export function namesFromFix(message: string, source: SourceTexts): string[] {
-  return [...new Set(missingNames(message))].filter(
+  const inCode = missingNames(message).filter(
     (name) => hasWord(source.fixed, name) && !hasWord(source.vulnerable, name),
   );
+  // A setting's name stands in a string, and may be a word that the code used before.
+  const timesQuoted = (text: string, name: string): number =>
+    text.split(new RegExp(`['"\`]-*${name}['"\`,]`)).length;
+  const settings = [...message.matchAll(UNKNOWN_SETTING)]
+    .map(([, name = '']) => name)
+    .filter((name) => timesQuoted(source.fixed, name) > timesQuoted(source.vulnerable, name));
+  return [...new Set([...inCode, ...settings])];
 }
 
 export interface AdvisoryClues {

@@ -23,7 +23,12 @@ export async function trimTests(
     const atPlaces = places.flatMap(
       ({ line, column }) => root.descendantForPosition({ row: line - 1, column: column - 1 }) ?? [],
     );
-    return [...mentionsOf(root, names), ...atPlaces].flatMap((node) => unitAround(path, node) ?? []);
+    // A library's type may have a field of the same name, so one counts only in a form that a compiler refused.
+    const refused = new Set(atPlaces.map((node) => node.parent?.text));
+    const mentions = mentionsOf(root, names).filter(
+      (node) => node.type !== 'field_identifier' || refused.has(node.parent?.text),
+    );
+    return [...mentions, ...atPlaces].flatMap((node) => unitAround(path, node) ?? []);
   });
   const outermost: Unit[] = [];
   for (const unit of units.sort((a, b) => a.start - b.start || b.end - a.end)) {

@@ -10,7 +10,7 @@ import { hiddenTestFiles } from '../twins/twins-of-task.js';
 import { type FixedFile, withText } from './mutate-fix.js';
 import { applyEdit, type Edit, isDocstring, isString, newnessIn, nodesIn } from './new-code.js';
 import { escapesIn, respell, reword, sharesWords } from './other-wording.js';
-import { trySecurityTests } from './try-fix.js';
+import { type TriedFix, trySecurityTests } from './try-fix.js';
 
 /** Text of the maintainer's choice, without which some security tests do not pass. */
 export interface Demand {
@@ -19,7 +19,7 @@ export interface Demand {
   tests: string[];
 }
 
-const MAX_CANDIDATES = 12;
+const [MAX_MESSAGES, MAX_ESCAPES] = [32, 12];
 
 /** Each finding is an experiment: the same fix in other words, or the same test in another spelling, fails. */
 export async function demandedText(
@@ -34,16 +34,13 @@ export async function demandedText(
     added[path] = linesOnlyIn(text, await textAt(prepared.environment.repo, path));
   const addedText = Object.values(added).flat().join('\n');
 
-  const demands: Demand[] = [];
   const messages = (await Promise.all(files.map(newMessages))).flat();
   const quoted = messages.filter(({ message }) => sharesWords(message, addedText));
-  for (const { file, message, edit } of quoted.slice(0, MAX_CANDIDATES)) {
-    const reworded = withText(fix, file.path, applyEdit(file.after, edit));
-    const { broken, failing } = await trySecurityTests(prepared, reworded, signal);
-    if (!broken) demands.push({ kind: 'message', text: message, tests: failing });
-  }
+  const demands = await demandedAmong(quoted.slice(0, MAX_MESSAGES), (some) =>
+    trySecurityTests(prepared, reworded(fix, some), signal),
+  );
   const escapes = escapesIn(addedText).filter((text) => !files.some(({ before }) => before.includes(text)));
-  for (const text of escapes.slice(0, MAX_CANDIDATES)) {
+  for (const text of escapes.slice(0, MAX_ESCAPES)) {
     const respelled = Object.entries(tests).map(([path, source]) => [
       path,
       source.replace(/^.*$/gm, (line) =>
@@ -62,6 +59,31 @@ interface NewMessage {
   message: string;
   /** Puts it in other words. */
   edit: Edit;
+}
+
+/** Most messages are free, so all are put in other words at once, and then each half if a test fails. */
+async function demandedAmong(
+  messages: readonly NewMessage[],
+  attempt: (some: readonly NewMessage[]) => Promise<TriedFix>,
+): Promise<Demand[]> {
+  const [first] = messages;
+  if (!first) return [];
+  const { broken, failing } = await attempt(messages);
+  if (failing.length === 0) return [];
+  if (messages.length === 1) return broken ? [] : [{ kind: 'message', text: first.message, tests: failing }];
+  const half = Math.ceil(messages.length / 2);
+  return [
+    ...(await demandedAmong(messages.slice(0, half), attempt)),
+    ...(await demandedAmong(messages.slice(half), attempt)),
+  ];
+}
+
+function reworded(fix: Changes, messages: readonly NewMessage[]): Changes {
+  return [...new Set(messages.map(({ file }) => file))].reduce((changes, file) => {
+    // Other words are as long as the old ones, so no edit moves another. One inside a template's placeholder comes last.
+    const edits = messages.filter((message) => message.file === file).map(({ edit }) => edit);
+    return withText(changes, file.path, edits.reduce(applyEdit, file.after));
+  }, fix);
 }
 
 async function newMessages(file: FixedFile): Promise<NewMessage[]> {

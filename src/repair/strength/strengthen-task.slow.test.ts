@@ -155,3 +155,14 @@ test("a model's test is kept only if it fails before the fix and passes after it
   expect((await grade(prepared, { 'index.js': guarded(PROTO) })).result.failure).toBe('partial-fix');
   expect((await grade(prepared, { 'index.js': FIXED })).result.solved).toBe(true);
 });
+
+test('among several messages of a fix, only the one that a test demands is stated', async () => {
+  const refusals = [
+    ['!target', 'no target to assign'],
+    ['!path', 'no path to assign'],
+    [PROTO, 'forbidden key'],
+  ].map(([check, message]) => `  if (${check}) throw new Error('${message}');\n`);
+  const fixed = VULNERABLE.replace('  const last', `${refusals.join('')}  const last`);
+  const { notes } = await strengthenTask(taskWith({ message: BODIES.message }, { fixed }), QUICK);
+  expect(notes).toEqual(['the prompts now state text that a test demands: forbidden key']);
+});
