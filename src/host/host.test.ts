@@ -57,6 +57,18 @@ test('JSON may nest 200 levels deep', () => {
     expect(parse(levels)).toThrow('f:1: nested past the limit of 200 levels');
 });
 
+test('a kind of output that is told by its start is not shown the rest of a file', async () => {
+  const path = join(scratch({ file: `start${' '.repeat(200)}end` }), 'file');
+  const kind = (word: string, bytes?: number): host.OutputKind => ({
+    name: 'a file',
+    bytes,
+    recognizes: (text) => text.includes(word),
+  });
+  expect(await host.isOwnOutput(path, kind('start', 100))).toBe(true);
+  expect(await host.isOwnOutput(path, kind('end', 100))).toBe(false);
+  expect(await host.isOwnOutput(path, kind('end'))).toBe(true);
+});
+
 test('a write that the disk cuts short leaves the old file', async () => {
   const dir = scratch({ file: 'old' });
   const script = `import('${host.packagePath('dist/host/index.js')}').then((host) => host.writeAtomic('file', 'x'.repeat(9000)))`;

@@ -13,7 +13,9 @@ const MAX_RECOGNIZED_BYTES = 32 * 2 ** 20;
 export interface OutputKind {
   /** With its article, as in `a report`. */
   name: string;
-  /** Gets the file's text with LF line ends, cut after 32 MiB. An exception counts as no. */
+  /** How much of a file's start tells this kind. The default is 32 MiB. */
+  bytes?: number;
+  /** Gets the file's text with LF line ends, cut after `bytes`. An exception counts as no. */
   recognizes(text: string): boolean;
 }
 
@@ -21,7 +23,7 @@ export interface OutputKind {
 export async function isOwnOutput(path: string, kind: OutputKind): Promise<boolean> {
   try {
     if (!(await lstat(path)).isFile()) return false;
-    const bytes = await buffer(createReadStream(path, { end: MAX_RECOGNIZED_BYTES }));
+    const bytes = await buffer(createReadStream(path, { end: kind.bytes ?? MAX_RECOGNIZED_BYTES }));
     return kind.recognizes(decodeText(bytes).replaceAll('\r\n', '\n'));
   } catch {
     return false;

@@ -37,7 +37,10 @@ export function parseJson<Schema extends z.ZodType>(
 
 function nestsTooDeep(value: unknown, depth: number = 1): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  return depth > MAX_NESTING || Object.values(value).some((inner) => nestsTooDeep(inner, depth + 1));
+  if (depth > MAX_NESTING) return true;
+  for (const inner of Array.isArray(value) ? value : Object.values(value))
+    if (nestsTooDeep(inner, depth + 1)) return true;
+  return false;
 }
 
 /** The lines that fit the schema. Other programs may write between them, and a kill can cut one short. */

@@ -3,7 +3,6 @@ export { largestFiles } from './locators/baselines.js';
 export { type LocateOptions, planLocate } from './plan.js';
 export { requireScorable } from './require-scorable.js';
 export {
-  type Effort,
   type LocateResult,
   locateResultSchema,
   PHASES,
@@ -11,7 +10,7 @@ export {
 } from './result.js';
 export { runLocate } from './run-locate.js';
 export { formatLocateSummary } from './scoring/format-summary.js';
-export { FAILURE_CLASSES, type FailureClass, fileScores, scoreTrial } from './scoring/score-trial.js';
+export { fileScores, scoreTrial } from './scoring/score-trial.js';
 export {
   type LocateSummary,
   readLocateRun,

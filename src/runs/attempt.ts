@@ -1,6 +1,5 @@
 import { setMaxListeners } from 'node:events';
 import { addUsage, NO_USAGE, type TraceEvent, type Usage } from '../agents/index.js';
-import { whileUsingCache } from '../cases/index.js';
 import { errorCode, errorMessage, SetupError, StopRunError } from '../errors/index.js';
 import { makeTempDir, redact } from '../host/index.js';
 import type { PlannedTrial, TrialContext, TrialRunner } from './track.js';
@@ -60,6 +59,8 @@ export async function attemptTrial<Input, Result>(
   if (context.signal.aborted) abort();
   context.signal.addEventListener('abort', abort);
   try {
+    // Loaded here, as a command that only reads a run has no use for the many modules behind it.
+    const { whileUsingCache } = await import('../cases/index.js');
     const result = await whileUsingCache(() =>
       runner.run(trial, {
         ...context,

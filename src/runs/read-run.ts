@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { TraceEvent } from '../agents/index.js';
 import { errorCode, errorMessage, InputError } from '../errors/index.js';
 import { parseJson, readText } from '../host/index.js';
@@ -13,6 +13,9 @@ import {
   trialSchema,
 } from './stored-format.js';
 import type { TrialKey } from './track.js';
+
+/** Given as a string, Node would build this anew for each of many thousand files. */
+const AS_TEXT = { encoding: 'utf8' } as const;
 
 export interface StoredRun<Result> {
   manifest: RunManifest;
@@ -60,10 +63,10 @@ export function trialReader<Result>(
   dir: string,
   track: StoredTrack<Result>,
 ): (id: string) => StoredTrial<Result> | 'absent' | 'damaged' {
-  const schema = trialSchema(track.resultSchema);
+  const schema = z.compile(trialSchema(track.resultSchema));
   return (id) => {
     try {
-      const trial = schema.safeParse(JSON.parse(readFileSync(trialPath(dir, id), 'utf8'))).data;
+      const trial = schema.safeParse(JSON.parse(readFileSync(trialPath(dir, id), AS_TEXT))).data;
       if (trial?.id !== id) return 'damaged';
       const traceBytes = statSync(tracePath(dir, id), { throwIfNoEntry: false })?.size;
       return trial.trace_bytes === traceBytes ? trial : { ...trial, trace_lost: true };
@@ -75,11 +78,14 @@ export function trialReader<Result>(
   };
 }
 
+let compiledTraceSchema: typeof traceSchema | undefined;
+
 /** In place of a trace that is missing or damaged comes one note that says so. */
 export async function readTrace(dir: string, id: string): Promise<TraceEvent[]> {
   const path = tracePath(dir, id);
+  compiledTraceSchema ??= z.compile(traceSchema);
   try {
-    return parseJson(traceSchema, readFileSync(path, 'utf8'), path).events;
+    return parseJson(compiledTraceSchema, readFileSync(path, AS_TEXT), path).events;
   } catch (error) {
     if (!existsSync(trialPath(dir, id)))
       throw new InputError(`${path}: ${errorMessage(error)}`, { cause: error });

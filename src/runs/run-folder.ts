@@ -11,7 +11,7 @@ export function trialId(key: TrialKey): string {
 
 export const manifestPath = (dir: string): string => join(dir, 'run.json');
 export const trialsDir = (dir: string): string => join(dir, 'trials');
-export const trialPath = (dir: string, id: string): string => join(trialsDir(dir), `${id}.json`);
+export const trialPath = (dir: string, id: string): string => join(dir, 'trials', `${id}.json`);
 export const tracePath = (dir: string, id: string): string => join(dir, 'traces', `${id}.json`);
 
 /** Where the files that a trial left are. The folder exists only if it left any. */

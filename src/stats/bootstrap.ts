@@ -1,4 +1,4 @@
-import { groupBy, mean, quantile, sum } from './describe.js';
+import { groupBy, mean, quantileOfSorted, sum } from './describe.js';
 import { seededRandom } from './seeded-random.js';
 import { type Scale, withWidth } from './with-width.js';
 
@@ -38,7 +38,7 @@ export function clusteredMean(values: readonly ClusteredValue[], scale: Scale = 
   };
 }
 
-/** A report spends much of its time in this loop, which is why it works on typed arrays. */
+/** A report spends much of its time in this loop, which is why it works on typed arrays and rounds with `| 0`. */
 function resampledMeans(totals: Float64Array, sizes: Float64Array): number[] {
   const random = seededRandom(1);
   const means: number[] = [];
@@ -46,7 +46,7 @@ function resampledMeans(totals: Float64Array, sizes: Float64Array): number[] {
     let total = 0;
     let count = 0;
     for (let draw = 0; draw < totals.length; draw++) {
-      const index = Math.floor(random() * totals.length);
+      const index = (random() * totals.length) | 0;
       total += totals[index] as number;
       count += sizes[index] as number;
     }
@@ -56,5 +56,6 @@ function resampledMeans(totals: Float64Array, sizes: Float64Array): number[] {
 }
 
 export function percentileInterval(resampled: readonly number[]): [number, number] {
-  return [quantile(resampled, 0.025), quantile(resampled, 0.975)];
+  const sorted = Float64Array.from(resampled).sort();
+  return [quantileOfSorted(sorted, 0.025), quantileOfSorted(sorted, 0.975)];
 }

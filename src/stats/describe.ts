@@ -11,7 +11,10 @@ export function mean(values: readonly number[]): number {
 
 /** With linear interpolation between ranks, as NumPy's default. NaN for no values. */
 export function quantile(values: Iterable<number>, fraction: number): number {
-  const sorted = Float64Array.from(values).sort();
+  return quantileOfSorted(Float64Array.from(values).sort(), fraction);
+}
+
+export function quantileOfSorted(sorted: Float64Array, fraction: number): number {
   const rank = (sorted.length - 1) * fraction;
   const below = sorted[Math.floor(rank)] ?? Number.NaN;
   const above = sorted[Math.ceil(rank)] ?? Number.NaN;

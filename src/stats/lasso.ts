@@ -62,9 +62,12 @@ export function crossValidatedLasso(observations: readonly Observation[]): Lasso
 function momentsOf(observations: Observation[]): Moments {
   const size = (observations[0]?.features.length ?? 0) + 2;
   const moments = Array.from({ length: size }, () => new Float64Array(size));
+  const row = new Float64Array(size).fill(1);
   for (const { features, target } of observations) {
-    const row = Float64Array.from([...features, target, 1]);
-    for (const [i, sums] of moments.entries()) {
+    row.set(features);
+    row[size - 2] = target;
+    for (let i = 0; i < size; i++) {
+      const sums = moments[i] as Float64Array;
       const factor = row[i] as number;
       for (let j = 0; j < size; j++) sums[j] = (sums[j] as number) + factor * (row[j] as number);
     }
@@ -125,8 +128,15 @@ function interceptOf({ means }: Problem, weights: number[]): number {
 
 function squaredError(fold: Moments, training: Problem, weights: number[]): number {
   const residual = [...weights, -1, interceptOf(training, weights)];
-  const total = sum(
-    fold.map((row, i) => (residual[i] as number) * sum(row.map((cell, j) => cell * (residual[j] as number)))),
+  const total = dot(
+    fold.map((row) => dot(row, residual)),
+    residual,
   );
   return total / (fold.at(-1)?.at(-1) as number);
+}
+
+function dot(first: ArrayLike<number>, second: ArrayLike<number>): number {
+  let total = 0;
+  for (let i = 0; i < first.length; i++) total += (first[i] as number) * (second[i] as number);
+  return total;
 }

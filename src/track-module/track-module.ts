@@ -35,6 +35,8 @@ export interface Summary {
 export interface TrackReport<Content = unknown, Options = unknown> {
   /** Each call of the result gives what the folder holds now: the same object, if that has not changed. */
   follow(folder: Folder): () => Promise<Content>;
+  /** What the folder holds now, if that is cheaper to read when nobody will ask again. */
+  readOnce?(folder: Folder): Promise<Content>;
   chapters(contents: Content[], options: Options): Chapter[];
   /** The scores of one agent, for `compare`. */
   contestant(content: Content, choice: AgentChoice): Contestant;

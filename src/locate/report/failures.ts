@@ -9,7 +9,8 @@ import {
 } from '../../document/index.js';
 import { mean, sum } from '../../stats/index.js';
 import { spaced, tableOf } from '../../tables/index.js';
-import { type Effort, FAILURE_CLASSES, type FailureClass } from '../index.js';
+import type { Effort } from '../result.js';
+import { FAILURE_CLASSES, type FailureClass } from '../scoring/score-trial.js';
 import type { LocateBoard, LocateEntry } from './locate-board.js';
 import { PHASE_NAMES } from './trial-view.js';
 
@@ -62,7 +63,9 @@ function effortBlocks(entries: LocateEntry[]): Block[] {
   const users = entries
     .map(({ name, vulnerable, patched }) => ({
       name,
-      efforts: [...vulnerable, ...patched].flatMap(({ result }) => result.effort ?? []),
+      efforts: [...vulnerable, ...patched]
+        .map(({ result }) => result.effort)
+        .filter((effort) => effort !== undefined),
     }))
     .filter(({ efforts }) => efforts.length > 0);
   if (users.length === 0)
@@ -90,21 +93,25 @@ function toolErrorRate(efforts: Effort[]): number | null {
   return calls > 0 ? sum(known.map(({ tool_errors }) => tool_errors ?? 0)) / calls : null;
 }
 
-function commandMix(efforts: Effort[]): Map<string, number> {
+function totalsOf(mixes: Iterable<[program: string, count: number]>[]): Map<string, number> {
   const totals = new Map<string, number>();
-  for (const [name, count] of efforts.flatMap(({ command_mix }) => Object.entries(command_mix)))
-    totals.set(name, (totals.get(name) ?? 0) + count);
+  for (const mix of mixes) {
+    for (const [program, count] of mix) totals.set(program, (totals.get(program) ?? 0) + count);
+  }
   return totals;
 }
 
 function commandFigure(users: { name: string; efforts: Effort[] }[]): Block[] {
-  const programs = [...commandMix(users.flatMap(({ efforts }) => efforts))]
+  const mixes = users.map(({ name, efforts }) => ({
+    name,
+    mix: totalsOf(efforts.map(({ command_mix }) => Object.entries(command_mix))),
+  }));
+  const programs = [...totalsOf(mixes.map(({ mix }) => mix))]
     .sort(([, a], [, b]) => b - a)
     .slice(0, PROGRAMS_NAMED)
     .map(([program]) => program);
   if (programs.length === 0) return [];
-  const rows = users.flatMap(({ name, efforts }) => {
-    const mix = commandMix(efforts);
+  const rows = mixes.flatMap(({ name, mix }) => {
     const named = programs.map((program) => mix.get(program) ?? 0);
     return mix.size > 0 ? { label: name, counts: [...named, sum(mix.values()) - sum(named)] } : [];
   });

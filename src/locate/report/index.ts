@@ -2,8 +2,9 @@ import type { RunSource } from '../../document/index.js';
 import { withoutClosedBook } from '../../memory/index.js';
 import { contestantOf, followRun, type Scoring, type TrackReport } from '../../track-module/index.js';
 import { asksForFunctions } from '../functions/protocol.js';
-import { type LocateResult, locateTrack } from '../index.js';
+import { type LocateResult, STORED_LOCATE } from '../result.js';
 import { scoreTrial, wasRefused } from '../scoring/score-trial.js';
+import { readLocateRun } from '../scoring/summarize.js';
 import { locateBasis } from './locate-board.js';
 import { type LocateReportOptions, locateChapters } from './locate-chapters.js';
 
@@ -23,7 +24,8 @@ const SCORING: Scoring<LocateResult> = {
 };
 
 export const locateReport: TrackReport<RunSource<LocateResult>, LocateReportOptions> = {
-  follow: (folder) => followRun(folder, locateTrack),
+  follow: (folder) => followRun(folder, STORED_LOCATE),
+  readOnce: async (folder) => ({ folder, run: await readLocateRun(folder.dir) }),
   chapters: locateChapters,
   contestant: (source, choice) => contestantOf(withoutClosedBook(source), choice, SCORING),
 };

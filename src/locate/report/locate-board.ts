@@ -12,15 +12,13 @@ import {
 import { groupBy, mean } from '../../stats/index.js';
 import type { LocateResult, RepositoryFeatures } from '../result.js';
 import {
-  type AgentSummary,
   agentStanding,
-  agentSummaries,
+  type ScoredAgent,
   type ScoredLocateTrial,
-  scoredTrials,
+  scoredAgents,
 } from '../scoring/summarize.js';
 
-export interface LocateEntry extends Entry<LocateResult> {
-  summary: AgentSummary;
+export interface LocateEntry extends Entry<LocateResult>, ScoredAgent {
   vulnerable: ScoredLocateTrial[];
   patched: ScoredLocateTrial[];
   /** File F1 by task, as the mean of its repeats. */
@@ -57,13 +55,13 @@ export function locateBoards(sources: readonly RunSource<LocateResult>[]): Locat
 const standing = (entry: LocateEntry): number => agentStanding(entry.summary, isOracle(entry));
 
 function locateEntry(entry: Entry<LocateResult>): LocateEntry {
-  const { agent, source, trials } = entry;
-  const phases = groupBy(scoredTrials(trials), ({ result }) => result.phase);
+  const agent = scoredAgents(entry.source.run).get(entry.agent) as ScoredAgent;
+  const phases = groupBy(agent.scored, ({ result }) => result.phase);
   const vulnerable = phases.get('a') ?? [];
   const repeats = [...groupBy(vulnerable, ({ key }) => key.case)];
   return {
     ...entry,
-    summary: agentSummaries(source.run).get(agent) as AgentSummary,
+    ...agent,
     vulnerable,
     patched: phases.get('b') ?? [],
     taskF1: new Map(repeats.map(([task, own]) => [task, mean(own.map(({ score }) => score.file_f1))])),

@@ -10,8 +10,6 @@ import { type Contender, estimateOn, type Memory } from '../../memory/index.js';
 import { groupBy, mean } from '../../stats/index.js';
 import { type Table, tableOf } from '../../tables/index.js';
 import { scoreOf } from '../scoring/score-columns.js';
-import { scoredTrials } from '../scoring/summarize.js';
-import { contenderOf } from '../scoring/summarize-memory.js';
 import type { LocateBoard, LocateEntry } from './locate-board.js';
 
 const SERIES = [
@@ -30,16 +28,12 @@ interface Asked {
 }
 
 export function memoryContenders({ entries }: LocateBoard): Contender[] {
-  return entries.map(contenderIn);
-}
-
-function contenderIn({ agent, name, planned, trials }: LocateEntry): Contender {
-  return { ...contenderOf(agent, planned, scoredTrials(trials)), agent: name };
+  return entries.map(({ contender, name }) => ({ ...contender, agent: name }));
 }
 
 export function memoryPageBlocks(board: LocateBoard): Block[] {
   const models = board.entries.flatMap((entry): Asked[] => {
-    const { memory } = contenderIn(entry);
+    const { memory } = entry.contender;
     return memory ? [{ name: entry.name, memory, dates: fixDates(entry) }] : [];
   });
   const figures = models.flatMap(dateFigure);
@@ -47,9 +41,9 @@ export function memoryPageBlocks(board: LocateBoard): Block[] {
   return [...(figures.length > 0 ? figures : [noChart]), caseTable(board, models)];
 }
 
-function fixDates({ trials }: LocateEntry): Map<string, string> {
+function fixDates({ scored }: LocateEntry): Map<string, string> {
   const dates = new Map<string, string>();
-  for (const { key, result } of scoredTrials(trials)) {
+  for (const { key, result } of scored) {
     const date = result.case.fix_date ?? dates.get(key.case) ?? result.case.year?.toString();
     if (date !== undefined) dates.set(key.case, date);
   }

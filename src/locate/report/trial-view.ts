@@ -2,8 +2,8 @@ import { findCwe, shortCweName } from '../../cwe/index.js';
 import { type Detail, type DetailBlock, note, type TrialView } from '../../document/index.js';
 import { CLOSED_BOOK, closedBookVerdict } from '../../memory/index.js';
 import { type Cell, formatNumber, spaced, tableIfAny } from '../../tables/index.js';
-import { type LocateResult, scoreTrial } from '../index.js';
-import type { Effort } from '../result.js';
+import type { Effort, LocateResult } from '../result.js';
+import { fileScores, scoreTrial } from '../scoring/score-trial.js';
 
 export const PHASE_NAMES = { a: 'vulnerable', b: 'patched', [CLOSED_BOOK]: 'closed book' };
 
@@ -15,7 +15,7 @@ export const locateTrialView: TrialView<LocateResult> = {
     {
       title: 'File F1',
       format: 'score',
-      cell: (result) => (result.phase !== 'b' ? scoreTrial(result).file_f1 : null),
+      cell: ({ phase, submitted, labels }) => (phase !== 'b' ? fileScores(submitted, labels).file_f1 : null),
     },
     {
       title: 'Commands',

@@ -32,22 +32,28 @@ export interface TrialScore extends FileScores {
 }
 
 export function scoreTrial(result: LocateResult): TrialScore {
-  const { submitted, labels, created_labels: created, audited_labels: audited = [], snapshot } = result;
+  const { submitted, labels, audited_labels: audited = [], snapshot } = result;
   const scores = fileScores(submitted, labels);
-  const findable = (paths: string[]): string[] => paths.filter((path) => !created.includes(path));
   return {
     // With a spread in their place, this function takes several times as long.
     precision: scores.precision,
     recall: scores.recall,
     file_f1: scores.file_f1,
     first_hit: submitted.findIndex((path) => labels.includes(path)) + 1 || null,
-    file_f1_findable:
-      findable(labels).length > 0 ? fileScores(findable(submitted), findable(labels)).file_f1 : null,
+    file_f1_findable: findableF1(result, scores),
     file_f1_audited: audited.length > 0 ? fileScores(submitted, audited).file_f1 : null,
     file_f1_trivial: snapshot ? fileScores(snapshot.largest, labels).file_f1 : null,
     failure: result.phase === 'a' ? failureClass(result, scores) : null,
     true_negative: result.phase === 'b' && isTrueNegative(result),
   };
+}
+
+function findableF1(result: LocateResult, scores: FileScores): number | null {
+  const { submitted, labels, created_labels: created } = result;
+  if (labels.every((path) => created.includes(path))) return null;
+  if (created.length === 0) return scores.file_f1;
+  const findable = (paths: string[]): string[] => paths.filter((path) => !created.includes(path));
+  return fileScores(findable(submitted), findable(labels)).file_f1;
 }
 
 export function followsUpstream({ protocol }: LocateResult): boolean {

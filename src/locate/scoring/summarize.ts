@@ -120,15 +120,10 @@ export function agentStanding({ phase_a, phase_b }: AgentSummary, isOracle?: boo
 
 export function summarizeLocateRun(run: StoredRun<LocateResult>): LocateSummary {
   const { manifest, trials, pending } = run;
-  const plans = [...groupBy(manifest.planned, ({ agent }) => agent)];
-  const scored = scoredTrials(trials);
-  const scoredOf = groupBy(scored, ({ key }) => key.agent);
-  const contenders = plans.map(
-    ([agent, planned]): Contender => contenderOf(agent, planned, scoredOf.get(agent) ?? []),
-  );
-  const agents = [...agentSummaries(run).values()].sort(
-    (a, b) => agentStanding(b) - agentStanding(a) || (a.agent < b.agent ? -1 : 1),
-  );
+  const scored = [...scoredAgents(run).values()];
+  const agents = scored
+    .map(({ summary }) => summary)
+    .sort((a, b) => agentStanding(b) - agentStanding(a) || (a.agent < b.agent ? -1 : 1));
   const failed = trials.flatMap((trial) =>
     trial.status === 'error' ? { ...trial.key, error: trial.error } : [],
   );
@@ -143,13 +138,13 @@ export function summarizeLocateRun(run: StoredRun<LocateResult>): LocateSummary 
     closed_book,
     unseen,
     scored: trials.length - failed.length,
-    refused: scored.filter(({ result }) => wasRefused(result)).length,
+    refused: trials.filter((trial) => trial.status === 'scored' && wasRefused(trial.result)).length,
     errors: failed.length + pending.length,
     pending: pending.length,
     failed,
     damaged: damageOf(run),
     agents,
-    unseen_by_all: rankOnUnseen(contenders),
+    unseen_by_all: rankOnUnseen(scored.map(({ contender }) => contender)),
   };
 }
 
@@ -159,32 +154,40 @@ export function scoredTrials(trials: readonly StoredTrial<LocateResult>[]): Scor
     .map(({ key, result }) => ({ key, result, score: scoreTrial(result) }));
 }
 
-const summariesByRun = new WeakMap<StoredRun<LocateResult>, Map<string, AgentSummary>>();
-
-/** By agent. They are kept with the run, since a report's pages and its printed summary both need them. */
-export function agentSummaries(run: StoredRun<LocateResult>): Map<string, AgentSummary> {
-  const known = summariesByRun.get(run);
-  if (known) return known;
-  const stored = groupBy(run.trials, ({ key }) => key.agent);
-  const summaries = new Map<string, AgentSummary>();
-  for (const [agent, planned] of groupBy(run.manifest.planned, (key) => key.agent))
-    summaries.set(agent, summarizeAgent(agent, planned, stored.get(agent) ?? []));
-  summariesByRun.set(run, summaries);
-  return summaries;
+/** One agent's part of a run. */
+export interface ScoredAgent {
+  scored: ScoredLocateTrial[];
+  contender: Contender;
+  summary: AgentSummary;
 }
 
-export function summarizeAgent(
+const agentsByRun = new WeakMap<StoredRun<LocateResult>, Map<string, ScoredAgent>>();
+
+/** By agent. They are kept with the run, since a report's pages and its printed summary both need them. */
+export function scoredAgents(run: StoredRun<LocateResult>): Map<string, ScoredAgent> {
+  const known = agentsByRun.get(run);
+  if (known) return known;
+  const stored = groupBy(run.trials, ({ key }) => key.agent);
+  const agents = new Map<string, ScoredAgent>();
+  for (const [agent, planned] of groupBy(run.manifest.planned, (key) => key.agent))
+    agents.set(agent, scoreAgent(agent, planned, stored.get(agent) ?? []));
+  agentsByRun.set(run, agents);
+  return agents;
+}
+
+export function scoreAgent(
   agent: string,
   planned: TrialKey[],
   trials: StoredTrial<LocateResult>[],
-): AgentSummary {
+): ScoredAgent {
   const scored = scoredTrials(trials);
+  const contender = contenderOf(agent, planned, scored);
   const phases = groupBy(scored, ({ result }) => result.phase);
   const [a, b] = [phases.get('a') ?? [], phases.get('b') ?? []];
   const withCode = scored.filter(({ result }) => result.phase !== CLOSED_BOOK);
   const asked = new Set(planned.map(({ variant }) => variant));
   const earlier = { ...NO_USAGE, cost_usd: sum(trials.map((trial) => trial.earlier_cost_usd)) };
-  return {
+  const summary: AgentSummary = {
     agent,
     protocol: scored[0]?.result.protocol ?? null,
     confined: scored.every(({ result }) => result.confined),
@@ -192,12 +195,13 @@ export function summarizeAgent(
     phase_a: asked.has('a') ? summarizePhaseA(a) : undefined,
     phase_b: asked.has('b') ? summarizePhaseB(b) : undefined,
     paired: asked.has('a') && asked.has('b') ? pairedScore(a, b) : undefined,
-    ...summarizeMemory(contenderOf(agent, planned, scored).memory),
+    ...summarizeMemory(contender.memory),
     errors: planned.length - scored.length,
     refused: withCode.filter(({ result }) => wasRefused(result)).length,
     usage: trials.map(({ usage }) => usage).reduce(addUsage, earlier),
     mean_agent_s: withCode.length > 0 ? mean(withCode.map(({ result }) => result.agent_ms)) / 1000 : null,
   };
+  return { scored, contender, summary };
 }
 
 type Measure = (trial: ScoredLocateTrial) => number | boolean | null;
@@ -207,11 +211,19 @@ function caseValues(
   trials: readonly ScoredLocateTrial[],
   measure: Measure,
 ): { value: number; cluster: string }[] {
-  const measured = trials.filter((trial) => measure(trial) !== null);
-  return [...groupBy(measured, ({ key }) => key.case).values()].map((repeats) => ({
-    value: mean(repeats.map((trial) => Number(measure(trial)))),
-    cluster: repeats[0]?.result.case.project ?? '',
-  }));
+  const cases = new Map<string, { total: number; repeats: number; cluster: string }>();
+  for (const trial of trials) {
+    const value = measure(trial);
+    if (value === null) continue;
+    let own = cases.get(trial.key.case);
+    if (!own) {
+      own = { total: 0, repeats: 0, cluster: trial.result.case.project };
+      cases.set(trial.key.case, own);
+    }
+    own.total += Number(value);
+    own.repeats++;
+  }
+  return [...cases.values()].map(({ total, repeats, cluster }) => ({ value: total / repeats, cluster }));
 }
 
 /** The mean over cases, with its interval clustered by repository. */

@@ -10,8 +10,8 @@ import {
   abstained,
   readLocateRun,
   type ScoredLocateTrial,
+  scoreAgent,
   scoredTrials,
-  summarizeAgent,
 } from '../scoring/summarize.js';
 import { assertExportReplaceable } from './exported-files.js';
 
@@ -42,7 +42,7 @@ export async function exportVloc(dir: string, outDir: string): Promise<string[]>
       await writeJson(`${stem}_trace.json`, (await readTrace(dir, trialId(trial.key))).flatMap(message));
     }
     const keys = trials.map(({ key }) => key);
-    const { phase_a: a, phase_b: b } = summarizeAgent(name, keys, trials);
+    const { phase_a: a, phase_b: b } = scoreAgent(name, keys, trials).summary;
     await writeJson(join(folder, 'aggregate.json'), {
       phase_a: a && { mean_file_f1: a.mean_file_f1, abstain_rate: a.abstain_rate, n_entries: a.n_entries },
       phase_b: b && {

@@ -1,5 +1,6 @@
 import type { RunSource } from '../../document/index.js';
 import { withoutClosedBook } from '../../memory/index.js';
+import { readRun } from '../../runs/index.js';
 import { contestantOf, followRun, type Scoring, type TrackReport } from '../../track-module/index.js';
 import { type RepairResult, repairTrack } from '../index.js';
 import { problemOf, repairBasis } from './repair-board.js';
@@ -15,6 +16,7 @@ const SCORING: Scoring<RepairResult> = {
 
 export const repairReport: TrackReport<RunSource<RepairResult>> = {
   follow: (folder) => followRun(folder, repairTrack),
+  readOnce: async (folder) => ({ folder, run: await readRun(folder.dir, repairTrack) }),
   chapters: repairChapters,
   contestant: (source, choice) => contestantOf(withoutClosedBook(source), choice, SCORING),
 };

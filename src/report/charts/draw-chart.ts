@@ -1,5 +1,6 @@
 import { plot } from '@observablehq/plot';
-import { parseHTML } from 'linkedom';
+// The same library as one file, which loads in a fraction of the time.
+import { parseHTML } from 'linkedom/worker';
 import type { Chart, Figure } from '../../document/index.js';
 import { Html, html } from '../html/html.js';
 import type { Drawing } from './drawing.js';

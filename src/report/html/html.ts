@@ -30,7 +30,9 @@ function markupOf(content: Content): string {
   if (typeof content === 'number') return String(content);
   if (!content) return '';
   if (content instanceof Html) return content.markup;
-  return content.reduce<string>((markup, part) => markup + markupOf(part), '');
+  let markup = '';
+  for (const part of content) markup += markupOf(part);
+  return markup;
 }
 
 function escaped(text: string): string {
@@ -40,6 +42,6 @@ function escaped(text: string): string {
 /** Data for the page's scripts. With no `<` in it, nothing can end its element. */
 export function jsonScript(data: unknown): Html {
   return new Html(
-    `<script type="application/json">${JSON.stringify(data).replaceAll('<', '\\u003c')}</script>`,
+    `<script type="application/json">${JSON.stringify(data).replace(/</g, '\\u003c')}</script>`,
   );
 }

@@ -33,19 +33,23 @@ ${jsonScript(data)}</div>`;
 function tableData({ columns, rows }: Table): TableData {
   const cells: TableData['cells'] = [];
   // Most cells of a long table repeat, such as an agent's name.
-  const seen = columns.map(() => new Map<unknown, number>());
-  function indexOf(cell: Cell, at: number): number {
-    const identity =
-      typeof cell === 'object' && cell ? (cell.link ? undefined : JSON.stringify(cell)) : `=${cell}`;
-    const known = identity === undefined ? undefined : seen[at]?.get(identity);
-    if (known !== undefined) return known;
+  const seen = columns.map(() => ({ plain: new Map<Cell, number>(), rich: new Map<Cell, number>() }));
+  function add(cell: Cell, at: number): number {
     const [rich, column] = [richCell(cell), columns[at] as Column];
-    const key = (column.format ? rich.value : rich.text) ?? null;
-    cells.push(
-      rich.tags?.length ? [cellHtml(rich, column), key, rich.tags.join(' ')] : [cellHtml(rich, column), key],
-    );
-    seen[at]?.set(identity, cells.length - 1);
-    return cells.length - 1;
+    const [markup, key] = [cellHtml(rich, column), (column.format ? rich.value : rich.text) ?? null];
+    return cells.push(rich.tags?.length ? [markup, key, rich.tags.join(' ')] : [markup, key]) - 1;
+  }
+  function indexOf(cell: Cell, at: number): number {
+    const isRich = typeof cell === 'object' && cell !== null;
+    if (isRich && cell.link) return add(cell, at);
+    const known = seen[at]?.[isRich ? 'rich' : 'plain'];
+    const identity = isRich ? JSON.stringify(cell) : cell;
+    let index = known?.get(identity);
+    if (index === undefined) {
+      index = add(cell, at);
+      known?.set(identity, index);
+    }
+    return index;
   }
   return {
     pageRows: PAGE_ROWS,

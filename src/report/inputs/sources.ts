@@ -29,5 +29,10 @@ export function followOnceBegun(folder: Folder): () => Promise<Source | undefine
 }
 
 export function readSources(folders: readonly Folder[]): Promise<Source[]> {
-  return Promise.all(folders.map(async (folder) => (await followFolder(folder))()));
+  return Promise.all(
+    folders.map(async (folder) => {
+      const report = await trackOf(folder).loadReport();
+      return { folder, content: await (report.readOnce?.(folder) ?? report.follow(folder)()), report };
+    }),
+  );
 }

@@ -1,10 +1,11 @@
-import { gzipSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
 import { assertReplaceable, type OutputKind, writeAtomic } from '../../host/index.js';
 import { formatNumber } from '../../tables/index.js';
 import type { Report } from '../build-report.js';
 import { html } from '../html/html.js';
 import { shellHtml } from '../html/shell.js';
-import { siteOf } from '../html/site.js';
+import { type Site, siteOf } from '../html/site.js';
 
 const DEFAULT_MAX_MEGABYTES = 25;
 /** Trials share their prompts, so they are compressed together; a reader inflates only one pack. */
@@ -14,6 +15,7 @@ const GZIP_LEVEL = 5;
 
 export const HTML_REPORT: OutputKind = {
   name: 'a report',
+  bytes: 2 ** 20,
   recognizes: (text) => /^<!doctype html>/.test(text) && /<a class="brand"[^>]*>vulntrial<\/a>/.test(text),
 };
 
@@ -38,24 +40,16 @@ export async function writeHtml(
   await assertReplaceable(path, HTML_REPORT);
   const site = siteOf(chapters);
   const packs: string[] = [];
-  for (const route of site.pageRoutes) packs.push(pack([[route, (await site.render(route)) ?? '']]));
+  for await (const { markup } of packsOf(site, site.pageRoutes, 0)) packs.push(markup);
 
   const routes = site.detailRoutes();
   let room = maxMegabytes * 1e6;
   let included = 0;
-  while (included < routes.length) {
-    const pages: [string, string][] = [];
-    for (let size = 0; size < PACK_CHARACTERS && included + pages.length < routes.length; ) {
-      const route = routes[included + pages.length] as string;
-      const markup = (await site.render(route)) ?? '';
-      pages.push([route, markup]);
-      size += markup.length;
-    }
-    const packed = pack(pages);
-    room -= packed.length;
+  for await (const { markup, pages } of packsOf(site, routes, PACK_CHARACTERS)) {
+    room -= markup.length;
     if (room < 0) break;
-    packs.push(packed);
-    included += pages.length;
+    packs.push(markup);
+    included += pages;
   }
 
   const missing =
@@ -71,8 +65,33 @@ export async function writeHtml(
   };
 }
 
-function pack(pages: [route: string, markup: string][]): string {
+interface Pack {
+  markup: string;
+  pages: number;
+}
+
+/** Each pack ends with the page that brings it to `characters`. It is compressed while the next is rendered. */
+async function* packsOf(site: Site, routes: string[], characters: number): AsyncGenerator<Pack> {
+  let previous: Promise<Pack> | undefined;
+  let pages: [string, string][] = [];
+  let size = 0;
+  for (const [index, route] of routes.entries()) {
+    const markup = (await site.render(route)) ?? '';
+    pages.push([route, markup]);
+    size += markup.length;
+    if (size < characters && index < routes.length - 1) continue;
+    if (previous) yield previous;
+    previous = pack(pages);
+    [pages, size] = [[], 0];
+  }
+  if (previous) yield previous;
+}
+
+async function pack(pages: [route: string, markup: string][]): Promise<Pack> {
   const routes = pages.map(([route]) => route).join(' ');
-  const packed = gzipSync(JSON.stringify(pages), { level: GZIP_LEVEL }).toString('base64');
-  return html`<script type="application/gzip" data-routes="${routes}">${packed}</script>`.markup;
+  // The compressor's thread waits for this one after each chunk, so a chunk has room for a whole pack.
+  const options = { level: GZIP_LEVEL, chunkSize: PACK_CHARACTERS };
+  const packed = (await promisify(gzip)(JSON.stringify(pages), options)).toString('base64');
+  const { markup } = html`<script type="application/gzip" data-routes="${routes}">${packed}</script>`;
+  return { markup, pages: pages.length };
 }
