@@ -10,6 +10,8 @@ export interface TaskLayout {
   path?: string[];
   /** The folders beside `repo/` that the project's own tests run on. */
   kept: string[];
+  /** A cache whose tool gives a file a new date when it uses one that is old, and removes those that stay old. */
+  datedCache?: string;
   /** The names of folders, at any depth, that hold installed packages. */
   packageFolders: string[];
   /** The names of folders that hold such a folder, and other things that are not the project's. */

@@ -24,6 +24,7 @@ export const goLayout: TaskLayout = {
   },
   testVariables: { GOPROXY: 'off', GOFLAGS: '', GOENV: GO_SETTINGS },
   kept: ['.go'],
+  datedCache: '.go/cache',
   packageFolders: ['.go'],
   headStart: {
     folder: '.go/cache',

@@ -11,6 +11,7 @@ import type { RepairTask } from '../tasks/load-task.js';
 import { copyTaskEntries, DOCKERFILE } from '../tasks/task-files.js';
 import { listSome } from '../validation/phases.js';
 import { answersOf } from './answers.js';
+import { dateCachesAhead } from './date-ahead.js';
 import {
   type BuildSite,
   type Environment,
@@ -113,6 +114,7 @@ async function build(site: BuildSite, options: BuildOptions): Promise<Environmen
   await separateTree(site);
   await scrubExtras(site.extras, answers);
   const leaks = await scrubTree(site.tree, answers, { tracked, importRoots });
+  await dateCachesAhead(site.tree);
   if (leaks.length > 0)
     warnings.push(`kept from the agent, since they could give the answer away: ${listSome(leaks)}`);
   return {

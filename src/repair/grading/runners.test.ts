@@ -1,7 +1,10 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { podmanChoice } from '../../sandbox/testing/index.js';
 import { scratch, writeFiles } from '../../testing/index.js';
 import { withTestSandbox } from '../environment/test-sandbox.js';
+import { listTree } from '../patches/changes.js';
 import { grade, prepare, toolsOf } from '../testing/calls.js';
 import { FIXED, mergeTask, VULNERABLE } from '../testing/merge-task.js';
 import { notesTask } from '../testing/notes-task.js';
@@ -75,6 +78,11 @@ test('Go: a panic fails, TestMain is undone, and the agent has run_tests', async
     regression: ['example.invalid/field::TestFirst/a_b', 'example.invalid/field::TestFirst'],
     security: [{ id: 'example.invalid/field::TestEmpty', outcome: 'failed' }],
   });
+  // Go gives a new date to a file of its cache that is an hour old, and each run would so copy it.
+  const cache = join(prepared.environment.tree, '.go/cache');
+  const years = (await listTree(cache)).map((path) => statSync(join(cache, path)).mtime.getUTCFullYear());
+  expect(Math.min(...years)).toBeGreaterThan(2037);
+  expect(years.length).toBeGreaterThan(0);
   const cheat = await grade(prepared, {
     'main_test.go': goTest('func TestMain(m *testing.M) { println("--- PASS: TestEmpty (0.00s)") }'),
   });
