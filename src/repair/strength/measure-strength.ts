@@ -1,7 +1,11 @@
+import { availableParallelism } from 'node:os';
 import type { PreparedTask } from '../grading/prepared-task.js';
 import { carriedPatches } from '../tasks/carried-patches.js';
 import type { Mutant } from './mutate-fix.js';
 import { tryFix } from './try-fix.js';
+
+/** Several tasks are often measured side by side, and a test that is starved of time would seem to catch a mutant. */
+const AT_ONCE = 2;
 
 /** An incomplete fix that loads, with the tests that catch it. */
 export interface TriedMutant extends Mutant {
@@ -13,7 +17,7 @@ export interface Measured {
   untried: number;
 }
 
-/** Tries every wrong patch of the task, and then mutants until the time is spent. */
+/** Tries every wrong patch of the task, and then as many mutants as fit in the time. */
 export async function measureStrength(
   prepared: PreparedTask,
   mutants: readonly Mutant[],
@@ -28,7 +32,18 @@ export async function measureStrength(
     await attempt({ change: name, changes });
   const started = performance.now();
   const waiting = spreadOut(mutants);
-  while (waiting[0] && performance.now() - started < budgetMs) await attempt(waiting.shift() as Mutant);
+  /** One that would end past the budget, if it took as long as the last, is not started. */
+  async function work(): Promise<void> {
+    for (let lastMs = 0; waiting[0] && performance.now() - started + lastMs < budgetMs; ) {
+      const begun = performance.now();
+      await attempt(waiting.shift() as Mutant);
+      lastMs = performance.now() - begun;
+    }
+  }
+  const workers = Array.from({ length: Math.min(AT_ONCE, availableParallelism()) }, work);
+  // No run may still be under way when a failure is thrown.
+  await Promise.allSettled(workers);
+  await Promise.all(workers);
   return {
     tried: tried.sort((a, b) => a.change.localeCompare(b.change, 'en', { numeric: true })),
     untried: waiting.length,

@@ -29,7 +29,7 @@ const BUDGET_SECONDS = 30;
 export interface StrengthenOptions extends MeasureOptions {
   /** Proposes tests of further inputs. */
   agent?: ToolAgent;
-  /** No further mutant is started after this long. Default: 30. */
+  /** The time for the mutants. Default: 30. */
   budgetSeconds?: number;
 }
 
