@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 
 from .rows import Rows
-from .run import Run
+from .run import Run, choose_repeatable_algorithms
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -30,7 +30,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
-    torch.use_deterministic_algorithms(True, warn_only=True)
+    choose_repeatable_algorithms()
     # Weight decay brings unused weights so near to zero that a CPU would take its slow path for them.
     torch.set_flush_denormal(True)
     run = Run(arguments.settings, arguments.seed, arguments.model, arguments.graphs)

@@ -41,6 +41,13 @@ class Run:
         torch.manual_seed(zlib.crc32(repr((self.seed, place)).encode()))
 
 
+def choose_repeatable_algorithms() -> None:
+    """An operation that has none only warns, so that any model still runs on any device."""
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    # With `warn_only`, this CUDA kernel goes on adding up its gradients in no fixed order.
+    torch.backends.cuda.enable_mem_efficient_sdp(False)
+
+
 def report(stage: str, fraction: float = 0, *, notable: bool = False) -> None:
     """Raises BrokenPipeError once vulntrial has ended, so that no training runs on unseen."""
     line = json.dumps({"stage": stage, "fraction": fraction, "notable": notable})
