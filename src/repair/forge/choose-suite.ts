@@ -10,6 +10,8 @@ const WHOLE_SUITE_MS = 60_000;
 /** What the narrowed suite is meant to take. */
 const BUDGET_MS = 15_000;
 const MAX_NEAREST = 8;
+/** If the nearest files are this share of the suite, a run of them alone would tell little and cost as much. */
+const MOST_OF_SUITE = 0.75;
 
 export interface SuiteChoice {
   /** For `tests` of meta.json. */
@@ -72,12 +74,23 @@ export async function chooseSuite(environment: Environment, request: SuiteReques
     return { paths, settings: { args }, run: await runWith(args, timeoutMs) };
   };
   const isUsable = ({ run }: SuiteChoice): boolean => passedIn(run).length > 0;
+  let mayBeWhole = !suite.isPartial;
+  const wholeIf = async (isLikely: boolean): Promise<SuiteChoice | undefined> => {
+    if (!mayBeWhole || !isLikely) return undefined;
+    const all = await whole(WHOLE_SUITE_MS);
+    if (isUsable(all)) return all;
+    mayBeWhole = false;
+    cause = all.run.process.limit ? 'the whole suite takes over a minute' : 'the whole suite does not run';
+    return undefined;
+  };
 
   const ranked = [...bySize(nearest), ...further];
   const start =
     nearest.length > 0
       ? ranked.slice(0, Math.min(nearest.length, MAX_NEAREST))
       : [...further, ...files].slice(0, 3);
+  const near = await wholeIf(sizeOf([...new Set(start)]) >= MOST_OF_SUITE * sizeOf(files));
+  if (near) return near;
   let best = await part([...new Set(start)]);
   // A file that is too slow, or that takes the runner down, is most often among the larger ones.
   while (best.run.problem !== undefined && best.paths.length > 1)
@@ -94,24 +107,15 @@ export async function chooseSuite(environment: Environment, request: SuiteReques
     const ownMs = Math.max(durationMs - startMs, durationMs / 5);
     return durationMs + (ownMs * (sizeOf(paths) - sizeOf(best.paths))) / Math.max(1, sizeOf(best.paths));
   };
-  let mayBeWhole = !suite.isPartial;
-  const tryWhole = async (mostMs: number): Promise<SuiteChoice | undefined> => {
-    if (!mayBeWhole || estimate(files) > mostMs) return undefined;
-    const all = await whole(WHOLE_SUITE_MS);
-    if (isUsable(all)) return all;
-    mayBeWhole = false;
-    cause = all.run.process.limit ? 'the whole suite takes over a minute' : 'the whole suite does not run';
-    return undefined;
-  };
   // A guess from a few files is rough, and a wrong one costs a minute, so more files run before a suite that seems long.
-  const short = await tryWhole(BUDGET_MS);
+  const short = await wholeIf(estimate(files) <= BUDGET_MS);
   if (short) return short;
   const wider = [...best.paths];
   for (const path of ranked)
     if (!wider.includes(path) && estimate([...wider, path]) <= BUDGET_MS) wider.push(path);
   const next = wider.length > best.paths.length ? await part(wider, 2 * BUDGET_MS) : best;
   if (isUsable(next)) best = next;
-  const all = next.run.process.limit ? undefined : await tryWhole(WHOLE_SUITE_MS);
+  const all = await wholeIf(!next.run.process.limit && estimate(files) <= WHOLE_SUITE_MS);
   if (all) return all;
   const isAll = !suite.isPartial && best.paths.length === suite.files.length;
   return {

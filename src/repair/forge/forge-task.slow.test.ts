@@ -3,18 +3,9 @@ import { cli, gitRepository, scratch } from '../../testing/index.js';
 import * as merge from '../testing/merge-task.js';
 import * as notes from '../testing/notes-task.js';
 
-async function forge(repo: string) {
-  const { json } = await cli([
-    'repair',
-    'forge',
-    '--repo',
-    repo,
-    '--fix',
-    'HEAD',
-    '--out',
-    scratch(),
-    '--json',
-  ]);
+async function forge(repo: string, ...flags: string[]) {
+  const source = ['--repo', repo, '--fix', 'HEAD'];
+  const { json } = await cli(['repair', 'forge', ...source, ...flags, '--out', scratch(), '--json']);
   return json().tasks[0];
 }
 
@@ -51,5 +42,16 @@ test('Mocha, with a test of the same title in another file', async () => {
   expect(await forge(dir)).toMatchObject({
     security_tests: [{ id: 'test/assign.test.js::leaves the prototype alone', file: 'test/assign.test.js' }],
     regression_tests: 1,
+  });
+});
+
+test('a suite that does not end is narrowed, even where the nearest files are most of it', async () => {
+  const { dir } = gitRepository(
+    { ...merge.PROJECT, 'test/other.test.js': 'setInterval(() => {}, 1000);\n' },
+    { 'index.js': merge.FIXED, 'test/assign.test.js': merge.SUITE + merge.POLLUTION_TEST },
+  );
+  expect(await forge(dir, '--test-timeout', '15')).toMatchObject({
+    regression_tests: 1,
+    warnings: expect.arrayContaining([expect.stringContaining('1 file of tests near the changed code')]),
   });
 });
