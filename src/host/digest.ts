@@ -1,7 +1,8 @@
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 
+/** Harbor's verifier runs this on its image's Node, which may be 18 and have no `crypto.hash`. */
 export function sha256(content: string | Uint8Array): string {
-  return hash('sha256', content);
+  return createHash('sha256').update(content).digest('hex');
 }
 
 /** JSON with sorted keys, so that equal values give equal text. */
